@@ -1,0 +1,24 @@
+# uv is used from PATH, or else fetched from PyPI into .tools/.
+UV ?= $(or $(shell command -v uv),.tools/bin/uv)
+BIN := .venv/bin
+
+.PHONY: install demo lint test
+
+install: $(UV)
+	$(UV) sync --locked --compile-bytecode
+
+.tools/bin/uv:
+	python3 -m venv .tools
+	.tools/bin/pip install --quiet uv
+
+demo: install
+	$(BIN)/pricelake demo
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile

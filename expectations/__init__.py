@@ -1,0 +1,1 @@
+"""Raw batches -> clean rows, quarantine and a verdict."""

@@ -1,0 +1,176 @@
+"""Batches in the lake: their ids, manifests, verdicts and users' decisions."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from lake.errors import PricelakeError
+from lake.schema import Table
+from lake.storage import FORMAT, Lake
+
+Status = Literal["pending", "published", "held", "failed", "superseded", "retracted"]
+Action = Literal["accept", "retract"]
+
+
+class Part(BaseModel):
+    """One Parquet file of a batch."""
+
+    table: Table
+    file: str
+    rows: int
+    sha256: str
+
+
+class Manifest(BaseModel):
+    """What a batch holds. It is written last, and a batch counts only once it is there."""
+
+    format: int = FORMAT
+    batch_id: str
+    site: str
+    kind: Literal["crawl", "import"]
+    scope: str
+    """What the batch set out to see: "site" for a crawl, "import" for a file."""
+    whole: bool
+    """It meant to see every offer of its scope, so its size can be judged."""
+    complete: bool
+    """It did see them all, so what it lacks is delisted."""
+    observed_from: datetime
+    observed_to: datetime
+    parts: list[Part]
+    counts: dict[str, int]
+    """Observations, requests, and requests by outcome."""
+    notes: list[str] = []
+    """What a person should know, such as why a crawl was not complete."""
+    blocked: str | None = None
+    error: str | None = None
+    fingerprint: str | None = None
+    """Of an imported file and its options."""
+    supersedes: list[str] = []
+    url_rules_version: int = 0
+    """0: the built-in rules alone."""
+    country: str | None = None
+    tax_included: bool | None = None
+
+    def files(self, table: Table) -> list[str]:
+        """The lake keys of one table's parts."""
+        return [key(self.batch_id, part.file) for part in self.parts if part.table == table]
+
+
+class Verdict(BaseModel):
+    """The gate's word on a batch, stored beside it."""
+
+    format: int = FORMAT
+    checked_at: datetime
+    reasons: list[str]
+    """Why the batch is held. Empty if it passed."""
+    quarantined: int
+    """How many rows quarantine.parquet names. With none, there is no such file."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    manifest: Manifest
+    verdict: Verdict | None
+    decision: Action | None
+    superseded_by: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.manifest.batch_id
+
+    @property
+    def status(self) -> Status:
+        if self.manifest.error:
+            return "failed"
+        if self.decision == "retract":
+            return "retracted"
+        if self.superseded_by:
+            return "superseded"
+        if self.verdict is None:
+            return "pending"
+        return "held" if self.verdict.reasons and self.decision != "accept" else "published"
+
+    @property
+    def reason(self) -> str | None:
+        held = "; ".join(self.verdict.reasons) if self.verdict else ""
+        return {
+            "failed": self.manifest.error,
+            "retracted": "retracted by a user",
+            "superseded": f"superseded by {self.superseded_by}",
+            "held": held,
+            "published": f"accepted by a user despite: {held}" if held else None,
+        }.get(self.status)
+
+    @property
+    def quarantine_files(self) -> list[str]:
+        rejected = self.verdict and self.verdict.quarantined
+        return [key(self.id, "quarantine.parquet")] if rejected else []
+
+
+def timestamp() -> str:
+    """Now, as text that sorts by time."""
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}Z"
+
+
+def new_batch_id(site: str) -> str:
+    return f"{timestamp()}-{site}"
+
+
+def _split(batch_id: str) -> tuple[str, str]:
+    found = re.fullmatch(r"(\d{4})(\d\d)(\d\d)T\d{12}Z-([\w.-]+)", batch_id)
+    if not found:
+        raise PricelakeError(f"{batch_id!r} is not a batch id. `pricelake status` shows them.")
+    return found[4], "-".join(found.group(1, 2, 3))
+
+
+def key(batch_id: str, file: str) -> str:
+    """The lake key of a file in a batch's folder."""
+    site, day = _split(batch_id)
+    return f"batches/site={site}/date={day}/{batch_id}/{file}"
+
+
+def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
+    """The batches of one site or of all, oldest first."""
+    folders: dict[str, list[str]] = defaultdict(list)
+    for found in lake.keys(f"batches/site={site}" if site else "batches"):
+        folder, _, file = found.rpartition("/")
+        folders[folder].append(file)
+    batches = [_read(lake, f, files) for f, files in folders.items() if "manifest.json" in files]
+    successors = {
+        old: batch.id
+        for batch in batches
+        if batch.status == "published"
+        for old in batch.manifest.supersedes
+    }
+    batches = [replace(batch, superseded_by=successors.get(batch.id)) for batch in batches]
+    return sorted(batches, key=lambda batch: batch.id)
+
+
+def _read(lake: Lake, folder: str, files: list[str]) -> Batch:
+    manifest = Manifest(**lake.read_json(f"{folder}/manifest.json"))
+    judged = "verdict.json" in files
+    verdict = Verdict(**lake.read_json(f"{folder}/verdict.json")) if judged else None
+    latest = max((file for file in files if file.startswith("decision-")), default=None)
+    decision = lake.read_json(f"{folder}/{latest}")["action"] if latest else None
+    return Batch(manifest, verdict, decision)
+
+
+def find(lake: Lake, batch_id: str) -> Batch:
+    for batch in catalogue(lake, _split(batch_id)[0]):
+        if batch.id == batch_id:
+            return batch
+    raise PricelakeError(f"There is no batch {batch_id}. `pricelake export batches` lists them.")
+
+
+def decide(lake: Lake, batch_id: str, action: Action) -> None:
+    """Record that a user releases or withdraws a batch. The latest decision holds."""
+    batch = find(lake, batch_id)
+    if batch.status in ("failed", "superseded"):
+        raise PricelakeError(f"Cannot {action} {batch_id}: it is {batch.status} ({batch.reason}).")
+    if batch.status != {"accept": "published", "retract": "retracted"}[action]:
+        decision = {"format": FORMAT, "action": action}
+        lake.put_json(key(batch_id, f"decision-{timestamp()}.json"), decision)

@@ -1,0 +1,23 @@
+"""settings.yaml: what holds for every site of a home. The file and each key are optional."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from lake import yaml_file
+
+
+class Settings(yaml_file.Section):
+    lake: str = Field("lake", description="Give a folder, or an s3:// URL.")
+    carry_days: int = Field(
+        7, ge=0, le=366, description="Give the days that a price holds after it was last seen."
+    )
+    contact: str | None = Field(
+        None,
+        pattern=r"^[ -~]{1,200}$",
+        description="Give a URL or e-mail address, in ASCII, where shops can reach you.",
+    )
+
+
+def load_settings(path: Path) -> Settings:
+    return yaml_file.load(path, Settings) if path.exists() else Settings.model_validate({})

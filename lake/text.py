@@ -1,0 +1,21 @@
+"""Text from shops: tidied for storage, and split into words for comparison."""
+
+import re
+import unicodedata
+
+# Control codes would drive a terminal, and a lone surrogate cannot be stored as UTF-8.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def tidy(text: str | None) -> str | None:
+    """The text on one line with single spaces, or None if nothing is left."""
+    return " ".join(_UNPRINTABLE.sub("", text or "").split()) or None
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words without accents. Vowel signs of other scripts stay in their word."""
+    folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded).split()

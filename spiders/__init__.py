@@ -1,0 +1,1 @@
+"""The web and price files -> raw batches."""

@@ -1,0 +1,42 @@
+"""Puts batches into a lake, for the tests of the stages that read them."""
+
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+from lake import batches
+from lake.batch_writer import BatchWriter
+from lake.offer import OFFER_FIELDS, Offer, Reading
+from lake.sites import site_or_default
+
+MONEY = ("price", "price_max", "list_price", "shipping", "quantity")
+
+
+def days_ago(days, hour=0):
+    midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    return midnight - timedelta(days=days, hours=-hour)
+
+
+def land(home, site, rows, *, at=None, gone=(), **facts):
+    """Write a raw batch, by default a complete crawl. Rows hold Offer's and Reading's fields."""
+    at = at or datetime.now(UTC)
+    facts = {"kind": "crawl", "scope": "site", "whole": True, "complete": True} | facts
+    writer = BatchWriter(home.lake, site_or_default(home, site))
+    for given in rows:
+        row = {"kind": "row" if facts["kind"] == "import" else "page", "extractor": "test"} | given
+        row |= {field: Decimal(str(row[field])) for field in MONEY if row.get(field) is not None}
+        if row.get("price") is not None:
+            row.setdefault("currency", "USD")
+        when = row.pop("observed_at", at)
+        offer = Offer(**{field: row.pop(field) for field in OFFER_FIELDS if field in row})
+        writer.observe(Reading(offer=offer, **row), when, offer.url or "test")
+    for url in gone:
+        writer.fetched(url, at, "gone", status=404)
+    return writer.commit(**facts).batch_id
+
+
+def land_clean(home, site, rows, **options):
+    """Write a batch that has already passed the gate."""
+    batch_id = land(home, site, rows, **options)
+    verdict = batches.Verdict(checked_at=datetime.now(UTC), reasons=[], quarantined=0)
+    home.lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
+    return batch_id

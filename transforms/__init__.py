@@ -1,0 +1,1 @@
+"""Clean batches -> the warehouse."""
