@@ -1,0 +1,33 @@
+"""What one reply turned out to be, and why."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from selectolax.lexbor import LexborHTMLParser
+
+from lake.offer import Reading
+
+Kind = Literal["product", "listing", "other", "blocked", "gone"]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One thing that the reply said."""
+
+    field: str
+    value: str
+    source: str
+    """Such as "json-ld", or "page span.price"."""
+    passed_over: str | None = None
+    """Why it was not used. None if it was."""
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    kind: Kind
+    """"blocked" is a bot wall, and "gone" a page that says that it does not exist."""
+    readings: list[Reading] = field(default_factory=list)
+    """A product's main offer, then its variants."""
+    document: LexborHTMLParser | None = None
+    """The page as it was parsed, unchanged. None unless the reply is HTML."""
+    evidence: list[Evidence] = field(default_factory=list)
