@@ -1,0 +1,63 @@
+"""What a batch is compared with: the site's earlier published batches."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from duckdb import DuckDBPyConnection
+
+from expectations.queries import sql
+from lake import urls
+from lake.batches import Batch, Manifest
+from lake.schema import OBSERVATIONS, QUARANTINE
+from lake.storage import Lake
+
+RECENT = 5
+
+
+@dataclass(frozen=True)
+class Baseline:
+    whole: list[Batch]
+    """The latest whole batches of the same scope. They tell the usual size."""
+    nearest: list[Batch]
+    """The batches nearest in observed time, of any scope."""
+
+    @property
+    def batches(self) -> list[Batch]:
+        return list({batch.id: batch for batch in self.whole + self.nearest}.values())
+
+
+def choose_baseline(manifest: Manifest, catalogue: list[Batch]) -> Baseline:
+    earlier: list[Batch] = []
+    for batch in catalogue:
+        if batch.id >= manifest.batch_id or batch.status != "published":
+            continue
+        # A user has said that this change is real, so what came before it is no guide.
+        if batch.decision == "accept" and batch.verdict and batch.verdict.reasons:
+            earlier.clear()
+        if batch.id not in manifest.supersedes:
+            earlier.append(batch)
+
+    def distance(batch: Batch) -> timedelta:
+        start = max(manifest.observed_from, batch.manifest.observed_from)
+        end = min(manifest.observed_to, batch.manifest.observed_to)
+        return max(start - end, timedelta(0))
+
+    whole = [b for b in earlier if b.manifest.whole and b.manifest.scope == manifest.scope]
+    return Baseline(whole[-RECENT:], sorted(reversed(earlier), key=distance)[:RECENT])
+
+
+def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: Baseline) -> None:
+    """Make the tables `sightings` and `pairs`."""
+    compared = [batch, *baseline.batches]
+    observations = [key for each in compared for key in each.manifest.files("observations")]
+    quarantine = [key for each in compared for key in each.quarantine_files]
+    lake.scan(db, observations, OBSERVATIONS).create_view("observations")
+    lake.scan(db, quarantine, QUARANTINE).create_view("quarantine")
+    db.create_function("normalise_url", _normalise)
+    db.execute(sql("macros"))
+    db.execute(sql("sightings"), {"batch_id": batch.id})
+    db.execute(sql("pairs"))
+
+
+def _normalise(url: str) -> str:
+    return urls.normalise(url) or url

@@ -1,0 +1,65 @@
+"""Data Docs: a report beside each batch's verdict, and a folder of the latest for a browser."""
+
+import fcntl
+from typing import TYPE_CHECKING, Any
+
+import orjson
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from expectations.gate import Check
+from lake import batches
+from lake.batches import Batch, Manifest
+from lake.home import Home
+from lake.storage import Lake, replacing
+
+if TYPE_CHECKING:
+    from expectations.rows import Findings
+
+REPORTS_PER_SITE = 20
+_TEMPLATES = Environment(
+    loader=PackageLoader("expectations"), autoescape=True, undefined=StrictUndefined
+)
+
+
+def store_report(lake: Lake, manifest: Manifest, checks: list[Check], findings: "Findings") -> None:
+    page = _render("report.html", manifest=manifest, checks=checks, findings=findings)
+    lake.put(batches.key(manifest.batch_id, "report.html"), page)
+
+
+def publish(home: Home, site: str) -> None:
+    """Copy a site's latest reports from the lake to home.data_docs, and rewrite index.html."""
+    folder = home.data_docs / "sites" / site
+    folder.mkdir(parents=True, exist_ok=True)
+    with (home.data_docs / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        judged = [batch for batch in batches.catalogue(home.lake, site) if batch.verdict]
+        latest = {folder / f"{batch.id}.html": batch for batch in judged[-REPORTS_PER_SITE:]}
+        for old in set(folder.glob("*.html")) - set(latest):
+            old.unlink()
+        for path, batch in latest.items():
+            report = batches.key(batch.id, "report.html")
+            if not path.exists() and home.lake.exists(report):
+                home.lake.download(report, path)
+        lines = [_line(batch, path.exists()) for path, batch in reversed(latest.items())]
+        with replacing(folder / "latest.json") as aside:
+            aside.write_bytes(orjson.dumps(lines))
+        summaries = sorted(home.data_docs.glob("sites/*/latest.json"))
+        sites = {path.parent.name: orjson.loads(path.read_bytes()) for path in summaries}
+        with replacing(home.data_docs / "index.html") as aside:
+            aside.write_bytes(_render("index.html", sites=sites))
+
+
+def _line(batch: Batch, has_report: bool) -> dict[str, Any]:
+    assert batch.verdict
+    return {
+        "batch_id": batch.id,
+        "has_report": has_report,
+        "kind": batch.manifest.kind,
+        "rows": batch.manifest.counts.get("observations", 0),
+        "quarantined": batch.verdict.quarantined,
+        "reasons": batch.verdict.reasons,
+    }
+
+
+def _render(template: str, **values: object) -> bytes:
+    return _TEMPLATES.get_template(template).render(values).encode()

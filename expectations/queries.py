@@ -1,0 +1,25 @@
+"""The scratch database that one validation works in, and its queries in sql/."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+MEMORY_LIMIT = "512MB"
+
+
+@contextmanager
+def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
+    """It spills to disk past MEMORY_LIMIT."""
+    with (
+        TemporaryDirectory(prefix="pricelake-") as spill,
+        duckdb.connect(config={"memory_limit": MEMORY_LIMIT, "temp_directory": spill}) as db,
+    ):
+        db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET threads = 2")
+        yield db
+
+
+def sql(name: str) -> str:
+    return (files("expectations") / "sql" / f"{name}.sql").read_text(encoding="utf-8")

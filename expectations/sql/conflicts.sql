@@ -1,0 +1,10 @@
+-- Imported rows that give one offer several prices at one time. Nothing says which is right.
+CREATE TABLE conflicts AS
+SELECT
+    "row",
+    count(DISTINCT (price, currency)) OVER (
+        PARTITION BY item_id, sku, url, name, gtin, mpn, variant, seller, condition, observed_at
+    ) AS prices
+FROM raw
+WHERE $imported AND price > 0 AND fault IS NULL
+QUALIFY prices > 1

@@ -1,0 +1,60 @@
+"""Judges one batch: quarantine for its bad rows, the gate for the whole, then the verdict."""
+
+import logging
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from expectations import data_docs
+from expectations.baseline import choose_baseline, load_sightings
+from expectations.gate import Check, Comparison, check_arrival
+from expectations.queries import scratch_database
+from lake import batches
+from lake.batches import Batch, Verdict
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.sites import site_or_default
+
+log = logging.getLogger(__name__)
+# At INFO it logs hundreds of lines about its own import.
+logging.getLogger("great_expectations").setLevel(logging.ERROR)
+
+
+def validate(home: Home, batch_id: str) -> Verdict:
+    """The batch's verdict: made now, or as it was made before. A failed batch is an error."""
+    batch = batches.find(home.lake, batch_id)
+    if batch.status == "failed":
+        raise PricelakeError(f"Batch {batch_id} failed, so it is not validated: {batch.reason}")
+    verdict = batch.verdict or _judge(home, batch)
+    data_docs.publish(home, batch.manifest.site)
+    return verdict
+
+
+def _judge(home: Home, batch: Batch) -> Verdict:
+    from expectations.rows import check_rows  # Great Expectations takes seconds to import.
+
+    lake, manifest = home.lake, batch.manifest
+    limits = site_or_default(home, manifest.site).gate
+    baseline = choose_baseline(manifest, batches.catalogue(lake, manifest.site))
+    with scratch_database() as db:
+        findings = check_rows(lake, db, manifest)
+        verdict = Verdict(
+            checked_at=datetime.now(UTC), reasons=[], quarantined=findings.quarantined
+        )
+        checks = list(check_arrival(manifest, findings.rows, findings.quarantined))
+        if not baseline.batches:
+            checks.append(Check("Baseline", "no earlier published batch to compare with"))
+        elif findings.rows > findings.quarantined:
+            load_sightings(lake, db, replace(batch, verdict=verdict), baseline)
+            checks += Comparison(db, manifest, baseline, limits).checks()
+    verdict.reasons = [check.reason for check in checks if check.reason]
+
+    for description, rows in (+findings.failures).items():
+        log.info("%s: %d of %d rows fail %r", manifest.site, rows, findings.rows, description)
+    for source, _, reason in findings.examples[:3]:
+        log.info("%s: quarantined %r: %s", manifest.site, source, reason)
+    found = "; ".join(check.found for check in checks if not check.name.startswith("Field"))
+    log.info("%s %s the gate: %s", batch.id, "is held at" if verdict.reasons else "passed", found)
+
+    data_docs.store_report(lake, manifest, checks, findings)
+    lake.put_json(batches.key(batch.id, "verdict.json"), verdict.model_dump())
+    return verdict
