@@ -1,0 +1,121 @@
+"""The pipeline's steps. They take and return ids, and DAG tasks and the CLI call the same ones.
+
+Each imports its stage when called, which keeps DAG parsing and `--help` quick.
+"""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from lake.errors import PricelakeError
+from lake.home import Home
+
+logger = logging.getLogger(__name__)
+
+
+class BatchHeld(PricelakeError):
+    """The gate held a batch. Trying again would not change that."""
+
+
+def crawl(home: Home, site_name: str, full: bool = False) -> str:
+    """Crawl a site into a raw batch. A crawl that fails is recorded, and then raised."""
+    from lake import batches
+    from spiders.crawl import crawl
+
+    batch_id = crawl(home, site_name, full=full)
+    if error := batches.find(home.lake, batch_id).manifest.error:
+        raise PricelakeError(f"The crawl of {site_name} failed (batch {batch_id}): {error}")
+    return batch_id
+
+
+def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
+    """Land a price file as a raw batch, unless it is already one."""
+    from spiders.price_files import import_file
+
+    return import_file(home, path, site_name, **options).batch_id
+
+
+def validate(home: Home, batch_id: str) -> None:
+    """Quarantine a batch's bad rows, and raise BatchHeld if the gate holds the whole."""
+    from expectations.validate import validate
+    from lake import batches
+
+    validate(home, batch_id)
+    batch = batches.find(home.lake, batch_id)
+    if batch.status == "held":
+        raise BatchHeld(
+            f"Batch {batch_id} is held, and the last good data stays: {batch.reason}\n"
+            f"If the batch is right after all: pricelake accept {batch_id}"
+        )
+
+
+def validate_pending(home: Home) -> list[BatchHeld]:
+    """Validate the batches whose run was cut short after they landed, and return those held."""
+    from lake import batches
+
+    held = []
+    for batch in batches.catalogue(home.lake):
+        if batch.status == "pending":
+            try:
+                validate(home, batch.id)
+            except BatchHeld as error:
+                held.append(error)
+    return held
+
+
+def accept(home: Home, batch_id: str) -> None:
+    """Release a held or retracted batch. It shows after the next build."""
+    from lake import batches
+
+    batches.decide(home.lake, batch_id, "accept")
+    logger.info("Accepted %s", batch_id)
+
+
+def retract(home: Home, batch_id: str) -> None:
+    """Withdraw a batch. It stays in the lake, and leaves the tables with the next build."""
+    from lake import batches
+
+    batches.decide(home.lake, batch_id, "retract")
+    logger.info("Retracted %s", batch_id)
+
+
+def build(home: Home, full: bool = False) -> None:
+    """All the steps below, in one process."""
+    from transforms import build
+
+    build.build(home, full=full)
+
+
+def start_build(home: Home, full: bool = False) -> str | None:
+    """Plan a build of every validated batch. None if it would change nothing."""
+    from transforms import build
+
+    return build.start(home, full=full)
+
+
+def normalise_urls(home: Home, build_id: str) -> None:
+    _build_step(home, build_id, "normalise_urls")
+
+
+def dedupe(home: Home, build_id: str) -> None:
+    _build_step(home, build_id, "dedupe")
+
+
+def match(home: Home, build_id: str) -> None:
+    _build_step(home, build_id, "match")
+
+
+def build_marts(home: Home, build_id: str) -> None:
+    _build_step(home, build_id, "build_marts")
+
+
+def publish(home: Home, build_id: str) -> None:
+    from transforms import build
+
+    build.publish(home, build_id)
+
+
+def _build_step(home: Home, build_id: str, step: str) -> None:
+    from transforms import build
+
+    build.run_step(home, build_id, step)

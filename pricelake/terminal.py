@@ -1,0 +1,73 @@
+"""Results as text for a terminal, or as JSON."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal
+
+import orjson
+
+from lake.text import tidy
+from pricelake.products import Product, SiteOffer
+
+MAX_OFFERS = 8
+
+
+def amount(value: Decimal) -> str:
+    """With two decimals, or more where they are not zeros."""
+    whole, _, fraction = f"{value:f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
+
+
+def money(value: Decimal | None, currency: str | None) -> str:
+    return "no price" if value is None else f"{amount(value)} {currency or ''}".strip()
+
+
+def to_json(value: object) -> bytes:
+    """Amounts are written as exact JSON numbers, never by way of a float."""
+    options = orjson.OPT_INDENT_2 | orjson.OPT_UTC_Z
+    return orjson.dumps(value, default=lambda exact: orjson.Fragment(amount(exact)), option=options)
+
+
+def print_table(rows: Sequence[Mapping[str, object]]) -> None:
+    if rows:
+        _print_columns([list(rows[0]), *(list(row.values()) for row in rows)])
+
+
+def print_products(products: Sequence[Product]) -> None:
+    for place, product in enumerate(products, 1):
+        best = "no current price"
+        if product.best_price is not None:
+            best = f"best {money(product.best_price, product.currency)} at {product.best_site}"
+        print(f"{place}. {tidy(product.name)}: {best}")
+        lines = [
+            ["  ", offer.site, money(offer.price, offer.currency), _remarks(offer), offer.url]
+            for offer in product.offers[:MAX_OFFERS]
+        ]
+        _print_columns(lines)
+        if len(product.offers) > MAX_OFFERS:
+            print(f"  and {len(product.offers) - MAX_OFFERS} more offers")
+
+
+def _remarks(offer: SiteOffer) -> str:
+    remarks = [
+        offer.variant,
+        offer.availability and offer.availability.replace("_", " "),
+        offer.condition != "new" and offer.condition,
+        offer.price and not offer.fresh and f"last seen {offer.last_seen:%Y-%m-%d}",
+    ]
+    return ", ".join(str(remark) for remark in remarks if remark)
+
+
+def _print_columns(lines: Sequence[Sequence[object]]) -> None:
+    cells = [[_cell(value) for value in line] for line in lines]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for line in cells:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, Decimal):
+        return amount(value)
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    return "" if value is None else tidy(str(value)) or ""

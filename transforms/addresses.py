@@ -1,0 +1,52 @@
+"""Normalise URLs: give each raw URL the one address of the page that it shows."""
+
+import logging
+
+import pyarrow as pa
+
+from lake import urls
+from transforms.workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+_COLUMNS = ("url", "canonical_url", "own_address", "claimed_address", "options")
+_SCHEMA = pa.schema(dict.fromkeys(_COLUMNS, pa.string()))
+
+
+def normalise_urls(work: Workspace) -> None:
+    raw = work.db.sql(
+        "SELECT url, coalesce(canonical_url, '') AS canonical_url FROM all_observations"
+        " WHERE url IS NOT NULL UNION SELECT url, '' FROM gone_pages"
+    ).to_arrow_table()
+    parts = [
+        pa.RecordBatch.from_pylist([_parse(**row) for row in part.to_pylist()], _SCHEMA)
+        for part in raw.to_batches(50_000)
+    ]
+    work.db.register("parsed_urls", pa.Table.from_batches(parts, _SCHEMA))
+    work.run("sql/addresses")
+    work.save("addresses")
+    distinct = work.count("(SELECT DISTINCT address FROM addresses)")
+    logger.info("%d raw URLs come to %d addresses", len(raw), distinct)
+
+
+def _parse(url: str, canonical_url: str) -> dict[str, str | None]:
+    own, options = urls.normalise(url), urls.variant_query(url)
+    claimed = _claimed(own, options, canonical_url) if own and canonical_url else None
+    return dict(zip(_COLUMNS, (url, canonical_url, own, claimed or own, options), strict=True))
+
+
+def _claimed(own: str, options: str, canonical_url: str) -> str | None:
+    """The canonical link, unless it points at another host or the home page.
+
+    Shops point every variant at one canonical page, so the variant's parameters are put back.
+    """
+    canonical = urls.normalise(canonical_url, own)
+    if not canonical or canonical == urls.absolute("/", canonical):
+        return None
+    if len({(urls.host(url) or "").removeprefix("www.") for url in (own, canonical)}) > 1:
+        return None
+    if not options:
+        return canonical
+    page, _, query = canonical.partition("?")
+    others = [p for p in query.split("&") if p not in urls.variant_query(canonical).split("&")]
+    return urls.normalise(f"{page}?{'&'.join([*others, options])}")

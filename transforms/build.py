@@ -1,0 +1,112 @@
+"""A build, whole or a step at a time: plan, transform, audit, publish."""
+
+import logging
+from collections.abc import Callable
+
+import duckdb
+
+from lake import generations
+from lake.errors import PricelakeError
+from lake.generations import Generation
+from lake.home import Home
+from lake.lease import Lease
+from transforms import ledger
+from transforms.addresses import normalise_urls
+from transforms.dedupe import dedupe
+from transforms.matching import match
+from transforms.plan import Plan, make_plan, read_plan
+from transforms.warehouse import build_marts
+from transforms.workspace import Workspace, open_workspace
+
+logger = logging.getLogger(__name__)
+
+Step = Callable[[Workspace], None]
+STEPS: dict[str, Step] = {
+    step.__name__: step for step in (normalise_urls, dedupe, match, build_marts)
+}
+
+
+def build(home: Home, *, full: bool = False) -> None:
+    with Lease(home.lake, "build") as lease:
+        _build(home, full, lease)
+
+
+def start(home: Home, *, full: bool = False) -> str | None:
+    """Plan a build of every validated batch, and return its id; None if nothing would change."""
+    with Lease(home.lake, "build"):
+        plan = _start(home, full)
+    return plan.build_id if plan else None
+
+
+def run_step(home: Home, build_id: str, step: str) -> None:
+    with Lease(home.lake, "build"):
+        if not _overtaken(home, build_id):
+            _run(home, read_plan(home.lake, build_id), step)
+
+
+def publish(home: Home, build_id: str) -> None:
+    with Lease(home.lake, "build") as lease:
+        if _overtaken(home, build_id):
+            generations.install(home)
+        elif ledger.moved_on(home.lake, plan := read_plan(home.lake, build_id)):
+            logger.info("Another build gave out ids between this one's steps; building again")
+            _build(home, True, lease)
+        else:
+            _publish(home, plan, lease)
+
+
+def _build(home: Home, full: bool, lease: Lease) -> None:
+    if plan := _start(home, full):
+        for step in STEPS:
+            _run(home, plan, step)
+        _publish(home, plan, lease)
+
+
+def _start(home: Home, full: bool) -> Plan | None:
+    plan, published = make_plan(home), generations.current(home.lake)
+    if (
+        not full
+        and published
+        and published.inputs == plan.inputs
+        and home.lake.exists(f"builds/{published.build_id}/warehouse.duckdb")
+    ):
+        generations.install(home)
+        logger.info("The warehouse is up to date")
+        return None
+    home.lake.put_json(plan.key("plan.json"), plan.model_dump())
+    logger.info("Build %s reads %d published batches", plan.build_id, len(plan.published))
+    return plan
+
+
+def _overtaken(home: Home, build_id: str) -> bool:
+    """A build that was planned no earlier has seen every batch that this one would."""
+    published = generations.current(home.lake)
+    if overtaken := bool(published and published.build_id >= build_id):
+        logger.info("The warehouse already holds all of build %s", build_id)
+    return overtaken
+
+
+def _run(home: Home, plan: Plan, step: str) -> None:
+    try:
+        with open_workspace(home.lake, plan) as work:
+            STEPS[step](work)
+    except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        raise PricelakeError(
+            f"The build failed in {step}, so the last good warehouse stays: {error}"
+        ) from error
+
+
+def _publish(home: Home, plan: Plan, lease: Lease) -> None:
+    lake, previous = home.lake, generations.current(home.lake)
+    if not lake.exists(plan.key("warehouse.duckdb")):
+        raise PricelakeError(f"Build {plan.build_id} has no audited warehouse. Build again.")
+    lease.confirm()
+    ledger.append(lake, plan)
+    generations.move_pointer(lake, Generation(plan.build_id, plan.inputs), lease)
+    generations.install(home)
+    logger.info("Published build %s to %s", plan.build_id, home.warehouse)
+
+    # The previous generation stays, as another machine may be in the middle of copying it.
+    for old in {key.split("/")[1] for key in lake.keys("builds")}:
+        if old < plan.build_id and not (previous and old == previous.build_id):
+            lake.delete_folder(f"builds/{old}")

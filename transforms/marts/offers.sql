@@ -1,0 +1,52 @@
+CREATE TABLE offers AS
+WITH tax_bases AS (
+    SELECT site, arg_max(tax_included, batch_id) AS tax_included
+    FROM manifests
+    WHERE status = 'published'
+    GROUP BY site
+)
+
+SELECT
+    offer_id, product_id, site, name, url, sku, price, price_max, list_price, currency,
+    availability, condition, gtin, mpn, brand, category, description, variant, seller, shipping,
+    min_order, quantity, unit, image_url, rating, tax_included, status,
+    status = 'listed' AND price IS NOT NULL AND is_fresh(price_seen) AS fresh,
+    first_seen, last_seen, price_seen, batch_id
+FROM offer_states
+JOIN offer_products USING (offer_id)
+JOIN tax_bases USING (site)
+ORDER BY product_id, offer_id;
+
+COMMENT ON TABLE offers IS 'One row per offer, in its latest state. An offer is a site, an item, and its variant, seller and condition.';
+COMMENT ON COLUMN offers.offer_id IS 'Lasting id of the offer. id_aliases resolves one that was merged away.';
+COMMENT ON COLUMN offers.product_id IS 'The product that this offer sells.';
+COMMENT ON COLUMN offers.site IS 'The shop: the name of its site file, or the one given to import.';
+COMMENT ON COLUMN offers.name IS 'The title, as the shop writes it.';
+COMMENT ON COLUMN offers.url IS 'The normalised or canonical address of the offer''s page.';
+COMMENT ON COLUMN offers.sku IS 'The shop''s own code for the item; on a marketplace, its item id.';
+COMMENT ON COLUMN offers.price IS 'What a buyer pays; the low end of a range. NULL where none was shown, never 0.';
+COMMENT ON COLUMN offers.price_max IS 'The high end, where the price is a range.';
+COMMENT ON COLUMN offers.list_price IS 'The former or recommended price that the shop shows beside its own.';
+COMMENT ON COLUMN offers.currency IS 'ISO 4217 code of price, price_max, list_price and shipping.';
+COMMENT ON COLUMN offers.availability IS 'in_stock, out_of_stock or preorder. NULL where the shop does not say.';
+COMMENT ON COLUMN offers.condition IS 'new, used or refurbished. NULL where the shop does not say.';
+COMMENT ON COLUMN offers.gtin IS 'Barcode as GTIN-14, with a valid check digit.';
+COMMENT ON COLUMN offers.mpn IS 'The maker''s model or part number.';
+COMMENT ON COLUMN offers.brand IS 'The brand, as the shop writes it.';
+COMMENT ON COLUMN offers.category IS 'The category, as the shop writes it.';
+COMMENT ON COLUMN offers.description IS 'The shop''s description, as plain text.';
+COMMENT ON COLUMN offers.variant IS 'Which size, colour or other option of the item this is.';
+COMMENT ON COLUMN offers.seller IS 'Who sells it, where the site is a marketplace.';
+COMMENT ON COLUMN offers.shipping IS 'Shipping cost. 0 is free; NULL is unknown.';
+COMMENT ON COLUMN offers.min_order IS 'The least number of units that can be ordered.';
+COMMENT ON COLUMN offers.quantity IS 'How much the pack holds, in unit.';
+COMMENT ON COLUMN offers.unit IS 'The unit of quantity.';
+COMMENT ON COLUMN offers.image_url IS 'Address of the main image.';
+COMMENT ON COLUMN offers.rating IS 'The customers'' rating that the shop shows.';
+COMMENT ON COLUMN offers.tax_included IS 'Whether the site''s prices include tax, from its site file. NULL: not stated.';
+COMMENT ON COLUMN offers.status IS 'listed, or delisted once its page is gone or a complete crawl lacks it.';
+COMMENT ON COLUMN offers.fresh IS 'Listed, with a price that was seen within carry_days of the build.';
+COMMENT ON COLUMN offers.first_seen IS 'First observation, UTC.';
+COMMENT ON COLUMN offers.last_seen IS 'Latest observation, UTC.';
+COMMENT ON COLUMN offers.price_seen IS 'Latest observation that read the price, UTC.';
+COMMENT ON COLUMN offers.batch_id IS 'The batch of the latest observation.';

@@ -1,0 +1,35 @@
+CREATE TABLE price_history AS
+WITH changes AS (
+    SELECT
+        *,
+        lag(observed_at) OVER in_time AS previous_seen,
+        max(observed_at) OVER (PARTITION BY offer_id) AS latest_seen
+    FROM timeline
+    WINDOW in_time AS (PARTITION BY offer_id ORDER BY observed_at)
+    QUALIFY (listed, price, currency, availability)
+        IS DISTINCT FROM lag((listed, price, currency, availability)) OVER in_time
+)
+
+SELECT
+    offer_id,
+    observed_at AS valid_from,
+    lead(observed_at) OVER in_time AS valid_to,
+    lead(previous_seen, 1, latest_seen) OVER in_time AS last_seen,
+    price, currency, availability, batch_id, source AS url, extractor, reply_id
+FROM changes
+WINDOW in_time AS (PARTITION BY offer_id ORDER BY observed_at)
+QUALIFY listed
+ORDER BY offer_id, valid_from;
+
+COMMENT ON TABLE price_history IS 'One row per spell in which an offer kept one price and stock state, with the lineage of the observation that opened it.';
+COMMENT ON COLUMN price_history.offer_id IS 'The offer.';
+COMMENT ON COLUMN price_history.valid_from IS 'When this state was first seen, UTC.';
+COMMENT ON COLUMN price_history.valid_to IS 'When another state or the delisting was first seen, UTC; exclusive. NULL while current.';
+COMMENT ON COLUMN price_history.last_seen IS 'The latest observation within the spell, UTC. Past it, the state is presumed.';
+COMMENT ON COLUMN price_history.price IS 'The price. NULL where the shop showed none.';
+COMMENT ON COLUMN price_history.currency IS 'ISO 4217 code of the price.';
+COMMENT ON COLUMN price_history.availability IS 'in_stock, out_of_stock or preorder. NULL where the shop does not say.';
+COMMENT ON COLUMN price_history.batch_id IS 'The batch of the observation that opened the spell.';
+COMMENT ON COLUMN price_history.url IS 'Where it was read: the URL fetched, or the file and line imported.';
+COMMENT ON COLUMN price_history.extractor IS 'What read it, such as json-ld.';
+COMMENT ON COLUMN price_history.reply_id IS 'The stored reply that it was read from. NULL for an import.';

@@ -1,0 +1,27 @@
+CREATE TABLE quarantine AS
+SELECT
+    batch_id, m.site, "row" AS row_number, r.reason, o.source,
+    make_timestamp(epoch_us(o.observed_at)) AS observed_at,
+    o.name, o.url, o.sku, o.price, o.currency,
+    json_merge_patch('{}', to_json(struct_pack(*COLUMNS(o.* EXCLUDE (raw, unread, fault)))))::VARCHAR
+        AS observation,
+    o.raw
+FROM rejects r
+JOIN raw_with_rejects o USING (batch_id, "row")
+JOIN manifests m USING (batch_id)
+ORDER BY batch_id, "row";
+
+COMMENT ON TABLE quarantine IS 'One row per observation that validation rejected.';
+COMMENT ON COLUMN quarantine.batch_id IS 'The batch that holds the row.';
+COMMENT ON COLUMN quarantine.site IS 'The shop.';
+COMMENT ON COLUMN quarantine.row_number IS 'Its place in the batch, from 0.';
+COMMENT ON COLUMN quarantine.reason IS 'Why it was rejected.';
+COMMENT ON COLUMN quarantine.source IS 'Where it was read: the URL fetched, or the file and line imported.';
+COMMENT ON COLUMN quarantine.observed_at IS 'When it was observed, UTC.';
+COMMENT ON COLUMN quarantine.name IS 'The name that was read.';
+COMMENT ON COLUMN quarantine.url IS 'The address that was read.';
+COMMENT ON COLUMN quarantine.sku IS 'The SKU that was read.';
+COMMENT ON COLUMN quarantine.price IS 'The price that was read, if it was a number.';
+COMMENT ON COLUMN quarantine.currency IS 'The currency that was read.';
+COMMENT ON COLUMN quarantine.observation IS 'Every field that was read, as JSON.';
+COMMENT ON COLUMN quarantine.raw IS 'The source''s own values as JSON, where some could not be read.';

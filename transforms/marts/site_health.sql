@@ -1,0 +1,61 @@
+CREATE TABLE work.site_facts AS
+WITH sites AS (
+    SELECT site FROM batches UNION SELECT unnest(getvariable('site_files'))
+),
+
+latest AS (
+    FROM batches
+    WHERE status IN ('published', 'held', 'failed')
+    QUALIFY row_number() OVER (PARTITION BY site ORDER BY batch_id DESC) = 1
+),
+
+good AS (
+    SELECT site, max(observed_to) AS last_good_at FROM batches WHERE status = 'published' GROUP BY site
+),
+
+listed AS (
+    SELECT site, count(*) AS offers, count(*) FILTER (fresh) AS fresh_offers
+    FROM offers
+    WHERE status = 'listed'
+    GROUP BY site
+)
+
+SELECT
+    site, status, reason, batch_id, observed_to, last_good_at, requests, quarantined,
+    coalesce(offers, 0) AS offers,
+    coalesce(fresh_offers, 0) AS fresh_offers,
+    (last_good_at::DATE + getvariable('carry_days') + 1)::TIMESTAMP AS stale_at
+FROM sites
+LEFT JOIN latest USING (site)
+LEFT JOIN good USING (site)
+LEFT JOIN listed USING (site);
+
+-- A view, so that ages keep counting when builds stop.
+CREATE VIEW site_health AS
+SELECT
+    site,
+    CASE
+        WHEN status IS NULL THEN 'no data'
+        WHEN status <> 'published' THEN status
+        WHEN epoch_ms(now()) >= epoch_ms(stale_at) THEN 'stale'
+        ELSE 'ok'
+    END AS state,
+    if(status = 'published', NULL, reason) AS reason,
+    round((epoch_ms(now()) - epoch_ms(last_good_at)) / 3600000, 1) AS age_hours,
+    last_good_at, batch_id AS last_batch_id, observed_to AS last_batch_at, offers, fresh_offers,
+    requests, quarantined
+FROM work.site_facts
+ORDER BY site;
+
+COMMENT ON VIEW site_health IS 'One row per site: the age and state of its last crawl or import.';
+COMMENT ON COLUMN site_health.site IS 'The shop.';
+COMMENT ON COLUMN site_health.state IS 'ok, held, failed, stale (no good data within carry_days) or no data.';
+COMMENT ON COLUMN site_health.reason IS 'Why the last batch was held or failed.';
+COMMENT ON COLUMN site_health.age_hours IS 'Hours since last_good_at, at the time of the query.';
+COMMENT ON COLUMN site_health.last_good_at IS 'The latest observation or request in a published batch, UTC.';
+COMMENT ON COLUMN site_health.last_batch_id IS 'The latest batch that was not withdrawn.';
+COMMENT ON COLUMN site_health.last_batch_at IS 'The latest observation or request in that batch, UTC.';
+COMMENT ON COLUMN site_health.offers IS 'Listed offers.';
+COMMENT ON COLUMN site_health.fresh_offers IS 'Listed offers whose price still holds.';
+COMMENT ON COLUMN site_health.requests IS 'Requests that the last batch sent.';
+COMMENT ON COLUMN site_health.quarantined IS 'Rows of the last batch that validation rejected.';

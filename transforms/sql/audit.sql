@@ -1,0 +1,29 @@
+-- What must hold of a warehouse before it is published: one row per broken rule.
+WITH rules (rule, faults) AS (
+    VALUES
+    ('every offer appears once', (
+        SELECT abs(count(*) - (SELECT count(*) FROM offer_states)) + count(*) - count(DISTINCT offer_id)
+        FROM offers
+    )),
+    ('every product appears once', (SELECT count(*) - count(DISTINCT product_id) FROM products)),
+    ('every offer has its product', (SELECT count(*) FROM offers ANTI JOIN products USING (product_id))),
+    ('every price is positive and has a currency', (
+        SELECT count(*) FROM price_history WHERE price <= 0 OR (price IS NOT NULL AND currency IS NULL)
+    )),
+    ('spells of one offer do not overlap', (
+        SELECT count(*)
+        FROM (
+            FROM price_history
+            QUALIFY valid_to <= valid_from OR coalesce(valid_to, 'infinity')
+                > lead(valid_from) OVER (PARTITION BY offer_id ORDER BY valid_from)
+        )
+    )),
+    ('the open spell of an offer has its price', (
+        SELECT count(*)
+        FROM offers o
+        LEFT JOIN price_history h ON h.offer_id = o.offer_id AND h.valid_to IS NULL
+        WHERE h.price IS DISTINCT FROM if(o.status = 'listed', o.price, NULL)
+    ))
+)
+
+SELECT rule, faults FROM rules WHERE faults > 0;

@@ -1,0 +1,67 @@
+-- One row per observation: the item that it shows, and its qualifiers (variant, seller, condition).
+CREATE TABLE sightings AS
+WITH addressed AS (
+    SELECT
+        o.site, o.batch_id, o."row", o.observed_at, o.kind, o.url, o.item_id, o.sku, o.gtin, o.mpn,
+        o.price, o.currency, a.own_address, a.address, a.options,
+        lower(o.name) AS name,
+        -- What one crawl sees, it sees at one moment; a file may hold many.
+        key_of([o.batch_id, if(o.kind = 'row', o.observed_at::VARCHAR, NULL)]) AS moment,
+        coalesce('id:' || o.item_id, 'sku:' || o.sku, 'url:' || a.address, 'name:' || lower(o.name))
+            AS stated_item,
+        if(list_contains(o.unread, 'variant'), NULL, coalesce(lower(o.variant), '')) AS variant,
+        if(list_contains(o.unread, 'seller'), NULL, coalesce(lower(o.seller), '')) AS seller,
+        if(list_contains(o.unread, 'condition'), NULL, coalesce(o.condition, 'new')) AS condition
+    FROM observations o
+    LEFT JOIN addresses a ON a.url = o.url AND a.canonical_url = coalesce(o.canonical_url, '')
+),
+
+-- A file without these columns means the item's only variant, seller or condition, if it has one.
+sole_qualifiers AS (
+    SELECT
+        site,
+        stated_item,
+        if(min(variant) = max(variant), min(variant), '') AS variant,
+        if(min(seller) = max(seller), min(seller), '') AS seller,
+        if(min(condition) = max(condition), min(condition), 'new') AS condition
+    FROM addressed
+    GROUP BY ALL
+),
+
+qualified AS (
+    SELECT
+        s.* EXCLUDE (variant, seller, condition),
+        key_of([
+            coalesce(s.variant, q.variant),
+            coalesce(s.seller, q.seller),
+            coalesce(s.condition, q.condition)
+        ]) AS qualifiers
+    FROM addressed s
+    JOIN sole_qualifiers q USING (site, stated_item)
+),
+
+-- A reading that lacks the platform's id, or the SKU too, borrows it where only one is possible.
+id_of_sku AS (
+    SELECT site, sku, qualifiers, min(item_id) AS item_id
+    FROM qualified
+    GROUP BY ALL
+    HAVING min(item_id) = max(item_id)
+),
+
+identified AS (
+    SELECT s.*, coalesce('id:' || s.item_id, 'id:' || i.item_id, 'sku:' || s.sku) AS item
+    FROM qualified s
+    LEFT JOIN id_of_sku i USING (site, sku, qualifiers)
+),
+
+item_at_address AS (
+    SELECT site, address, qualifiers, min(item) AS item
+    FROM identified
+    WHERE kind <> 'card'
+    GROUP BY ALL
+    HAVING min(item) = max(item)
+)
+
+SELECT s.* REPLACE (coalesce(s.item, a.item, s.stated_item) AS item)
+FROM identified s
+LEFT JOIN item_at_address a USING (site, address, qualifiers);

@@ -1,0 +1,45 @@
+"""Build the marts into a new warehouse file, and audit it."""
+
+import logging
+
+from lake.errors import PricelakeError
+from transforms.search_index import build_search_index
+from transforms.workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+MARTS = (
+    "offers",
+    "products",
+    "price_history",
+    "price_daily",
+    "product_trends",
+    "batches",
+    "quarantine",
+    "site_health",
+    "id_aliases",
+)
+"""Each is marts/NAME.sql, and may read those before it."""
+
+
+def build_marts(work: Workspace) -> None:
+    work.load("offer_states", "timeline", "offer_products", "offer_aliases", "product_aliases")
+    path = work.scratch / "warehouse.duckdb"
+    quoted = str(path).replace("'", "''")
+    # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions.
+    work.db.execute(f"ATTACH '{quoted}' AS warehouse (STORAGE_VERSION 'v1.4.0')")
+    work.db.execute("USE warehouse; CREATE SCHEMA work")
+    for mart in MARTS:
+        work.run(f"marts/{mart}")
+    build_search_index(work)
+
+    if broken := work.run("sql/audit").fetchall():
+        rules = "; ".join(f"{rule} ({faults} rows do not)" for rule, faults in broken)
+        raise PricelakeError(
+            f"The new warehouse failed its audit, so the last good one stays: {rules}."
+        )
+    for mart in MARTS:
+        work.save(mart, folder="marts")
+    logger.info("Built %s", ", ".join(f"{mart} ({work.count(mart)})" for mart in MARTS))
+    work.db.execute("USE memory; DETACH warehouse")
+    work.lake.upload(path, work.plan.key(path.name))

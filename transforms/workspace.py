@@ -1,0 +1,90 @@
+"""The DuckDB session of one build step. Steps meet only in the build's Parquet files."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from lake import schema
+from lake.batches import Batch
+from lake.storage import Lake
+from transforms.plan import Plan
+
+_HERE = Path(__file__).parent
+
+_BATCHES = pa.schema(
+    {
+        **dict.fromkeys(("batch_id", "site", "kind", "scope", "status", "reason"), pa.string()),
+        **dict.fromkeys(("complete", "tax_included"), pa.bool_()),
+        **dict.fromkeys(("observed_from", "observed_to"), pa.timestamp("us")),
+        "country": pa.string(),
+        "counts": pa.map_(pa.string(), pa.int64()),
+        "quarantined": pa.int64(),
+        "notes": pa.list_(pa.string()),
+    }
+)
+
+
+class Workspace:
+    """Has the plan's batches as views (sql/sources.sql)."""
+
+    def __init__(self, lake: Lake, plan: Plan, db: duckdb.DuckDBPyConnection, scratch: Path):
+        self.lake, self.plan, self.db, self.scratch = lake, plan, db, scratch
+        db.execute("SET TimeZone = 'UTC'")
+        db.execute("SET VARIABLE as_of = ?::TIMESTAMP", [plan.as_of.replace(tzinfo=None)])
+        db.execute("SET VARIABLE carry_days = ?::INTEGER", [plan.carry_days])
+        db.execute("SET VARIABLE site_files = ?::VARCHAR[]", [plan.sites])
+        db.register("manifests", pa.Table.from_pylist(list(map(_facts, plan.batches)), _BATCHES))
+
+        rejecting = [batch for batch in plan.batches if batch.quarantine_files]
+        self.view("raw_observations", _files(plan.published, "observations"), schema.OBSERVATIONS)
+        self.view("raw_fetches", _files(plan.published, "fetches"), schema.FETCHES)
+        self.view("raw_with_rejects", _files(rejecting, "observations"), schema.OBSERVATIONS)
+        self.view("rejects", [k for b in rejecting for k in b.quarantine_files], schema.QUARANTINE)
+        self.run("sql/sources")
+
+    def view(self, name: str, keys: list[str], columns: pa.Schema | None = None) -> None:
+        self.db.register(name, self.lake.scan(self.db, keys, columns))
+
+    def load(self, *tables: str) -> None:
+        """See tables that earlier steps saved."""
+        for table in tables:
+            self.view(table, [self.plan.key(f"steps/{table}.parquet")])
+
+    def run(self, script: str) -> duckdb.DuckDBPyConnection:
+        """Run a .sql file of this package."""
+        return self.db.execute((_HERE / f"{script}.sql").read_text(encoding="utf-8"))
+
+    def count(self, table: str) -> int:
+        return int(self.db.sql(f"SELECT count(*) FROM {table}").fetchall()[0][0])
+
+    def save(self, table: str, folder: str = "steps") -> None:
+        """Write a table to the build's folder."""
+        path = self.scratch / f"{table}.parquet"
+        self.db.sql(f"FROM {table}").to_parquet(str(path), compression="zstd")
+        self.lake.upload(path, self.plan.key(f"{folder}/{path.name}"))
+        path.unlink()
+
+
+@contextmanager
+def open_workspace(lake: Lake, plan: Plan) -> Iterator[Workspace]:
+    with tempfile.TemporaryDirectory(prefix="pricelake-") as scratch:
+        options = {"temp_directory": f"{scratch}/spill", "autoinstall_known_extensions": "false"}
+        with duckdb.connect(config=dict(options)) as db:
+            db.execute("SET enable_progress_bar = false")
+            yield Workspace(lake, plan, db, Path(scratch))
+
+
+def _files(batches: list[Batch], table: schema.Table) -> list[str]:
+    return [key for batch in batches for key in batch.manifest.files(table)]
+
+
+def _facts(batch: Batch) -> dict[str, object]:
+    return batch.manifest.model_dump(include=set(_BATCHES.names)) | {
+        "status": batch.status,
+        "reason": batch.reason,
+        "quarantined": batch.verdict.quarantined if batch.verdict else 0,
+    }
