@@ -1,0 +1,40 @@
+"""Crawl one site into a batch."""
+
+import logging
+
+from lake import batches
+from lake.batch_writer import BatchWriter
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.sites import load_site
+from spiders.crawler import process
+from spiders.crawler.job import Job, Report
+
+logger = logging.getLogger(__name__)
+
+
+def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
+    """Return the batch's id, also when the crawl went wrong: its manifest then says why.
+
+    `full` asks for a walk of the whole site, which today every crawl is.
+    """
+    site = load_site(home, site_name)
+    if not site.start_urls:
+        raise PricelakeError(f"The site {site.name} has no `start_urls` to crawl. List one.")
+    lake = home.lake  # A mistake in the settings shows here, not as a crash of the crawler.
+    batch_id = batches.new_batch_id(site.name)
+    logger.info("%s: crawling %s", site.name, ", ".join(site.start_urls))
+    try:
+        report = process.run(Job(home.path, site, batch_id))
+    except process.Crashed as crash:
+        report = Report(error=str(crash))
+        BatchWriter(lake, site, batch_id).commit(
+            kind="crawl", scope="site", whole=True, complete=False, error=report.error
+        )
+    logger.info("%s: %s, in batch %s", site.name, report, batch_id)
+    for note in report.notes:
+        logger.info("%s: %s", site.name, note)
+    if report.error or report.blocked:
+        ending = "failed" if report.error else "was blocked"
+        logger.info("%s: the crawl %s: %s", site.name, ending, report.error or report.blocked)
+    return batch_id

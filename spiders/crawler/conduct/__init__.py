@@ -1,0 +1,1 @@
+"""The crawler's conduct: one downloader middleware a rule. `settings` puts them in order."""

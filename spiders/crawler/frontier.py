@@ -1,0 +1,152 @@
+"""The addresses that one crawl has met, and which of them comes next. It is kept on disk.
+
+A shop's addresses can be endless: calendars, facets, pages past the last. So each shape of address
+must keep leading to new offers. One that has not for a while is set aside, and comes back only if
+one of its pages turns out to have led to an offer after all.
+"""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from lake.schema import Outcome
+from spiders.crawler.links import Link
+from spiders.crawler.shapes import listing, shapes
+
+MAX_DEPTH = 30
+
+Role = Literal["start", "sitemap", "listed", "linked"]
+"""Why a page is wanted. "listed" is by a sitemap or an earlier crawl; only "linked" is endless."""
+
+_TABLES = """
+CREATE TABLE pages (key TEXT UNIQUE, url, role, depth, referrer, rank, state, fruitful);
+CREATE INDEX queue ON pages (state, rank);
+-- The first page to link to an address, over all and within each listing.
+CREATE TABLE leads (key, listing, source, PRIMARY KEY (key, listing)) WITHOUT ROWID;
+CREATE TABLE shapes (shape PRIMARY KEY, barren, fruitful) WITHOUT ROWID;
+CREATE TABLE offers (identity PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE known (key PRIMARY KEY, url);
+"""
+
+
+class Page(NamedTuple):
+    key: str
+    url: str
+    role: Role
+    depth: int
+    referrer: str | None
+
+
+class Frontier:
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")  # A temporary file, which goes when the process does.
+        self._db.executescript(_TABLES)
+        self._credited = False
+
+    def add(self, link: Link, role: Role, referrer: str | None = None, depth: int = 0) -> None:
+        self._db.execute(
+            """INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, 'queued', 0)
+               ON CONFLICT DO UPDATE SET role = excluded.role, state = 'queued'
+               WHERE state IN ('queued', 'aside') AND role = 'linked' AND role != excluded.role""",
+            (link.key, link.url, role, depth, referrer, link.rank),
+        )
+
+    def follow(self, links: Iterable[Link], source: str, depth: int) -> None:
+        """Add the links of the page at `source`."""
+        within = listing(source) or ""
+        for link in links:
+            lead = (link.key, within, source)
+            if self._db.execute("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", lead).rowcount:
+                self.add(link, "linked", source, depth)
+                if self._ask("SELECT fruitful FROM pages WHERE key = ?", link.key):
+                    self._credit(source)
+
+    def has_next(self) -> bool:
+        if self._first() is None and self._credited:
+            self._credited = False
+            self._db.execute("UPDATE pages SET state = 'queued' WHERE state = 'aside'")
+        return self._first() is not None
+
+    def pop(self) -> Page | None:
+        while self.has_next() and (page := self._first()):
+            endless = page.role == "linked" and (page.depth > MAX_DEPTH or self._barren(page.url))
+            self._set(page.key, "aside" if endless else "open")
+            if not endless:
+                return page
+        return None
+
+    def claim(self, link: Link) -> None:
+        """Take an address that a redirect led to, so that it is not fetched again."""
+        self.add(link, "linked")
+        self._set(link.key, "open")
+
+    def state(self, key: str) -> str | None:
+        """One of "queued", "aside" and "open", or what its request came to."""
+        state = self._ask("SELECT state FROM pages WHERE key = ?", key)
+        return str(state) if state else None
+
+    def close(self, keys: set[str], url: str, outcome: Outcome, offers: Iterable[str]) -> None:
+        """Record what `url` came to. With a redirect it has two keys. `offers` are identities."""
+        for key in keys:
+            self._set(key, outcome)
+        rows = [(identity,) for identity in offers]
+        if self._db.executemany("INSERT OR IGNORE INTO offers VALUES (?)", rows).rowcount > 0:
+            self._credit(url)
+            for key in keys:
+                self._db.execute("UPDATE pages SET fruitful = 1 WHERE key = ?", (key,))
+                for (source,) in self._db.execute("SELECT source FROM leads WHERE key = ?", (key,)):
+                    self._credit(source)
+        elif outcome not in ("failed", "blocked"):
+            self._db.executemany(
+                "INSERT INTO shapes VALUES (?, 1, 0) ON CONFLICT DO UPDATE SET barren = barren + 1",
+                [(shape,) for shape in shapes(url)],
+            )
+
+    def set_aside(self) -> tuple[int, str]:
+        """How many addresses were given up on, and one of them."""
+        found = self._db.execute("SELECT count(*), min(url) FROM pages WHERE state = 'aside'")
+        count, example = found.fetchone()
+        return count, example
+
+    def remember(self, links: Iterable[Link]) -> None:
+        """Take the addresses where earlier crawls found offers."""
+        rows = ((link.key, link.url) for link in links)
+        self._db.executemany("INSERT OR IGNORE INTO known VALUES (?, ?)", rows)
+
+    def knows(self, key: str) -> bool:
+        return bool(self._ask("SELECT 1 FROM known WHERE key = ?", key))
+
+    def add_known(self) -> None:
+        """Queue the remembered addresses that the walk has not fetched."""
+        self._db.execute(
+            """INSERT INTO pages SELECT key, url, 'listed', 0, NULL, 0, 'queued', 0 FROM known
+               WHERE true ON CONFLICT DO UPDATE SET role = 'listed', state = 'queued'
+               WHERE state = 'aside'"""
+        )
+
+    def _first(self) -> Page | None:
+        row = self._db.execute(
+            """SELECT key, url, role, depth, referrer FROM pages
+               WHERE state = 'queued' ORDER BY rank, rowid LIMIT 1"""
+        ).fetchone()
+        return Page(*row) if row else None
+
+    def _barren(self, url: str) -> bool:
+        # A shape that has borne fruit earns more patience.
+        query = "SELECT barren - fruitful >= ? FROM shapes WHERE shape = ?"
+        return any(self._ask(query, patience, shape) for shape, patience in shapes(url).items())
+
+    def _credit(self, url: str) -> None:
+        self._credited = True
+        self._db.executemany(
+            """INSERT INTO shapes VALUES (?, 0, 1)
+               ON CONFLICT DO UPDATE SET barren = 0, fruitful = fruitful + 1""",
+            [(shape,) for shape in shapes(url)],
+        )
+
+    def _set(self, key: str, state: str) -> None:
+        self._db.execute("UPDATE pages SET state = ? WHERE key = ?", (state, key))
+
+    def _ask(self, query: str, *values: object) -> object:
+        row = self._db.execute(query, values).fetchone()
+        return row[0] if row else None

@@ -1,0 +1,42 @@
+"""What passes between a caller and the crawler's subprocess."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lake.offer import Offer
+from lake.sites import Site
+
+
+@dataclass(frozen=True)
+class Job:
+    home: Path
+    site: Site
+    batch_id: str | None
+    """The batch to write. A probe has none: it ends at a few offers, and writes nothing."""
+
+    @property
+    def is_probe(self) -> bool:
+        return self.batch_id is None
+
+
+@dataclass
+class Report:
+    """How a job went."""
+
+    requests: int = 0
+    observations: int = 0
+    outcomes: Counter[str] = field(default_factory=Counter)
+    complete: bool = False
+    notes: list[str] = field(default_factory=list)
+    blocked: str | None = None
+    error: str | None = None
+    samples: list[Offer] = field(default_factory=list)
+    """The main offers of the first few product pages."""
+    language: str | None = None
+    """As the pages declare it, such as "de-DE"."""
+
+    def __str__(self) -> str:
+        outcomes = ", ".join(f"{count} {name}" for name, count in self.outcomes.most_common())
+        found = f"{self.observations} offers read in {self.requests} requests"
+        return f"{found} ({outcomes})" if outcomes else found

@@ -1,0 +1,48 @@
+"""What a reply says to the crawler, apart from offers: go elsewhere, go away, or a sitemap."""
+
+import re
+from collections.abc import Iterator
+
+from scrapy.http import Response
+from scrapy.utils.gz import gunzip, gzip_magic_number
+from scrapy.utils.sitemap import Sitemap
+
+from lake import urls
+from spiders.crawler.logbook import header
+from spiders.crawler.settings import MAX_SITEMAP_BYTES
+from spiders.extraction import read_reply
+
+
+def redirect_target(response: Response) -> str | None:
+    if response.status in (301, 302, 303, 307, 308) and (to := response.headers.get("Location")):
+        return urls.absolute(to.decode(errors="replace"), response.url)
+    return None
+
+
+def is_wall(response: Response) -> bool:
+    """Whether a reply with an error status is a challenge or a refusal, and not a fault."""
+    if response.status in (403, 430) or header(response, "cf-mitigated") == "challenge":
+        return True
+    content_type = header(response, "Content-Type")
+    return read_reply(response.body, response.url, content_type=content_type).kind == "blocked"
+
+
+def cause(error: BaseException) -> str:
+    """An error in one line. The addresses that it quotes lose their queries and sessions."""
+    text = re.sub(r"(https?://[^\s?;]+)[?;]\S+", r"\1", " ".join(str(error).split()))[:300]
+    if "certificate" in text.lower():
+        return f"its TLS certificate is not trusted ({text})"
+    return text.rstrip(".") or type(error).__name__
+
+
+def sitemap_entries(response: Response) -> Iterator[tuple[str, bool]]:
+    """Each address in an XML or text sitemap, and whether that is another sitemap."""
+    body = response.body
+    if gzip_magic_number(response):
+        body = gunzip(body, max_size=MAX_SITEMAP_BYTES)
+    body = body.strip()
+    if body.startswith((b"http://", b"https://")):
+        yield from ((line, False) for line in body.decode(errors="replace").split())
+    elif re.search(rb"<(\w+:)?(urlset|sitemapindex)\b", body[:4096]):
+        sitemap = Sitemap(body)
+        yield from ((entry["loc"], sitemap.type == "sitemapindex") for entry in sitemap)

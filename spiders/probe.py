@@ -1,0 +1,144 @@
+"""Add a shop from its URL alone: probe it, and write its site file."""
+
+import json
+import logging
+import re
+from collections import Counter
+from dataclasses import dataclass
+from ipaddress import ip_address
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from babel import Locale, UnknownLocaleError
+
+from lake import urls, yaml_file
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.offer import Offer
+from lake.sites import Site, site_files
+from spiders.crawler import process
+from spiders.crawler.job import Job, Report
+
+logger = logging.getLogger(__name__)
+
+BUDGET = 30
+
+
+@dataclass(frozen=True)
+class Added:
+    name: str
+    path: Path
+    offers: list[Offer]
+    """A few samples. It is empty if the probe found none."""
+    advice: str | None
+    """What the user should put in the site file before the first crawl, if anything."""
+
+
+def add_site(
+    home: Home,
+    url: str,
+    *,
+    name: str | None = None,
+    currency: str | None = None,
+    delay: float | None = None,
+) -> Added:
+    """Write HOME/sites/NAME.yaml. It never overwrites a file, and the lake is not touched."""
+    url = _with_scheme(url.strip())
+    given = {
+        "name": _default_name(url) if name is None else name,
+        "start_urls": [url],
+        "currency": currency,
+        "throttle": {"delay": delay},
+        "max_pages": BUDGET,
+    }
+    site = yaml_file.check("Cannot add the site", Site, given)
+    path = home.make().sites / f"{site.name}.yaml"
+    if taken := site_files(home).get(site.name):
+        raise _taken(taken)
+    report = _probe(home, site)
+    currencies = Counter(offer.currency for offer in report.samples if offer.currency)
+    currency = site.currency or next((code for code, _ in currencies.most_common()), None)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(_site_file(site, currency, _locale(report.language)))
+    except FileExistsError:
+        raise _taken(path) from None
+    except OSError as error:
+        raise PricelakeError(f"Cannot write {path}: {error.strerror}.") from error
+    return Added(site.name, path, report.samples, _advice(report, currency, path))
+
+
+def _probe(home: Home, site: Site) -> Report:
+    home.settings  # noqa: B018  A mistake in them shows here, not as a crash of the crawler.
+    logger.info("%s: probing %s, with up to %d requests", site.name, site.start_urls[0], BUDGET)
+    try:
+        report = process.run(Job(home.path, site, batch_id=None))
+    except process.Crashed as crash:
+        report = Report(error=str(crash))
+    if report.blocked:
+        raise PricelakeError(
+            f"The shop has blocked the crawler: {report.blocked}. No site was added. "
+            "Ask the shop for access, or for a price list to `pricelake import`."
+        )
+    if report.error:
+        raise PricelakeError(f"Cannot crawl {report.error}. No site was added. Check the address.")
+    logger.info("%s: %s", site.name, report)
+    return report
+
+
+def _taken(path: Path) -> PricelakeError:
+    return PricelakeError(f"{path} already exists. Edit it, or choose another name with --name.")
+
+
+def _with_scheme(url: str) -> str:
+    """https, but for an address on one's own machine or network, which rarely has TLS."""
+    if "://" in url:
+        return url
+    host = urlsplit(urls.absolute(f"http://{url}") or "").hostname or ""
+    try:
+        local = not ip_address(host).is_global
+    except ValueError:
+        local = "." not in host
+    return f"{'http' if local else 'https'}://{url}"
+
+
+def _default_name(url: str) -> str:
+    host = (urls.host(url) or "").removeprefix("www.")
+    return re.sub(r"[^a-z0-9]+", "-", host).strip("-")[:63] or "site"
+
+
+def _locale(language: str | None) -> str | None:
+    try:
+        return str(Locale.parse((language or "").strip().replace("-", "_")))
+    except (ValueError, UnknownLocaleError):
+        return None
+
+
+def _advice(report: Report, currency: str | None, path: Path) -> str | None:
+    if not report.samples:
+        return (
+            f"No offer was found in {report.requests} requests. In {path}, add a product page to "
+            "`start_urls`, or give selectors for the name and price under `fields`."
+        )
+    return None if currency else f"The pages name no currency. Set `currency` in {path}."
+
+
+def _site_file(site: Site, currency: str | None, locale: str | None) -> str:
+    # JSON strings are YAML too, and quoting keeps a locale such as "no" from being a boolean.
+    def key(name: str, value: str | None, example: str) -> str:
+        return f"{name}: {json.dumps(value)}" if value else f"# {name}: {example}"
+
+    return f"""\
+start_urls:
+  - {json.dumps(site.start_urls[0])}
+{key("currency", currency, "USD")}  # Used where a page names none.
+{key("locale", locale, "en_US")}  # How the shop writes amounts.
+throttle:
+  delay: {site.throttle.delay:g}  # Seconds between requests.
+
+# schedule: {{cron: "0 6 * * *", timezone: UTC}}
+# exclude: ["/blog/"]  # Regular expressions for addresses to leave alone.
+# fields:  # Selectors, needed only where a product page is misread.
+#   name: h1
+#   price: .product .price
+"""
