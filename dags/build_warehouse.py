@@ -1,0 +1,100 @@
+"""Builds the warehouse from every checked batch in the lake, and publishes it.
+
+It runs when a crawl ends, and each UTC midnight so that stale prices expire. Batches that land
+during a build share the next one. With nothing new, its tasks are skipped.
+
+Trigger it by hand to:
+
+- **accept** a held batch that was right after all;
+- **retract** a published batch that was wrong;
+- make a **full build**, from the lake alone.
+
+A batch's id is in the log of its `validate` task, and in the `batches` table.
+"""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from airflow.sdk import (
+    DAG,
+    Asset,
+    AssetOrTimeSchedule,
+    CronTriggerTimetable,
+    Param,
+    XComArg,
+    chain,
+    get_current_context,
+    task,
+)
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from pricelake import pipeline
+from pricelake.launcher import names
+
+
+@task
+def start_build() -> str:
+    """Record any decision, and fix which batches this build takes."""
+    home, params = Home(), get_current_context()["params"]
+    try:
+        if params["accept"]:
+            pipeline.accept(home, params["accept"].strip())
+        if params["retract"]:
+            pipeline.retract(home, params["retract"].strip())
+    except PricelakeError as error:  # No retry mends a mistyped id.
+        raise AirflowFailException(str(error)) from None
+    build_id = pipeline.start_build(home, full=params["full"])
+    if build_id is None:
+        raise AirflowSkipException("The warehouse is up to date.")
+    return build_id
+
+
+def as_task(step: Callable[[Home, str], None], build_id: XComArg, *outlets: Asset) -> XComArg:
+    @task(task_id=step.__name__, outlets=list(outlets))
+    def run(build_id: object) -> None:
+        step(Home(), str(build_id))
+
+    return run(build_id)
+
+
+with DAG(
+    names.BUILD_DAG,
+    description="Turn checked batches into the published warehouse",
+    doc_md=__doc__,
+    schedule=AssetOrTimeSchedule(
+        assets=Asset(names.BATCHES_ASSET),
+        timetable=CronTriggerTimetable("0 0 * * *", timezone="UTC"),
+    ),
+    catchup=False,
+    max_active_runs=1,
+    is_paused_upon_creation=False,
+    tags={"pricelake", "build"},
+    params={
+        "full": Param(
+            False, type="boolean", title="Full build", description="Remake it from the lake alone."
+        ),
+        "accept": Param(
+            None, type=["null", "string"], title="Accept", description="A held batch's id."
+        ),
+        "retract": Param(
+            None, type=["null", "string"], title="Retract", description="A wrong batch's id."
+        ),
+    },
+    default_args={
+        "owner": "pricelake",
+        "retries": 2,
+        "retry_delay": timedelta(minutes=1),
+        "execution_timeout": timedelta(hours=6),
+        "priority_weight": 10,
+    },
+) as dag:
+    build_id = start_build()
+    chain(
+        as_task(pipeline.normalise_urls, build_id),
+        as_task(pipeline.dedupe, build_id),
+        as_task(pipeline.match, build_id),
+        as_task(pipeline.build_marts, build_id),
+        as_task(pipeline.publish, build_id, Asset(names.WAREHOUSE_ASSET)),
+    )

@@ -1,0 +1,98 @@
+"""One DAG for each site file: crawl, validate, and tell the build DAG."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from textwrap import indent
+
+from airflow.sdk import DAG, Asset, Param, get_current_context, get_parsing_context, task
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from pricelake_timetable import SiteTimetable
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.sites import Site, read_site, site_files
+from pricelake import pipeline
+from pricelake.launcher import names
+
+DOCS = """
+Crawls **{site}** and checks the batch. `{build}` then publishes it. The crawl starts from:
+
+{start_urls}
+
+- **To crawl now**, trigger this DAG, at any hour. Tick *Full crawl* to walk the whole site.
+- **If `crawl` fails**, its log names the cause. It is tried three times.
+- **If `validate` fails**, the gate held the batch, and the last good data stays. The log says why
+  and gives the batch id. If the batch is right after all, trigger `{build}` with *Accept*.
+- **To change the schedule**, edit the site's file in the home's `sites` folder.
+"""
+
+
+def crawl_dag(home: Home, site: Site) -> DAG:
+    @task(pool=names.CRAWL_POOL, execution_timeout=timedelta(days=2))
+    def crawl() -> str:
+        """Fetch the site's offers into a new batch."""
+        context = get_current_context()
+        # A run can start late, behind the pool or after downtime. A retry is never skipped,
+        # because that would hide the failure before it.
+        is_scheduled = context["dag_run"].run_type == "scheduled" and context["ti"].try_number == 1
+        if is_scheduled and not site.schedule.allows(datetime.now(UTC)):
+            raise AirflowSkipException(f"It is too late for this run: {site.schedule}.")
+        return pipeline.crawl(home, site.name, full=context["params"]["full"])
+
+    # Ahead of waiting crawls, so that a finished one is published without delay.
+    @task(priority_weight=10)
+    def validate(batch_id: object) -> None:
+        """Quarantine bad rows, and fail if the gate holds the batch."""
+        try:
+            pipeline.validate(home, str(batch_id))
+        except pipeline.BatchHeld as held:
+            raise AirflowFailException(str(held)) from None
+
+    @task(outlets=[Asset(names.BATCHES_ASSET)], priority_weight=10)
+    def announce() -> None:
+        """Ask for a build. A held or failed batch needs one too, to show in `site_health`."""
+
+    with DAG(
+        names.crawl_dag(site.name),
+        description=f"Crawl {site.name} and check the batch",
+        doc_md=DOCS.format(
+            site=site.name,
+            build=names.BUILD_DAG,
+            start_urls=indent("\n".join(site.start_urls), "    "),
+        ),
+        schedule=SiteTimetable(site.schedule),
+        catchup=False,
+        max_active_runs=1,
+        is_paused_upon_creation=False,
+        tags={"pricelake", "crawl"},
+        params={
+            "full": Param(
+                False,
+                type="boolean",
+                title="Full crawl",
+                description="Walk the whole site, not only what is worth a request.",
+            )
+        },
+        default_args={
+            "owner": "pricelake",
+            "retries": 2,
+            "retry_delay": timedelta(minutes=2),
+            "execution_timeout": timedelta(hours=1),
+        },
+    ) as dag:
+        # A teardown runs whatever came before it, and leaves the run's state to those tasks.
+        validate(crawl()) >> announce().as_teardown()
+    return dag
+
+
+def crawl_dags(home: Home) -> list[DAG]:
+    wanted = get_parsing_context().dag_id  # A task needs only its own DAG, not all 500.
+    sites = []
+    for name, path in site_files(home).items():
+        if wanted in (None, names.crawl_dag(name)):
+            with suppress(PricelakeError):  # check_site_files.py shows it in the UI.
+                sites.append(read_site(path))
+    return [crawl_dag(home, site) for site in sites if site.start_urls]
+
+
+globals().update({dag.dag_id: dag for dag in crawl_dags(Home())})

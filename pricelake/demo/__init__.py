@@ -1,0 +1,33 @@
+"""`pricelake demo`: three made-up shops, through the real DAGs, to a price comparison."""
+
+import sys
+
+from lake.home import Home
+from pricelake.demo.history import DAYS, import_history
+from pricelake.demo.report import print_report
+from pricelake.demo.runs import run_dags
+from pricelake.demo.sites import demo_home, opened_shops
+from pricelake.launcher.local_airflow import claim, running
+
+
+def run(home: Home) -> None:
+    given, home = home, demo_home(home)
+    if home is not given:
+        _say(f"{given.path} holds your own sites or data, so the demo keeps out of it.")
+    _say(f"The demo's home is {home.path}. Its shops, products and prices are all made up.")
+    with claim(home), opened_shops(home) as origins:
+        for shop, origin in origins.items():
+            _say(f"Opened {shop.site} ({shop.markup}) at {origin}")
+        _say(f"Importing {DAYS} days of made-up history...")
+        for shop, origin in origins.items():
+            import_history(home, shop, origin)
+        _say("Starting Airflow...")
+        with running(home, port=0) as airflow:
+            _say("Running the DAGs...")
+            run_dags(airflow, [shop.site for shop in origins], _say)
+            _say("Stopping Airflow...")
+    print_report(home)
+
+
+def _say(progress: str) -> None:
+    print(progress, file=sys.stderr)

@@ -1,0 +1,31 @@
+"""The demo's made-up past, imported as any price list would be."""
+
+import csv
+from datetime import UTC, datetime, timedelta
+
+from lake.home import Home
+from pricelake import pipeline
+from pricelake.demo.catalogue import Shop
+
+DAYS = 90
+_COLUMNS = (
+    *("observed_at", "name", "url", "sku", "price", "list_price", "currency", "availability"),
+    *("gtin", "brand", "mpn", "category"),
+)
+
+
+def import_history(home: Home, shop: Shop, origin: str) -> None:
+    today = datetime.now(UTC).date()
+    path = home.path / "imports" / f"{shop.site}-made-up-history.csv"
+    path.parent.mkdir(exist_ok=True)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        rows = csv.DictWriter(file, _COLUMNS)
+        rows.writeheader()
+        for days_ago in range(DAYS, 0, -1):
+            day = today - timedelta(days=days_ago)
+            for offer in shop.offers(day):
+                row = {column: getattr(offer, column) for column in _COLUMNS[1:]}
+                rows.writerow(
+                    row | {"observed_at": f"{day}T12:00:00Z", "url": f"{origin}{offer.url}"}
+                )
+    pipeline.validate(home, pipeline.import_file(home, path, shop.site))

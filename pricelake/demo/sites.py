@@ -1,0 +1,64 @@
+"""The demo's site files, kept apart from a user's own."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from lake import batches
+from lake.home import Home
+from lake.sites import site_files
+from pricelake.demo.catalogue import SHOPS, Shop
+from pricelake.demo.shops import TEMPLATES, serve
+
+_MARK = "# A made-up shop. It is open while `pricelake demo` or `pricelake up` runs on this home."
+_ORIGIN = re.compile(r"http://127\.0\.0\.1:(\d{1,5})")
+
+
+def demo_home(home: Home) -> Home:
+    """The home itself, unless it holds a user's sites or data: then a folder inside it."""
+    ours = {shop.site for shop in SHOPS if _is_ours(_site_file(home, shop))}
+    is_used = (
+        site_files(home).keys() - ours
+        or (home.path / "settings.yaml").exists()
+        or {batch.manifest.site for batch in batches.catalogue(home.lake)} - ours
+    )
+    return demo_home(Home(home.path / "demo")) if is_used else home
+
+
+@contextmanager
+def opened_shops(home: Home) -> Iterator[dict[Shop, str]]:
+    """Open every shop, with its site file pointing at it. Yields their origins."""
+    with ExitStack() as stack:
+        yield {shop: stack.enter_context(_opened(home, shop, afresh=True)) for shop in SHOPS}
+
+
+@contextmanager
+def reopened_shops(home: Home) -> Iterator[None]:
+    """Open the shops that an earlier demo left site files for, so that their DAGs still work."""
+    with ExitStack() as stack:
+        for shop in SHOPS:
+            if _is_ours(_site_file(home, shop)):
+                stack.enter_context(_opened(home, shop, afresh=False))
+        yield
+
+
+@contextmanager
+def _opened(home: Home, shop: Shop, *, afresh: bool) -> Iterator[str]:
+    """A shop keeps its port if it can, so that the addresses in the warehouse stay good."""
+    path = _site_file(home, shop)
+    text = path.read_text(encoding="utf-8") if path.exists() else ""
+    before = _ORIGIN.search(text)
+    with serve(shop, int(before[1]) % 65536 if before else 0) as origin:
+        if afresh:
+            text = TEMPLATES.get_template("site.yaml").render(mark=_MARK, url=origin, shop=shop)
+        path.write_text(_ORIGIN.sub(origin, text), encoding="utf-8")
+        yield origin
+
+
+def _site_file(home: Home, shop: Shop) -> Path:
+    return home.sites / f"{shop.site}.yaml"
+
+
+def _is_ours(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(_MARK.encode())

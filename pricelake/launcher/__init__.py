@@ -1,0 +1,31 @@
+"""`pricelake up`: Airflow on SQLite, on loopback, until it is stopped."""
+
+import math
+import sys
+from contextlib import suppress
+
+from lake.home import Home
+
+
+def up(home: Home, port: int) -> None:
+    # Imported here, because every DAG file reads this package's `names`.
+    from pricelake.demo.sites import reopened_shops
+    from pricelake.launcher.environment import USER, password, password_file
+    from pricelake.launcher.local_airflow import claim, running
+
+    with suppress(KeyboardInterrupt), claim(home), reopened_shops(home):
+        print("Starting Airflow...", file=sys.stderr)
+        with running(home, port) as airflow:
+            # Output that is not a terminal tends to end up in a log.
+            secret = password(home) if sys.stdout.isatty() else f"in {password_file(home)}"
+            print(
+                f"Airflow is up at {airflow.url}\n"
+                f"  User:      {USER}\n"
+                f"  Password:  {secret}\n"
+                f"  Sites:     {home.sites}\n"
+                f"  Logs:      {home.airflow / 'logs'}\n"
+                "Ctrl-C stops it.",
+                flush=True,
+            )
+            airflow.wait("Ctrl-C", lambda: False, math.inf)
+    print("Airflow has stopped.", file=sys.stderr)

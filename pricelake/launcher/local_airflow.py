@@ -1,0 +1,146 @@
+"""A home's own Airflow: started, asked over its REST API, and stopped."""
+
+import fcntl
+import os
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.metadata import version
+from typing import Any
+
+import httpx
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from pricelake.launcher import names
+from pricelake.launcher.environment import CRAWL_SLOTS, HOST, USER, environment, password
+from pricelake.launcher.processes import Parts, interruptible
+
+_START_SECONDS = 300
+
+
+class Airflow:
+    """A running Airflow."""
+
+    def __init__(self, home: Home, parts: Parts, client: httpx.Client) -> None:
+        self.home = home
+        self.url = str(client.base_url)
+        self._parts = parts
+        self._client = client
+
+    def get(self, path: str, **query: str | int | list[str]) -> Any:
+        return self._client.get(f"/api/v2/{path}", params=query).raise_for_status().json()
+
+    def post(self, path: str, **body: object) -> Any:
+        return self._client.post(f"/api/v2/{path}", json=body).raise_for_status().json()
+
+    def trigger(self, dag_id: str, **params: object) -> str:
+        """Start a run, and return its id."""
+        run = self.post(f"dags/{dag_id}/dagRuns", logical_date=None, conf=params)
+        return str(run["dag_run_id"])
+
+    def unpause(self, dag_id: str) -> None:
+        self._client.patch(f"/api/v2/dags/{dag_id}", json={"is_paused": False}).raise_for_status()
+
+    def wait(self, what: str, is_done: Callable[[], bool], seconds: float) -> None:
+        """Return once `is_done` says so. Raise if a part dies or the time runs out."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            self._parts.check()
+            with suppress(httpx.TransportError):  # The server is still starting, or busy.
+                if is_done():
+                    return
+            time.sleep(1)
+        raise PricelakeError(
+            f"Waited {seconds:.0f} seconds for {what}. See the logs in {self.home.airflow}/logs."
+        )
+
+    def is_idle(self) -> bool:
+        """Whether no run is under way or about to be."""
+        # In this order, because a queued event turns into a run.
+        queue = self._client.get(f"/api/v2/dags/{names.BUILD_DAG}/assets/queuedEvents")
+        if queue.is_success and queue.json()["total_entries"]:
+            return False
+        return not self.get("dags/~/dagRuns", state=["queued", "running"])["dag_runs"]
+
+    def _log_in(self) -> bool:
+        login = {"username": USER, "password": password(self.home)}
+        token = self._client.post("/auth/token", json=login).raise_for_status().json()
+        self._client.headers["Authorization"] = f"Bearer {token['access_token']}"
+        return True
+
+    def _make_pool(self) -> None:
+        """Only if it is missing, so that a size set in the UI stays."""
+        if self._client.get(f"/api/v2/pools/{names.CRAWL_POOL}").status_code == 404:
+            self.post(
+                "pools", name=names.CRAWL_POOL, slots=CRAWL_SLOTS, description="Crawls at once"
+            )
+
+    def _is_scheduling(self) -> bool:
+        known = self._client.get(f"/api/v2/dags/{names.BUILD_DAG}").is_success
+        return known and self.get("monitor/health")["scheduler"]["status"] == "healthy"
+
+
+@contextmanager
+def claim(home: Home) -> Iterator[None]:
+    """Be the one process that runs this home's Airflow."""
+    home.make().airflow.mkdir(mode=0o700, exist_ok=True)
+    with (home.airflow / "launcher.lock").open("a+") as lock, interruptible():
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.seek(0)
+            raise PricelakeError(
+                f"Airflow is already up for {home.path}, under process {lock.read()}. "
+                "Use that one, or stop it first."
+            ) from None
+        lock.truncate(0)
+        print(os.getpid(), end="", file=lock, flush=True)
+        Parts(home.airflow, {}).end_leftovers()
+        yield
+
+
+@contextmanager
+def running(home: Home, port: int) -> Iterator[Airflow]:
+    """Run the Airflow of a claimed home. Port 0 takes any free one."""
+    port = _free(port)
+    password(home)  # Or else the API server would make one, and log it.
+    parts = Parts(home.airflow, environment(home, port))
+    with ExitStack() as stack:
+        stack.callback(parts.stop)
+        _migrate(home, parts)
+        # Not `airflow standalone`, whose log servers listen on every interface.
+        parts.start("api-server")
+        parts.start("dag-processor")
+        parts.start("scheduler", "--skip-serve-logs")
+        client = httpx.Client(base_url=f"http://{HOST}:{port}", timeout=60, trust_env=False)
+        airflow = Airflow(home, parts, stack.enter_context(client))
+        airflow.wait("Airflow's API server", airflow._log_in, _START_SECONDS)
+        airflow._make_pool()
+        airflow.wait("Airflow's scheduler", airflow._is_scheduling, _START_SECONDS)
+        yield airflow
+
+
+def _free(port: int) -> int:
+    if not 0 <= port <= 65535:
+        raise PricelakeError(f"{port} is not a port. Give --port a number up to 65535.")
+    try:
+        with socket.create_server((HOST, port)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise PricelakeError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
+            "Choose another with --port."
+        ) from None
+
+
+def _migrate(home: Home, parts: Parts) -> None:
+    """Make or upgrade Airflow's database. That takes seconds, so once a version is enough."""
+    done = home.airflow / f"migrated-{version('apache-airflow-core')}"
+    if not all(
+        p.exists() for p in (done, home.airflow / "airflow.db", home.airflow / "airflow.cfg")
+    ):
+        done.unlink(missing_ok=True)
+        parts.run("db", "migrate")
+        done.touch()

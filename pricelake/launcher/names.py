@@ -1,0 +1,10 @@
+"""What pricelake's things are called in Airflow. The DAGs and those who start them share these."""
+
+BATCHES_ASSET = "pricelake_batches"
+WAREHOUSE_ASSET = "pricelake_warehouse"
+BUILD_DAG = "build_warehouse"
+CRAWL_POOL = "pricelake_crawls"
+
+
+def crawl_dag(site: str) -> str:
+    return f"crawl_{site}"

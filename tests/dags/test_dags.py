@@ -1,0 +1,112 @@
+"""The DAG files as Airflow parses them. That happens in a subprocess, because importing Airflow
+takes over logging and writes to its home."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from lake.home import Home
+from pricelake.launcher.environment import environment
+
+PARSE = """
+import json, sys
+from airflow import settings
+from airflow.dag_processing.dagbag import DagBag
+from airflow.serialization.serialized_objects import DagSerialization
+
+bag = DagBag(settings.DAGS_FOLDER)
+dags = {}
+for dag_id, parsed in bag.dags.items():
+    dag = DagSerialization.from_dict(DagSerialization.to_dict(parsed))  # As the scheduler has it.
+    due = dag.next_dagrun_info(last_automated_run_info=None)
+    dags[dag_id] = {
+        "schedule": dag.timetable.summary,
+        "due": due and due.run_after.isoformat(),
+        "dates": [dag.start_date, dag.end_date],
+        "limits": [dag.max_active_runs, dag.catchup, dag.is_paused_upon_creation],
+        "params": sorted(dag.params),
+        "docs": dag.doc_md,
+        "tasks": {
+            task.task_id: {
+                "pool": task.pool,
+                "guarded": bool(task.retries and task.execution_timeout),
+                "outlets": [asset.name for asset in task.outlets],
+            }
+            for task in parsed.topological_sort()
+        },
+    }
+heavy = [name for name in ("scrapy", "great_expectations", "duckdb") if name in sys.modules]
+print(json.dumps({"dags": dags, "errors": bag.import_errors, "heavy": heavy}))
+"""
+START = "start_urls: [https://shop.example/]\n"
+SITES = {
+    "plain.example": START,
+    "nightly": START
+    + "schedule: {every: 2h, window: 22:00-06:00, start: 2999-01-01, timezone: Asia/Tokyo}",
+    "ended": START + "schedule: {cron: '0 6 * * *', end: 2020-01-01}",
+    "imported": "start_urls: []",
+    "misspelt": START + "curency: USD",
+    "not yaml": "[",
+}
+
+
+@pytest.fixture(scope="module")
+def parsed(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("home")).make()
+    for name, text in SITES.items():
+        (home.sites / f"{name}.yaml").write_text(text)
+    done = subprocess.run(
+        [sys.executable, "-c", PARSE], env=environment(home, 0), capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1]) | {"home": home}
+
+
+def test_each_sound_site_with_start_urls_has_a_dag(parsed):
+    crawls = {"crawl_plain.example", "crawl_nightly", "crawl_ended"}
+    assert parsed["dags"].keys() == {"build_warehouse", *crawls}
+
+
+def test_broken_site_files_are_one_import_error_with_file_key_and_fix(parsed):
+    [(file, error)] = parsed["errors"].items()
+    assert file.endswith("check_site_files.py")
+    assert "misspelt.yaml: unknown key 'curency'. Did you mean 'currency'?" in error
+    assert "not yaml.yaml: cannot be read as YAML" in error
+
+
+def test_parsing_leaves_the_stages_and_the_lake_alone(parsed):
+    assert parsed["heavy"] == []
+    assert not (parsed["home"].path / "lake").exists()
+
+
+def test_the_site_file_sets_the_schedule_and_binds_no_manual_run(parsed):
+    nightly, ended = parsed["dags"]["crawl_nightly"], parsed["dags"]["crawl_ended"]
+    assert nightly["schedule"] == "every 2h, 22:00-06:00, from 2999-01-01 (Asia/Tokyo)"
+    assert nightly["due"] == "2998-12-31T15:00:00+00:00"
+    assert ended["due"] is None
+    assert nightly["dates"] == ended["dates"] == [None, None]
+
+
+def test_a_crawl_dag(parsed):
+    dag = parsed["dags"]["crawl_plain.example"]
+    assert list(dag["tasks"]) == ["crawl", "validate", "announce"]
+    assert dag["tasks"]["crawl"]["pool"] == "pricelake_crawls"
+    assert dag["tasks"]["announce"]["outlets"] == ["pricelake_batches"]
+    assert dag["params"] == ["full"]
+
+
+def test_the_build_dag(parsed):
+    dag = parsed["dags"]["build_warehouse"]
+    steps = ["start_build", "normalise_urls", "dedupe", "match", "build_marts", "publish"]
+    assert list(dag["tasks"]) == steps
+    assert dag["schedule"] == "Asset or 0 0 * * *"
+    assert dag["params"] == ["accept", "full", "retract"]
+
+
+def test_every_dag_is_documented_guarded_and_runs_one_at_a_time(parsed):
+    for dag in parsed["dags"].values():
+        assert dag["docs"]
+        assert dag["limits"] == [1, False, False]
+        assert all(task["guarded"] for task in dag["tasks"].values())

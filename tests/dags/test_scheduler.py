@@ -1,0 +1,124 @@
+"""The demo, and then a day's work in the same home, under Airflow's real scheduler."""
+
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+import httpx
+import psutil
+import pytest
+
+import pricelake
+from lake import batches
+from lake.home import Home
+from pricelake.demo.catalogue import PRODUCTS, SHOPS
+from pricelake.launcher.environment import password
+
+SITE = SHOPS[0].site
+
+
+def command(home, *arguments):
+    """With no PATH, so that nothing leans on an activated environment."""
+    main = "import sys; from pricelake.cli import main; sys.exit(main())"
+    line = [sys.executable, "-c", main, "--home", str(home.path), *arguments]
+    return {"args": line, "env": {"PATH": ""}, "cwd": home.path.parent, "text": True}
+
+
+def sql(home, query, *parameters):
+    with pricelake.connect(home) as warehouse:
+        return [tuple(row.values()) for row in warehouse.sql(query, parameters)]
+
+
+def until(find):
+    deadline = time.monotonic() + 300
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(1)
+    return found
+
+
+def run_dag(api, dag_id, **params):
+    body = {"logical_date": None, "conf": params}
+    run = api.post(f"dags/{dag_id}/dagRuns", json=body).raise_for_status().json()
+    path = f"dags/{dag_id}/dagRuns/{run['dag_run_id']}"
+    until(lambda: api.get(path).json()["state"] in ("success", "failed"))
+    return path
+
+
+@contextmanager
+def airflow_up(home):
+    """Yields a client of its API, and checks its conduct from start to SIGTERM."""
+    with subprocess.Popen(**command(home, "up", "--port", "0"), stdout=subprocess.PIPE) as up:
+        try:
+            url = re.search(r"http://\S+", up.stdout.readline())[0]
+            family = [psutil.Process(up.pid), *psutil.Process(up.pid).children(recursive=True)]
+            pids = {process.pid for process in family}
+            sockets = [s for s in psutil.net_connections() if s.pid in pids]
+            assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+            with httpx.Client(base_url=f"{url}/api/v2", timeout=60, trust_env=False) as api:
+                assert api.get("dags").status_code == 401
+                login = {"username": "admin", "password": password(home)}
+                token = api.post(f"{url}/auth/token", json=login).json()["access_token"]
+                api.headers["Authorization"] = f"Bearer {token}"
+                yield api
+        finally:
+            up.terminate()
+    assert up.returncode == 0
+    assert [p for p in family if p.is_running() and p.status() != "zombie"] == []
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("demo") / "my home")
+    done = subprocess.run(**command(home, "demo"), capture_output=True)
+    assert done.returncode == 0, done.stderr
+    return home, done.stdout
+
+
+def test_the_demo_joins_three_crawls_to_their_history(demo):
+    home, printed = demo
+    assert all(words in printed for words in ("made-up history", "Headphones", "Try next"))
+    assert sql(home, "SELECT DISTINCT status FROM batches") == [("published",)]
+    assert sql(home, "SELECT count(*) FROM products") == [(len(PRODUCTS),)]
+    crawled = sql(
+        home,
+        """SELECT site, sku, price, list_price, availability FROM offers
+        WHERE last_seen::DATE - first_seen::DATE >= 90""",
+    )
+    today = datetime.now(UTC).date()
+    assert sql(home, "SELECT count(*) FROM offers") == [(len(crawled),)]
+    assert sorted(crawled) == sorted(
+        (shop.site, offer.sku, offer.price, offer.list_price, offer.availability)
+        for shop in SHOPS
+        for offer in shop.offers(today)
+    )
+
+
+def test_a_held_batch_fails_its_run_shows_in_the_warehouse_and_can_be_accepted(demo):
+    home, _ = demo
+    site_file = home.sites / f"{SITE}.yaml"
+    text = re.sub(r"schedule: .*", "schedule: {end: 2020-01-01}", site_file.read_text())
+    site_file.write_text(text + "\nexclude: ['page=', /category/]\n")
+    status = "SELECT status FROM batches WHERE batch_id = ?"
+
+    with airflow_up(home) as api:
+        (home.sites / "added.yaml").write_text(text)
+        (home.sites / "broken.yaml").write_text("start_url: []")
+        run = run_dag(api, f"crawl_{SITE}", full=True)
+        assert api.get(run).json()["state"] == "failed"
+        validate = api.get(f"{run}/taskInstances/validate").json()
+        assert (validate["state"], validate["try_number"]) == ("failed", 1)
+        assert "far smaller" in api.get(f"{run}/taskInstances/validate/logs/1").text
+
+        held = batches.catalogue(home.lake, SITE)[-1].id
+        assert until(lambda: sql(home, status, held)) == [("held",)]
+        assert api.get(run_dag(api, "build_warehouse", accept=held)).json()["state"] == "success"
+        assert sql(home, status, held) == [("published",)]
+
+        until(lambda: api.get("dags/crawl_added").is_success)
+        assert not api.get("dags/crawl_added").json()["is_paused"]
+        [error] = until(lambda: api.get("importErrors").json()["import_errors"])
+        assert "Did you mean 'start_urls'?" in error["stack_trace"]
