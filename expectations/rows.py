@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
+from typing import Any
 
 import great_expectations as gx
 import pandas as pd
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 from great_expectations.core import ExpectationSuiteValidationResult, ExpectationValidationResult
+from great_expectations.data_context import EphemeralDataContext
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
@@ -71,7 +73,7 @@ def check_rows(lake: Lake, db: DuckDBPyConnection, manifest: Manifest) -> Findin
     return findings
 
 
-def _context() -> gx.data_context.EphemeralDataContext:
+def _context() -> EphemeralDataContext:
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
         progress_bars=ProgressBarsConfig(globally=False),
@@ -125,5 +127,6 @@ def _render(suite: gx.ExpectationSuite, findings: Findings) -> str:
                 result={"observed_value": f"{failed:,} of {findings.rows:,} rows fail"},
             )
         )
-    table = ValidationResultsTableContentBlockRenderer.render(results)
-    return str(DefaultJinjaComponentView().render({"content_block": table.to_json_dict()}))
+    table: Any = ValidationResultsTableContentBlockRenderer.render(results)
+    view: Any = DefaultJinjaComponentView()
+    return str(view.render({"content_block": table.to_json_dict()}))

@@ -7,8 +7,8 @@ says of a row that fails it, filled in with that row's columns.
 from datetime import UTC, datetime, timedelta
 from typing import Any, get_args
 
-import great_expectations.expectations as gxe
 from great_expectations import ExpectationSuite
+from great_expectations import expectations as gxe
 
 from lake.money import CURRENCIES
 from lake.offer import Availability, Condition
@@ -61,12 +61,12 @@ def row_suite() -> ExpectationSuite:
         ),
         gxe.ExpectColumnValuesToBeInSet(
             column="availability",
-            value_set=get_args(Availability),
+            value_set=list(get_args(Availability)),
             **_says("The availability is known.", "unknown availability {availability!r:.40}"),
         ),
         gxe.ExpectColumnValuesToBeInSet(
             column="condition",
-            value_set=get_args(Condition),
+            value_set=list(get_args(Condition)),
             **_says("The condition is known.", "unknown condition {condition!r:.40}"),
         ),
         gxe.ExpectColumnValuesToMatchRegex(

@@ -1,0 +1,113 @@
+"""Lands one price file as one batch."""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import orjson
+
+from lake import batches, yaml_file
+from lake.batch_writer import BatchWriter
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.sites import Site, site_or_default
+from lake.text import tidy
+from spiders.price_files import headers
+from spiders.price_files.dates import in_utc
+from spiders.price_files.formats import naming_the_file, open_table
+from spiders.price_files.rows import RowReader
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Imported:
+    batch_id: str
+    already_there: bool
+    """The same file had been imported with the same options, so nothing was written."""
+
+
+def import_file(
+    home: Home,
+    path: Path,
+    site_name: str,
+    *,
+    currency: str | None = None,
+    locale: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    observed_at: datetime | None = None,
+    complete: bool = False,
+) -> Imported:
+    """Write a raw batch, which is then validated like any other.
+
+    `currency` and `observed_at` are for rows that give none, and `locale` is for columns that read
+    two ways. `columns` maps a field to its header. With `complete`, what the file lacks is delisted.
+    """
+    site = site_or_default(home, site_name)
+    given = {"currency": currency or site.currency, "locale": locale or site.locale}
+    checked = yaml_file.check("import", Site, {"name": site.name, "start_urls": []} | given)
+    currency, locale, columns = checked.currency, checked.locale, dict(columns or {})
+    observed_at = in_utc(observed_at) if observed_at else None
+    with naming_the_file(path):
+        fingerprint = _fingerprint(path, [currency, locale, columns, observed_at, complete])
+    for batch in batches.catalogue(home.lake, site.name):
+        if batch.manifest.fingerprint == fingerprint:
+            return Imported(batch.id, already_there=True)
+
+    writer = BatchWriter(home.lake, site)
+    try:
+        with naming_the_file(path):
+            notes = _write_rows(writer, path, columns, checked, observed_at)
+    except BaseException:
+        home.lake.delete_folder(batches.key(writer.batch_id, "").rstrip("/"))
+        raise
+    writer.commit(
+        kind="import",
+        scope="import",
+        whole=complete,
+        complete=complete,
+        fingerprint=fingerprint,
+        notes=notes,
+    )
+    log.info("%s: read %d rows of %s", site.name, writer.counts["observations"], path.name)
+    for note in notes:
+        log.info("%s: %s", site.name, note)
+    return Imported(writer.batch_id, already_there=False)
+
+
+def _fingerprint(path: Path, options: list[object]) -> str:
+    if path.exists() and not path.is_file():  # A pipe could be read only once.
+        raise PricelakeError("it is not a file. Name one file at a time.")
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(orjson.dumps(options, option=orjson.OPT_SORT_KEYS))
+    return digest.hexdigest()
+
+
+def _write_rows(
+    writer: BatchWriter,
+    path: Path,
+    columns: Mapping[str, str],
+    site: Site,
+    observed_at: datetime | None,
+) -> list[str]:
+    """Returns the manifest's notes."""
+    table = open_table(path, columns)
+    chosen = headers.assign(table.headers, columns)
+    reader = RowReader(table, chosen, site.currency, site.locale)
+    name, now = tidy(path.name), datetime.now(UTC)
+    for row in table.rows():
+        reading, at = reader.read(row)
+        # Among dated rows, an undated one would pass for today's price.
+        if "observed_at" in chosen and not (at or observed_at or reading.fault):
+            reading = replace(reading, fault="no date (fill the cell, or give --observed-at)")
+        writer.observe(reading, at or observed_at or now, f"{name}:{row.line}")
+    if not writer.counts["observations"]:
+        raise PricelakeError("it has headers but no rows. Export it again.")
+    notes = [*table.notes, *reader.notes()]
+    if ignored := headers.ignored(table.headers, chosen):
+        notes.append(f"Ignored the columns {ignored}. --column FIELD=HEADER reads one.")
+    return notes

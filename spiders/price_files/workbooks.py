@@ -1,0 +1,67 @@
+"""xlsx workbooks, where a cell's format can carry part of its meaning."""
+
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import openpyxl
+
+from lake.errors import PricelakeError
+from spiders.price_files.amounts import Amount, number_of
+from spiders.price_files.table import Row, Table, below, find_header, header_rank
+
+MAX_UNPACKED = 1 << 30
+_SIGN_IN_FORMAT = re.compile(r'\[\$([^\]-]+)|" ?([A-Z]{3}) ?"|(?<!\[)([A-Z]{0,2}[$£¥₠-₿])')
+
+
+def read_workbook(path: Path, columns: Mapping[str, str]) -> Table:
+    """The visible sheet whose header names the most fields."""
+    with ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+            raise PricelakeError(f"it unpacks to over {MAX_UNPACKED >> 30} GB. Save it as CSV.")
+    with _opened(path) as workbook:
+        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        headers = {sheet.title: find_header(_rows(sheet, 0), columns) for sheet in sheets}
+    if not headers:
+        raise PricelakeError("it has no visible sheet. Unhide the one with the prices.")
+    title = max(headers, key=lambda each: header_rank(headers[each]))
+    header = headers[title]
+
+    def rows() -> Iterator[Row]:
+        with _opened(path) as workbook:
+            yield from below(header, _rows(workbook[title], len(header.names)))
+
+    others = ", ".join(repr(each) for each in headers if each != title)
+    return Table(header.names, rows, [f"Read sheet {title!r}, not {others}."] if others else [])
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles and other decoration.
+            workbook = openpyxl.load_workbook(path, read_only=True, data_only=True)
+    except (KeyError, ValueError, TypeError) as error:
+        raise PricelakeError(f"it is not an xlsx workbook ({error}). Save it again.") from error
+    with closing(workbook):
+        yield workbook
+
+
+def _rows(sheet: Any, width: int) -> Iterator[Row]:
+    """Rows cut or padded to `width`, unless that is 0. Notes beside a table shift no cell."""
+    sheet.reset_dimensions()  # Some writers state too small a size, which would hide rows.
+    for line, cells in enumerate(sheet.iter_rows(max_col=width or None), 1):
+        yield Row(line, [_value(cell) for cell in cells])
+
+
+def _value(cell: Any) -> object:
+    if type(cell.value) not in (int, float):
+        return cell.value
+    if re.fullmatch("00+", cell.number_format) and isinstance(cell.value, int):
+        return str(cell.value).zfill(len(cell.number_format))
+    if sign := _SIGN_IN_FORMAT.search(cell.number_format):
+        return Amount(number_of(cell.value), next(filter(None, sign.groups())))
+    return cell.value
