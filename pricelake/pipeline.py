@@ -32,7 +32,10 @@ def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
     """Land a price file as a raw batch, unless it is already one."""
     from spiders.price_files import import_file
 
-    return import_file(home, path, site_name, **options).batch_id
+    imported = import_file(home, path, site_name, **options)
+    if imported.already_there:
+        logger.info("%s is already in the lake, as batch %s", path, imported.batch_id)
+    return imported.batch_id
 
 
 def validate(home: Home, batch_id: str) -> None:
@@ -49,18 +52,18 @@ def validate(home: Home, batch_id: str) -> None:
         )
 
 
-def validate_pending(home: Home) -> list[BatchHeld]:
-    """Validate the batches whose run was cut short after they landed, and return those held."""
+def validate_pending(home: Home) -> list[PricelakeError]:
+    """Validate the batches whose run was cut short after they landed, and return what failed."""
     from lake import batches
 
-    held = []
+    problems = []
     for batch in batches.catalogue(home.lake):
         if batch.status == "pending":
             try:
                 validate(home, batch.id)
-            except BatchHeld as error:
-                held.append(error)
-    return held
+            except PricelakeError as error:
+                problems.append(error)
+    return problems
 
 
 def accept(home: Home, batch_id: str) -> None:

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import orjson
 
+from lake.offer import Offer
 from lake.text import tidy
 from pricelake.products import Product, SiteOffer
 
@@ -31,6 +32,12 @@ def to_json(value: object) -> bytes:
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
     if rows:
         _print_columns([list(rows[0]), *(list(row.values()) for row in rows)])
+
+
+def print_offers(offers: Sequence[Offer]) -> None:
+    _print_columns(
+        [[money(o.price, o.currency), o.availability, (o.name or "")[:60], o.url] for o in offers]
+    )
 
 
 def print_products(products: Sequence[Product]) -> None:

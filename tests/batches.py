@@ -31,6 +31,8 @@ def land(home, site, rows, *, at=None, gone=(), **facts):
         writer.observe(Reading(offer=offer, **row), when, offer.url or "test")
     for url in gone:
         writer.fetched(url, at, "gone", status=404)
+    if not rows:
+        facts = {"observed_from": at, "observed_to": at} | facts
     return writer.commit(**facts).batch_id
 
 

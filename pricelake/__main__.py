@@ -1,0 +1,3 @@
+from pricelake.cli import main
+
+main()

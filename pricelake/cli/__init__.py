@@ -1,0 +1,47 @@
+"""The command line. Commands import what they need when they run, so that it starts quickly."""
+
+import logging
+import sys
+from pathlib import Path
+
+import click
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from pricelake.cli import collect, read, services
+
+_PACKAGES = ("pricelake", "spiders", "expectations", "transforms", "lake")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--home",
+    type=click.Path(path_type=Path),
+    envvar="PRICELAKE_HOME",
+    show_envvar=True,
+    help="The folder of site files, lake and warehouse. Default: ~/pricelake.",
+)
+@click.version_option(package_name="pricelake")
+@click.pass_context
+def cli(context: click.Context, home: Path | None) -> None:
+    """Watch what shops charge. New here? Try `pricelake demo`."""
+    # The demo's made-up shops stay out of the user's own data.
+    context.obj = Home(home or ("~/pricelake-demo" if context.invoked_subcommand == "demo" else ""))
+
+
+for _module in (collect, read, services):
+    for _command in _module.commands.commands.values():
+        cli.add_command(_command)
+
+
+def main() -> None:
+    """Results go to stdout; progress and errors go to stderr."""
+    progress = logging.StreamHandler(sys.stderr)
+    for package in _PACKAGES:
+        logger = logging.getLogger(package)
+        logger.setLevel(logging.INFO)
+        logger.handlers, logger.propagate = [progress], False
+    try:
+        cli(prog_name="pricelake")
+    except (PricelakeError, OSError) as error:
+        sys.exit(f"Error: {error}")

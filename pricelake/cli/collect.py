@@ -1,0 +1,153 @@
+"""Commands that change the lake or the warehouse."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from pricelake import pipeline, terminal
+
+commands = click.Group()
+_no_build = click.option("--no-build", is_flag=True, help="Leave the warehouse as it is.")
+
+
+@commands.command()
+@click.argument("url")
+@click.option("--name", help="The site's name. Default: from its host.")
+@click.option("--currency", help="ISO 4217 code, for prices that name none.")
+@click.option(
+    "--delay",
+    type=float,
+    metavar="SECONDS",
+    help="Between requests. Default: 1. Use 0 only on a shop of your own.",
+)
+@click.pass_obj
+def add(home: Home, url: str, **options: Any) -> None:
+    """Probe a shop, write its site file and show a few offers."""
+    from spiders.probe import add_site
+
+    added = add_site(home, url, **options)
+    click.echo(f"Added {added.name}: {added.path}\n")
+    terminal.print_offers(added.offers)
+    click.echo(f"\n{added.advice or f'Next: pricelake run {added.name}'}")
+
+
+@commands.command()
+@click.argument("sites", nargs=-1, metavar="[SITE]...")
+@click.option("--full", is_flag=True, help="Walk the whole of each site.")
+@_no_build
+@click.pass_obj
+def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
+    """Crawl, validate and build, with no scheduler.
+
+    Takes every site unless some are named. A site that fails or is held stops no other, and makes
+    the exit status 1.
+    """
+    from lake.sites import load_site, site_files
+
+    if not (names := sites or tuple(site_files(home.make()))):
+        raise PricelakeError("There is no site to crawl. Add one with `pricelake add URL`.")
+    problems = []
+    for name in dict.fromkeys(names):
+        try:
+            if sites or load_site(home, name).start_urls:
+                _validate(home, pipeline.crawl(home, name, full))
+        except PricelakeError as error:
+            problems.append(error)
+    _finish(home, problems, build=not no_build)
+
+
+def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write it as FIELD=HEADER, such as price='Net EUR'.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+@commands.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--site", required=True, help="The shop whose prices these are.")
+@click.option("--currency", help="ISO 4217 code, for rows that name none.")
+@click.option("--locale", help="Such as de_DE, for numbers and dates that read two ways.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=HEADER",
+    callback=_mapping,
+    help="Which header holds a field. May be repeated.",
+)
+@click.option(
+    "--observed-at",
+    type=datetime.fromisoformat,
+    metavar="TIME",
+    help="ISO date or time, for rows that give none. Default: now.",
+)
+@click.option("--complete", is_flag=True, help="Delist what earlier files had and this one lacks.")
+@_no_build
+@click.pass_obj
+def import_(home: Home, file: Path, site: str, no_build: bool, **options: Any) -> None:
+    """Land a price list or catalogue as a batch, then build."""
+    problems = []
+    try:
+        _validate(home, pipeline.import_file(home.make(), file, site, **options))
+    except pipeline.BatchHeld as error:
+        problems.append(error)
+    _finish(home, problems, build=not no_build)
+
+
+@commands.command()
+@click.option("--full", is_flag=True, help="Remake it from the lake, even if nothing has changed.")
+@click.pass_obj
+def build(home: Home, full: bool) -> None:
+    """Build the warehouse from the clean batches."""
+    _finish(home.make(), full=full)
+
+
+@commands.command()
+@click.argument("batch")
+@click.pass_obj
+def accept(home: Home, batch: str) -> None:
+    """Release a held or retracted batch, then build."""
+    pipeline.accept(home.make(), batch)
+    _finish(home)
+
+
+@commands.command()
+@click.argument("batch")
+@click.pass_obj
+def retract(home: Home, batch: str) -> None:
+    """Withdraw a wrong batch, then build."""
+    pipeline.retract(home.make(), batch)
+    _finish(home)
+
+
+def _validate(home: Home, batch_id: str) -> None:
+    from lake import batches
+
+    pipeline.validate(home, batch_id)
+    batch = batches.find(home.lake, batch_id)
+    if batch.status != "published" or not batch.verdict:
+        click.echo(f"{batch_id}: {batch.reason}")
+        return
+    rows, rejected = batch.manifest.counts["observations"], batch.verdict.quarantined
+    where = f", {rejected} in quarantine (`pricelake export quarantine`)" if rejected else ""
+    click.echo(f"{batch_id}: {rows - rejected} observations{where}")
+
+
+def _finish(
+    home: Home, problems: Iterable[PricelakeError] = (), *, build: bool = True, full: bool = False
+) -> None:
+    """Publish what is good, and only then fail for what is not."""
+    problems = list(problems)
+    if build:
+        problems += pipeline.validate_pending(home)
+        try:
+            pipeline.build(home, full)
+        except PricelakeError as error:
+            problems.append(error)
+    if problems:
+        raise PricelakeError("\n\n".join(map(str, problems)))

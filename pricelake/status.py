@@ -1,0 +1,61 @@
+"""`pricelake status`: the warehouse's view of each site, and what the lake knows beyond it."""
+
+from lake import batches
+from lake.batches import Batch
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.sites import read_site, site_files
+from lake.text import tidy
+from pricelake.terminal import print_table
+from pricelake.warehouse import Row, Warehouse
+
+_HEALTH = """
+SELECT site, state, offers, fresh_offers, age_hours, quarantined, last_batch_id FROM site_health
+"""
+_NOT_BUILT = {"state": "no data", "offers": 0, "fresh_offers": 0} | dict.fromkeys(
+    ("age_hours", "quarantined", "last_batch_id")
+)
+
+
+def print_status(home: Home) -> None:
+    health: dict[str, Row] = {}
+    built: dict[str, str] = {}
+    if home.warehouse.exists():
+        with Warehouse(home) as warehouse:
+            health = {row["site"]: row for row in warehouse.sql(_HEALTH)}
+            built = {row["batch_id"]: row["status"] for row in warehouse.sql("FROM batches")}
+    landed, files = batches.catalogue(home.lake), site_files(home)
+    latest = {b.manifest.site: b for b in landed if b.status not in ("retracted", "superseded")}
+    rows = {
+        site: health.get(site) or {"site": site, **_NOT_BUILT}
+        for site in sorted({*health, *latest, *files})
+    }
+    if not rows:
+        print("No sites yet. Try `pricelake add URL`, or `pricelake import FILE --site NAME`.")
+        return
+
+    remarks = []
+    for site, batch in latest.items():
+        if batch.status in ("held", "failed"):
+            rows[site] |= {"state": batch.status, "last_batch_id": batch.id}
+            remarks.append(_trouble(batch))
+    for site, path in files.items():
+        try:
+            read_site(path)
+        except PricelakeError as error:
+            rows[site]["state"] = "bad site file"
+            remarks.append(str(error))
+    if waiting := sum(built.get(batch.id) != batch.status for batch in landed):
+        remarks.append(f"Batches not in the warehouse yet: {waiting}. Run `pricelake build`.")
+    if (index := home.data_docs / "index.html").exists():
+        remarks.append(f"Data Docs: {index}")
+    print_table(list(rows.values()))
+    for remark in remarks:
+        print(f"\n{remark}")
+
+
+def _trouble(batch: Batch) -> str:
+    what = f"{batch.manifest.site} {batch.status}: {tidy(batch.reason)}"
+    if batch.status == "held":
+        return f"{what}\n  If the batch is right after all: pricelake accept {batch.id}"
+    return what

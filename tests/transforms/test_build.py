@@ -1,0 +1,137 @@
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+import pytest
+from moto.server import ThreadedMotoServer
+from pyarrow import fs
+
+import pricelake
+from lake import batches, generations
+from lake.home import Home
+from tests.batches import land, land_clean
+from transforms import build
+from transforms.warehouse import MARTS
+
+MUG = {"name": "Mug", "sku": "M", "price": 3}
+PRICES = "SELECT site, price FROM offers ORDER BY site"
+
+
+def run_steps(home, build_id):
+    for step in build.STEPS:
+        build.run_step(home, build_id, step)
+
+
+def test_an_empty_lake_gives_every_mart_documented_and_as_parquet(home, built):
+    query = built()
+    in_main = "database_name = 'warehouse' AND schema_name = 'main'"
+    assert (
+        query(f"SELECT column_name FROM duckdb_columns() WHERE {in_main} AND comment IS NULL") == []
+    )
+    tables = query(f"SELECT DISTINCT table_name FROM duckdb_columns() WHERE {in_main}")
+    assert {table for (table,) in tables} == set(MARTS)
+    assert {path.stem for path in home.marts.glob("*.parquet")} == set(MARTS)
+
+
+def test_only_validated_batches_are_built_and_nothing_new_builds_nothing(home, built):
+    land_clean(home, "a", [MUG])
+    land(home, "b", [MUG])
+    assert built()(PRICES) == [("a", 3)]
+    assert build.start(home) is None
+    assert build.start(home, full=True) is not None
+
+
+def test_steps_can_repeat(home, built):
+    land_clean(home, "a", [MUG])
+    build_id = build.start(home)
+    for _ in range(2):
+        run_steps(home, build_id)
+    for _ in range(2):
+        build.publish(home, build_id)
+    assert pricelake.connect(home).sql(PRICES) == [{"site": "a", "price": 3}]
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_interleaved_builds_miss_no_batch_and_give_no_id_twice(home, order):
+    ids = []
+    for site in "ba":
+        land_clean(home, site, [MUG])
+        ids.append(build.start(home))
+        run_steps(home, ids[-1])
+    for n in order:
+        build.publish(home, ids[n])
+    rows = pricelake.connect(home).sql("SELECT site, offer_id FROM offers ORDER BY site")
+    assert rows == [{"site": "a", "offer_id": 2}, {"site": "b", "offer_id": 1}]
+
+
+def test_builds_at_once_take_turns(home):
+    land_clean(home, "a", [MUG])
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: build.build(Home(home.path)), range(3)))
+    assert generations.current(home.lake).build_id == "00000001"
+
+
+def test_a_reader_neither_blocks_a_build_nor_loses_its_file(home, built):
+    land_clean(home, "a", [MUG])
+    follower = built()
+    with duckdb.connect(home.warehouse, read_only=True) as holder:
+        land_clean(home, "b", [MUG])
+        command = [sys.executable, "-m", "pricelake", "--home", home.path, "build"]
+        subprocess.run(command, check=True)
+        assert holder.sql(PRICES).fetchall() == [("a", 3)]
+        assert follower(PRICES) == [("a", 3), ("b", 3)]
+
+
+def test_a_failed_audit_or_a_damaged_file_leaves_the_last_good_warehouse(home, built):
+    land_clean(home, "a", [MUG])
+    query = built()
+    bad = land_clean(home, "b", [MUG | {"price": -1}])
+    with pytest.raises(pricelake.PricelakeError, match="every price is positive"):
+        build.build(home)
+    (file,) = batches.find(home.lake, bad).manifest.files("observations")
+    home.lake.put(file, b"not parquet, not at all")
+    with pytest.raises(pricelake.PricelakeError, match=bad):
+        build.build(home)
+    assert query(PRICES) == [("a", 3)]
+    batches.decide(home.lake, bad, "retract")
+    assert built()("SELECT status FROM batches") == [("published",), ("retracted",)]
+
+
+def test_a_duckdb_1_4_client_reads_every_mart(home, built):
+    land_clean(home, "a", [MUG])
+    built()
+    uv = shutil.which("uv") or Path(__file__).parents[2] / ".tools/bin/uv"
+    script = f"""
+import duckdb
+db = duckdb.connect({str(home.warehouse)!r}, read_only=True)
+rows = {{mart: db.sql("FROM " + mart).fetchall() for mart in {MARTS}}}
+print(duckdb.__version__[:3], len(rows["offers"]), rows["site_health"][0][1])
+"""
+    command = [uv, "run", "-q", "--no-project", "--isolated", "--python", sys.executable]
+    command += ["--with", "duckdb==1.4.*", "python", "-c", script]
+    assert subprocess.check_output(command, text=True).split() == ["1.4", "1", "ok"]
+
+
+def test_machines_share_a_lake_on_s3(tmp_path, monkeypatch):
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "test")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    try:
+        endpoint = f"127.0.0.1:{server.get_host_and_port()[1]}"
+        url = f"s3://prices/lake?endpoint_override={endpoint}&scheme=http&region=us-east-1"
+        fs.FileSystem.from_uri(url + "&allow_bucket_creation=true")[0].create_dir("prices")
+        one, other = (Home(tmp_path / name).make() for name in ("one", "other"))
+        for home in (one, other):
+            (home.path / "settings.yaml").write_text(f"lake: {url}")
+        land_clean(one, "a", [MUG])
+        build.build(one)
+        build.build(other)
+        assert pricelake.connect(other).search("mug")[0].best_price == 3
+        assert not (one.path / "lake").exists()
+    finally:
+        server.stop()
