@@ -27,5 +27,6 @@ def known_addresses(lake: Lake, site: str) -> Iterator[str]:
                GROUP BY url HAVING arg_max(outcome, fetched_at) = 'product'
                ORDER BY max(fetched_at)""",
         )
+        assert addresses is not None
         for chunk in addresses.to_arrow_reader():
             yield from chunk["url"].to_pylist()

@@ -122,6 +122,9 @@ class Links:
         parts = urlsplit(url)
         if origin := self._origins.get(_bare(parts.netloc)):
             url = origin + url.removeprefix(f"{parts.scheme}://{parts.netloc}")
+        # Seen from further on, page=1 is the bare listing. From there, it may be the second page.
+        if from_page > 1:
+            url = re.sub(r"[?&]page=1$|(?<=[?&])page=1&", "", url)
         # A link to a later page carries the listing's own order, which the shop may need.
         onward = (page_number(url) or 0) > from_page
         url = self._default_view(url, keep_order=onward)
@@ -161,7 +164,9 @@ def _changes_view(pair: str) -> bool:
     name = _name(pair)
     return bool(
         traps.ARRANGING.fullmatch(name)
-        or (traps.FILTERING.fullmatch(name) and "/" not in unquote_plus(pair))
+        or traps.FILTERING.fullmatch(name)
+        # These name a search, but on some shops a path or an item.
+        or re.fullmatch(r"[qs]=(?!\d+$)[^/]*", unquote_plus(pair))
         or re.fullmatch(r"(view|mode)=(grid|list)", pair)
     )
 

@@ -70,6 +70,6 @@ class Setbacks:
         self._logbook.gap(f"blocked at {why}")
         self._last_wall = why
         self._walls += 1
-        self._pace.pause(WALL_PAUSE_SECONDS * self._walls)
+        self._pace.pause(WALL_PAUSE_SECONDS)
         if self._walls >= MAX_WALLS:
             self._logbook.block(f"a bot wall, {MAX_WALLS} pages in a row, the last at {why}")

@@ -8,6 +8,12 @@ from spiders.crawler.traps import PAGING, ROUTING
 NARROW_PATIENCE = 30
 WIDE_PATIENCE = 300
 _PATH_PAGE = re.compile(r"(?<=[/_-])(?:page|seite|pagina)[/_-]?(\d{1,9})(?=(/|\.html?)?$)")
+_CATEGORY = re.compile(r"categor|kategor|collection|/c/|^(cat(_?id)?|cid|c?path)$", re.IGNORECASE)
+
+
+def _patience(words: str) -> int:
+    """The upper levels of a tree of categories can be many, and show no product."""
+    return WIDE_PATIENCE if _CATEGORY.search(words) else NARROW_PATIENCE
 
 
 def _is_paging(name: str, value: str) -> bool:
@@ -37,12 +43,12 @@ def shapes(url: str) -> dict[str, int]:
     routes = {n: v for n, v in pairs if ROUTING.fullmatch(n) and not re.search(r"\d", v)}
     names = [name for name, _ in pairs if name not in routes]
     path = ";".join([re.sub(r"\d+", "#", parts.path), *routes.values()])
-    found = {f"{path}?{name}": NARROW_PATIENCE for name in names}
+    found = {f"{path}?{name}": _patience(name) for name in names}
     found |= {f"*?{name}": WIDE_PATIENCE for name in names}
     if pages := listing(url):
         found[pages] = NARROW_PATIENCE
     elif not names:
-        found[path] = NARROW_PATIENCE
+        found[path] = _patience(path)
     if len(segments := parts.path.strip("/").split("/")) > 2:
         found[f"/{segments[0]}/**"] = WIDE_PATIENCE
     return found

@@ -167,6 +167,9 @@ class ShopSpider(Spider):
     def _read_page(self, request: Request, response: Response, page: Page) -> None:
         url, content_type = shown(response.url), header(response, "Content-Type")
         found = read_reply(response.body, url, content_type=content_type, site=self.job.site)
+        if not (found.document or found.readings) and b"<html" in response.body[:1024].lower():
+            self._close(request, response, "failed", "its HTML could not be read")
+            return
         if found.readings:
             self.logbook.observe(response, found.readings)
         if page.role == "start":

@@ -20,7 +20,7 @@ SWITCHING = _words(
 )
 FILTERING = _words(
     r""".*filters?([_.\[].*)? | .*facets? | query_type_.* | (min|max)[_-]?price | price([_-].*)?
-    | pref[nv]\d | pm(in|ax) | rating_filter | q | s | query | search | keywords? | print"""
+    | pref[nv]\d | pm(in|ax) | rating_filter | query | search | keywords? | print"""
 )
 _ACTING = _words(
     r"add[_-]?to[_-]?(cart|basket|wishlist|compare) | remove_item | replytocom | _wpnonce"

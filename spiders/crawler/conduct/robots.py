@@ -1,6 +1,7 @@
 """Obey robots.txt as RFC 9309 has it, and its Crawl-delay."""
 
 import asyncio
+import re
 from functools import cached_property
 
 from protego import Protego
@@ -17,6 +18,7 @@ from spiders.crawler.settings import AGENT, MAX_REDIRECTS
 
 MAX_BYTES = 512 << 10
 MAX_CRAWL_DELAY = 600
+_AGENT_LINE = re.compile(r"(?im)^[ \t]*user-agent[ \t]*:[ \t]*([a-z_-]+)[^\r\n]*")
 
 
 class Unreadable(IgnoreRequest):
@@ -24,7 +26,13 @@ class Unreadable(IgnoreRequest):
 
 
 def parse(body: bytes) -> Protego:
-    return Protego.parse(body[:MAX_BYTES].decode("utf-8-sig", errors="replace"))
+    """Protego matches names by prefix, and the RFC as whole tokens, so they are settled first."""
+
+    def settle(line: re.Match[str]) -> str:
+        return f"User-agent: {AGENT if line[1].lower() == AGENT else 'another'}"
+
+    text = body[:MAX_BYTES].decode("utf-8-sig", errors="replace")
+    return Protego.parse(_AGENT_LINE.sub(settle, text))
 
 
 class Robots(Rule):

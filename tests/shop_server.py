@@ -1,0 +1,121 @@
+"""A shop on loopback, for tests: `with ShopServer({"/": links("/p/1"), ...}) as shop:`."""
+
+import html
+import json
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from lake import batches
+from lake.schema import TABLES
+
+
+@dataclass
+class Reply:
+    body: str | bytes = ""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Visit:
+    path: str
+    headers: dict
+    at: float
+
+
+def links(*hrefs):
+    items = "".join(f'<li><a href="{html.escape(href)}">More</a></li>' for href in hrefs)
+    return f'<html lang="en"><title>Corner Shop</title><body><ul>{items}</ul></body></html>'
+
+
+def product(name, price="19.99", currency="EUR", lang="en"):
+    offer = {"@type": "Offer", "price": price, "priceCurrency": currency}
+    data = {"@context": "https://schema.org", "@type": "Product", "name": name, "sku": name}
+    return (
+        f'<html lang="{lang}"><title>{html.escape(name)}</title>'
+        f'<script type="application/ld+json">{json.dumps(data | {"offers": offer})}</script>'
+        f"<body><h1>{html.escape(name)}</h1></body></html>"
+    )
+
+
+def redirect(to):
+    return Reply(status=302, headers={"Location": to})
+
+
+def sitemap(*urls, index=False):
+    root, entry = ("sitemapindex", "sitemap") if index else ("urlset", "url")
+    entries = "".join(f"<{entry}><loc>{html.escape(url)}</loc></{entry}>" for url in urls)
+    return f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{root}>'
+
+
+def write_site(home, url, name="shop", **keys):
+    """A site file with no delay, unless `keys` give a throttle."""
+    content = {"start_urls": [url], "throttle": {"delay": 0}} | keys
+    (home.sites / f"{name}.yaml").write_text(json.dumps(content))
+    return name
+
+
+def rows(home, batch_id, table):
+    """A batch's table, as a list of dicts."""
+    import duckdb
+
+    files = batches.find(home.lake, batch_id).manifest.files(table)
+    with duckdb.connect() as db:
+        return home.lake.scan(db, files, TABLES[table]).to_arrow_table().to_pylist()
+
+
+class ShopServer(ThreadingHTTPServer):
+    """`pages` maps a path, with its query, to a body, a Reply, or a list of them to serve in turn.
+
+    `otherwise(path)` answers for the rest, and None is a 404. `tls` is a server's SSLContext.
+    """
+
+    def __init__(self, pages=None, otherwise=None, tls=None):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.pages = pages or {}
+        self.otherwise = otherwise or (lambda path: None)
+        self.visits = []
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+
+    @property
+    def paths(self):
+        return [visit.path for visit in self.visits]
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        """A crawler may hang up."""
+
+    def reply(self, path):
+        found = self.pages[path] if path in self.pages else self.otherwise(path)
+        if isinstance(found, list):
+            found = found.pop(0) if len(found) > 1 else found[0]
+        if found is None:
+            return Reply(status=404)
+        return found if isinstance(found, Reply) else Reply(found)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.visits.append(Visit(self.path, dict(self.headers), time.monotonic()))
+        reply = self.server.reply(self.path)
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        self.send_response(reply.status)
+        usual = {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(body)}
+        for name, value in (usual | reply.headers).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,47 @@
+import subprocess
+import sys
+import threading
+
+import psutil
+
+from lake import batches
+from spiders.crawl import crawl
+from tests.shop_server import ShopServer, product, write_site
+
+
+def test_the_crawler_opens_no_port_and_dies_with_its_parent(home):
+    asked = threading.Event()
+    code = (
+        "import sys; from lake.home import Home; from spiders.crawl import crawl;"
+        "assert 'scrapy' not in sys.modules; crawl(Home(sys.argv[1]), 'shop')"
+    )
+    with ShopServer(otherwise=lambda path: asked.set()) as shop:
+        write_site(home, shop.url, throttle={"delay": 600})
+        with subprocess.Popen([sys.executable, "-c", code, home.path]) as parent:
+            try:
+                assert asked.wait(60)
+                [crawler] = psutil.Process(parent.pid).children()
+                assert not [c for c in crawler.net_connections() if c.status == "LISTEN"]
+            finally:
+                parent.kill()
+    _, left = psutil.wait_procs([crawler], timeout=5)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
+
+
+def test_a_crash_gives_a_failed_batch(home, tmp_path, monkeypatch):
+    (tmp_path / "scrapy.py").write_text("raise ImportError('a broken install')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with ShopServer() as shop:
+        batch = batches.find(home.lake, crawl(home, write_site(home, shop.url)))
+    assert batch.status == "failed"
+    assert "a broken install" in batch.reason
+
+
+def test_a_callback_that_raises_gives_a_failed_batch(home, tmp_path, monkeypatch):
+    fault = "import spiders.extraction as e; e.read_reply = lambda *args, **keys: 1 / 0"
+    (tmp_path / "sitecustomize.py").write_text(fault)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with ShopServer({"/": product("a")}) as shop:
+        batch = batches.find(home.lake, crawl(home, write_site(home, shop.url)))
+    assert batch.status == "failed"
+    assert f"ZeroDivisionError while reading {shop.url}/" in batch.reason
