@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
@@ -16,6 +16,7 @@ __all__ = [
     "Money",
     "currency_code",
     "find_money",
+    "is_range",
     "markup_amount",
     "parse_amount",
     "parse_money",
@@ -33,7 +34,7 @@ _SAME_LENGTH = str.maketrans(
 _NUMBER = re.compile(
     r"""(?: \d{1,3} (?:[ ']\d{3}(?!\d|\ ?%))+ | \d+ | (?<![^\s$£€.])(?<!\w\.)(?=\.\d) )
     (?: [.,]\d+ )*
-    (?: [.,]\ \d\d(?![\d.,%]|\ [a-z]{4}) )?  # Cents that sat in an element of their own.""",
+    (?: [.,]\ \d\d(?![\d.,%]) )?  # Cents that sat in an element of their own.""",
     re.VERBOSE,
 )
 _SYMBOL = "[$£¥€＄￡￥￦₠-₿֏৳฿﷼円元원]"
@@ -50,6 +51,8 @@ _CODE_AFTER = re.compile(r" ?\(?([A-Z]{3})\b")
 _CODE_BEFORE = re.compile(r"\b([A-Z]{3}) ?$")
 _CENTS_AFTER_SIGN = re.compile(r" ?(\d\d)(?![\d.,]| ?[%€a-zA-Z])")
 _DATE = re.compile(r"\d\d?\.\d\d?\.\d{4}")
+_RANGE = re.compile(r"\s*(?:[-–—~]|to|bis|à|до)\s*")
+_NOW = re.compile(r"\b(?:now|jetzt|maintenant|ahora)\W*$", re.IGNORECASE)
 _FREE = re.compile(r"\W*(free|gratis|gratuit|kostenlos|бесплатно)\W*", re.IGNORECASE)
 
 
@@ -105,11 +108,23 @@ def find_money(
 def parse_money(
     text: str | None, *, locale: str | None = None, currency: str | None = None
 ) -> Money | None:
-    """The first amount that has a currency sign, else the first number, in the hinted currency."""
-    found = list(find_money(text or "", locale=locale, currency=currency))
-    if not found and _FREE.fullmatch(text or ""):
-        return Money(Decimal(0), currency)
-    return next((money for money in found if money.sign), found[0] if found else None)
+    """The amount after "now", else the first with a currency sign, else the first number."""
+    text = (text or "")[:MAX_TEXT]
+    found = list(find_money(text, locale=locale, currency=currency))
+    if not found:
+        return Money(Decimal(0), currency) if _FREE.fullmatch(text) else None
+    signed = [money for money in found if money.sign]
+    if not signed:
+        return found[0]
+    first = signed[0]
+    if first is not found[0] and is_range(text, found[0], first):  # "26 to 50 €"
+        return replace(found[0], currency=first.currency, sign=first.sign)
+    return next((one for one in signed if _NOW.search(text, 0, one.start)), first)
+
+
+def is_range(text: str, low: Money, high: Money) -> bool:
+    """Whether two amounts that were found in this text are the ends of a range."""
+    return low.amount < high.amount and bool(_RANGE.fullmatch(text, low.end, high.start))
 
 
 def parse_amount(

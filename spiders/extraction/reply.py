@@ -1,11 +1,22 @@
 """Decides what a reply is, and hands it to the reader for that."""
 
-from selectolax.lexbor import LexborHTMLParser
+import logging
+import re
 
-from lake.money import find_money
-from lake.offer import Offer, Reading
+from w3lib.encoding import html_to_unicode
+
 from lake.sites import Site
-from spiders.extraction.result import Extraction
+from spiders.extraction.dead_ends import bot_wall, not_found
+from spiders.extraction.page import Page
+from spiders.extraction.product_page import ProductPage
+from spiders.extraction.result import Evidence, Extraction, Kind
+from spiders.extraction.site_fields import selected_fields
+from spiders.extraction.view import View
+
+MAX_BYTES = 16 * 2**20
+
+_log = logging.getLogger(__name__)
+_NOT_HTML = re.compile(r"\s*(?:[{\[]|%PDF|(?:<\?xml[^>]*>\s*)?<(?:urlset|sitemapindex|rss|feed)\b)")
 
 
 def read_reply(
@@ -17,11 +28,47 @@ def read_reply(
     currency: str | None = None,
     generic: bool = False,
 ) -> Extraction:
-    document = LexborHTMLParser(body, encoding=True)
-    heading = document.css_first("h1")
-    price = heading.parent.css_first("[class*=price]") if heading and heading.parent else None
-    money = next(find_money(price.text(), locale="en", currency=currency), None) if price else None
-    if not (heading and money):
-        return Extraction("other", document=document)
-    offer = Offer(name=heading.text().strip(), url=url, price=money.amount, currency=money.currency)
-    return Extraction("product", [Reading(offer=offer, kind="page", extractor="page")], document)
+    """What a reply is, and its offers. It never raises: a reply that cannot be read is "other".
+
+    `currency` is used where the reply names none. `generic` turns off all that is particular to
+    one site, such as its selectors.
+    """
+    if len(body) > MAX_BYTES:
+        return _unread(f"it is larger than {MAX_BYTES // 2**20} MiB")
+    try:
+        text = html_to_unicode(content_type, body)[1]
+        if "<" not in text or _NOT_HTML.match(text):
+            return _unread("it is not HTML")
+        page = Page(
+            text,
+            url,
+            locale=site.locale if site else None,
+            currency=(currency or "").upper() or (site.currency if site else None),
+        )
+        return read_page(page, None if generic else site)
+    except Exception as error:  # One page that nobody foresaw must not end a crawl.
+        _log.exception("Could not read %s", url)
+        return _unread(f"reading it failed: {error!r}")
+
+
+def read_page(page: Page, site: Site | None = None) -> Extraction:
+    """The generic reader. A page with an offer of its own is never a wall or gone."""
+    view = View(page)
+    product = ProductPage(view, selected_fields(page, site.fields if site else {}))
+    if product.is_product():
+        return Extraction("product", product.readings(), page.document, product.evidence)
+    if words := not_found(view):
+        return _without_offers("gone", page, f"the page says {words!r}")
+    if product.cards:
+        return _without_offers("listing", page, "the page's prices are those of linked products")
+    if words := bot_wall(view):
+        return _without_offers("blocked", page, f"the page says {words!r}")
+    return _without_offers("other", page, "the page has no price or stock of its own")
+
+
+def _without_offers(kind: Kind, page: Page, why: str) -> Extraction:
+    return Extraction(kind, document=page.document, evidence=[Evidence("kind", kind, why)])
+
+
+def _unread(why: str) -> Extraction:
+    return Extraction("other", evidence=[Evidence("kind", "other", why)])

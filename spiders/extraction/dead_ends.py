@@ -1,0 +1,71 @@
+"""Replies that stand in for the page that was asked for: bot walls, and "not found" with a 200."""
+
+import re
+
+from spiders.extraction.view import View
+
+_MAX_WALL_TEXT = 1500
+_WALL_TITLE = re.compile(
+    r"(?:just a moment|attention required|access denied|access to this page has been denied"
+    r"|robot check|robot or human|are you (?:a )?(?:human|robot)|pardon our interruption|captcha"
+    r"|security (?:check|measure|checkpoint|verification)|(?:human|bot) verification|ddos-guard"
+    r"|request (?:rejected|blocked)|(?:403 )?forbidden|(?:429 )?too many requests|zugriff verweigert"
+    r"|captcha interception|вы не робот)"
+)
+_WALL_WORDS = re.compile(
+    r"(?:verify(?:ing)?|confirm|prove|make sure)(?: that)? you(?:'re|’re| are) (?:not )?(?:a )?"
+    r"(?:human|robot|bot)|are you (?:a )?(?:human|robot)|(?:type|enter) the characters you see"
+    r"|checking (?:your browser|if the site connection)|enable javascript and cookies to continue"
+    r"|unusual traffic|automated (?:access|requests|queries)|you have been blocked|press (?:&|and) hold"
+    r"|incapsula incident|think you were a bot|enable js and disable any ad ?blocker"
+    r"|slide to verify|dass sie kein (?:ro)?bot|n'êtes pas un robot|no eres un robot|вы не робот"
+)
+_CHALLENGE = re.compile(
+    r"""captcha-delivery\.com|id=["']px-captcha|_cf_chl_opt|/errors/validateCaptcha|_____tmd_____"""
+    r"""|<iframe[^>]{0,200}_Incapsula_Resource|AwsWafIntegration\.checkForceRefresh"""
+)
+_THING = r"(?:page|product|item|listing|article|file|ad)"
+_NOT_FOUND = re.compile(
+    r"(?:(?:oops|whoops|sorry|we're sorry|uh[ -]oh|error|fehler|erreur|ошибка|404)\W*)*(?:404(?: error)?"
+    rf"|(?:(?:the |this |that |requested )*{_THING} )?(?:was )?not found"
+    rf"|(?:the|this|that) {_THING}(?: (?:that )?you(?:'re| are| were|'ve)? (?:looking for|requested))?"
+    r" (?:(?:could not|couldn't|cannot|can't|can not) be found|(?:does not|doesn't) exist"
+    r"|no longer exists|was not found|has been (?:removed|deleted))"
+    rf"|we (?:could not|couldn't|cannot|can't) (?:seem to )?find (?:the|this|that) {_THING}"
+    r"(?: you(?:'re| are| were) looking for)?"
+    r"|(?:seite|produkt|artikel) (?:wurde )?nicht gefunden|(?:page|produit) (?:introuvable|non trouvée?)"
+    r"|(?:página|producto|produto) (?:no|não) encontrad[ao]|(?:pagina|prodotto) non trovat[ao]"
+    r"|(?:pagina|product) niet gevonden|nie znaleziono (?:strony|produktu)|stránka nenalezena"
+    r"|sidan (?:hittades inte|kunde inte hittas)|(?:страница|товар) не найдена?|sayfa bulunamadı"
+    r"|ページが見つかりません|页面不存在)(?:\W*(?:error )?404)?"
+)
+_SEARCH = re.compile(r"/search|[?&](?:q|s|query|search\w*|keywords?)=", re.IGNORECASE)
+
+
+def bot_wall(view: View) -> str | None:
+    """The words that show a page with no offers to be a bot wall, if it is one."""
+    text = " ".join(line.text for line in view.lines[:200]).lower()
+    if len(text) > _MAX_WALL_TEXT:
+        return None
+    titled = next((part for part in _title_parts(view) if _WALL_TITLE.fullmatch(part)), None)
+    if titled:
+        return titled
+    # A contact or login form may ask for a captcha too, among its other fields.
+    if view.page.document.css_first("textarea:not([name*=captcha]), [type=password], [type=email]"):
+        return None
+    found = _WALL_WORDS.search(text) or (len(text) < 300 and _CHALLENGE.search(view.page.html))
+    return found[0] if found else None
+
+
+def not_found(view: View) -> str | None:
+    """The title or heading that says, and says no more than, that the page does not exist."""
+    if _SEARCH.search(view.page.url):
+        return None
+    # An application's empty shell may bear such a title until its scripts have run.
+    parts = _title_parts(view) if view.lines else []
+    return next((part for part in parts if _NOT_FOUND.fullmatch(part)), None)
+
+
+def _title_parts(view: View) -> list[str]:
+    parts = [*re.split(r" [|–—·-] |: ", view.page.title), view.name or ""]
+    return [part.lower().replace("’", "'").strip(" .!?…") for part in parts if len(part) < 120]

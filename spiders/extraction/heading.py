@@ -1,0 +1,70 @@
+"""Finds the heading that names what a page is about."""
+
+import re
+from collections.abc import Iterable
+
+from selectolax.lexbor import LexborNode
+
+from lake.text import tidy
+from spiders.extraction.page import Page
+
+_LESSER_HEADINGS = (
+    "h2, h3, [itemprop=name], [class*=title i]:not(a), [class*=name i]:not(a), [id*=title i]"
+)
+_MAX_CANDIDATES = 150
+
+
+def likeness(one: str | None, other: str | None) -> float:
+    """From 0 to 1: the share of the shorter text's words that the other has too."""
+    ours, theirs = _words(one), _words(other)
+    return len(ours & theirs) / min(len(ours), len(theirs)) if ours and theirs else 0
+
+
+def overlap(one: str | None, other: str | None) -> float:
+    """From 0 to 1: like `likeness`, but words that only one text has count against it."""
+    ours, theirs = _words(one), _words(other)
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours and theirs else 0
+
+
+def heading_text(node: LexborNode) -> str:
+    own = node.clone() if node.css_first("style, script, svg, button") else node
+    if own is not node:
+        for extra in reversed(own.css("style, script, svg, button")):
+            extra.decompose()
+    return tidy(own.text(separator=" ")[:2000]) or ""
+
+
+def find_headings(page: Page) -> list[LexborNode]:
+    """The page's own heading, and its repeats in layouts for other screens."""
+    titles = [_without_shop(page.title, page), _without_shop(page.meta.get("og:title", ""), page)]
+    main = _ranked((h1 for h1 in page.document.css("h1") if not _is_logo(h1, page)), titles)
+    if not main or main[0][0] < 0.3:
+        lesser = _ranked(page.document.css(_LESSER_HEADINGS), titles)
+        if lesser and lesser[0][0] >= 0.6 and not lesser[0][2].css_first("a[href]"):
+            main = lesser[:1]
+    return [node for _, text, node in main if text == main[0][1]]
+
+
+def _ranked(nodes: Iterable[LexborNode], titles: list[str]) -> list[tuple[float, str, LexborNode]]:
+    found = []
+    for node in list(nodes)[:_MAX_CANDIDATES]:
+        if (node.tag == "h1" or len(node.text()) < 600) and (text := heading_text(node)):
+            found.append((max(overlap(text, title) for title in titles), text, node))
+    return sorted(found, key=lambda candidate: -candidate[0])
+
+
+def _without_shop(title: str, page: Page) -> str:
+    shop = page.meta.get("og:site_name")
+    return title.replace(shop, " ") if shop else title
+
+
+def _is_logo(h1: LexborNode, page: Page) -> bool:
+    link = h1.css_first("a[href]") or h1.parent
+    href = link.attributes.get("href") if link else None
+    leads_home = bool(href) and page.link(href) == page.link("/")
+    return leads_home or "logo" in f"{h1.attributes.get('class')} {h1.id}".lower()
+
+
+def _words(text: str | None) -> set[str]:
+    # Chinese and Japanese have no spaces, so each of their characters counts as a word.
+    return set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", (text or "")[:500].casefold()))

@@ -1,0 +1,34 @@
+"""The offer in a page's OpenGraph and product <meta> tags."""
+
+from lake.barcodes import gtin14
+from lake.money import currency_code, markup_amount
+from lake.offer import Offer
+from lake.text import tidy
+from spiders.extraction.item_details import condition_in, plausible_code
+from spiders.extraction.page import Page
+from spiders.extraction.stock import availability_in
+
+
+def open_graph_offer(page: Page) -> Offer:
+    def tag(*names: str) -> str | None:
+        keys = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))
+        return next((tidy(page.meta[key]) for key in keys if key in page.meta), None)
+
+    regular = markup_amount(tag("price:amount")) or None
+    price = markup_amount(tag("sale_price:amount")) or regular
+    former = markup_amount(tag("original_price:amount", "price:standard_amount")) or regular
+    return Offer(
+        name=tag("title"),
+        sku=plausible_code(tag("retailer_item_id", "sku")),
+        price=price,
+        list_price=former if price and former and former > price else None,
+        currency=currency_code(tag("price:currency"), locale=page.place, currency=page.currency),
+        availability=availability_in(tag("availability")),
+        condition=condition_in(tag("condition")),
+        gtin=gtin14(tag("ean", "upc", "gtin", "isbn")),
+        mpn=plausible_code(tag("mfr_part_no")),
+        brand=tag("brand"),
+        category=tag("category"),
+        description=tag("description") or tidy(page.meta.get("description")),
+        image_url=page.link(tag("image")),
+    )

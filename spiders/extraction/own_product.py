@@ -1,0 +1,92 @@
+"""Of the products in a page's structured data, picks the page's own, and sorts out its variants."""
+
+from collections import Counter
+from dataclasses import replace
+from decimal import Decimal
+
+from lake import urls
+from lake.offer import Offer
+from spiders.extraction.heading import likeness, overlap
+from spiders.extraction.schema_org import StatedProduct
+from spiders.extraction.view import View
+
+
+def own_product(products: list[StatedProduct], view: View) -> StatedProduct | None:
+    """The product that the page is about, among those that one kind of markup states."""
+    page = view.page
+    titles = [view.name] if view.name else []
+    titles += [page.meta.get("og:title", ""), page.title]
+
+    def fit(product: StatedProduct) -> float:
+        named = max((overlap(product.name, t) + likeness(product.name, t)) / 2 for t in titles)
+        address = product.url or product.offers[0].url
+        placed = 0 if not address else 0.6 if page.is_own(address) else -0.3
+        return named + placed + 0.2 * any(offer.price for offer in product.offers)
+
+    if not products:
+        return None
+    fits = [(fit(product), product) for product in products]
+    best_fit, best = max(fits, key=lambda pair: pair[0])
+    is_alone = len({product.name for product in products}) == 1
+    if best_fit < (0.15 if is_alone else 0.7):
+        return None
+    # Some shops state each variant as a product, and review widgets state the product again.
+    twins = [one for _, one in fits if one is not best and one.name == best.name]
+    skus = {offer.sku for offer in best.offers}
+    more = [o for one in twins for o in one.offers if o.price and o.sku and o.sku not in skus]
+    return replace(best, offers=best.offers + more) if None not in skus else best
+
+
+def distinct_offers(offers: list[Offer], currency: str | None) -> list[Offer]:
+    """One offer for each identity. Prices that nothing tells apart become one range."""
+    currencies = [offer.currency for offer in offers if offer.price]
+    if len(set(currencies) - {None}) > 1:
+        kept = currency if currency in currencies else currencies[0]
+        offers = [offer for offer in offers if offer.currency == kept]
+    uses = Counter(_identity(offer) for offer in offers)
+    merged: dict[tuple[str | None, ...], Offer] = {}
+    for offer in offers:
+        if uses[_identity(offer)] > 1 and (
+            mark := urls.variant_query(offer.url or "") or offer.gtin
+        ):
+            is_telling = any(
+                (other.url, other.gtin) != (offer.url, offer.gtin) for other in offers[:50]
+            )
+            if is_telling:
+                offer = replace(offer, variant=" ".join(filter(None, [offer.variant, mark])))
+        key = _identity(offer)
+        merged[key] = _as_range(merged[key], offer) if key in merged else offer
+    return list(merged.values())
+
+
+def main_first(offers: list[Offer], url: str, shown: Decimal | None) -> list[Offer]:
+    """The variant that the address asks for, else the new one whose price the page shows."""
+    asked = urls.variant_query(url)
+
+    def rank(offer: Offer) -> tuple[bool, ...]:
+        return (
+            not (asked and urls.variant_query(offer.url or "") == asked),
+            offer.condition in ("used", "refurbished"),
+            offer.price is None,
+            offer.price != shown,
+            offer.availability == "out_of_stock",
+        )
+
+    main = min(offers, key=rank)
+    return [main, *(offer for offer in offers if offer is not main)]
+
+
+def _identity(offer: Offer) -> tuple[str | None, ...]:
+    return offer.sku, offer.variant, offer.seller, offer.condition
+
+
+def _as_range(one: Offer, other: Offer) -> Offer:
+    prices = [p for o in (one, other) for p in (o.price, o.price_max) if p]
+    low, high = min(prices, default=None), max(prices, default=None)
+    states = (one.availability, other.availability)
+    return replace(
+        one if one.price else other,
+        price=low,
+        price_max=high if high != low else None,
+        availability="in_stock" if "in_stock" in states else states[0] or states[1],
+    )

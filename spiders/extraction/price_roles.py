@@ -1,0 +1,135 @@
+"""Tells, from the words and markup around an amount, that it is not what a buyer pays today."""
+
+import re
+from dataclasses import dataclass
+
+LIST = "a list price"
+INSTALMENT = "an instalment"
+MEMBER = "a member's or subscriber's price"
+PER_UNIT = "a price per unit"
+SHIPPING = "a shipping cost or threshold"
+SAVING = "a saving"
+BEFORE_TAX = "a price before tax"
+OTHER_OFFER = "another offer or an extra"
+
+
+@dataclass(frozen=True, slots=True)
+class _Role:
+    name: str
+    before: re.Pattern[str]
+    after: re.Pattern[str]
+    marks: re.Pattern[str]
+
+
+def _role(name: str, *, before: str, after: str, marks: str) -> _Role:
+    """`before` ends the text that leads up to the amount; `after` starts the text that follows."""
+    return _Role(
+        name,
+        re.compile(rf"(?<!\w)(?:{before})[\s:.*(\-–−]*$"),
+        re.compile(rf"[\s*(]*(?:{after})(?!\w)"),
+        re.compile(rf"\b(?:{marks})\b"),
+    )
+
+
+_PER = r"(?:/|per|pro|par|por|al|a|za|je|le|el|за|the|each)\s?"
+_MEASURE = (
+    r"(?:\d+\s?)?(?:kg|kilo\w*|g|gr|gramm?|l|lt|lit(?:er|re|ro)|ml|cl|(?:fl\.? ?)?(?:oz|ounce)|lb"
+    r"|pound|count|ct|m|m²|m2|met(?:er|re)|sq\.? ?(?:ft|m)|ft|foot|wash|serving|load|кг|л|г)"
+)
+_MONTH = (
+    r"(?:mo|mos|mth|month|monat|mtl|mois|mes|mês|mese|maand|mnd|mån|md|kk|mies|mc|měs|lun[aă]|мес"
+    r"|week|wk|woche|fortnight|day)"
+)
+
+_ROLES = (
+    _role(
+        SAVING,
+        before=r"(?:you )?sav(?:e|ings?)(?: up to| of)?|discount|sie sparen|sparen?|ersparnis|rabatt"
+        r"|[ée]conomi\w+(?: de)?|ahorr\w+|risparmi\w*|sconto|bespaar\w*|korting|oszczędz\w+"
+        r"|ušetříte|sleva|экономия|скидка|выгода|coupon|voucher|cash ?back|rebate|earn|get an?",
+        after=r"off|discount|savings?|cash ?back|coupon|voucher|credit|gift card|rabatt|gespart"
+        r"|de (?:réduction|remise|descuento|desconto)|di sconto|korting|in rewards",
+        marks=r"sav(?:e|ed|ings?)|discount (?:amount|value|badge)|coupon|cashback|bonus",
+    ),
+    _role(
+        SHIPPING,
+        before=r"(?<!free )(?:shipping|delivery|postage|versand\w*|livraison|env[ií]o|spedizione"
+        r"|frete|verzend\w+|frakt|dostawa|doprava|доставка)(?: (?:costs?|fee|from|ab|od|от|is|for))?"
+        r"|over|above|under|orders? of|spend|à partir de la|dès|oltre|superior\w* a|boven|över"
+        r"|powyżej|свыше|(?:versand|liefer|kostenlos|gratis|gratuit)[^\d]{0,30}(?:ab|vanaf|de|da)",
+        after=r"\+(?!\s*\w)|or more|and (?:up|over|above)|(?:for |de |di )?(?:shipping(?! calc| incl)"
+        r"|delivery(?! incl)|postage|versand(?:kosten)?|livraison(?! grat| off)|env[ií]o(?! grat)"
+        r"|spedizione(?! grat)|frais|d'achat)(?!:)",
+        marks=r"(?<!free )(?:shipping|delivery|postage|versand|freight)",
+    ),
+    _role(
+        INSTALMENT,
+        before=r"\d+ ?[x×](?: de| of| sans frais)?|(?:payments?|instal+ments?|cuotas|parcelas|rate"
+        r"|raten|mensualités|fois)(?: sin inter[eé]s| sem juros)?(?: of| de| da| von| à)?|monthly"
+        r"(?: price| payment)?|monatlich|mtl|rata|deposit|down payment|financ\w+(?: from)?",
+        after=rf"{_PER}{_MONTH}|monthly|monatlich|mtl|p/?m|[x×] ?\d+|for \d+ months|в месяц|down"
+        r"|miesięcznie|měsíčně|sem juros|with (?:klarna|afterpay|affirm|clearpay|zip)",
+        marks=r"monthly|per month|instal+ments?|financ\w+|klarna|afterpay|affirm|clearpay|sezzle"
+        r"|parcel(?:a|as|ado|amento)|cuotas|emi|credit",
+    ),
+    _role(
+        PER_UNIT,
+        before=rf"grundpreis|price {_PER}{_MEASURE}|(?:prix|precio|prezzo|preis|cena) (?:au |{_PER})"
+        rf"{_MEASURE}|1(?:00)? ?(?:kg|g|l|ml) ?=",
+        after=rf"{_PER}{_MEASURE}",
+        marks=r"unit price|price (?:per )?unit|per unit|ppu|grundpreis|base unit|price per",
+    ),
+    _role(
+        MEMBER,
+        before=r"(?<!non-)(?<!non )(?:members?(?:'s?)?|club\w*|prime|vip|loyalty|trade|student"
+        r"|mitglieder\w*|adhérents?|socios?)(?: only)?(?: price| pay| preis)?|subscri\w+(?: & save"
+        r"| and save| price)?|auto-?ship|with (?:code|coupon) \w+|по карте",
+        after=r"(?:for|with|für|mit|avec|con) (?:\w+ )?(?:members?\w*|club\w*|prime|card|code|coupon"
+        r"|subscription|mitglieder|carte|trade-in)|members?(?: price)?(?!:| price:)",
+        marks=r"(?<!non )(?:members?|membership|loyalty|club ?(?:card|price)|subscri\w+)",
+    ),
+    _role(
+        LIST,
+        before=r"was|were|list(?: price)?|m\.?s\.?r\.?p|r\.?r\.?p|m\.?r\.?p|uvp|pvpr?|prp|statt"
+        r"|(?:original|old|previous|retail|suggested|normal|typical|recommended|comp\.?) ?(?:price"
+        r"|value)|originally|orig|compare(?: at| to)?|valued? at|previously|before|vorher|bisher"
+        r"|au lieu de|avant|(?:ancien )prix|prix (?:conseillé|initial|barré|public)|antes|precio"
+        r" (?:anterior|recomendado|original)|anziché|invece di|prezzo (?:consigliato|di listino)"
+        r"|listino|adviesprijs|ord\.? ?pris|førpris|(?:běžná|původní|stara|старая) (?:cena|цена)"
+        r"|lowest price[^|]{0,30}|najniższa cena[^|]{0,40}|unverb\w*\.? preisempf\w*|定価|原价",
+        after=r"(?:msrp|rrp|uvp|value)(?![:\s]*$)",
+        marks=r"^del|^s|strike\w*|line through|crossed|slashed|barre|was|rrp|msrp|uvp"
+        r"|(?:old|list|original|previous|retail|before|standard) ?price|oldprice|compare(?: at)?"
+        r"|price (?:old|list|original|previous|before|standard)|text price",
+    ),
+    _role(
+        BEFORE_TAX,
+        before=r"(?:ex|excl?|excluding|without|before)\.? (?:vat|tax|gst|btw)|netto|bez dph|brez ddv|без ндс|sin iva",
+        after=r"(?:ex|excl?|excluding|exkl|zzgl|plus|\+)\.? ?(?:\d+ ?% )?(?:vat|tax|gst|btw|mwst|moms"
+        r"|iva)|ht|netto|bez dph|sin iva|iva esclusa",
+        marks=r"(?:ex|excl|excluding|without) (?:vat|tax)|exvat",
+    ),
+    _role(
+        OTHER_OFFER,
+        before=r"(?:used|open[- ]box|refurbished|pre-owned|renewed|gebraucht|d'occasion|usato"
+        r"|(?:new|neuf|neu|nuovo|sellers?|offers?) ?\(\d+\))(?: (?:from|ab|da|à partir de))?"
+        r"|warranty|protection(?: plan)?|gift wrap\w*|trade[- ]in\w*|subtotal|(?:cart|basket) total"
+        r"|approx\w*|pfand|[ée]co-?part\w*|dont|buy \d+(?: or more)? for|\+",
+        after=r"pfand|d'[ée]co-?part\w*|(?:each )?when you buy|warranty",
+        marks=r"swatch\w*|warranty|protection|insurance|tier(?:s|ed)?|trade in|gift wrap\w*",
+    ),
+)
+
+
+def role_from_words(before: str, after: str) -> str | None:
+    before, after = before[-60:].lower(), after[:40].lower()
+    if before.endswith(("-", "−")) and not before.endswith(" -"):
+        return SAVING
+    for role in _ROLES:
+        if (before and role.before.search(before)) or (after and role.after.match(after)):
+            return role.name
+    return None
+
+
+def role_from_marks(marks: str) -> str | None:
+    return next((role.name for role in _ROLES if role.marks.search(marks)), None)

@@ -1,0 +1,219 @@
+"""The amounts that a visitor sees, and which of them is the price."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from lake.money import Money, is_range
+from spiders.extraction import price_roles
+from spiders.extraction.lines import Line, ancestors, read_lines
+from spiders.extraction.page import Page
+from spiders.extraction.view import View, marks
+
+MAX_AMOUNTS = 40
+"""How many amounts, nearest to the heading first, are weighed."""
+LIKELY = 2.0
+SURE = 5.0
+"""Scores: one that may be the price, and one that can stand against the page's markup."""
+
+_PRICE = re.compile(r"pri[cjsx]|preis|pre[cç][oi]|prezzo|cena|hinta|fiyat|amount|money|\bcost")
+_PRICE_LABEL = re.compile(
+    r"(?<!\w)(?:price|now|only|sale|preis|jetzt|prix|precio|preço|prezzo|prijs|pris|cena|цена"
+    r"|ціна|hinta|hind|preț|pret|fiyat|价格|価格)\W{0,3}$",
+    re.IGNORECASE,
+)
+_CURRENT = re.compile(r"\b(?:^ins|sales?|special|current|final|now|our|new|actual|selling|deal)\b")
+_STRUCK = ("del", "s", "strike")
+_MOST_TAX = Decimal("1.27")
+_DIGIT = re.compile(r"\d")
+_MAYBE_MONEY = re.compile(r"[$£¥€₠-₿＄￥円元원฿৳]|\d[.,]\d\d\b|\d[.,]-")
+
+
+@dataclass(slots=True)
+class ShownPrice:
+    amount: Decimal
+    currency: str | None
+    sign: str | None
+    element: LexborNode
+    role: str | None
+    """What the amount is, if it is plainly not the price."""
+    score: float
+    high: Decimal | None = None
+    """The top of a range."""
+    line: int = 0
+
+
+def prices_on(view: View) -> list[ShownPrice]:
+    """Every amount around the heading, the likeliest price first."""
+    found: list[ShownPrice] = []
+    for index, line in view.near(240):
+        if len(found) >= MAX_AMOUNTS:
+            break
+        if not _DIGIT.search(line.text):
+            continue
+        label = view.lines[index - 1].text if index and not view.is_heading(index - 1) else ""
+        for shown in _prices_in_line(line, label, view.page, view):
+            shown.line = index
+            shown.score += 3 - (view.distance(index) / 4) ** 0.5 - 2 * view.is_heading(index)
+            shown.role = view.foreign(shown.element) or shown.role
+            found.append(shown)
+    return _ranked(found)
+
+
+def prices_in(element: LexborNode, page: Page) -> list[ShownPrice]:
+    """Every amount in one element, such as a card, the likeliest price first."""
+    lines = read_lines(element)[0]
+    labels = ["", *(line.text for line in lines)]
+    pairs = islice(zip(lines, labels, strict=False), 200)
+    return _ranked([one for line, label in pairs for one in _prices_in_line(line, label, page)])
+
+
+def price_paid(prices: list[ShownPrice]) -> ShownPrice | None:
+    """The one that a buyer pays. Cloth is sold by the metre, and trade shops quote before tax."""
+    plain = next((one for one in prices if one.role is None), None)
+    if plain and plain.score >= LIKELY:
+        return plain
+    if with_tax := _beside_price_before_tax(prices):
+        return with_tax
+    fallbacks = (price_roles.BEFORE_TAX, price_roles.PER_UNIT)
+    return next((one for one in prices if one.role in fallbacks and one.score >= SURE), plain)
+
+
+def list_price(prices: Iterable[ShownPrice], paid: ShownPrice) -> Decimal | None:
+    """The higher price that is shown crossed out, or called the old one, beside the price."""
+    for one in prices:
+        if one.role == price_roles.LIST and abs(one.line - paid.line) <= 4:
+            if one.amount > paid.amount and one.currency == paid.currency:
+                return one.amount
+    return None
+
+
+def _beside_price_before_tax(prices: list[ShownPrice]) -> ShownPrice | None:
+    """The amount that is a shown net price plus tax is the price, whatever its class is called."""
+    nets = [one for one in prices if one.role == price_roles.BEFORE_TAX]
+    for one in prices:
+        if one.role == price_roles.LIST and one.score >= SURE and one.element.tag not in _STRUCK:
+            beside = [net.amount for net in nets if net.line - one.line == 1]
+            if beside and beside[0] < one.amount <= beside[0] * _MOST_TAX:
+                one.role = None
+                return one
+    return None
+
+
+def _ranked(prices: list[ShownPrice]) -> list[ShownPrice]:
+    prices.sort(key=lambda one: -one.score)
+    plain = [one for one in prices if one.role is None and one.sign]
+    # Style sheets cross prices out unseen. Of two side by side, the lower is the one to pay.
+    for lower in plain[1:4]:
+        first = plain[0]
+        if (
+            abs(first.line - lower.line) <= 1
+            and lower.currency == first.currency
+            and first.amount / 4 < lower.amount < first.amount
+            and lower.score > first.score - 1.5
+            and not first.high
+            and _share_a_box(first.element, lower.element)
+        ):
+            for one in plain:
+                if one.amount == first.amount:
+                    one.role = price_roles.LIST
+            break
+    return prices
+
+
+def _share_a_box(one: LexborNode, other: LexborNode) -> bool:
+    ours = {node.mem_id for node in islice(ancestors(one), 4)}
+    box = next((node for node in islice(ancestors(other), 4) if node.mem_id in ours), None)
+    if box is None:
+        return False
+    words = " ".join(line.text for line in read_lines(box)[0]).lower()
+    rest = re.sub(r"regular|price|sale|now|off|save|unit|per", "", words)
+    return len(re.findall(r"[^\W\d]{4,}", rest)) == 0
+
+
+def _prices_in_line(
+    line: Line, label: str, page: Page, view: View | None = None
+) -> Iterator[ShownPrice]:
+    text = line.text
+    if len(text) > 120 and not _MAYBE_MONEY.search(text):
+        return
+    numbers = page.money_in(text[:400])
+    signed = [money for money in numbers if money.sign]
+    if signed and len(numbers) > 1 and is_range(text, numbers[0], numbers[1]):
+        low, high = numbers[:2]
+        if not low.sign:  # "26 - 50 €"
+            signed.insert(0, Money(low.amount, high.currency, high.sign, low.start, low.end))
+    amounts = signed or (numbers if len(numbers) <= 2 and len(text) < 24 else [])
+    tops: set[int] = set()
+    for place, money in enumerate(amounts):
+        if not money.amount or place in tops:
+            continue
+        following = amounts[place + 1 : place + 3]
+        top = following.pop(0) if following and is_range(text, money, following[0]) else None
+        if top:
+            tops.add(place + 1)
+        before = text[amounts[place - 1].end if place else 0 : money.start]
+        after = text[(top or money).end : following[0].start if following else None]
+        if following and not after.lstrip().startswith(("/", "(", "per ")):
+            after = ""  # Words between two amounts introduce the second.
+        if not place and not before.strip() and len(label) < 32 and not _DIGIT.search(label):
+            before = label if label.endswith(":") or _is_label_of(label, line) else ""
+        digit = _DIGIT.search(text, money.start)
+        element = line.element_at(digit.start() if digit else money.start)
+        if shown := _weigh(money, element, before, after, view):
+            shown.high = top.amount if top else None
+            yield shown
+
+
+def _is_label_of(label: str, line: Line) -> bool:
+    cell = any(node.tag in ("td", "dd") for node in islice(ancestors(line.elements[0]), 3))
+    return cell or "price" in label.lower()
+
+
+def _weigh(
+    money: Money, element: LexborNode, before: str, after: str, view: View | None
+) -> ShownPrice | None:
+    around = list(islice(view.branch(element) if view else ancestors(element), 5))
+    named = [marks(node) for node in around]
+    called_price = any(_PRICE.search(name) for name in named[:3])
+    labelled = bool(_PRICE_LABEL.search(before[-20:]))
+    if not money.sign and not _is_bare_price(named, before, after, labelled=labelled):
+        return None
+    role = price_roles.role_from_words(before, after) or _role_from_markup(around, named)
+    score = (
+        (2.5 if called_price else 1 if any(_PRICE.search(name) for name in named) else 0)
+        + labelled
+        + any(_CURRENT.search(name) for name in named[:3])
+        + 2 * any(node.attributes.get("itemprop") == "price" for node in around[:3])
+        + (1 if money.sign else -1.5)
+        - min(max(len(before) + len(after) - 20, 0) / 15, 4)
+    )
+    return ShownPrice(money.amount, money.currency, money.sign, element, role, score)
+
+
+def _is_bare_price(named: list[str], before: str, after: str, *, labelled: bool) -> bool:
+    is_alone = not re.search(r"\w", before + after)
+    return labelled or (
+        is_alone and any(re.search(r"price|preis|prix", name) for name in named[:2])
+    )
+
+
+def _role_from_markup(around: list[LexborNode], named: list[str]) -> str | None:
+    for level, (node, name) in enumerate(zip(around, named, strict=True)):
+        if "line-through" in (node.attributes.get("style") or ""):
+            return price_roles.LIST
+        role = price_roles.role_from_marks(name)
+        # A wrapper is often named after one of the several amounts in it: "price--has-compare".
+        if role and (level == 0 or node.tag in _STRUCK or _holds_one_amount(node)):
+            return role
+    return None
+
+
+def _holds_one_amount(node: LexborNode) -> bool:
+    return len(set(re.findall(r"\d[\d.,]*", node.text()[:2000]))) <= 1 or not _PRICE.search(
+        marks(node)
+    )

@@ -1,0 +1,83 @@
+"""The fields that a site file's own selectors pick out of a page."""
+
+from typing import Any
+
+import parsel
+from selectolax.lexbor import LexborHTMLParser
+
+from lake.barcodes import gtin14
+from lake.money import currency_code, markup_amount
+from lake.sites import Selector
+from lake.text import tidy
+from spiders.extraction.item_details import condition_in
+from spiders.extraction.page import Page
+from spiders.extraction.shown_prices import price_paid, prices_in
+from spiders.extraction.stock import availability_in
+
+_NUMBERS = {"min_order": int, "rating": float}
+_AMOUNTS = frozenset({"price", "price_max", "list_price", "shipping", "quantity", *_NUMBERS})
+
+
+def selected_fields(page: Page, fields: dict[str, Selector]) -> dict[str, Any]:
+    """A value for each field whose selector finds one that can be read."""
+    if not fields:
+        return {}
+    # Site files are checked with parsel, which adds ::text and ::attr() to CSS, and has XPath.
+    document = parsel.Selector(page.html, type="html")
+    values: dict[str, Any] = {}
+    for field, selector in fields.items():
+        found = document.css(selector.css) if selector.css else document.xpath(selector.xpath or "")
+        if not found:
+            continue
+        if field in _AMOUNTS:
+            values = _amount(field, found[0], selector, page) | values
+        elif value := _word(field, _text(field, found[0]), page):
+            values[field] = value
+    return values
+
+
+def _text(field: str, found: parsel.Selector) -> str:
+    if not hasattr(found.root, "tag"):
+        return found.get()
+    keys = ("content", "href", "src") if field in ("url", "image_url") else ("content",)
+    stated = next((found.attrib[key] for key in keys if key in found.attrib), None)
+    return stated or " ".join(found.xpath(".//text()").getall()) or found.attrib.get("value", "")
+
+
+def _word(field: str, text: str, page: Page) -> str | None:
+    match field:
+        case "availability":
+            return availability_in(tidy(text))
+        case "condition":
+            return condition_in(text)
+        case "gtin":
+            return gtin14(text)
+        case "url" | "image_url":
+            return page.link(text.strip())
+        case "currency":
+            return currency_code(text, locale=page.place, currency=page.currency)
+    return tidy(text)
+
+
+def _amount(field: str, found: parsel.Selector, selector: Selector, page: Page) -> dict[str, Any]:
+    text, is_element = _text(field, found), hasattr(found.root, "tag")
+    last_step = (selector.css or selector.xpath or "").rpartition("/")[2]
+    is_markup = (
+        "content" in found.attrib if is_element else "::attr" in last_step or last_step[:1] == "@"
+    )
+    if field == "price" and is_element and not is_markup:
+        box = LexborHTMLParser(found.get()).body
+        if box and (paid := price_paid(prices_in(box, page))):
+            return {"price": paid.amount} | (
+                {"currency": paid.currency} if paid.sign and paid.currency else {}
+            )
+    money = next(
+        iter(sorted(page.money_in(" ".join(text.split())), key=lambda one: not one.sign)), None
+    )
+    amount = markup_amount(text) if is_markup else money.amount if money else None
+    if amount is None or not (amount or field == "shipping"):
+        return {}
+    values = {field: _NUMBERS[field](amount) if field in _NUMBERS else amount}
+    if field == "price" and money and money.sign and money.currency:
+        values["currency"] = money.currency
+    return values

@@ -1,0 +1,108 @@
+"""Stock words and buy buttons, in the main shop languages."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from lake.offer import Availability
+from spiders.extraction.lines import ancestors
+from spiders.extraction.view import View, marks
+
+_WORDS: dict[Availability, str] = {
+    "out_of_stock": r"out[ -]?of[ -]?stock|sold[ -]?out|unavailable|discontinued|oos"
+    r"|(?:not|no longer)(?: currently)? (?:available|in stock)|no stock|coming soon"
+    r"|(?:listing|sale) (?:has|was) ended"
+    r"|ausverkauft|vergriffen|nicht (?:mehr )?(?:verfügbar|lieferbar|vorrätig|auf lager)"
+    r"|rupture|épuisée?|indisponible|(?:non|plus|pas) (?:disponible|en stock)"
+    r"|agotad[oa]|sin (?:stock|existencias)|no (?:está )?disponible|fuera de stock"
+    r"|esaurit[oa]|non (?:è )?(?:più )?disponibile|esgotad[oa]|indisponível|sem estoque"
+    r"|uitverkocht|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)"
+    r"|slutsåld|slut i lager|(?:ej|inte) i lager|udsolgt|utsolgt|ikke på lager|loppuunmyyty"
+    r"|ei (?:varastossa|saatavilla|ole saadaval)|niedostępn\w+|brak (?:w magazynie|towaru)"
+    r"|wyprzedan\w+|vyprodáno|není skladem|nedostupn\w+|stoc epuizat|indisponibil|elfogyott"
+    r"|nincs (?:készleten|raktáron)|нет в наличии|распродано?|нема[є]? в наявності|изчерпан\w*"
+    r"|tükendi|stokta yok|εξαντλήθηκε|hết hàng|stok habis|غير متوفر|نفذت الكمية"
+    r"|\w*(?:在庫切れ|在庫なし|売り切れ|缺货|售罄|无货|품절|สินค้าหมด)\w*",
+    "preorder": r"pre[ -]?(?:order|sale)|back[ -]?order(?:ed)?|vorbestell\w+|précommande\w?|preventa"
+    r"|pré-venda|preordin\w+|przedsprzedaż|předobjedn\w+|förbeställ\w*|предзаказ|予約\w*|预售",
+    "in_stock": r"in[ -]?stock|available(?: now| online)?(?=\W*$)|\d+ (?:available|left)|low stock"
+    r"|limited ?availability|online ?only|ready to ship|auf lager|lieferbar|vorrätig|verfügbar"
+    r"|en stock|disponibles?(?=\W*$)|en existencia|disponibile|disponibilità immediata"
+    r"|em (?:estoque|stock)|disponível|op voorraad|i lager|på lager|varastossa|laos|dostępny"
+    r"|w magazynie|skladem|[îi]n stoc|készleten|raktáron|в наличии|в наявності|stokta|còn hàng"
+    r"|متوفر|\w*(?:在庫あり|有货|现货)\w*",
+}
+_STOCK = {state: re.compile(rf"(?<!\w)(?:{words})(?!\w)") for state, words in _WORDS.items()}
+_NOT_THE_PRODUCT = re.compile(
+    r"\b(?:if|when|wann|quand|quando|cuándo|back in stock|stores?|pick ?up|collect\w*|delivery"
+    r"|shipping|sizes?|image|video|reviews?|filiale|magasin|wrap\w*|only show|variant)\b|\?"
+)
+_BUY = re.compile(
+    r"(?<!\w)(?:add(?: item)? to (?:my |shopping )?(?:cart|bag|basket|trolley)|buy(?: it)? now|buy$"
+    r"|order now|place bid|in den (?:warenkorb|einkaufswagen)|zum warenkorb hinzu|(?:jetzt )?kaufen$"
+    r"|ajouter au panier|acheter|(?:añadir|agregar) al? (?:la |mi )?(?:carr|cesta|bolsa)|comprar"
+    r"|aggiungi al carrello|acquista|adicionar (?:ao|à) |in (?:de |mijn )?winkel(?:wagen|mand)"
+    r"|toevoegen aan winkel|bestellen$|lägg i (?:varu|kund)|köp$|kjøp$|(?:læg|legg) i |tilføj til kurv"
+    r"|lisää ostoskoriin|lisa (?:ostu)?korvi|do koszyka|kup teraz|do košíku|koupit|v košarico|kosárba"
+    r"|adaug[aă] [iî]n co[sșş]|в корзину|купить|купити|до кошика|купи$|sepete ekle|στο καλάθι"
+    r"|thêm vào giỏ|mua ngay|أضف إلى)|カートに(?:入れる|追加)|加入购物车|立即购买|장바구니 담기"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ShownStock:
+    says: Availability | None
+    """What the nearest statement about stock says."""
+    words: str | None
+    can_buy: bool
+    """Whether the product has a buy button that works."""
+    has_button: bool
+    is_plain: bool = False
+    """Whether the statement stands in the page's own place for stock."""
+
+
+def availability_in(text: str | None) -> Availability | None:
+    """What a short text, or a schema.org value such as "OutOfStock", says about stock."""
+    lowered = (text or "")[:200].lower().replace("_", " ")
+    return next((state for state, words in _STOCK.items() if words.search(lowered)), None)
+
+
+def stock_on(view: View) -> ShownStock:
+    says, words, can_buy, has_button, is_plain = None, None, False, False, False
+    for index, line in view.near(150):
+        if len(line.text) > 90 or view.is_heading(index):
+            continue
+        text = line.text.lower()
+        if not can_buy and len(text) < 50 and (button := _BUY.search(text)):
+            element = line.element_at(button.start())
+            if not view.foreign(element):
+                has_button, can_buy = True, not _is_disabled(element)
+        if says is None and view.distance(index) <= 60 and (state := availability_in(text)):
+            element = line.elements[-1]
+            if not (_NOT_THE_PRODUCT.search(text) or view.foreign(element) or _is_option(element)):
+                says, words = state, line.text
+                named = " ".join(marks(node) for node in islice(view.branch(element), 2))
+                is_plain = bool(re.search("stock|availab", named)) and "badge" not in named
+    return ShownStock(says, words, can_buy, has_button, is_plain)
+
+
+def _is_disabled(element: LexborNode) -> bool:
+    return any(
+        "disabled" in (given := node.attributes)
+        or given.get("aria-disabled") == "true"
+        or "disabled" in (given.get("class") or "").split()
+        for node in islice(ancestors(element), 3)
+    )
+
+
+def _is_option(element: LexborNode) -> bool:
+    """One size that is sold out says nothing of the others."""
+    named = " ".join(marks(node) for node in islice(ancestors(element), 3))
+    return bool(
+        re.search(
+            r"^label|\b(?:swatch\w*|sizes|size (?:list|sel|pick|butt|name)\w*|product size|option|pickup)\b",
+            named,
+        )
+    )

@@ -1,0 +1,153 @@
+"""A page as a visitor sees it: its heading, its lines, and which of them belong to other things."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from spiders.extraction.heading import find_headings, heading_text
+from spiders.extraction.lines import Line, ancestors, read_lines
+from spiders.extraction.page import Page
+
+OTHER_PRODUCT = "another product's"
+PAGE_FRAME = "part of the page's frame"
+
+_OTHER_PRODUCTS = re.compile(
+    r"\b(related|recommend\w*|up ?sells?|cross ?sell\w*|similar|recently|also|suggest\w*|sponsored"
+    r"|accessories|complementary|bought together|fbt|add ?ons?|product (card|tile))\b"
+)
+_FRAME = re.compile(
+    r"\b(mini ?(cart|basket|bag)|(cart|basket) (mini|drawer|total|summary|dropdown)|site header"
+    r"|footer|announcement|newsletter|cookies?|facets?|filters?|breadcrumbs?|top ?bar)\b"
+)
+_NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-test", "data-qa", "data-price-type")
+_WORD_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+")
+_NAMING = re.compile(r"\b(name|title)\b")
+_NO_PAGE = re.compile(
+    r"\.(jpe?g|png|webp|gif|pdf)\b|add.?to.?(cart|basket)|/(cart|basket)(/|\?|$)", re.IGNORECASE
+)
+_MAX_CARD_TEXT = 500
+_MAX_LEVELS = 40
+
+
+def marks(node: LexborNode) -> str:
+    """The words that the page's author gave an element: its tag, classes, id and test hooks."""
+    given = node.attributes
+    names = [value for key, value in given.items() if value and key.startswith(_NAMING_ATTRIBUTES)]
+    return _spaced(" ".join([node.tag or "", *names]))
+
+
+@lru_cache(maxsize=4096)
+def _spaced(names: str) -> str:
+    return _WORD_BREAKS.sub(" ", names[:400]).lower()
+
+
+def describe(node: LexborNode) -> str:
+    """An element as a selector, for people: "span.price"."""
+    classes = (node.attributes.get("class") or "").split()[:2]
+    return f"{node.tag}#{node.id}" if node.id else ".".join([node.tag or "", *classes])
+
+
+class View:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        headings = find_headings(page)[:4]
+        self.heading = headings[0] if headings else None
+        self.name = heading_text(headings[0]) if headings else None
+        body = page.document.body
+        self.lines, self._places = read_lines(body, headings) if body else ([], [])
+        self._around_heading = {node.mem_id for one in headings for node in ancestors(one)}
+        self._foreign: dict[int, str | None] = {}
+
+    def distance(self, index: int) -> int:
+        """How many lines this one is from the heading. Lines above it count threefold."""
+        places = self._places or [0]
+        return min(index - place if index >= place else 3 * (place - index) for place in places)
+
+    def near(self, reach: int) -> list[tuple[int, Line]]:
+        """The lines within reach of the heading, nearest first, each with its index."""
+        places = self._places or [0]
+        span = range(max(places[0] - reach // 3, 0), min(places[-1] + reach, len(self.lines)))
+        return [(index, self.lines[index]) for index in sorted(span, key=self.distance)]
+
+    def is_heading(self, index: int) -> bool:
+        return index in self._places
+
+    def branch(self, node: LexborNode) -> Iterator[LexborNode]:
+        """The element and those around it, short of any that also holds the heading."""
+        for element in islice(ancestors(node), _MAX_LEVELS):
+            if element.mem_id in self._around_heading or element.tag == "body":
+                return
+            yield element
+
+    def foreign(self, node: LexborNode) -> str | None:
+        """Why an element is not about the page's own product, if it is not."""
+        for level, element in enumerate(self.branch(node)):
+            if element.mem_id not in self._foreign:
+                self._foreign[element.mem_id] = self._judge(element, may_be_card=level < 9)
+            if reason := self._foreign[element.mem_id]:
+                return reason
+        return None
+
+    def _judge(self, element: LexborNode, *, may_be_card: bool) -> str | None:
+        named = marks(element)
+        if _OTHER_PRODUCTS.search(named) or (may_be_card and self._is_card(element)):
+            return OTHER_PRODUCT
+        is_banner = element.tag == "header" and self.heading is not None
+        return PAGE_FRAME if is_banner or _FRAME.search(named) else None
+
+    def _is_card(self, element: LexborNode) -> bool:
+        """A small box that shows a product and leads to its page."""
+        if element.tag == "a":
+            return bool(self._leads_away(element) and element.css_first("img, h2, h3, h4, div, p"))
+        links = element.css("a[href]")
+        if not 0 < len(links) <= 16:
+            return False
+        away = [(target, link) for link in links if (target := self._leads_away(link))]
+        if not away or len("".join(element.text().split())) > 8 * _MAX_CARD_TEXT:
+            return False
+        pictured = {target for target, link in away if link.css_first("img, picture")}
+        named = [(target, link) for target, link in away if len(link.text(strip=True)) > 2]
+        if any(target in pictured for target, _ in named) and _is_small(element):
+            return True
+        titled = any(_is_title(link) for _, link in named)
+        if titled and _is_small(element):
+            return True
+        return (
+            bool(pictured or element.css_first("img")) and _has_twin(element) and _is_small(element)
+        )
+
+    def _leads_away(self, link: LexborNode) -> str | None:
+        href = link.attributes.get("href") or "#"
+        target = None if href.startswith("#") else self.page.link(href)
+        if not target or _NO_PAGE.search(href):
+            return None
+        return None if self.page.is_own(target) else target
+
+
+def _is_small(element: LexborNode) -> bool:
+    return sum(len(line.text) for line in read_lines(element)[0]) <= _MAX_CARD_TEXT
+
+
+def _is_title(link: LexborNode) -> bool:
+    return bool(link.css_first("h2, h3, h4, h5")) or any(
+        node.tag in ("h2", "h3", "h4", "h5")
+        or (
+            _NAMING.search(named := marks(node)) and not re.search("brand|seller|shop|store", named)
+        )
+        for node in islice(ancestors(link), 2)
+    )
+
+
+def _has_twin(element: LexborNode) -> bool:
+    """Whether a neighbour is built the same way, as the cards in a grid are."""
+
+    def build(node: LexborNode) -> list[tuple[str | None, list[str]]]:
+        parts = islice((part for part in node.traverse() if part.is_element_node), 4)
+        return [(part.tag, (part.attributes.get("class") or "").split()[:1]) for part in parts]
+
+    ours = build(element)
+    siblings = islice(element.parent.iter(), 6) if element.parent else ()
+    return any(other.mem_id != element.mem_id and build(other) == ours for other in siblings)
