@@ -1,6 +1,7 @@
 """`pricelake demo`: three made-up shops, through the real DAGs, to a price comparison."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from lake.home import Home
 from pricelake.demo.history import DAYS, import_history
@@ -15,14 +16,13 @@ def run(home: Home) -> None:
     if home is not given:
         _say(f"{given.path} holds your own sites or data, so the demo keeps out of it.")
     _say(f"The demo's home is {home.path}. Its shops, products and prices are all made up.")
-    with claim(home), opened_shops(home) as origins:
+    with claim(home), opened_shops(home) as origins, ThreadPoolExecutor() as background:
         for shop, origin in origins.items():
             _say(f"Opened {shop.site} ({shop.markup}) at {origin}")
-        _say(f"Importing {DAYS} days of made-up history...")
-        for shop, origin in origins.items():
-            import_history(home, shop, origin)
-        _say("Starting Airflow...")
+        _say(f"Importing {DAYS} days of made-up history, and starting Airflow...")
+        history = background.submit(import_history, home, origins)
         with running(home, port=0) as airflow:
+            history.result()
             _say("Running the DAGs...")
             run_dags(airflow, [shop.site for shop in origins], _say)
             _say("Stopping Airflow...")

@@ -2,6 +2,7 @@
 
 import csv
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from lake.home import Home
 from pricelake import pipeline
@@ -14,9 +15,15 @@ _COLUMNS = (
 )
 
 
-def import_history(home: Home, shop: Shop, origin: str) -> None:
+def import_history(home: Home, origins: dict[Shop, str]) -> None:
+    for shop, origin in origins.items():
+        path = home.path / "imports" / f"{shop.site}-made-up-history.csv"
+        _write_history(path, shop, origin)
+        pipeline.validate(home, pipeline.import_file(home, path, shop.site))
+
+
+def _write_history(path: Path, shop: Shop, origin: str) -> None:
     today = datetime.now(UTC).date()
-    path = home.path / "imports" / f"{shop.site}-made-up-history.csv"
     path.parent.mkdir(exist_ok=True)
     with path.open("w", newline="", encoding="utf-8") as file:
         rows = csv.DictWriter(file, _COLUMNS)
@@ -28,4 +35,3 @@ def import_history(home: Home, shop: Shop, origin: str) -> None:
                 rows.writerow(
                     row | {"observed_at": f"{day}T12:00:00Z", "url": f"{origin}{offer.url}"}
                 )
-    pipeline.validate(home, pipeline.import_file(home, path, shop.site))

@@ -19,7 +19,7 @@ _TUNABLE = {
 
 
 def environment(home: Home, port: int) -> dict[str, str]:
-    """Ours, over this process's. Airflow itself writes its other keys into a private airflow.cfg."""
+    """Ours, over this process's. Airflow writes its other keys into a private airflow.cfg."""
     inherited = {
         name: value
         for name, value in os.environ.items()
@@ -43,11 +43,13 @@ def environment(home: Home, port: int) -> dict[str, str]:
         "AIRFLOW__CORE__LOAD_EXAMPLES": False,
         "AIRFLOW__CORE__PLUGINS_FOLDER": bundled("plugins"),
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": password_file(home),
-        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home.airflow / 'airflow.db'}",
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home.airflow}/airflow.db?timeout=60",
         "AIRFLOW__LOGGING__BASE_LOG_FOLDER": home.airflow / "logs",
         "AIRFLOW__LOGGING__COLORED_CONSOLE_LOG": False,
         "AIRFLOW__LOGGING__WORKER_LOG_SERVER_PORT": 0,  # There is none: logs are read from disk.
         "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.5,
+        # The API server sets itself up on a task's first call, which on a busy machine takes long.
+        "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": 60,
     }
     return _TUNABLE | inherited | {name: str(value) for name, value in fixed.items()}
 

@@ -1,6 +1,7 @@
 """The demo, and then a day's work in the same home, under Airflow's real scheduler."""
 
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -22,8 +23,7 @@ SITE = SHOPS[0].site
 
 def command(home, *arguments):
     """With no PATH, so that nothing leans on an activated environment."""
-    main = "import sys; from pricelake.cli import main; sys.exit(main())"
-    line = [sys.executable, "-c", main, "--home", str(home.path), *arguments]
+    line = [sys.executable, "-m", "pricelake", "--home", str(home.path), *arguments]
     return {"args": line, "env": {"PATH": ""}, "cwd": home.path.parent, "text": True}
 
 
@@ -51,7 +51,9 @@ def run_dag(api, dag_id, **params):
 @contextmanager
 def airflow_up(home):
     """Yields a client of its API, and checks its conduct from start to SIGTERM."""
-    with subprocess.Popen(**command(home, "up", "--port", "0"), stdout=subprocess.PIPE) as up:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    with subprocess.Popen(**command(home, "up", "--port", port), stdout=subprocess.PIPE) as up:
         try:
             url = re.search(r"http://\S+", up.stdout.readline())[0]
             family = [psutil.Process(up.pid), *psutil.Process(up.pid).children(recursive=True)]
