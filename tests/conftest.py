@@ -1,7 +1,12 @@
+import logging
+import sys
+from typing import NamedTuple
+
 import pytest
 from hypothesis import settings
 
 from lake.home import Home
+from pricelake.cli import PACKAGES, main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
@@ -10,3 +15,28 @@ settings.load_profile("seeded")
 @pytest.fixture
 def home(tmp_path):
     return Home(tmp_path / "home").make()
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(home, monkeypatch, capsys):
+    """Run a command on the test's home. It runs in this process, which saves seconds of imports."""
+    for package in PACKAGES:
+        for setting in ("handlers", "propagate"):
+            logger = logging.getLogger(package)
+            monkeypatch.setattr(logger, setting, getattr(logger, setting))
+
+    def run(*words, code=0):
+        monkeypatch.setattr(sys, "argv", ["pricelake", "--home", str(home.path), *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        ran = Ran(stop.value.code, *capsys.readouterr())
+        assert ran.code == code, ran.err
+        return ran
+
+    return run

@@ -10,7 +10,7 @@ from lake.errors import PricelakeError
 from lake.home import Home
 from pricelake.cli import collect, read, services
 
-_PACKAGES = ("pricelake", "spiders", "expectations", "transforms", "lake")
+PACKAGES = ("pricelake", "spiders", "expectations", "transforms", "lake")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -37,11 +37,12 @@ for _module in (collect, read, services):
 def main() -> None:
     """Results go to stdout; progress and errors go to stderr."""
     progress = logging.StreamHandler(sys.stderr)
-    for package in _PACKAGES:
+    for package in PACKAGES:
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
         logger.handlers, logger.propagate = [progress], False
     try:
         cli(prog_name="pricelake")
     except (PricelakeError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(1)

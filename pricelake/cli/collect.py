@@ -26,7 +26,7 @@ _no_build = click.option("--no-build", is_flag=True, help="Leave the warehouse a
     help="Between requests. Default: 1. Use 0 only on a shop of your own.",
 )
 @click.pass_obj
-def add(home: Home, url: str, **options: Any) -> None:
+def add(home: Home, /, url: str, **options: Any) -> None:
     """Probe a shop, write its site file and show a few offers."""
     from spiders.probe import add_site
 
@@ -89,7 +89,7 @@ def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) 
 @click.option("--complete", is_flag=True, help="Delist what earlier files had and this one lacks.")
 @_no_build
 @click.pass_obj
-def import_(home: Home, file: Path, site: str, no_build: bool, **options: Any) -> None:
+def import_(home: Home, /, file: Path, site: str, no_build: bool, **options: Any) -> None:
     """Land a price list or catalogue as a batch, then build."""
     problems = []
     try:

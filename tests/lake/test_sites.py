@@ -40,7 +40,7 @@ def test_a_site_file_as_people_write_it(home, encoding):
     ],
 )
 def test_a_mistake_names_its_file_key_and_fix(home, text, words):
-    with pytest.raises(PricelakeError, match="shop.yaml") as error:
+    with pytest.raises(PricelakeError, match=r"shop\.yaml") as error:
         load(home, text)
     assert words in str(error.value)
 

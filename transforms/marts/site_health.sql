@@ -30,7 +30,7 @@ LEFT JOIN latest USING (site)
 LEFT JOIN good USING (site)
 LEFT JOIN listed USING (site);
 
--- A view, so that ages keep counting when builds stop.
+-- A view, so that ages keep counting when builds stop. It must be SQL that DuckDB 1.4 knows.
 CREATE VIEW site_health AS
 SELECT
     site,
@@ -40,7 +40,7 @@ SELECT
         WHEN epoch_ms(now()) >= epoch_ms(stale_at) THEN 'stale'
         ELSE 'ok'
     END AS state,
-    if(status = 'published', NULL, reason) AS reason,
+    CASE WHEN status <> 'published' THEN reason END AS reason,
     round((epoch_ms(now()) - epoch_ms(last_good_at)) / 3600000, 1) AS age_hours,
     last_good_at, batch_id AS last_batch_id, observed_to AS last_batch_at, offers, fresh_offers,
     requests, quarantined
