@@ -43,7 +43,8 @@ def choose_baseline(manifest: Manifest, catalogue: list[Batch]) -> Baseline:
         return max(start - end, timedelta(0))
 
     whole = [b for b in earlier if b.manifest.whole and b.manifest.scope == manifest.scope]
-    return Baseline(whole[-RECENT:], sorted(earlier[::-1], key=distance)[:RECENT])
+    nearest_last = sorted(earlier, key=distance, reverse=True)
+    return Baseline(whole[-RECENT:], nearest_last[-RECENT:])
 
 
 def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: Baseline) -> None:

@@ -124,7 +124,10 @@ def _render(suite: gx.ExpectationSuite, findings: Findings) -> str:
             ExpectationValidationResult(
                 success=not failed,
                 expectation_config=expectation.configuration,
-                result={"observed_value": f"{failed:,} of {findings.rows:,} rows fail"},
+                result={
+                    "observed_value": f"{failed:,} of {findings.rows:,} rows fail",
+                    "unexpected_percent": 100 * failed / (findings.rows or 1),
+                },
             )
         )
     table: Any = ValidationResultsTableContentBlockRenderer.render(results)

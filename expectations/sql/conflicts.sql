@@ -3,7 +3,8 @@ CREATE TABLE conflicts AS
 SELECT
     "row",
     count(DISTINCT (price, currency)) OVER (
-        PARTITION BY item_id, sku, url, name, gtin, mpn, variant, seller, condition, observed_at
+        PARTITION BY observed_at, item_id, sku, url, name, gtin, mpn, variant, seller,
+            coalesce(condition, 'new')
     ) AS prices
 FROM raw
 WHERE $imported AND price > 0 AND fault IS NULL

@@ -33,6 +33,8 @@ def in_utc(time: datetime) -> datetime:
 
 @lru_cache(maxsize=1 << 14)
 def _written(text: str, locale: str | None) -> dict[str, datetime]:
+    if locale and get_date_format("short", locale).pattern.startswith("y"):
+        text = re.sub(r"^(?=\d\d[./-]\d\d?[./-]\d\d?\b)", "20", text)
     spellings = dict.fromkeys((DAY_FIRST, MONTH_FIRST), text)
     if _DAY_AND_MONTH.search(text):
         # Told the month by name, the parser cannot swap the two to make a date fit.
@@ -81,7 +83,7 @@ def _offset(zone: str | None, seconds: int | None) -> int:
 
 @cache
 def _months_in_english(locale: str) -> dict[str, str]:
-    return {
+    return {"de": ""} | {  # "2 de marzo de 2024"
         name.lower().strip("."): f" {_month(str(number))} "
         for width in ("wide", "abbreviated")
         for number, name in get_month_names(width, locale=locale).items()

@@ -57,7 +57,7 @@ _KNOWN = {key for keys in _KEYS.values() for key in keys}
 def currency_sign(header: str) -> str | None:
     """The sign that ends a header such as "Price (EUR)" or "price_usd"."""
     found = _ENDS_IN_SIGN.fullmatch(header[:200])
-    return found[2] if found and is_sign(found[2].upper()) else None
+    return found[2].upper() if found and is_sign(found[2].upper()) else None
 
 
 def _bare_key(header: str) -> str:

@@ -44,7 +44,7 @@ def import_file(
     """Write a raw batch, which is then validated like any other.
 
     `currency` and `observed_at` are for rows that give none, and `locale` is for columns that read
-    two ways. `columns` maps a field to its header. With `complete`, what the file lacks is delisted.
+    two ways. `columns` maps a field to its header. `complete` delists what the file lacks.
     """
     site = site_or_default(home, site_name)
     given = {"currency": currency or site.currency, "locale": locale or site.locale}
@@ -64,11 +64,13 @@ def import_file(
     except BaseException:
         home.lake.delete_folder(batches.key(writer.batch_id, "").rstrip("/"))
         raise
+    if complete and writer.counts["garbled"]:
+        notes.append("Nothing is delisted, as some rows are too garbled to tell their offers.")
     writer.commit(
         kind="import",
         scope="import",
         whole=complete,
-        complete=complete,
+        complete=complete and not writer.counts["garbled"],
         fingerprint=fingerprint,
         notes=notes,
     )
@@ -101,6 +103,8 @@ def _write_rows(
     name, now = tidy(path.name), datetime.now(UTC)
     for row in table.rows():
         reading, at = reader.read(row)
+        if row.fault:
+            writer.counts["garbled"] += 1
         # Among dated rows, an undated one would pass for today's price.
         if "observed_at" in chosen and not (at or observed_at or reading.fault):
             reading = replace(reading, fault="no date (fill the cell, or give --observed-at)")

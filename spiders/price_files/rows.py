@@ -1,6 +1,7 @@
 """A table's rows as readings of offers."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
@@ -13,13 +14,14 @@ from lake import urls
 from lake.barcodes import gtin14
 from lake.currencies import currency_code, is_sign
 from lake.errors import PricelakeError
-from lake.offer import OFFER_FIELDS, Offer, Reading
+from lake.offer import OFFER_FIELDS, Availability, Offer, Reading
 from lake.text import tidy
+from spiders.extraction.item_details import condition_in
+from spiders.extraction.stock import availability_in
 from spiders.price_files import amounts, dates, headers
 from spiders.price_files.amounts import Amount
 from spiders.price_files.conventions import Convention
 from spiders.price_files.table import Row, Table
-from spiders.price_files.words import read_availability, read_condition
 
 _MONEY = ("price", "sale_price", "price_max", "list_price", "shipping")
 _NUMBERS = (*_MONEY, "quantity", "min_order", "rating")
@@ -33,8 +35,8 @@ _FROM_TEXT: dict[str, Callable[[str], object]] = {
     "url": urls.absolute,
     "image_url": urls.absolute,
     "gtin": lambda text: gtin14(text.removesuffix(".0").removeprefix("'")),
-    "availability": read_availability,
-    "condition": read_condition,
+    "availability": lambda text: _stock(text) or availability_in(text),
+    "condition": condition_in,
 }
 
 
@@ -46,11 +48,11 @@ class RowReader:
     ) -> None:
         self._table, self._columns, self._locale = table, columns, locale
         self._default_currency = currency
-        price_at = columns.get("price", columns.get("sale_price"))
-        if price_at is not None and (sign := headers.currency_sign(table.headers[price_at])):
-            self._default_currency = currency_code(sign, locale=locale, currency=currency)
+        self._header_signs = {
+            field: headers.currency_sign(table.headers[at]) for field, at in columns.items()
+        }
         self._unread = frozenset(OFFER_FIELDS) - set(columns)
-        if price_at is not None:
+        if {"price", "sale_price"} & set(columns):
             self._unread -= {"price", "currency"}
         if {"price", "sale_price"} <= set(columns):
             self._unread -= {"list_price"}
@@ -133,7 +135,8 @@ class RowReader:
 
     def _value(self, field: str, cell: object, text: str) -> object:
         if field == "currency":
-            return currency_code(text, locale=self._locale, currency=self._default_currency)
+            sign = unicodedata.normalize("NFKC", text)
+            return currency_code(sign, locale=self._locale, currency=self._default_currency)
         if field not in self._conventions:
             return _FROM_TEXT.get(field, str)(text)
         if field == "shipping" and text.lower() == "free":
@@ -154,8 +157,9 @@ class RowReader:
             if (amount := values.get(field)) is None:
                 continue
             values[field] = amount.number
-            if amount.sign:
-                code = self._currency_of(amount.sign, stated or self._default_currency)
+            if sign := amount.sign or self._header_signs[field]:
+                header = currency_code(self._header_signs[field])
+                code = self._currency_of(sign, header or stated or self._default_currency)
                 if code and not stated and field in ("price", "sale_price"):
                     stated = values["currency"] = code
                 if not code or code != (stated or self._default_currency):
@@ -194,7 +198,16 @@ def _text(cell: object) -> str | None:
         return None
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return "" if cell is None else tidy(str(cell)) or ""
+    return "" if cell is None else tidy(unicodedata.normalize("NFC", str(cell))) or ""
+
+
+def _stock(text: str) -> Availability | None:
+    """A count, a yes or a no, which under a header about stock needs no other word."""
+    if re.fullmatch(r"-\d+|0+|no?|false|nein|non", text, re.IGNORECASE):
+        return "out_of_stock"
+    if re.fullmatch(r"\d+\+?|y(es)?|true|ja|oui|s[ií]", text, re.IGNORECASE):
+        return "in_stock"
+    return None
 
 
 def _json(cells: object) -> str:

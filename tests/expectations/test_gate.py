@@ -1,0 +1,121 @@
+import pytest
+
+from expectations.validate import validate
+from lake import batches
+from tests.batches import days_ago, land, land_clean
+
+PARTIAL = {"whole": False, "complete": False}
+IMPORT = {"kind": "import", "scope": "import", **PARTIAL}
+CARD = {"kind": "card", "sku": None, "brand": None, "unread": frozenset({"sku", "brand"})}
+
+
+def offers(count=10, times=1, **fields):
+    return [
+        {
+            "name": f"Mug {n}",
+            "sku": f"M{n}",
+            "url": f"https://shop.example/mug/{n}",
+            "brand": "Potter",
+            "price": (10 + n) * times,
+            "list_price": 5000,
+        }
+        | fields
+        for n in range(count)
+    ]
+
+
+def reasons(home, rows, **facts):
+    return "; ".join(validate(home, land(home, "shop", rows, **facts)).reasons)
+
+
+@pytest.mark.parametrize(
+    ("rows", "facts", "reason"),
+    [
+        ([], {}, "empty: 0 offers"),
+        (offers(), {"blocked": "a bot wall"}, "blocked: a bot wall"),
+        (offers(4) * 3, {}, "far smaller: 4 offers against the usual 10"),
+        (offers(price=None, unread=frozenset({"price"})), {}, "price is missing: 0 of 10"),
+        (offers(sku=None), {}, "sku is missing: 0 of 10"),
+        (offers(currency="EUR"), {}, "the currency changed from USD to EUR on 10 of 10"),
+        ([{"name": "New", "price": 1, "currency": "EUR"}], IMPORT, "the currency changed from USD"),
+        (offers(times=100), {}, "prices jumped together: the median price is 100 times"),
+        (offers(3, times=0.25), PARTIAL, "prices jumped together: the median price is 0.25 times"),
+    ],
+)
+def test_holds(home, rows, facts, reason):
+    land_clean(home, "shop", offers())
+    [found] = validate(home, land(home, "shop", rows, **facts)).reasons
+    assert found.startswith(reason)
+
+
+@pytest.mark.parametrize(
+    ("rows", "facts"),
+    [
+        (offers(5, times=2, list_price=None), {}),
+        (offers(2, times=100), PARTIAL),
+        (offers(2), {"scope": "query"}),
+        (offers(**CARD), {}),
+        (offers(brand=None, unread=frozenset({"brand"})), {}),
+        (offers(3, times=100) + offers()[3:], {}),
+    ],
+)
+def test_passes(home, rows, facts):
+    land_clean(home, "shop", offers())
+    assert reasons(home, rows, **facts) == ""
+
+
+def test_cards_meet_their_pages_by_url(home):
+    land_clean(home, "shop", offers(condition="new"))
+    cards = [row | {"url": row["url"] + "?utm_source=x"} for row in offers(times=10, **CARD)]
+    assert "10 times what it was, over 10 offers" in reasons(home, cards)
+
+
+def test_a_crawl_of_cards_is_as_large_as_one_of_cards_and_their_pages(home):
+    sizes = [("S", 1), ("M", 4), ("L", 9)]
+    variants = [row for size, times in sizes for row in offers(times=times, variant=size)]
+    land_clean(home, "shop", offers(**CARD) + variants)
+    assert reasons(home, offers(**CARD)) == ""
+
+
+def test_a_refresh_may_open_only_the_pages_that_never_had_a_price(home):
+    unpriced = offers(20, price=None)[10:]
+    land_clean(home, "shop", offers() + unpriced)
+    assert reasons(home, offers(**CARD) + unpriced) == ""
+
+
+def test_files_of_many_dates_are_compared_where_they_are_nearest_in_time(home):
+    def history(*steps):
+        return [
+            row for days, times in steps for row in offers(3, times, observed_at=days_ago(days))
+        ]
+
+    land_clean(home, "shop", history((900, 1), (600, 3), (300, 9)), **IMPORT)
+    assert reasons(home, history((290, 9), (100, 30), (10, 90)), **IMPORT) == ""
+    assert reasons(home, history((910, 1)), **IMPORT) == ""
+    assert "9 times" in reasons(home, history((905, 9)), **IMPORT)
+
+
+def test_a_real_change_is_held_until_it_is_accepted(home):
+    for _ in range(3):
+        land_clean(home, "shop", offers())
+    changed = offers(4, times=10, brand=None)
+    assert reasons(home, changed)
+    held = land(home, "shop", changed)
+    assert len(validate(home, held).reasons) == 3
+    batches.decide(home.lake, held, "accept")
+    assert reasons(home, changed) == ""
+
+
+def test_superseded_retracted_and_later_batches_are_no_baseline(home):
+    misread, retracted = (land_clean(home, "shop", offers(times=100)) for _ in range(2))
+    batches.decide(home.lake, retracted, "retract")
+    replay = land(home, "shop", offers(), supersedes=[misread])
+    land_clean(home, "shop", offers(times=100))
+    assert validate(home, replay).reasons == []
+
+
+def test_the_site_file_sets_the_thresholds(home):
+    gate = "gate: {min_size_ratio: 0.1, price_ratio: [0.1, 10]}"
+    (home.sites / "shop.yaml").write_text(f"start_urls: [https://shop.example/]\n{gate}")
+    land_clean(home, "shop", offers())
+    assert reasons(home, offers(3, times=5)) == ""
