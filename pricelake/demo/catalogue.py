@@ -128,7 +128,7 @@ SHOPS = [
         markup="bare",
         naming="{brand} {title}, {model}",
         shows_barcodes=False,
-        lacks=range(4, 36, 7),
+        lacks=range(5, 36, 7),
         cron="15 9 * * *",
     ),
 ]

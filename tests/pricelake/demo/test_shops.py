@@ -20,6 +20,11 @@ def test_barcodes_are_valid():
     assert len({gtin14(barcode) for barcode in barcodes} - {None}) == len(barcodes) == 24
 
 
+def test_every_product_is_sold_somewhere():
+    sold = {offer.mpn for shop in SHOPS for offer in shop.offers(DAY)}
+    assert sold == {product.model for product in PRODUCTS}
+
+
 def test_every_day_has_sales_and_sold_out_offers():
     for days in range(45):
         offers = [offer for shop in SHOPS for offer in shop.offers(DAY + timedelta(days))]
