@@ -43,13 +43,16 @@ def embedded_json(page: Page, holding: str) -> Iterator[Any]:
 
 def state_offer(page: Page, name: str | None) -> Offer | None:
     """The offer of the first object that has the page's name and a price."""
+    names = (name, re.split(r" [|–—-] ", name or "")[0])
     for value in embedded_json(page, "rice"):
         for _, raw in objects_in(value):
             if not any("rice" in key or key == "variants" for key in raw):
                 continue
             item = _plain_keys(raw)
             title = next((item[key] for key in _NAMES if isinstance(item.get(key), str)), None)
-            if overlap(title, name) >= 0.8 and (offer := _offer(item, title, page)):
+            if max(overlap(title, one) for one in names) >= 0.8 and (
+                offer := _offer(item, title, page)
+            ):
                 return offer
     return None
 

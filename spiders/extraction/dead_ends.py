@@ -44,7 +44,7 @@ _SEARCH = re.compile(r"/search|[?&](?:q|s|query|search\w*|keywords?)=", re.IGNOR
 
 def bot_wall(view: View) -> str | None:
     """The words that show a page with no offers to be a bot wall, if it is one."""
-    text = " ".join(line.text for line in view.lines[:200]).lower()
+    text = " ".join(line.text for _, line in view.near(150)).lower()
     if len(text) > _MAX_WALL_TEXT:
         return None
     titled = next((part for part in _title_parts(view) if _WALL_TITLE.fullmatch(part)), None)
@@ -62,7 +62,7 @@ def not_found(view: View) -> str | None:
     if _SEARCH.search(view.page.url):
         return None
     # An application's empty shell may bear such a title until its scripts have run.
-    parts = _title_parts(view) if view.lines else []
+    parts = _title_parts(view) if view.line(0) else []
     return next((part for part in parts if _NOT_FOUND.fullmatch(part)), None)
 
 

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
 from lake.text import tidy
+from spiders.extraction.lines import lines_in
 from spiders.extraction.page import Page
 
 _LESSER_HEADINGS = (
-    "h2, h3, [itemprop=name], [class*=title i]:not(a), [class*=name i]:not(a), [id*=title i]"
+    "h2, h3, [itemprop=name], [class*=product i]:is([class*=title i], [class*=name i]):not(a)"
 )
-_MAX_CANDIDATES = 150
+_MAX_CANDIDATES = 60
 
 
 def likeness(one: str | None, other: str | None) -> float:
@@ -26,12 +29,15 @@ def overlap(one: str | None, other: str | None) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours and theirs else 0
 
 
-def heading_text(node: LexborNode) -> str:
-    own = node.clone() if node.css_first("style, script, svg, button") else node
-    if own is not node:
-        for extra in reversed(own.css("style, script, svg, button")):
-            extra.decompose()
-    return tidy(own.text(separator=" ")[:2000]) or ""
+def heading_text(node: LexborNode, page: Page) -> str:
+    """The heading's words, less any badge or code beside the part that the page's title names."""
+    lines = list(islice(lines_in(node), 6))
+    whole = " ".join(line.text for line in lines)[:2000]
+    parts = (line.text[a:b] for line in lines for a, b in pairwise([*line.starts, len(line.text)]))
+    main = max(parts, key=len, default="").strip()
+    rest = whole.replace(main, " ")
+    is_extra = 2 * len(main) > len(whole) and main in page.title and not likeness(rest, page.title)
+    return tidy(main if is_extra else whole) or ""
 
 
 def find_headings(page: Page) -> list[LexborNode]:
@@ -48,7 +54,8 @@ def find_headings(page: Page) -> list[LexborNode]:
 def _ranked(nodes: Iterable[LexborNode], titles: list[str]) -> list[tuple[float, str, LexborNode]]:
     found = []
     for node in list(nodes)[:_MAX_CANDIDATES]:
-        if (node.tag == "h1" or len(node.text()) < 600) and (text := heading_text(node)):
+        text = " ".join(line.text for line in islice(lines_in(node), 4))
+        if text and (node.tag == "h1" or len(text) < 300):
             found.append((max(overlap(text, title) for title in titles), text, node))
     return sorted(found, key=lambda candidate: -candidate[0])
 
@@ -65,6 +72,7 @@ def _is_logo(h1: LexborNode, page: Page) -> bool:
     return leads_home or "logo" in f"{h1.attributes.get('class')} {h1.id}".lower()
 
 
+@lru_cache(maxsize=256)
 def _words(text: str | None) -> set[str]:
     # Chinese and Japanese have no spaces, so each of their characters counts as a word.
     return set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", (text or "")[:500].casefold()))

@@ -2,15 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-MAX_NODES = 60_000
-"""How many nodes are looked at."""
-LINES_AFTER_HEADING = 260
-"""What a page says later than this is not about buying its product."""
+MAX_NODES = 30_000
+"""How many nodes one walk looks at."""
 
 _UNSEEN = frozenset(
     {"script", "style", "noscript", "template", "svg", "select", "textarea", "iframe", "-comment"}
@@ -28,6 +27,10 @@ _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _CENTS = re.compile(r"\d\d(?: ?[^\w\s%.,/)+-]| ?(?:zł|Kč|kr|lei))?\*?")
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[., ]\d{3})*$")
 _LONE_SIGN = re.compile(r"[A-Z]{0,3}[$£¥€₠-₿]|zł|Kč|kr\.?|[Ll]ei|Rs\.?|CHF|EUR|USD|руб\.?")
+_CENTS_CLASS = re.compile(r"cent|dec|frac|price|penny|minor|sup", re.IGNORECASE)
+
+Piece = tuple[str, LexborNode, bool]
+"""A run of text, its element, and whether a line break parts it from the last one met."""
 
 
 @dataclass(slots=True)
@@ -41,33 +44,38 @@ class Line:
         return self.elements[bisect_right(self.starts, position) - 1]
 
     def add(self, text: str, element: LexborNode) -> None:
-        self.text += self._joint(text)
+        if self._takes_cents(text, element):
+            self.text += "."
+        elif not (self._ends_in_point() and text[0].isdigit()) and not self._takes_point(text):
+            self.text += " "
         self.starts.append(len(self.text))
         self.elements.append(element)
         self.text += text
 
-    def is_continued_by(self, text: str) -> bool:
+    def is_continued_by(self, text: str, element: LexborNode) -> bool:
         """Shops lay out one price as several boxes: its sign, its whole part, its cents."""
         if len(self.text) > 12 or len(text) > 12:
             return False
+        if self._takes_point(text):
+            return len(text) == 1 or bool(_CENTS.fullmatch(text[1:]))
         if self.text[-1].isdigit():
-            is_cents = text[0] in ".," and _CENTS.fullmatch(text[1:])
-            return bool(is_cents or _LONE_SIGN.fullmatch(text) or self._takes_cents(text))
-        if self.text[-1] in ".," and self.text[-2:-1].isdigit():
+            return bool(_LONE_SIGN.fullmatch(text)) or self._takes_cents(text, element)
+        if self._ends_in_point():
             return bool(_CENTS.fullmatch(text))
         return text[0].isdigit() and bool(_LONE_SIGN.fullmatch(self.text))
 
-    def _takes_cents(self, text: str) -> bool:
-        return bool(_CENTS.fullmatch(text) and _WHOLE_AMOUNT.search(self.text[-20:]))
+    def _ends_in_point(self) -> bool:
+        return self.text[-1] in ".," and self.text[-2:-1].isdigit()
 
-    def _joint(self, text: str) -> str:
-        if self.text[-1].isdigit():
-            return "" if text[0] in ".," else "." if self._takes_cents(text) else " "
-        return (
-            ""
-            if self.text[-1] in ".," and self.text[-2:-1].isdigit() and text[0].isdigit()
-            else " "
-        )
+    def _takes_point(self, text: str) -> bool:
+        return self.text[-1].isdigit() and text[0] in ".,"
+
+    def _takes_cents(self, text: str, element: LexborNode) -> bool:
+        if not (text[0].isdigit() and _CENTS.fullmatch(text)):
+            return False
+        named = f"{element.tag} {element.attributes.get('class')}"
+        is_cents = len(text) > 2 or _CENTS_CLASS.search(named) or _LONE_SIGN.match(self.text)
+        return bool(is_cents and _WHOLE_AMOUNT.search(self.text[-20:]))
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
@@ -78,57 +86,96 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         current = current.parent
 
 
-def read_lines(
-    root: LexborNode, headings: Collection[LexborNode] = ()
-) -> tuple[list[Line], list[int]]:
-    """The visible lines in an element, and at which of them each heading stands."""
-    wanted = {heading.mem_id for heading in headings}
-    kept = {node.mem_id for heading in headings for node in ancestors(heading)}
-    lines: list[Line] = []
-    places: list[int] = []
-    open_elements = [(root, root.iter(include_text=True), False)]
-    broken = True
-    for _ in range(MAX_NODES):
-        parent, children, is_block = open_elements[-1]
-        node = next(children, None)
-        if node is None:
-            open_elements.pop()
-            broken = broken or is_block
-            if not open_elements or (places and len(lines) > places[-1] + LINES_AFTER_HEADING):
-                break
+def lines_in(element: LexborNode) -> Iterator[Line]:
+    return _joined(_pieces(element.first_child, depth=0))
+
+
+def lines_from(element: LexborNode, kept: Container[int]) -> Iterator[Line]:
+    """The lines from an element to the end of the page. Elements in `kept` are never hidden."""
+    return _joined(_pieces(element, depth=MAX_NODES, kept=kept))
+
+
+def lines_before(element: LexborNode) -> Iterator[Line]:
+    """The lines above an element, nearest first."""
+    run: list[Piece] = []
+    for text, parent, broken in _pieces(element, depth=MAX_NODES, backwards=True):
+        # Short pieces may be the parts of one price, so a run ends only at a longer one.
+        if broken and run and (len(run) > 20 or max(len(text), len(run[-1][0])) > 12):
+            yield from _joined_backwards(run)
+            run = []
+        run.append((text, parent, broken))
+    yield from _joined_backwards(run)
+
+
+def is_hidden(element: LexborNode) -> bool:
+    given = element.attributes
+    classes, style = given.get("class"), given.get("style")
+    return bool(
+        "hidden" in given
+        or (classes and _hides(classes))
+        or (style and _HIDING_STYLE.search(style))
+    )
+
+
+@lru_cache(maxsize=8192)
+def _hides(classes: str) -> bool:
+    return bool(_HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
+
+
+def _joined(pieces: Iterable[Piece]) -> Iterator[Line]:
+    line = None
+    for text, element, broken in pieces:
+        if line and len(line.text) < 1000 and (not broken or line.is_continued_by(text, element)):
+            line.add(text, element)
             continue
+        if line:
+            yield line
+        line = Line(text, [element])
+    if line:
+        yield line
+
+
+def _joined_backwards(run: list[Piece]) -> list[Line]:
+    breaks = [*(broken for _, _, broken in run[1:]), True]
+    pieces = [
+        (text, parent, broken) for (text, parent, _), broken in zip(run, breaks, strict=False)
+    ]
+    return list(_joined(reversed(pieces)))[::-1]
+
+
+def _pieces(
+    node: LexborNode | None, *, depth: int, kept: Container[int] = (), backwards: bool = False
+) -> Iterator[Piece]:
+    """Walks the tree from a node, rising at most `depth` levels. Backwards, it skips that node."""
+    broken, enter = True, not backwards
+    for _ in range(MAX_NODES):
+        if node is None:
+            return
         tag = node.tag
-        if tag == "-text" or tag == "input":
-            words = ((node.text_content if tag == "-text" else _button_label(node)) or "").split()
-            if words:
-                text, element = " ".join(words), parent if tag == "-text" else node
-                if tag != "input" and lines and (not broken or lines[-1].is_continued_by(text)):
-                    lines[-1].add(text, element)
-                else:
-                    lines.append(Line(text, [element]))
-                broken = tag == "input" or len(lines[-1].text) > 1000
-        elif (tag not in _UNSEEN and not _is_hidden(node)) or node.mem_id in kept:
-            is_block = tag not in _INLINE
-            if node.mem_id in wanted:
-                places.append(len(lines))
-                is_block = True
-            broken = broken or is_block
-            open_elements.append((node, node.iter(include_text=True), is_block))
-    return lines, places
+        if tag == "-text":
+            if (words := (node.text_content or "").split()) and (parent := node.parent):
+                yield " ".join(words), parent, broken
+                broken = False
+        elif tag == "input":
+            if label := _button_label(node):
+                yield label, node, True
+                broken = True
+        elif not enter or tag == "br":
+            broken = broken or tag not in _INLINE
+        elif tag not in _UNSEEN:
+            child = node.last_child if backwards else node.first_child
+            if child is not None and (not is_hidden(node) or node.mem_id in kept):
+                node, depth, broken = child, depth + 1, broken or tag not in _INLINE
+                continue
+        following = node.prev if backwards else node.next
+        enter = following is not None
+        if not enter and not depth:
+            return
+        node, depth = (following, depth) if enter else (node.parent, depth - 1)
 
 
 def _button_label(node: LexborNode) -> str | None:
     given = node.attributes
-    is_button = given.get("type") in ("submit", "button", "image") and not _is_hidden(node)
-    return given.get("value") or given.get("alt") if is_button else None
-
-
-def _is_hidden(node: LexborNode) -> bool:
-    if not (given := node.attributes):
-        return False
-    classes, style = given.get("class"), given.get("style")
-    return bool(
-        "hidden" in given
-        or (classes and _HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
-        or (style and _HIDING_STYLE.search(style))
-    )
+    if given.get("type") not in ("submit", "button", "image") or is_hidden(node):
+        return None
+    return " ".join((given.get("value") or given.get("alt") or "").split())

@@ -10,7 +10,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from spiders.extraction.lines import ancestors, read_lines
+from spiders.extraction.lines import ancestors, lines_in
 from spiders.extraction.page import Page
 
 Item = dict[str, Any]
@@ -96,5 +96,5 @@ def _property(node: LexborNode, name: str, page: Page) -> Any:
     if not name.lower().endswith("price"):
         return node.text(separator=" ")[:5000]
     # An element's text is written for people, so "1.299" is not markup's one and a bit.
-    found = page.money_in(" ".join(line.text for line in read_lines(node)[0]))
+    found = page.money_in(" ".join(line.text for line in lines_in(node)))
     return next((money.amount for money in sorted(found, key=lambda money: not money.sign)), None)

@@ -37,6 +37,15 @@ def own_product(products: list[StatedProduct], view: View) -> StatedProduct | No
     return replace(best, offers=best.offers + more) if None not in skus else best
 
 
+def under_one_code(offers: list[Offer], code: str | None) -> list[Offer]:
+    """Sizes that only a stock code tells apart are variants of the item that has this code."""
+    skus = {offer.sku for offer in offers}
+    looks = {(offer.variant, offer.url) for offer in offers}
+    if not code or code in skus or len(skus) == 1 or len(looks) > 1 or offers[0].variant:
+        return offers
+    return [replace(offer, sku=code, variant=offer.sku) for offer in offers]
+
+
 def distinct_offers(offers: list[Offer], currency: str | None) -> list[Offer]:
     """One offer for each identity. Prices that nothing tells apart become one range."""
     currencies = [offer.currency for offer in offers if offer.price]

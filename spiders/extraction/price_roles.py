@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 LIST = "a list price"
 INSTALMENT = "an instalment"
@@ -86,7 +87,7 @@ _ROLES = (
         r"| and save| price)?|auto-?ship|with (?:code|coupon) \w+|по карте",
         after=r"(?:for|with|für|mit|avec|con) (?:\w+ )?(?:members?\w*|club\w*|prime|card|code|coupon"
         r"|subscription|mitglieder|carte|trade-in)|members?(?: price)?(?!:| price:)",
-        marks=r"(?<!non )(?:members?|membership|loyalty|club ?(?:card|price)|subscri\w+)",
+        marks=r"(?<!non )(?:members?|membership|loyalty|club ?(?:card|price)|subscri\w+ price)",
     ),
     _role(
         LIST,
@@ -116,7 +117,7 @@ _ROLES = (
         r"|warranty|protection(?: plan)?|gift wrap\w*|trade[- ]in\w*|subtotal|(?:cart|basket) total"
         r"|approx\w*|pfand|[ée]co-?part\w*|dont|buy \d+(?: or more)? for|\+",
         after=r"pfand|d'[ée]co-?part\w*|(?:each )?when you buy|warranty",
-        marks=r"swatch\w*|warranty|protection|insurance|tier(?:s|ed)?|trade in|gift wrap\w*",
+        marks=r"swatch\w*|add ?ons?|warranty|protection|insurance|tier(?:s|ed)?|trade in|gift wrap\w*",
     ),
 )
 
@@ -131,5 +132,6 @@ def role_from_words(before: str, after: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def role_from_marks(marks: str) -> str | None:
     return next((role.name for role in _ROLES if role.marks.search(marks)), None)

@@ -6,9 +6,11 @@ import re
 from w3lib.encoding import html_to_unicode
 
 from lake.sites import Site
+from spiders.extraction.claims import Claims
 from spiders.extraction.dead_ends import bot_wall, not_found
 from spiders.extraction.page import Page
-from spiders.extraction.product_page import ProductPage
+from spiders.extraction.page_kind import is_listing, is_product
+from spiders.extraction.product_page import product_readings
 from spiders.extraction.result import Evidence, Extraction, Kind
 from spiders.extraction.site_fields import selected_fields
 from spiders.extraction.view import View
@@ -54,12 +56,12 @@ def read_reply(
 def read_page(page: Page, site: Site | None = None) -> Extraction:
     """The generic reader. A page with an offer of its own is never a wall or gone."""
     view = View(page)
-    product = ProductPage(view, selected_fields(page, site.fields if site else {}))
-    if product.is_product():
-        return Extraction("product", product.readings(), page.document, product.evidence)
+    claims = Claims(view, selected_fields(page, site.fields if site else {}))
+    if is_product(claims):
+        return Extraction("product", product_readings(claims), page.document, claims.evidence)
     if words := not_found(view):
         return _without_offers("gone", page, f"the page says {words!r}")
-    if product.cards:
+    if is_listing(claims):
         return _without_offers("listing", page, "the page's prices are those of linked products")
     if words := bot_wall(view):
         return _without_offers("blocked", page, f"the page says {words!r}")

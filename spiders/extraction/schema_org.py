@@ -39,12 +39,12 @@ class StatedProduct:
 
     name: str | None
     url: str | None
+    sku: str | None
     offers: list[Offer]
     """Never empty: a product that states no offer has one with no price."""
-    source: str
 
 
-def stated_products(data: Any, page: Page, source: str) -> list[StatedProduct]:
+def stated_products(data: Any, page: Page) -> list[StatedProduct]:
     """The products in JSON-LD or microdata, less those stated as part of a list or of another."""
     objects = list(objects_in(data))
     by_id = {
@@ -68,7 +68,7 @@ def stated_products(data: Any, page: Page, source: str) -> list[StatedProduct]:
         else:
             continue
         name, url = _text(product, "name"), page.link(_text(product, "url"))
-        found.append(StatedProduct(name, url, offers_of(product, page), source))
+        found.append(StatedProduct(name, url, _code(product, "sku"), offers_of(product, page)))
     return found
 
 
@@ -120,7 +120,7 @@ def _described(item: Item, known: Offer, page: Page) -> Offer:
         known,
         name=_text(item, "name") or known.name,
         url=page.link(_text(item, "url")) or known.url,
-        sku=_code(item, "sku") or known.sku,
+        sku=_code(item, "sku") or known.sku or _code(item, "productID"),
         gtin=_barcode(item) or known.gtin,
         mpn=_code(item, "mpn") or known.mpn,
         brand=_text(item, "brand") or _text(item, "manufacturer") or known.brand,

@@ -1,29 +1,35 @@
 """What the visible page tells besides price and stock: codes, brand, condition and category."""
 
 import re
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from lake.barcodes import gtin14
 from lake.offer import Offer
 from lake.text import tidy
 from spiders.extraction.item_details import condition_in, plausible_code
+from spiders.extraction.lines import Line
 from spiders.extraction.page import Page
-from spiders.extraction.view import View
+from spiders.extraction.view import View, marks
 
+_REACH = 60
+_HEADLINE = 15
+_CODE_MARKS = re.compile(r"\b(?:sku|product (?:code|reference|number))\b")
 _NUMBER = r"(?:\.? ?(?:number|no|nr|#|code|id))"
 _LABELS = {
-    "sku": rf"sku{_NUMBER}?|(?:item|product|article|art|stock|catalog(?:ue)?|style){_NUMBER}"
+    "sku": rf"sku{_NUMBER}?|(?:item|product|article|art|stock|catalog(?:ue)?){_NUMBER}"
     r"|art(?:ikel)?\.?[ -]?(?:nummer|nr)|bestell-?n(?:umme)?r|(?:nr )?r[ée]f(?:[ée]rence|erencia)?"
     r"|c[oó]d(?:e|igo|ice)?\.?(?: (?:produit|article|articolo|prodotto|produs|del? produc?to))?"
     r"|k[oó]d(?: produktu| zboží)?|артикул|код(?: товара| товару)?|varenummer|tuotenumero|tootekood"
     r"|šifra|cikkszám|ürün kodu|商品コード|品番",
+    "style": rf"style{_NUMBER}",
     "gtin": r"ean(?:-?13)?|upc|gtin|isbn(?:-13)?|barcode|штрихкод",
     "mpn": rf"mpn|(?:manufacturer |mfr\.? |item )?(?:part|model){_NUMBER}|herstellernummer",
     "brand": r"brand|manufacturer|marke|hersteller|marque|marca|merk|producent|бренд",
     "condition": r"(?:item )?condition|zustand|état|condizione|состояние",
 }
 _LABELLED = re.compile(
-    rf"(?:^|(?<=[|•] )|(?<=\d ))(?:{'|'.join(f'(?P<{key}>{label})' for key, label in _LABELS.items())})"
+    rf"(?:{'|'.join(f'(?P<{key}>{label})' for key, label in _LABELS.items())})"
     r"(?:\.? ?[:#：] ?#?|\.? |\.?$|(?<=#))(?P<value>.*)",
     re.IGNORECASE,
 )
@@ -34,33 +40,59 @@ _ID_IN_QUERY = re.compile(r"(?:^|&)(?:products?_?id|item_?id|pid|sku)=(\w[\w-]*)
 _CRUMBS = "[class*=readcrumb] a[href], [aria-label*=readcrumb] a[href]"
 
 
-def labelled_details(view: View) -> Offer:
-    """Values that follow a label, as in "SKU: A-17" or in a table of two columns."""
+@dataclass(frozen=True, slots=True)
+class ShownDetails:
+    offer: Offer
+    headline_sku: str | None
+    """The code that stands by the heading, which is the one that buyers know the item by."""
+    is_of_one_item: bool
+    """Whether a code or brand stands by the heading, as it does not on a category's page."""
+
+
+def shown_details(view: View) -> ShownDetails:
+    """Values that follow a label, as in "SKU: A-17" or in a table of two columns.
+
+    The reach is the same whatever else the page shows, so that the SKU is too.
+    """
     found: dict[str, str] = {}
-    for index, line in view.near(240):
-        match = _LABELLED.search(line.text) if len(line.text) < 80 else None
-        if not match or view.is_heading(index):
-            continue
-        field = next(key for key in _LABELS if match[key])
-        value = match["value"].strip()
-        if field in ("brand", "condition") and value and ":" not in line.text:
-            continue
-        if not value and index + 1 < len(view.lines):
-            value = view.lines[index + 1].text
-        if field in ("sku", "gtin", "mpn"):
-            value = value.partition(" ")[0].strip(",;|()")
-            value = value if re.search(r"\d", value) else ""
-        if value and len(value) < 60 and field not in found and not view.foreign(line.elements[0]):
+    headline: set[str] = set()
+    for index, line in view.near(_REACH):
+        field, value = _labelled(view, index, line) or _marked_code(view, index, line) or ("", "")
+        if field in ("sku", "style", "gtin", "mpn"):
+            value = value.partition(" ")[0].strip(",;|()") if re.match(r"\S*\d", value) else ""
+        if value and len(value) < 60 and field not in found and not view.foreign(line.elements[-1]):
             found[field] = value
+            if view.distance(index) <= _HEADLINE:
+                headline.add(field)
     barcode = gtin14(found.get("gtin"))
-    return Offer(
-        # Some shops keep their own item number in the place for a barcode.
-        sku=plausible_code(found.get("sku") or (None if barcode else found.get("gtin"))),
+    # Some shops keep their own item number in the place for a barcode.
+    sku = plausible_code(found.get("sku") or (None if barcode else found.get("gtin")))
+    offer = Offer(
+        sku=sku,
         gtin=barcode,
-        mpn=plausible_code(found.get("mpn")),
+        mpn=plausible_code(found.get("mpn") or found.get("style")),
         brand=tidy(found.get("brand")),
         condition=condition_in(found.get("condition")),
     )
+    return ShownDetails(offer, sku if "sku" in headline else None, bool(headline - {"condition"}))
+
+
+def _labelled(view: View, index: int, line: Line) -> tuple[str, str] | None:
+    """A label starts one of the line's elements, and its value follows here or on the next line."""
+    for start in line.starts[:4]:
+        if (start or not view.is_heading(index)) and (match := _LABELLED.match(line.text, start)):
+            field, value = next(key for key in _LABELS if match[key]), match["value"].strip()
+            if field in ("brand", "condition") and value and ":" not in line.text:
+                return None
+            below = None if value else view.line(index + 1)
+            return field, below.text if below else value
+    return None
+
+
+def _marked_code(view: View, index: int, line: Line) -> tuple[str, str] | None:
+    last = line.text[line.starts[-1] :]
+    is_code = view.distance(index) <= _HEADLINE and len(last) < 30 and " " not in last
+    return ("sku", last) if is_code and _CODE_MARKS.search(marks(line.elements[-1])) else None
 
 
 def id_in_address(page: Page) -> str | None:

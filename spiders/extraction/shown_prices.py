@@ -10,15 +10,17 @@ from selectolax.lexbor import LexborNode
 
 from lake.money import Money, is_range
 from spiders.extraction import price_roles
-from spiders.extraction.lines import Line, ancestors, read_lines
+from spiders.extraction.lines import Line, ancestors, lines_in
 from spiders.extraction.page import Page
 from spiders.extraction.view import View, marks
 
-MAX_AMOUNTS = 40
-"""How many amounts, nearest to the heading first, are weighed."""
-LIKELY = 2.0
-SURE = 5.0
-"""Scores: one that may be the price, and one that can stand against the page's markup."""
+MAX_LINES = 200
+MAX_AMOUNTS = 24
+"""How far from the heading amounts are looked for, and how many are weighed."""
+LIKELY, GOOD, SURE = 2.0, 3.5, 5.0
+"""Scores: it may be the price; it needs no other witness; it can stand against the markup."""
+
+_LINES_PAST_A_PRICE = 10
 
 _PRICE = re.compile(r"pri[cjsx]|preis|pre[cç][oi]|prezzo|cena|hinta|fiyat|amount|money|\bcost")
 _PRICE_LABEL = re.compile(
@@ -50,32 +52,36 @@ class ShownPrice:
 def prices_on(view: View) -> list[ShownPrice]:
     """Every amount around the heading, the likeliest price first."""
     found: list[ShownPrice] = []
-    for index, line in view.near(240):
-        if len(found) >= MAX_AMOUNTS:
+    enough = MAX_LINES
+    for index, line in view.near(MAX_LINES):
+        if len(found) >= MAX_AMOUNTS or index > enough:
             break
         if not _DIGIT.search(line.text):
             continue
-        label = view.lines[index - 1].text if index and not view.is_heading(index - 1) else ""
-        for shown in _prices_in_line(line, label, view.page, view):
+        above = None if view.is_heading(index - 1) else view.line(index - 1)
+        for shown in _prices_in_line(line, above.text if above else "", view.page, view):
             shown.line = index
             shown.score += 3 - (view.distance(index) / 4) ** 0.5 - 2 * view.is_heading(index)
             shown.role = view.foreign(shown.element) or shown.role
             found.append(shown)
+            if shown.role is None and shown.score >= GOOD:
+                further = _LINES_PAST_A_PRICE * (1 if shown.score >= SURE else 4)
+                enough = min(enough, max(index, 0) + further)
     return _ranked(found)
 
 
 def prices_in(element: LexborNode, page: Page) -> list[ShownPrice]:
     """Every amount in one element, such as a card, the likeliest price first."""
-    lines = read_lines(element)[0]
+    lines = list(islice(lines_in(element), MAX_LINES))
     labels = ["", *(line.text for line in lines)]
-    pairs = islice(zip(lines, labels, strict=False), 200)
+    pairs = zip(lines, labels, strict=False)
     return _ranked([one for line, label in pairs for one in _prices_in_line(line, label, page)])
 
 
 def price_paid(prices: list[ShownPrice]) -> ShownPrice | None:
     """The one that a buyer pays. Cloth is sold by the metre, and trade shops quote before tax."""
     plain = next((one for one in prices if one.role is None), None)
-    if plain and plain.score >= LIKELY:
+    if plain and plain.score >= GOOD:
         return plain
     if with_tax := _beside_price_before_tax(prices):
         return with_tax
@@ -130,7 +136,7 @@ def _share_a_box(one: LexborNode, other: LexborNode) -> bool:
     box = next((node for node in islice(ancestors(other), 4) if node.mem_id in ours), None)
     if box is None:
         return False
-    words = " ".join(line.text for line in read_lines(box)[0]).lower()
+    words = " ".join(line.text for line in islice(lines_in(box), 10)).lower()
     rest = re.sub(r"regular|price|sale|now|off|save|unit|per", "", words)
     return len(re.findall(r"[^\W\d]{4,}", rest)) == 0
 
@@ -139,7 +145,7 @@ def _prices_in_line(
     line: Line, label: str, page: Page, view: View | None = None
 ) -> Iterator[ShownPrice]:
     text = line.text
-    if len(text) > 120 and not _MAYBE_MONEY.search(text):
+    if len(text) > 48 and not _MAYBE_MONEY.search(text):
         return
     numbers = page.money_in(text[:400])
     signed = [money for money in numbers if money.sign]
@@ -171,7 +177,7 @@ def _prices_in_line(
 
 def _is_label_of(label: str, line: Line) -> bool:
     cell = any(node.tag in ("td", "dd") for node in islice(ancestors(line.elements[0]), 3))
-    return cell or "price" in label.lower()
+    return cell or bool(re.search("price|subscri|member", label.lower()))
 
 
 def _weigh(
@@ -214,6 +220,5 @@ def _role_from_markup(around: list[LexborNode], named: list[str]) -> str | None:
 
 
 def _holds_one_amount(node: LexborNode) -> bool:
-    return len(set(re.findall(r"\d[\d.,]*", node.text()[:2000]))) <= 1 or not _PRICE.search(
-        marks(node)
-    )
+    amounts = set(re.findall(r"\d[\d.,]*", node.text()[:2000]))
+    return len(amounts) <= (1 if _PRICE.search(marks(node)) else 4)

@@ -8,7 +8,10 @@ from selectolax.lexbor import LexborNode
 
 from lake.offer import Availability
 from spiders.extraction.lines import ancestors
-from spiders.extraction.view import View, marks
+from spiders.extraction.view import OTHER_PRODUCT, View, marks
+
+_REACH = 70
+_REACH_OF_WORDS = 45
 
 _WORDS: dict[Availability, str] = {
     "out_of_stock": r"out[ -]?of[ -]?stock|sold[ -]?out|unavailable|discontinued|oos"
@@ -51,16 +54,20 @@ _BUY = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ShownStock:
-    says: Availability | None
+    says: Availability | None = None
     """What the nearest statement about stock says."""
-    words: str | None
-    can_buy: bool
+    words: str | None = None
+    can_buy: bool = False
     """Whether the product has a buy button that works."""
-    has_button: bool
+    has_button: bool = False
     is_plain: bool = False
     """Whether the statement stands in the page's own place for stock."""
+    distance: int = 0
+    """How many lines the statement is from the heading."""
+    on_cards: bool = False
+    """Whether other products on the page have buy buttons."""
 
 
 def availability_in(text: str | None) -> Availability | None:
@@ -70,22 +77,29 @@ def availability_in(text: str | None) -> Availability | None:
 
 
 def stock_on(view: View) -> ShownStock:
-    says, words, can_buy, has_button, is_plain = None, None, False, False, False
-    for index, line in view.near(150):
+    stock = ShownStock()
+    for index, line in view.near(_REACH):
+        if stock.can_buy and (stock.says or view.distance(index) > _REACH_OF_WORDS // 2):
+            break
         if len(line.text) > 90 or view.is_heading(index):
             continue
         text = line.text.lower()
-        if not can_buy and len(text) < 50 and (button := _BUY.search(text)):
+        if not stock.can_buy and len(text) < 50 and (button := _BUY.search(text)):
             element = line.element_at(button.start())
-            if not view.foreign(element):
-                has_button, can_buy = True, not _is_disabled(element)
-        if says is None and view.distance(index) <= 60 and (state := availability_in(text)):
-            element = line.elements[-1]
-            if not (_NOT_THE_PRODUCT.search(text) or view.foreign(element) or _is_option(element)):
-                says, words = state, line.text
-                named = " ".join(marks(node) for node in islice(view.branch(element), 2))
-                is_plain = bool(re.search("stock|availab", named)) and "badge" not in named
-    return ShownStock(says, words, can_buy, has_button, is_plain)
+            if reason := view.foreign(element):
+                stock.on_cards |= reason == OTHER_PRODUCT
+            else:
+                stock.has_button, stock.can_buy = True, not _is_disabled(element)
+        if stock.says or view.distance(index) > _REACH_OF_WORDS:
+            continue
+        state, element = availability_in(text), line.elements[-1]
+        if state and not (
+            _NOT_THE_PRODUCT.search(text) or view.foreign(element) or _is_option(element)
+        ):
+            stock.says, stock.words, stock.distance = state, line.text, view.distance(index)
+            named = " ".join(marks(node) for node in islice(view.branch(element), 2))
+            stock.is_plain = bool(re.search("stock|availab", named)) and "badge" not in named
+    return stock
 
 
 def _is_disabled(element: LexborNode) -> bool:

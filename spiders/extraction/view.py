@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
 from spiders.extraction.heading import find_headings, heading_text
-from spiders.extraction.lines import Line, ancestors, read_lines
+from spiders.extraction.lines import Line, ancestors, is_hidden, lines_before, lines_from, lines_in
 from spiders.extraction.page import Page
 
 OTHER_PRODUCT = "another product's"
@@ -16,7 +16,7 @@ PAGE_FRAME = "part of the page's frame"
 
 _OTHER_PRODUCTS = re.compile(
     r"\b(related|recommend\w*|up ?sells?|cross ?sell\w*|similar|recently|also|suggest\w*|sponsored"
-    r"|accessories|complementary|bought together|fbt|add ?ons?|product (card|tile))\b"
+    r"|accessories|complementary|bought together|fbt|product (card|tile))\b"
 )
 _FRAME = re.compile(
     r"\b(mini ?(cart|basket|bag)|(cart|basket) (mini|drawer|total|summary|dropdown)|site header"
@@ -51,29 +51,50 @@ def describe(node: LexborNode) -> str:
 
 
 class View:
+    """Lines are numbered from the heading, which is 0, and are read only when they are asked for."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
         headings = find_headings(page)[:4]
+        shown = [one for one in headings if not any(map(is_hidden, islice(ancestors(one), 6)))]
+        headings = shown or headings
         self.heading = headings[0] if headings else None
-        self.name = heading_text(headings[0]) if headings else None
-        body = page.document.body
-        self.lines, self._places = read_lines(body, headings) if body else ([], [])
+        self.name = heading_text(headings[0], page) if headings else None
         self._around_heading = {node.mem_id for one in headings for node in ancestors(one)}
+        start = self.heading or page.document.body
+        self._unread = {
+            1: lines_from(start, self._around_heading) if start else iter(()),
+            -1: lines_before(self.heading) if self.heading else iter(()),
+        }
+        self._lines: dict[int, Line] = {}
+        self._repeats = {node.mem_id for one in headings[1:] for node in one.traverse()}
+        self._heading_lines = [0] if headings else []
         self._foreign: dict[int, str | None] = {}
+
+    def line(self, index: int) -> Line | None:
+        """A line that was read, or the next one on either side."""
+        if index not in self._lines and (line := next(self._unread[-1 if index < 0 else 1], None)):
+            self._lines[index] = line
+            if index > 0 and self._repeats and line.elements[0].mem_id in self._repeats:
+                self._heading_lines.append(index)
+        return self._lines.get(index)
 
     def distance(self, index: int) -> int:
         """How many lines this one is from the heading. Lines above it count threefold."""
-        places = self._places or [0]
-        return min(index - place if index >= place else 3 * (place - index) for place in places)
+        if index < 0:
+            return -3 * index
+        return index - max((at for at in self._heading_lines if at <= index), default=0)
 
-    def near(self, reach: int) -> list[tuple[int, Line]]:
-        """The lines within reach of the heading, nearest first, each with its index."""
-        places = self._places or [0]
-        span = range(max(places[0] - reach // 3, 0), min(places[-1] + reach, len(self.lines)))
-        return [(index, self.lines[index]) for index in sorted(span, key=self.distance)]
+    def near(self, reach: int) -> Iterator[tuple[int, Line]]:
+        """The lines within reach of the heading, outwards from it, each with its number."""
+        for step in range(reach * (2 if self._repeats else 1)):
+            if line := self.line(step):
+                yield step, line
+            if step and step % 3 == 0 and (line := self.line(-step // 3)):
+                yield -step // 3, line
 
     def is_heading(self, index: int) -> bool:
-        return index in self._places
+        return index in self._heading_lines
 
     def branch(self, node: LexborNode) -> Iterator[LexborNode]:
         """The element and those around it, short of any that also holds the heading."""
@@ -101,34 +122,32 @@ class View:
     def _is_card(self, element: LexborNode) -> bool:
         """A small box that shows a product and leads to its page."""
         if element.tag == "a":
-            return bool(self._leads_away(element) and element.css_first("img, h2, h3, h4, div, p"))
+            return bool(element.css_first("img, h2, h3, h4, div, p")) and self._leads_away(element)
         links = element.css("a[href]")
         if not 0 < len(links) <= 16:
             return False
-        away = [(target, link) for link in links if (target := self._leads_away(link))]
-        if not away or len("".join(element.text().split())) > 8 * _MAX_CARD_TEXT:
-            return False
-        pictured = {target for target, link in away if link.css_first("img, picture")}
-        named = [(target, link) for target, link in away if len(link.text(strip=True)) > 2]
-        if any(target in pictured for target, _ in named) and _is_small(element):
-            return True
-        titled = any(_is_title(link) for _, link in named)
-        if titled and _is_small(element):
-            return True
-        return (
-            bool(pictured or element.css_first("img")) and _has_twin(element) and _is_small(element)
-        )
+        has_picture = element.css_first("img, picture") is not None
+        if has_picture and _has_twin(element):
+            leading = links
+        else:
+            named = [link for link in links if len(link.text(strip=True)) > 2]
+            pictured = {_href(link) for link in links if has_picture and link.css_first("img")}
+            leading = [link for link in named if _href(link) in pictured or _is_title(link)]
+        return any(map(self._leads_away, leading)) and _is_small(element)
 
-    def _leads_away(self, link: LexborNode) -> str | None:
-        href = link.attributes.get("href") or "#"
-        target = None if href.startswith("#") else self.page.link(href)
-        if not target or _NO_PAGE.search(href):
-            return None
-        return None if self.page.is_own(target) else target
+    def _leads_away(self, link: LexborNode) -> bool:
+        href = _href(link)
+        target = None if href.startswith("#") or _NO_PAGE.search(href) else self.page.link(href)
+        return target is not None and not self.page.is_own(target)
+
+
+def _href(link: LexborNode) -> str:
+    return link.attributes.get("href") or "#"
 
 
 def _is_small(element: LexborNode) -> bool:
-    return sum(len(line.text) for line in read_lines(element)[0]) <= _MAX_CARD_TEXT
+    lengths = accumulate(len(line.text) for line in lines_in(element))
+    return all(length <= _MAX_CARD_TEXT for length in lengths)
 
 
 def _is_title(link: LexborNode) -> bool:

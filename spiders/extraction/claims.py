@@ -1,0 +1,62 @@
+"""What each source on a page says about the page's own product, before they are weighed."""
+
+from functools import cached_property
+from typing import Any
+
+from lake.offer import Offer
+from spiders.extraction.app_state import state_offer
+from spiders.extraction.linked_data import json_ld, microdata
+from spiders.extraction.open_graph import open_graph_offer
+from spiders.extraction.own_product import distinct_offers, main_first, own_product, under_one_code
+from spiders.extraction.result import Evidence
+from spiders.extraction.schema_org import stated_products
+from spiders.extraction.shown_details import shown_details
+from spiders.extraction.shown_prices import LIKELY, price_paid, prices_on
+from spiders.extraction.stock import stock_on
+from spiders.extraction.view import OTHER_PRODUCT, View
+
+
+class Claims:
+    def __init__(self, view: View, selected: dict[str, Any]) -> None:
+        self.view = view
+        self.page = view.page
+        self.selected = selected
+        """What the site file's selectors found."""
+        self.evidence: list[Evidence] = []
+        self.prices = prices_on(view)
+        self.cards = [one for one in self.prices if one.role == OTHER_PRODUCT]
+        paid = price_paid(self.prices)
+        self.paid = paid if paid and paid.score >= LIKELY else None
+        """The price as the visible page alone would have it."""
+        self.stock = stock_on(view)
+        self.details = shown_details(view)
+        self.tags = open_graph_offer(self.page)
+        self.stated = self._structured_data()
+        """The page's own offers in each kind of markup, the main one first."""
+
+    @cached_property
+    def state(self) -> Offer | None:
+        return state_offer(self.page, self.view.name or self.tags.name or self.page.title)
+
+    @cached_property
+    def rivals(self) -> int:
+        """How many other amounts on the page could pass for the price."""
+        likely = {one.amount for one in self.prices if one.role is None and one.score >= LIKELY}
+        return max(len(likely) - 1, 0)
+
+    def note(self, field: str, value: object, source: str, passed_over: str | None = None) -> None:
+        self.evidence.append(Evidence(field, str(value), source, passed_over))
+
+    def _structured_data(self) -> dict[str, list[Offer]]:
+        found = {}
+        amount, currency = (self.paid.amount, self.paid.currency) if self.paid else (None, None)
+        for source, read in (("json-ld", json_ld), ("microdata", microdata)):
+            products = stated_products(read(self.page), self.page)
+            own = own_product(products, self.view)
+            for other in products[:10]:
+                if (not own or other.name != own.name) and (price := other.offers[0].price):
+                    self.note("price", price, f"{source} {other.name!r}", OTHER_PRODUCT)
+            if own:
+                offers = under_one_code(own.offers, self.details.headline_sku or own.sku)
+                found[source] = main_first(distinct_offers(offers, currency), self.page.url, amount)
+        return found

@@ -1,0 +1,79 @@
+"""Whether a page offers a product of its own, or shows other pages' products."""
+
+import re
+from itertools import islice
+from urllib.parse import urlsplit
+
+from spiders.extraction.claims import Claims
+from spiders.extraction.lines import ancestors
+from spiders.extraction.shown_details import id_in_address
+from spiders.extraction.shown_prices import GOOD, SURE
+from spiders.extraction.view import marks
+
+_REVIEWS = re.compile(r"/reviews?(/(add|new|write))?/?([?#]|$)")
+_PRODUCT_BOX = re.compile(r"\b(product|pdp)\b(?! (list|grid|categor))")
+
+
+def is_product(claims: Claims) -> bool:
+    if _REVIEWS.search(claims.page.url):
+        return False
+    if _has_selected_price(claims):
+        return True
+    stated = [offers[0] for offers in claims.stated.values()]
+    if _is_led_by_cards(claims):
+        # Categories state a product with a range of prices, to win stars in search results.
+        return any(one.price and one.sku and not one.price_max for one in stated)
+    if claims.tags.price or any(one.price or one.availability for one in stated):
+        return True
+    kind = claims.page.meta.get("og:type", "").lower()
+    address = urlsplit(claims.page.url)
+    if kind == "product.group" or (address.path == "/" and not address.query and claims.rivals):
+        return False
+    is_declared = bool(stated) or kind in ("product", "og:product", "product.item")
+    if claims.view.name is None:
+        return not claims.cards and claims.state is not None
+    if claims.paid:
+        return _is_price_its_own(claims, is_declared=is_declared, is_article=kind == "article")
+    return _is_unpriced_product(claims, is_declared=is_declared)
+
+
+def is_listing(claims: Claims) -> bool:
+    return bool(claims.cards) or claims.stock.on_cards
+
+
+def _has_selected_price(claims: Claims) -> bool:
+    """A site file's price selector may well match a category's cards too."""
+    price = claims.selected.get("price")
+    is_own = claims.paid is not None and claims.paid.amount == price
+    return bool(price) and (is_own or all(card.amount != price for card in claims.cards))
+
+
+def _is_led_by_cards(claims: Claims) -> bool:
+    """Whether other products come straight after the heading, and nothing of its own."""
+    own = claims.paid.line if claims.paid else 120
+    leading = {card.line for card in claims.cards if 0 < card.line < own}
+    if claims.paid:
+        return len(leading) >= 4 and claims.paid.score < SURE
+    return len(leading) >= 6 and not (claims.stock.says or claims.details.is_of_one_item)
+
+
+def _is_price_its_own(claims: Claims, *, is_declared: bool, is_article: bool) -> bool:
+    score = claims.paid.score if claims.paid else 0
+    if claims.rivals >= 3 and score < SURE:
+        return claims.details.is_of_one_item or (claims.stock.has_button and score >= GOOD)
+    if is_declared or claims.stock.has_button or score >= SURE:
+        return True
+    return not is_article and (score >= GOOD or claims.stock.says is not None)
+
+
+def _is_unpriced_product(claims: Claims, *, is_declared: bool) -> bool:
+    stock, heading = claims.stock, claims.view.heading
+    around = " ".join(map(marks, islice(ancestors(heading), 3))) if heading else ""
+    looks_like_one = is_declared or claims.details.is_of_one_item or _PRODUCT_BOX.search(around)
+    if stock.says == "out_of_stock" and (looks_like_one or stock.is_plain or stock.has_button):
+        return True
+    if stock.says == "out_of_stock" and stock.distance <= 3 and not is_listing(claims):
+        return bool(stock.words and len(stock.words) < 30)
+    if claims.details.is_of_one_item and id_in_address(claims.page):
+        return True
+    return bool(looks_like_one or not is_listing(claims)) and claims.state is not None
