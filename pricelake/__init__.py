@@ -24,7 +24,7 @@ def extract(
     A product page gives its main offer first, then its variants. `currency` is used where the
     reply names none. `generic=True` turns the readers of named shops and platforms off.
     """
-    from spiders.extraction import read_reply
+    from spiders.readers import read
 
-    extraction = read_reply(body, url, generic=generic, currency=currency)
+    extraction = read(body, url, generic=generic, currency=currency)
     return [reading.offer for reading in extraction.readings]

@@ -31,3 +31,9 @@ class Extraction:
     document: LexborHTMLParser | None = None
     """The page as it was parsed, unchanged. None unless the reply is HTML."""
     evidence: list[Evidence] = field(default_factory=list)
+    next_urls: list[str] = field(default_factory=list)
+    """Where a listing or a bulk interface goes on."""
+    notes: list[str] = field(default_factory=list)
+    """What a person should hear, such as that a reader did not know the layout."""
+    cut_short: str | None = None
+    """Why offers beyond this reply cannot be had, such as a platform's paging limit or error."""
