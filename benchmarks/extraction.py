@@ -53,7 +53,9 @@ def accuracy(pages: list[Labelled]) -> None:
     tallies = {field: [0, 0] for field in ("price", "sku", "availability")}
     for body, label in pages:
         readings = read_reply(body, label["url"], generic=True).readings
-        answers = {field: getattr(readings[0].offer, field) if readings else None for field in tallies}
+        answers = {
+            field: getattr(readings[0].offer, field) if readings else None for field in tallies
+        }
         sold_out = answers["availability"] == "out_of_stock"
         answers["availability"] = "OutOfStock" if sold_out else "InStock"
         accepted = label | {"price": [Decimal(price) for price in label.get("price", [])]}

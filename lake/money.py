@@ -119,7 +119,7 @@ def parse_money(
     first = signed[0]
     if first is not found[0] and is_range(text, found[0], first):  # "26 to 50 €"
         return replace(found[0], currency=first.currency, sign=first.sign)
-    return next((one for one in signed if _NOW.search(text, 0, one.start)), first)
+    return next((one for one in signed if one.amount and _NOW.search(text, 0, one.start)), first)
 
 
 def is_range(text: str, low: Money, high: Money) -> bool:
@@ -145,7 +145,7 @@ def markup_amount(value: object, *, currency: str | None = None) -> Decimal | No
     text = str(value).strip()
     if re.fullmatch(r"\d{1,14}(\.\d{1,30})?", text):
         return Decimal(text)
-    if not isinstance(value, str) or text.startswith("-"):
+    if not isinstance(value, str) or re.match(r"-|[\d.]+[eE]", text.removesuffix("EUR")):
         return None
     return parse_amount(text, currency=currency)
 

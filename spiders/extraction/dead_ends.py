@@ -9,14 +9,16 @@ _WALL_TITLE = re.compile(
     r"(?:just a moment|attention required|access denied|access to this page has been denied"
     r"|robot check|robot or human|are you (?:a )?(?:human|robot)|pardon our interruption|captcha"
     r"|security (?:check|measure|checkpoint|verification)|(?:human|bot) verification|ddos-guard"
-    r"|request (?:rejected|blocked)|(?:403 )?forbidden|(?:429 )?too many requests|zugriff verweigert"
+    r"|request (?:rejected|blocked)|(?:403 )?forbidden|(?:429 )?too many requests"
+    r"|zugriff verweigert"
     r"|captcha interception|вы не робот)"
 )
 _WALL_WORDS = re.compile(
     r"(?:verify(?:ing)?|confirm|prove|make sure)(?: that)? you(?:'re|’re| are) (?:not )?(?:a )?"
     r"(?:human|robot|bot)|are you (?:a )?(?:human|robot)|(?:type|enter) the characters you see"
     r"|checking (?:your browser|if the site connection)|enable javascript and cookies to continue"
-    r"|unusual traffic|automated (?:access|requests|queries)|you have been blocked|press (?:&|and) hold"
+    r"|unusual traffic|automated (?:access|requests|queries)|you have been blocked"
+    r"|press (?:&|and) hold"
     r"|incapsula incident|think you were a bot|enable js and disable any ad ?blocker"
     r"|slide to verify|dass sie kein (?:ro)?bot|n'êtes pas un robot|no eres un robot|вы не робот"
 )
@@ -26,14 +28,17 @@ _CHALLENGE = re.compile(
 )
 _THING = r"(?:page|product|item|listing|article|file|ad)"
 _NOT_FOUND = re.compile(
-    r"(?:(?:oops|whoops|sorry|we're sorry|uh[ -]oh|error|fehler|erreur|ошибка|404)\W*)*(?:404(?: error)?"
+    r"(?:(?:oops|whoops|sorry|we're sorry|uh[ -]oh|error|fehler|erreur|ошибка"
+    r"|404)\W*)*(?:404(?: error)?"
     rf"|(?:(?:the |this |that |requested )*{_THING} )?(?:was )?not found"
-    rf"|(?:the|this|that) {_THING}(?: (?:that )?you(?:'re| are| were|'ve)? (?:looking for|requested))?"
+    rf"|(?:the|this|that) {_THING}(?: (?:that )?you(?:'re| are| were|'ve)? (?:looking for"
+    r"|requested))?"
     r" (?:(?:could not|couldn't|cannot|can't|can not) be found|(?:does not|doesn't) exist"
     r"|no longer exists|was not found|has been (?:removed|deleted))"
     rf"|we (?:could not|couldn't|cannot|can't) (?:seem to )?find (?:the|this|that) {_THING}"
     r"(?: you(?:'re| are| were) looking for)?"
-    r"|(?:seite|produkt|artikel) (?:wurde )?nicht gefunden|(?:page|produit) (?:introuvable|non trouvée?)"
+    r"|(?:seite|produkt|artikel) (?:wurde )?nicht gefunden|(?:page|produit) (?:introuvable"
+    r"|non trouvée?)"
     r"|(?:página|producto|produto) (?:no|não) encontrad[ao]|(?:pagina|prodotto) non trovat[ao]"
     r"|(?:pagina|product) niet gevonden|nie znaleziono (?:strony|produktu)|stránka nenalezena"
     r"|sidan (?:hittades inte|kunde inte hittas)|(?:страница|товар) не найдена?|sayfa bulunamadı"
@@ -63,7 +68,9 @@ def not_found(view: View) -> str | None:
         return None
     # An application's empty shell may bear such a title until its scripts have run.
     parts = _title_parts(view) if view.line(0) else []
-    return next((part for part in parts if _NOT_FOUND.fullmatch(part)), None)
+    # After a name, a bare 404 may be a model's number.
+    plain = (part for part in parts if part != "404" or part in (parts[0], view.name))
+    return next((part for part in plain if _NOT_FOUND.fullmatch(part)), None)
 
 
 def _title_parts(view: View) -> list[str]:

@@ -32,7 +32,8 @@ _CONDITIONS: dict[Condition, re.Pattern[str]] = {
         r"refurb|renewed|recondition|generalüberholt|reacondicion|ricondizion"
     ),
     "used": re.compile(
-        r"\bused|pre-?owned|second[ -]?hand|open[ -]box|damaged|gebraucht|occasion|usa[dt]o|like new|б/у"
+        r"\bused|pre-?owned|second[ -]?hand|open[ -]box|damaged|gebraucht|occasion|usa[dt]o"
+        r"|like new|б/у"
     ),
     "new": re.compile(r"\b(?:new(?:condition)?|neuf?|nuevo|nuovo|novo|nieuw|nowy|новый)\b"),
 }

@@ -20,13 +20,15 @@ _INLINE = frozenset(
     | {"span", "strike", "strong", "sub", "sup", "u"}
 )
 _HIDING_CLASS = re.compile(
-    r"(?:^|\s)(?:(?:[a-z]{1,3}-)?hid(?:e|den)|d-none|modal|dropdown-menu|sub-?menu|mega-?menu)(?:\s|$)"
+    r"(?:^|\s)(?:(?:[a-z]{1,3}-)?hid(?:e|den)|d-none|modal|dropdown-menu|sub-?menu"
+    r"|mega-?menu)(?:\s|$)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _CENTS = re.compile(r"\d\d(?: ?[^\w\s%.,/)+-]| ?(?:zł|Kč|kr|lei))?\*?")
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[., ]\d{3})*$")
 _LONE_SIGN = re.compile(r"[A-Z]{0,3}[$£¥€₠-₿]|zł|Kč|kr\.?|[Ll]ei|Rs\.?|CHF|EUR|USD|руб\.?")
+_EURO_AS_POINT = re.compile(r"\d €$")
 _CENTS_CLASS = re.compile(r"cent|dec|frac|price|penny|minor|sup", re.IGNORECASE)
 
 Piece = tuple[str, LexborNode, bool]
@@ -46,6 +48,8 @@ class Line:
     def add(self, text: str, element: LexborNode) -> None:
         if self._takes_cents(text, element):
             self.text += "."
+        elif element.tag == "sup" and _CENTS.fullmatch(text) and _EURO_AS_POINT.search(self.text):
+            self.text = self.text[:-2] + "€"
         elif not (self._ends_in_point() and text[0].isdigit()) and not self._takes_point(text):
             self.text += " "
         self.starts.append(len(self.text))

@@ -63,7 +63,10 @@ def _is_price_its_own(claims: Claims, *, is_declared: bool, is_article: bool) ->
         return claims.details.is_of_one_item or (claims.stock.has_button and score >= GOOD)
     if is_declared or claims.stock.has_button or score >= SURE:
         return True
-    return not is_article and (score >= GOOD or claims.stock.says is not None)
+    line = claims.view.line(claims.paid.line) if claims.paid else None
+    stands_alone = line is not None and len(line.text) <= 20 and not claims.rivals
+    is_backed = claims.stock.says is not None or claims.details.is_of_one_item
+    return not is_article and (is_backed or (score >= GOOD and stands_alone))
 
 
 def _is_unpriced_product(claims: Claims, *, is_declared: bool) -> bool:
@@ -73,7 +76,7 @@ def _is_unpriced_product(claims: Claims, *, is_declared: bool) -> bool:
     if stock.says == "out_of_stock" and (looks_like_one or stock.is_plain or stock.has_button):
         return True
     if stock.says == "out_of_stock" and stock.distance <= 3 and not is_listing(claims):
-        return bool(stock.words and len(stock.words) < 30)
+        return bool(stock.words and len(stock.words.split()) <= 3)
     if claims.details.is_of_one_item and id_in_address(claims.page):
         return True
     return bool(looks_like_one or not is_listing(claims)) and claims.state is not None

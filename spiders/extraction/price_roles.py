@@ -45,7 +45,8 @@ _MONTH = (
 _ROLES = (
     _role(
         SAVING,
-        before=r"(?:you )?sav(?:e|ings?)(?: up to| of)?|discount|sie sparen|sparen?|ersparnis|rabatt"
+        before=r"(?:you )?sav(?:e|ings?)(?: up to| of)?|discount|sie sparen|sparen?"
+        r"|ersparnis|rabatt"
         r"|[ée]conomi\w+(?: de)?|ahorr\w+|risparmi\w*|sconto|bespaar\w*|korting|oszczędz\w+"
         r"|ušetříte|sleva|экономия|скидка|выгода|coupon|voucher|cash ?back|rebate|earn|get an?",
         after=r"off|discount|savings?|cash ?back|coupon|voucher|credit|gift card|rabatt|gespart"
@@ -55,10 +56,12 @@ _ROLES = (
     _role(
         SHIPPING,
         before=r"(?<!free )(?:shipping|delivery|postage|versand\w*|livraison|env[ií]o|spedizione"
-        r"|frete|verzend\w+|frakt|dostawa|doprava|доставка)(?: (?:costs?|fee|from|ab|od|от|is|for))?"
+        r"|frete|verzend\w+|frakt|dostawa|doprava|доставка)(?: (?:costs?|fee|from|ab|od|от"
+        r"|is|for))?"
         r"|over|above|under|orders? of|spend|à partir de la|dès|oltre|superior\w* a|boven|över"
         r"|powyżej|свыше|(?:versand|liefer|kostenlos|gratis|gratuit)[^\d]{0,30}(?:ab|vanaf|de|da)",
-        after=r"\+(?!\s*\w)|or more|and (?:up|over|above)|(?:for |de |di )?(?:shipping(?! calc| incl)"
+        after=r"\+(?!\s*\w)|or more|and (?:up|over|above)|(?:for |de "
+        r"|di )?(?:shipping(?! calc| incl)"
         r"|delivery(?! incl)|postage|versand(?:kosten)?|livraison(?! grat| off)|env[ií]o(?! grat)"
         r"|spedizione(?! grat)|frais|d'achat)(?!:)",
         marks=r"(?<!free )(?:shipping|delivery|postage|versand|freight)",
@@ -75,7 +78,8 @@ _ROLES = (
     ),
     _role(
         PER_UNIT,
-        before=rf"grundpreis|price {_PER}{_MEASURE}|(?:prix|precio|prezzo|preis|cena) (?:au |{_PER})"
+        before=rf"grundpreis|price {_PER}{_MEASURE}|(?:prix|precio|prezzo|preis"
+        rf"|cena) (?:au |{_PER})"
         rf"{_MEASURE}|1(?:00)? ?(?:kg|g|l|ml) ?=",
         after=rf"{_PER}{_MEASURE}",
         marks=r"unit price|price (?:per )?unit|per unit|ppu|grundpreis|base unit|price per",
@@ -85,8 +89,9 @@ _ROLES = (
         before=r"(?<!non-)(?<!non )(?:members?(?:'s?)?|club\w*|prime|vip|loyalty|trade|student"
         r"|mitglieder\w*|adhérents?|socios?)(?: only)?(?: price| pay| preis)?|subscri\w+(?: & save"
         r"| and save| price)?|auto-?ship|with (?:code|coupon) \w+|по карте",
-        after=r"(?:for|with|für|mit|avec|con) (?:\w+ )?(?:members?\w*|club\w*|prime|card|code|coupon"
-        r"|subscription|mitglieder|carte|trade-in)|members?(?: price)?(?!:| price:)",
+        after=r"(?:for|with|für|mit|avec|con) (?:\w+ )?(?:members?\w*|club\w*|prime|card"
+        r"|code|coupon"
+        r"|subscription|mitglieder|carte|trade-in)|(?:members?|club\w*)(?: price)?(?!:| price:)",
         marks=r"(?<!non )(?:members?|membership|loyalty|club ?(?:card|price)|subscri\w+ price)",
     ),
     _role(
@@ -105,8 +110,10 @@ _ROLES = (
     ),
     _role(
         BEFORE_TAX,
-        before=r"(?:ex|excl?|excluding|without|before)\.? (?:vat|tax|gst|btw)|netto|bez dph|brez ddv|без ндс|sin iva",
-        after=r"(?:ex|excl?|excluding|exkl|zzgl|plus|\+)\.? ?(?:\d+ ?% )?(?:vat|tax|gst|btw|mwst|moms"
+        before=r"(?:ex|excl?|excluding|without|before)\.? (?:vat|tax|gst|btw)|netto|bez dph"
+        r"|brez ddv|без ндс|sin iva",
+        after=r"(?:ex|excl?|excluding|exkl|zzgl|plus|\+)\.? ?(?:\d+ ?% )?(?:vat|tax|gst|btw"
+        r"|mwst|moms"
         r"|iva)|ht|netto|bez dph|sin iva|iva esclusa",
         marks=r"(?:ex|excl|excluding|without) (?:vat|tax)|exvat",
     ),
@@ -117,7 +124,8 @@ _ROLES = (
         r"|warranty|protection(?: plan)?|gift wrap\w*|trade[- ]in\w*|subtotal|(?:cart|basket) total"
         r"|approx\w*|pfand|[ée]co-?part\w*|dont|buy \d+(?: or more)? for|\+",
         after=r"pfand|d'[ée]co-?part\w*|(?:each )?when you buy|warranty",
-        marks=r"swatch\w*|add ?ons?|warranty|protection|insurance|tier(?:s|ed)?|trade in|gift wrap\w*",
+        marks=r"swatch\w*|add ?ons?|warranty|protection|insurance|tier(?:s|ed)?|trade in"
+        r"|gift wrap\w*",
     ),
 )
 

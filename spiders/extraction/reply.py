@@ -16,6 +16,7 @@ from spiders.extraction.site_fields import selected_fields
 from spiders.extraction.view import View
 
 MAX_BYTES = 16 * 2**20
+MAX_OPEN_TAGS = 30_000
 
 _log = logging.getLogger(__name__)
 _NOT_HTML = re.compile(r"\s*(?:[{\[]|%PDF|(?:<\?xml[^>]*>\s*)?<(?:urlset|sitemapindex|rss|feed)\b)")
@@ -41,6 +42,8 @@ def read_reply(
         text = html_to_unicode(content_type, body)[1]
         if "<" not in text or _NOT_HTML.match(text):
             return _unread("it is not HTML")
+        if _is_too_deep(text):
+            return _unread(f"it leaves more than {MAX_OPEN_TAGS:,} tags open")
         page = Page(
             text,
             url,
@@ -57,15 +60,25 @@ def read_page(page: Page, site: Site | None = None) -> Extraction:
     """The generic reader. A page with an offer of its own is never a wall or gone."""
     view = View(page)
     claims = Claims(view, selected_fields(page, site.fields if site else {}))
-    if is_product(claims):
+    missing = not_found(view)
+    is_priced = claims.paid or claims.stated or claims.tags.price or claims.selected.get("price")
+    if (is_priced or not missing) and is_product(claims):
         return Extraction("product", product_readings(claims), page.document, claims.evidence)
-    if words := not_found(view):
-        return _without_offers("gone", page, f"the page says {words!r}")
+    if missing:
+        return _without_offers("gone", page, f"the page says {missing!r}")
     if is_listing(claims):
         return _without_offers("listing", page, "the page's prices are those of linked products")
     if words := bot_wall(view):
         return _without_offers("blocked", page, f"the page says {words!r}")
     return _without_offers("other", page, "the page has no price or stock of its own")
+
+
+def _is_too_deep(html: str) -> bool:
+    """HTML parsing takes time as the square of the depth."""
+    tags = html.count("<")
+    if tags <= MAX_OPEN_TAGS:
+        return False
+    return tags - 2 * (html.count("</") + html.count("<\\/")) > MAX_OPEN_TAGS
 
 
 def _without_offers(kind: Kind, page: Page, why: str) -> Extraction:

@@ -52,7 +52,7 @@ def stated_products(data: Any, page: Page) -> list[StatedProduct]:
         for _, item in objects
         if isinstance(item.get("@id"), str) and len(item) > 2
     }
-    found = []
+    found: list[StatedProduct] = []
     for key, item in objects:
         if key.lower() in _KEYS_OF_OTHERS or len(found) >= 100:
             continue
@@ -91,7 +91,7 @@ def offers_of(product: Item, page: Page) -> list[Offer]:
 
 
 def _offered(product: Item, described: Offer, page: Page) -> list[Offer]:
-    offers = []
+    offers: list[Offer] = []
     outer = _items(product, "offers")[:MAX_VARIANTS]
     for stated in outer or [product]:
         inner = [one for one in _items(stated, "offers")[:MAX_VARIANTS] if _prices(one)[0]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, permutations
 
 from selectolax.lexbor import LexborNode
 
@@ -29,13 +29,15 @@ _PRICE_LABEL = re.compile(
     re.IGNORECASE,
 )
 _CURRENT = re.compile(r"\b(?:^ins|sales?|special|current|final|now|our|new|actual|selling|deal)\b")
+_REGULAR = re.compile(r"\breg(?:ul[aä]\w+)?\b|\bnormal")
+_REDUCED = re.compile(r"\b(?:sale|now|special|our price|offer price|deal|jetzt|por)\b")
 _STRUCK = ("del", "s", "strike")
 _MOST_TAX = Decimal("1.27")
 _DIGIT = re.compile(r"\d")
 _MAYBE_MONEY = re.compile(r"[$£¥€₠-₿＄￥円元원฿৳]|\d[.,]\d\d\b|\d[.,]-")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class ShownPrice:
     amount: Decimal
     currency: str | None
@@ -47,6 +49,8 @@ class ShownPrice:
     high: Decimal | None = None
     """The top of a range."""
     line: int = 0
+    label: str = ""
+    """The words that lead up to it."""
 
 
 def prices_on(view: View) -> list[ShownPrice]:
@@ -92,9 +96,9 @@ def price_paid(prices: list[ShownPrice]) -> ShownPrice | None:
 def list_price(prices: Iterable[ShownPrice], paid: ShownPrice) -> Decimal | None:
     """The higher price that is shown crossed out, or called the old one, beside the price."""
     for one in prices:
-        if one.role == price_roles.LIST and abs(one.line - paid.line) <= 4:
-            if one.amount > paid.amount and one.currency == paid.currency:
-                return one.amount
+        is_beside = one.role == price_roles.LIST and abs(one.line - paid.line) <= 4
+        if is_beside and one.amount > paid.amount and one.currency == paid.currency:
+            return one.amount
     return None
 
 
@@ -112,23 +116,25 @@ def _beside_price_before_tax(prices: list[ShownPrice]) -> ShownPrice | None:
 
 def _ranked(prices: list[ShownPrice]) -> list[ShownPrice]:
     prices.sort(key=lambda one: -one.score)
-    plain = [one for one in prices if one.role is None and one.sign]
-    # Style sheets cross prices out unseen. Of two side by side, the lower is the one to pay.
-    for lower in plain[1:4]:
-        first = plain[0]
-        if (
-            abs(first.line - lower.line) <= 1
-            and lower.currency == first.currency
-            and first.amount / 4 < lower.amount < first.amount
-            and lower.score > first.score - 1.5
-            and not first.high
-            and _share_a_box(first.element, lower.element)
-        ):
+    plain = [one for one in prices if one.role is None and one.sign][:6]
+    for higher, lower in permutations(plain[:4], 2):
+        if plain[0] in (higher, lower) and _replaces(lower, higher):
             for one in plain:
-                if one.amount == first.amount:
+                if one.amount == higher.amount:
                     one.role = price_roles.LIST
             break
     return prices
+
+
+def _replaces(lower: ShownPrice, higher: ShownPrice) -> bool:
+    """Style sheets cross prices out unseen. Of two side by side, the lower is the one to pay."""
+    if lower.currency != higher.currency or not higher.amount / 5 < lower.amount < higher.amount:
+        return False
+    apart = abs(higher.line - lower.line)
+    if _REGULAR.search(higher.label) or _REDUCED.search(lower.label):
+        return apart <= 2 and lower.score >= LIKELY
+    is_close = apart <= 1 and abs(higher.score - lower.score) < 1.5 and not higher.high
+    return is_close and _share_a_box(higher.element, lower.element)
 
 
 def _share_a_box(one: LexborNode, other: LexborNode) -> bool:
@@ -171,7 +177,7 @@ def _prices_in_line(
         digit = _DIGIT.search(text, money.start)
         element = line.element_at(digit.start() if digit else money.start)
         if shown := _weigh(money, element, before, after, view):
-            shown.high = top.amount if top else None
+            shown.high, shown.label = top.amount if top else None, before[-30:].lower()
             yield shown
 
 

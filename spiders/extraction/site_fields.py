@@ -38,7 +38,7 @@ def selected_fields(page: Page, fields: dict[str, Selector]) -> dict[str, Any]:
 
 def _text(field: str, found: parsel.Selector) -> str:
     if not hasattr(found.root, "tag"):
-        return found.get()
+        return str(found.get())
     keys = ("content", "href", "src") if field in ("url", "image_url") else ("content",)
     stated = next((found.attrib[key] for key in keys if key in found.attrib), None)
     return stated or " ".join(found.xpath(".//text()").getall()) or found.attrib.get("value", "")

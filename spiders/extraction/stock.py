@@ -16,7 +16,8 @@ _REACH_OF_WORDS = 45
 _WORDS: dict[Availability, str] = {
     "out_of_stock": r"out[ -]?of[ -]?stock|sold[ -]?out|unavailable|discontinued|oos"
     r"|(?:not|no longer)(?: currently)? (?:available|in stock)|no stock|coming soon"
-    r"|(?:listing|sale) (?:has|was) ended"
+    r"|^(?:notify|e-?mail) me(?: when (?:available|(?:back )?in stock))?$|(?:listing"
+    r"|sale) (?:has|was) ended"
     r"|ausverkauft|vergriffen|nicht (?:mehr )?(?:verfügbar|lieferbar|vorrätig|auf lager)"
     r"|rupture|épuisée?|indisponible|(?:non|plus|pas) (?:disponible|en stock)"
     r"|agotad[oa]|sin (?:stock|existencias)|no (?:está )?disponible|fuera de stock"
@@ -28,7 +29,8 @@ _WORDS: dict[Availability, str] = {
     r"|nincs (?:készleten|raktáron)|нет в наличии|распродано?|нема[є]? в наявності|изчерпан\w*"
     r"|tükendi|stokta yok|εξαντλήθηκε|hết hàng|stok habis|غير متوفر|نفذت الكمية"
     r"|\w*(?:在庫切れ|在庫なし|売り切れ|缺货|售罄|无货|품절|สินค้าหมด)\w*",
-    "preorder": r"pre[ -]?(?:order|sale)|back[ -]?order(?:ed)?|vorbestell\w+|précommande\w?|preventa"
+    "preorder": r"pre[ -]?(?:order|sale)|back[ -]?order(?:ed)?|vorbestell\w+"
+    r"|précommande\w?|preventa"
     r"|pré-venda|preordin\w+|przedsprzedaż|předobjedn\w+|förbeställ\w*|предзаказ|予約\w*|预售",
     "in_stock": r"in[ -]?stock|available(?: now| online)?(?=\W*$)|\d+ (?:available|left)|low stock"
     r"|limited ?availability|online ?only|ready to ship|auf lager|lieferbar|vorrätig|verfügbar"
@@ -39,16 +41,20 @@ _WORDS: dict[Availability, str] = {
 }
 _STOCK = {state: re.compile(rf"(?<!\w)(?:{words})(?!\w)") for state, words in _WORDS.items()}
 _NOT_THE_PRODUCT = re.compile(
-    r"\b(?:if|when|wann|quand|quando|cuándo|back in stock|stores?|pick ?up|collect\w*|delivery"
+    r"\b(?:if|(?<!me )when|wann|quand|quando|cuándo|(?<!me when )back in stock|stores?"
+    r"|pick ?up|collect\w*|delivery"
     r"|shipping|sizes?|image|video|reviews?|filiale|magasin|wrap\w*|only show|variant)\b|\?"
 )
 _BUY = re.compile(
     r"(?<!\w)(?:add(?: item)? to (?:my |shopping )?(?:cart|bag|basket|trolley)|buy(?: it)? now|buy$"
-    r"|order now|place bid|in den (?:warenkorb|einkaufswagen)|zum warenkorb hinzu|(?:jetzt )?kaufen$"
+    r"|order now|place bid|in den (?:warenkorb|einkaufswagen)|zum warenkorb hinzu"
+    r"|(?:jetzt )?kaufen$"
     r"|ajouter au panier|acheter|(?:añadir|agregar) al? (?:la |mi )?(?:carr|cesta|bolsa)|comprar"
     r"|aggiungi al carrello|acquista|adicionar (?:ao|à) |in (?:de |mijn )?winkel(?:wagen|mand)"
-    r"|toevoegen aan winkel|bestellen$|lägg i (?:varu|kund)|köp$|kjøp$|(?:læg|legg) i |tilføj til kurv"
-    r"|lisää ostoskoriin|lisa (?:ostu)?korvi|do koszyka|kup teraz|do košíku|koupit|v košarico|kosárba"
+    r"|toevoegen aan winkel|bestellen$|lägg i (?:varu|kund)|köp$|kjøp$|(?:læg|legg) i "
+    r"|tilføj til kurv"
+    r"|lisää ostoskoriin|lisa (?:ostu)?korvi|do koszyka|kup teraz|do košíku|koupit"
+    r"|v košarico|kosárba"
     r"|adaug[aă] [iî]n co[sșş]|в корзину|купить|купити|до кошика|купи$|sepete ekle|στο καλάθι"
     r"|thêm vào giỏ|mua ngay|أضف إلى)|カートに(?:入れる|追加)|加入购物车|立即购买|장바구니 담기"
 )
@@ -116,7 +122,8 @@ def _is_option(element: LexborNode) -> bool:
     named = " ".join(marks(node) for node in islice(ancestors(element), 3))
     return bool(
         re.search(
-            r"^label|\b(?:swatch\w*|sizes|size (?:list|sel|pick|butt|name)\w*|product size|option|pickup)\b",
+            r"^label|\b(?:swatch\w*|sizes|size (?:list|sel|pick|butt|name)\w*|product size"
+            r"|option|pickup)\b",
             named,
         )
     )

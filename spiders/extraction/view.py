@@ -51,7 +51,7 @@ def describe(node: LexborNode) -> str:
 
 
 class View:
-    """Lines are numbered from the heading, which is 0, and are read only when they are asked for."""
+    """Lines are numbered from the heading, which is 0, and are read only when asked for."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
