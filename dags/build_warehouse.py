@@ -45,6 +45,10 @@ def start_build() -> str:
             pipeline.retract(home, params["retract"].strip())
     except PricelakeError as error:  # No retry mends a mistyped id.
         raise AirflowFailException(str(error)) from None
+    # A batch whose run died before `validate` is taken up at midnight, or by hand.
+    if get_current_context()["dag_run"].run_type != "asset_triggered":
+        for problem in pipeline.validate_pending(home):
+            print(problem)
     build_id = pipeline.start_build(home, full=params["full"])
     if build_id is None:
         raise AirflowSkipException("The warehouse is up to date.")

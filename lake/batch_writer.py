@@ -78,7 +78,7 @@ class BatchWriter:
     def commit(self, **facts: Any) -> Manifest:
         """Write what is left, then the manifest. `facts` are its fields that only callers know."""
         for table in TABLES:
-            self._flush(table)
+            self.flush(table)
         first, last = self._span or (datetime.now(UTC),) * 2
         known: dict[str, Any] = {
             "batch_id": self.batch_id,
@@ -94,6 +94,15 @@ class BatchWriter:
         self._lake.put_json(batches.key(self.batch_id, "manifest.json"), manifest.model_dump())
         return manifest
 
+    def flush(self, table: Table) -> list[str]:
+        """Write a table's waiting rows, and return the keys of all its parts so far."""
+        if self._rows[table]:
+            self._write_part(table)
+        return [batches.key(self.batch_id, p.file) for p in self._parts if p.table == table]
+
+    def discard(self) -> None:
+        self._lake.delete_folder(batches.folder(self.batch_id))
+
     def _cover(self, at: datetime) -> None:
         first, last = self._span or (at, at)
         self._span = min(first, at), max(last, at)
@@ -102,11 +111,10 @@ class BatchWriter:
         self._rows[table].append(row)
         self._bytes[table] += size
         if len(self._rows[table]) >= PART_ROWS or self._bytes[table] >= PART_BYTES:
-            self._flush(table)
+            self._write_part(table)
 
-    def _flush(self, table: Table) -> None:
-        if not (rows := self._rows[table]):
-            return
+    def _write_part(self, table: Table) -> None:
+        rows = self._rows[table]
         sink = pa.BufferOutputStream()
         pq.write_table(pa.Table.from_pylist(rows, TABLES[table]), sink, compression="zstd")
         data = sink.getvalue().to_pybytes()

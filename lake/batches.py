@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel
@@ -14,6 +14,7 @@ from lake.storage import FORMAT, Lake
 
 Status = Literal["pending", "published", "held", "failed", "superseded", "retracted"]
 Action = Literal["accept", "retract"]
+_TICK = timedelta(microseconds=1)
 
 
 class Part(BaseModel):
@@ -83,6 +84,11 @@ class Batch:
         return self.manifest.batch_id
 
     @property
+    def objections(self) -> list[str]:
+        """Why the gate held it, whether or not a user has accepted it since."""
+        return self.verdict.reasons if self.verdict else []
+
+    @property
     def status(self) -> Status:
         if self.manifest.error:
             return "failed"
@@ -92,11 +98,11 @@ class Batch:
             return "superseded"
         if self.verdict is None:
             return "pending"
-        return "held" if self.verdict.reasons and self.decision != "accept" else "published"
+        return "held" if self.objections and self.decision != "accept" else "published"
 
     @property
     def reason(self) -> str | None:
-        held = "; ".join(self.verdict.reasons) if self.verdict else ""
+        held = "; ".join(self.objections)
         return {
             "failed": self.manifest.error,
             "retracted": "retracted by a user",
@@ -111,9 +117,9 @@ class Batch:
         return [key(self.id, "quarantine.parquet")] if rejected else []
 
 
-def timestamp() -> str:
-    """Now, as text that sorts by time."""
-    return f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}Z"
+def timestamp(at: datetime | None = None) -> str:
+    """A time, by default now, as text that sorts."""
+    return f"{at or datetime.now(UTC):%Y%m%dT%H%M%S%f}Z"
 
 
 def new_batch_id(site: str) -> str:
@@ -127,18 +133,32 @@ def _split(batch_id: str) -> tuple[str, str]:
     return found[4], "-".join(found.group(1, 2, 3))
 
 
+def folder(batch_id: str) -> str:
+    site, day = _split(batch_id)
+    return f"batches/site={site}/date={day}/{batch_id}"
+
+
 def key(batch_id: str, file: str) -> str:
     """The lake key of a file in a batch's folder."""
-    site, day = _split(batch_id)
-    return f"batches/site={site}/date={day}/{batch_id}/{file}"
+    return f"{folder(batch_id)}/{file}"
+
+
+def next_batch_id(lake: Lake, batch_id: str) -> str:
+    """The first free id after another, so that a correction takes its place in the order."""
+    while lake.keys(folder(batch_id)):
+        began, _, site = batch_id.partition("-")
+        batch_id = (
+            f"{timestamp(datetime.fromisoformat(f'{began[:15]}.{began[15:]}') + _TICK)}-{site}"
+        )
+    return batch_id
 
 
 def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
     """The batches of one site or of all, oldest first."""
     folders: dict[str, list[str]] = defaultdict(list)
     for found in lake.keys(f"batches/site={site}" if site else "batches"):
-        folder, _, file = found.rpartition("/")
-        folders[folder].append(file)
+        parent, _, file = found.rpartition("/")
+        folders[parent].append(file)
     batches = [_read(lake, f, files) for f, files in folders.items() if "manifest.json" in files]
     successors = {
         old: batch.id

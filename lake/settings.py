@@ -12,6 +12,9 @@ class Settings(yaml_file.Section):
     carry_days: int = Field(
         7, ge=0, le=366, description="Give the days that a price holds after it was last seen."
     )
+    keep_replies_days: int = Field(
+        90, ge=0, le=36_500, description="Give the days that stored replies are kept for replay."
+    )
     contact: str | None = Field(
         None,
         pattern=r"^[ -~]{1,200}$",

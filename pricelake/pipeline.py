@@ -4,6 +4,8 @@ Each imports its stage when called, which keeps DAG parsing and `--help` quick.
 """
 
 import logging
+from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +21,11 @@ class BatchHeld(PricelakeError):
 
 def crawl(home: Home, site_name: str, full: bool = False) -> str:
     """Crawl a site into a raw batch. A crawl that fails is recorded, and then raised."""
-    from lake import batches
+    from lake import batches, replies
     from spiders.crawl import crawl
 
     batch_id = crawl(home, site_name, full=full)
+    replies.expire(home, site_name)
     if error := batches.find(home.lake, batch_id).manifest.error:
         raise PricelakeError(f"The crawl of {site_name} failed (batch {batch_id}): {error}")
     return batch_id
@@ -36,6 +39,43 @@ def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
     if imported.already_there:
         logger.info("%s is already in the lake, as batch %s", path, imported.batch_id)
     return imported.batch_id
+
+
+def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None) -> None:
+    """Correct past crawls from their stored replies: those of some sites, or of all."""
+    from lake import batches
+    from spiders.replay import replay
+
+    crawls = [batch for batch in batches.catalogue(home.lake) if batch.manifest.kind == "crawl"]
+    crawled = sorted({batch.manifest.site for batch in crawls})
+    if unknown := [name for name in site_names if name not in crawled]:
+        raise PricelakeError(
+            f"{unknown[0]} has no crawl to replay. These have: {', '.join(crawled) or 'none'}."
+        )
+    problems: list[PricelakeError] = []
+    for name in site_names or crawled:
+        try:
+            for batch_id in replay(home, name, since):
+                problems += _validate_replay(home, batch_id)
+        except PricelakeError as error:
+            problems.append(error)
+    if problems:
+        raise PricelakeError("\n\n".join(map(str, problems)))
+
+
+def _validate_replay(home: Home, batch_id: str) -> list[BatchHeld]:
+    """What a user accepted of a crawl is not asked again, unless its replay is held for more."""
+    from lake import batches
+
+    try:
+        validate(home, batch_id)
+    except BatchHeld as held:
+        batch = batches.find(home.lake, batch_id)
+        before = batches.find(home.lake, batch.manifest.supersedes[-1])
+        if before.decision != "accept" or len(batch.objections) > len(before.objections):
+            return [held]
+        accept(home, batch_id)
+    return []
 
 
 def validate(home: Home, batch_id: str) -> None:

@@ -11,6 +11,7 @@ from lake.text import tidy
 from pricelake.products import Product, SiteOffer
 
 MAX_OFFERS = 8
+MAX_CELL = 90
 
 
 def amount(value: Decimal) -> str:
@@ -31,12 +32,12 @@ def to_json(value: object) -> bytes:
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
     if rows:
-        _print_columns([list(rows[0]), *(list(row.values()) for row in rows)])
+        print_columns([list(rows[0]), *(list(row.values()) for row in rows)])
 
 
 def print_offers(offers: Sequence[Offer]) -> None:
-    _print_columns(
-        [[money(o.price, o.currency), o.availability, (o.name or "")[:60], o.url] for o in offers]
+    print_columns(
+        [[money(o.price, o.currency), o.availability, o.name, o.variant, o.url] for o in offers]
     )
 
 
@@ -50,7 +51,7 @@ def print_products(products: Sequence[Product]) -> None:
             ["  ", offer.site, money(offer.price, offer.currency), _remarks(offer), offer.url]
             for offer in product.offers[:MAX_OFFERS]
         ]
-        _print_columns(lines)
+        print_columns(lines)
         if len(product.offers) > MAX_OFFERS:
             print(f"  and {len(product.offers) - MAX_OFFERS} more offers")
 
@@ -65,7 +66,7 @@ def _remarks(offer: SiteOffer) -> str:
     return ", ".join(str(remark) for remark in remarks if remark)
 
 
-def _print_columns(lines: Sequence[Sequence[object]]) -> None:
+def print_columns(lines: Sequence[Sequence[object]]) -> None:
     cells = [[_cell(value) for value in line] for line in lines]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for line in cells:
@@ -77,4 +78,6 @@ def _cell(value: object) -> str:
         return amount(value)
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
-    return "" if value is None else tidy(str(value)) or ""
+    text = "" if value is None else tidy(str(value)) or ""
+    is_address = text.startswith("http") and " " not in text
+    return text if is_address or len(text) <= MAX_CELL else text[: MAX_CELL - 1] + "…"

@@ -8,7 +8,7 @@ import click
 
 from lake.errors import PricelakeError
 from lake.home import Home
-from pricelake.cli import collect, read, services
+from pricelake.cli import collect, read, replies, services
 
 PACKAGES = ("pricelake", "spiders", "expectations", "transforms", "lake")
 
@@ -29,7 +29,7 @@ def cli(context: click.Context, home: Path | None) -> None:
     context.obj = Home(home or ("~/pricelake-demo" if context.invoked_subcommand == "demo" else ""))
 
 
-for _module in (collect, read, services):
+for _module in (collect, read, replies, services):
     for _command in _module.commands.commands.values():
         cli.add_command(_command)
 

@@ -12,7 +12,7 @@ from lake.home import Home
 from pricelake import pipeline, terminal
 
 commands = click.Group()
-_no_build = click.option("--no-build", is_flag=True, help="Leave the warehouse as it is.")
+no_build_option = click.option("--no-build", is_flag=True, help="Leave the warehouse as it is.")
 
 
 @commands.command()
@@ -39,7 +39,7 @@ def add(home: Home, /, url: str, **options: Any) -> None:
 @commands.command()
 @click.argument("sites", nargs=-1, metavar="[SITE]...")
 @click.option("--full", is_flag=True, help="Walk the whole of each site.")
-@_no_build
+@no_build_option
 @click.pass_obj
 def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     """Crawl, validate and build, with no scheduler.
@@ -58,7 +58,7 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
                 _validate(home, pipeline.crawl(home, name, full))
         except PricelakeError as error:
             problems.append(error)
-    _finish(home, problems, build=not no_build)
+    finish(home, problems, build=not no_build)
 
 
 def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:
@@ -87,7 +87,7 @@ def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) 
     help="ISO date or time, for rows that give none. Default: now.",
 )
 @click.option("--complete", is_flag=True, help="Delist what earlier files had and this one lacks.")
-@_no_build
+@no_build_option
 @click.pass_obj
 def import_(home: Home, /, file: Path, site: str, no_build: bool, **options: Any) -> None:
     """Land a price list or catalogue as a batch, then build."""
@@ -96,7 +96,7 @@ def import_(home: Home, /, file: Path, site: str, no_build: bool, **options: Any
         _validate(home, pipeline.import_file(home.make(), file, site, **options))
     except pipeline.BatchHeld as error:
         problems.append(error)
-    _finish(home, problems, build=not no_build)
+    finish(home, problems, build=not no_build)
 
 
 @commands.command()
@@ -104,7 +104,7 @@ def import_(home: Home, /, file: Path, site: str, no_build: bool, **options: Any
 @click.pass_obj
 def build(home: Home, full: bool) -> None:
     """Build the warehouse from the clean batches."""
-    _finish(home.make(), full=full)
+    finish(home.make(), full=full)
 
 
 @commands.command()
@@ -113,7 +113,7 @@ def build(home: Home, full: bool) -> None:
 def accept(home: Home, batch: str) -> None:
     """Release a held or retracted batch, then build."""
     pipeline.accept(home.make(), batch)
-    _finish(home)
+    finish(home)
 
 
 @commands.command()
@@ -122,7 +122,7 @@ def accept(home: Home, batch: str) -> None:
 def retract(home: Home, batch: str) -> None:
     """Withdraw a wrong batch, then build."""
     pipeline.retract(home.make(), batch)
-    _finish(home)
+    finish(home)
 
 
 def _validate(home: Home, batch_id: str) -> None:
@@ -135,10 +135,10 @@ def _validate(home: Home, batch_id: str) -> None:
         return
     rows, rejected = batch.manifest.counts["observations"], batch.verdict.quarantined
     where = f", {rejected} in quarantine (`pricelake export quarantine`)" if rejected else ""
-    click.echo(f"{batch_id}: {rows - rejected} observations{where}")
+    click.echo(f"{batch_id}: {rows - rejected} good observations{where}")
 
 
-def _finish(
+def finish(
     home: Home, problems: Iterable[PricelakeError] = (), *, build: bool = True, full: bool = False
 ) -> None:
     """Publish what is good, and only then fail for what is not."""

@@ -3,6 +3,7 @@
 BATCHES_ASSET = "pricelake_batches"
 WAREHOUSE_ASSET = "pricelake_warehouse"
 BUILD_DAG = "build_warehouse"
+REPLAY_DAG = "replay_crawls"
 CRAWL_POOL = "pricelake_crawls"
 
 

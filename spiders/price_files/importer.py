@@ -62,7 +62,7 @@ def import_file(
         with naming_the_file(path):
             notes = _write_rows(writer, path, columns, checked, observed_at)
     except BaseException:
-        home.lake.delete_folder(batches.key(writer.batch_id, "").rstrip("/"))
+        writer.discard()
         raise
     if complete and writer.counts["garbled"]:
         notes.append("Nothing is delisted, as some rows are too garbled to tell their offers.")

@@ -66,7 +66,7 @@ def parsed(tmp_path_factory):
 
 def test_each_sound_site_with_start_urls_has_a_dag(parsed):
     crawls = {"crawl_plain.example", "crawl_nightly", "crawl_ended"}
-    assert parsed["dags"].keys() == {"build_warehouse", *crawls}
+    assert parsed["dags"].keys() == {"build_warehouse", "replay_crawls", *crawls}
 
 
 def test_broken_site_files_are_one_import_error_with_file_key_and_fix(parsed):

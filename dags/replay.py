@@ -1,0 +1,52 @@
+"""Reads stored replies again with today's readers and site files, and corrects history.
+
+Trigger it after mending a selector or upgrading pricelake. It sends no request. Each crawl that now
+reads otherwise gets a correcting batch, which passes the gate like any other; a build follows.
+"""
+
+from datetime import date, timedelta
+
+from airflow.sdk import DAG, Asset, Param, get_current_context, task
+from airflow.sdk.exceptions import AirflowFailException
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from pricelake import pipeline
+from pricelake.launcher import names
+
+
+@task(execution_timeout=timedelta(days=2), retries=2, retry_delay=timedelta(minutes=1))
+def replay() -> None:
+    """Write and validate the correcting batches."""
+    params = get_current_context()["params"]
+    sites = (params["sites"] or "").replace(",", " ").split()
+    try:
+        pipeline.replay(Home(), sites, params["since"] and date.fromisoformat(params["since"]))
+    except PricelakeError as error:  # The same replies would only read the same again.
+        raise AirflowFailException(str(error)) from None
+
+
+@task(outlets=[Asset(names.BATCHES_ASSET)])
+def announce() -> None:
+    """Ask for a build."""
+
+
+with DAG(
+    names.REPLAY_DAG,
+    description="Read stored replies again, and correct history",
+    doc_md=__doc__,
+    schedule=None,
+    max_active_runs=1,
+    is_paused_upon_creation=False,
+    tags={"pricelake", "replay"},
+    params={
+        "sites": Param(
+            None, type=["null", "string"], title="Sites", description="Names. Empty: every site."
+        ),
+        "since": Param(
+            None, type=["null", "string"], format="date", title="Since", description="A UTC day."
+        ),
+    },
+    default_args={"owner": "pricelake"},
+) as dag:
+    replay() >> announce().as_teardown()

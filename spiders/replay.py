@@ -1,0 +1,101 @@
+"""Replay: read a crawl's stored replies again with today's readers, and send no request."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+
+import duckdb
+
+from lake import batches, replies
+from lake.batch_writer import BatchWriter
+from lake.batches import Batch, Manifest
+from lake.home import Home
+from lake.schema import OBSERVATIONS, Outcome
+from lake.sites import Site, site_or_default
+from spiders.readers import read
+
+logger = logging.getLogger(__name__)
+
+
+def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[str]:
+    """Yield, oldest first, the id of a correcting batch for each crawl that now reads otherwise.
+
+    Validate each before taking the next, so that the gate compares it with corrected history.
+    """
+    site = site_or_default(home, site_name)
+    same = expired = corrected = 0
+    for versions in _crawls(home, site_name):
+        crawl = versions[0].manifest
+        standing = [batch for batch in versions if batch.status in ("published", "held", "pending")]
+        if not standing or not crawl.files("replies"):
+            continue
+        if since and crawl.observed_to.date() < since:
+            continue
+        if not replies.are_kept(home.lake, crawl):
+            expired += 1
+        elif batch_id := _correct(home, site, versions, standing[-1].manifest):
+            corrected += 1
+            yield batch_id
+        else:
+            same += 1
+    logger.info(
+        "%s: crawls that now read otherwise: %d; the same: %d; past keep_replies_days: %d",
+        *(site_name, corrected, same, expired),
+    )
+
+
+def _crawls(home: Home, site_name: str) -> list[list[Batch]]:
+    """Each crawl, followed by its replays."""
+    versions = defaultdict(list)
+    for batch in batches.catalogue(home.lake, site_name):
+        if batch.manifest.kind == "crawl":
+            versions[min([batch.id, *batch.manifest.supersedes])].append(batch)
+    return list(versions.values())
+
+
+def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) -> str | None:
+    lake, crawl = home.lake, versions[0].manifest
+    writer = BatchWriter(lake, site, batches.next_batch_id(lake, versions[-1].id))
+    outcomes: dict[str, Outcome] = {}
+    for reply in replies.rows(lake, crawl, "replies"):
+        url = reply["url"]
+        found = read(reply["body"], url, content_type=reply["content_type"], site=site, home=home)
+        outcomes[url] = found.kind
+        for reading in found.readings:
+            writer.observe(reading, reply["fetched_at"], url, reply["reply_id"])
+
+    with duckdb.connect() as db:
+        old, new = (
+            lake.scan(db, files, OBSERVATIONS).select("* EXCLUDE (batch_id)")
+            for files in (latest.files("observations"), writer.flush("observations"))
+        )
+        unchanged = old.except_(new).union(new.except_(old)).fetchone() is None
+    if unchanged:
+        writer.discard()
+        return None
+
+    for fetch in replies.rows(lake, crawl, "fetches"):
+        url, at, outcome = map(fetch.pop, ("url", "fetched_at", "outcome"))
+        del fetch["batch_id"]
+        if outcome in ("product", "listing"):
+            outcome = outcomes.get(url, outcome)
+        writer.fetched(url, at, outcome, **fetch)
+    writer.counts["requests"] = crawl.counts.get("requests", 0)
+    # A page that no longer gives an offer is unread, which is not the same as absent.
+    all_read = set(outcomes.values()) <= {"product", "listing", "gone"}
+    kept = {
+        "kind",
+        "scope",
+        "whole",
+        "blocked",
+        "observed_from",
+        "observed_to",
+        "url_rules_version",
+    }
+    return writer.commit(
+        **crawl.model_dump(include=kept),
+        complete=crawl.complete and all_read,
+        supersedes=[batch.id for batch in versions],
+        notes=[f"a replay of {crawl.batch_id}", *crawl.notes],
+    ).batch_id
