@@ -28,7 +28,7 @@ class Claims:
         paid = price_paid(self.prices)
         self.paid = paid if paid and paid.score >= LIKELY else None
         """The price as the visible page alone would have it."""
-        self.stock = stock_on(view)
+        self.stock = stock_on(view, self.paid.line if self.paid else 0)
         self.details = shown_details(view)
         self.tags = open_graph_offer(self.page)
         self.stated = self._structured_data()
@@ -40,9 +40,12 @@ class Claims:
 
     @cached_property
     def rivals(self) -> int:
-        """How many other amounts on the page could pass for the price."""
-        likely = {one.amount for one in self.prices if one.role is None and one.score >= LIKELY}
-        return max(len(likely) - 1, 0)
+        """How many other amounts near the shown price could pass for it."""
+        if not (paid := self.paid):
+            return 0
+        beside = (one for one in self.prices if abs(one.line - paid.line) <= 30 and not one.role)
+        least = max(paid.score - 1.5, LIKELY)
+        return len({one.amount for one in beside if one.score >= least} - {paid.amount})
 
     def note(self, field: str, value: object, source: str, passed_over: str | None = None) -> None:
         self.evidence.append(Evidence(field, str(value), source, passed_over))

@@ -68,7 +68,7 @@ class Page:
 
     @cached_property
     def currency(self) -> str | None:
-        """The currency that the page's markup or scripts name, else the one given for the site."""
+        """The currency in the page's tags, else the given one, else the only one in scripts."""
         stated = self.meta.get("product:price:currency") or self.meta.get("og:price:currency") or ""
         if stated.upper() in CURRENCIES:
             return stated.upper()

@@ -2,15 +2,19 @@
 
 import re
 from itertools import islice
-from urllib.parse import urlsplit
 
+from lake import urls
 from spiders.extraction.claims import Claims
 from spiders.extraction.lines import ancestors
 from spiders.extraction.shown_details import id_in_address
 from spiders.extraction.shown_prices import GOOD, SURE
 from spiders.extraction.view import marks
 
-_REVIEWS = re.compile(r"/reviews?(/(add|new|write))?/?([?#]|$)")
+_REVIEWS = re.compile(r"/reviews?(/(add|new|write))?/?([?#]|$)|/product-reviews/")
+_SORTING = re.compile(
+    r"sort(?: by|ieren|ierung|eer|uj|era)|trier par|ordenar por|ordina per|сортиров"
+    r"|(?:showing )?\d[\d ,.–-]*(?:of \d+ )?(?:results|products|produkte|produits|productos)\b"
+)
 _PRODUCT_BOX = re.compile(r"\b(product|pdp)\b(?! (list|grid|categor))")
 
 
@@ -26,8 +30,8 @@ def is_product(claims: Claims) -> bool:
     if claims.tags.price or any(one.price or one.availability for one in stated):
         return True
     kind = claims.page.meta.get("og:type", "").lower()
-    address = urlsplit(claims.page.url)
-    if kind == "product.group" or (address.path == "/" and not address.query and claims.rivals):
+    is_home = urls.normalise(claims.page.url) == claims.page.link("/")
+    if kind == "product.group" or (is_home and claims.rivals) or _offers_sorting(claims):
         return False
     is_declared = bool(stated) or kind in ("product", "og:product", "product.item")
     if claims.view.name is None:
@@ -57,6 +61,12 @@ def _is_led_by_cards(claims: Claims) -> bool:
     return len(leading) >= 6 and not (claims.stock.says or claims.details.is_of_one_item)
 
 
+def _offers_sorting(claims: Claims) -> bool:
+    """A count of results or a choice of order, between heading and price, marks a list."""
+    lines = claims.view.near(min(claims.paid.line, 40)) if claims.paid else ()
+    return any(index > 0 and _SORTING.match(line.text.lower()) for index, line in lines)
+
+
 def _is_price_its_own(claims: Claims, *, is_declared: bool, is_article: bool) -> bool:
     score = claims.paid.score if claims.paid else 0
     if claims.rivals >= 3 and score < SURE:
@@ -66,7 +76,8 @@ def _is_price_its_own(claims: Claims, *, is_declared: bool, is_article: bool) ->
     line = claims.view.line(claims.paid.line) if claims.paid else None
     stands_alone = line is not None and len(line.text) <= 20 and not claims.rivals
     is_backed = claims.stock.says is not None or claims.details.is_of_one_item
-    return not is_article and (is_backed or (score >= GOOD and stands_alone))
+    is_clear = score >= GOOD and (stands_alone or id_in_address(claims.page) is not None)
+    return not is_article and (is_backed or is_clear)
 
 
 def _is_unpriced_product(claims: Claims, *, is_declared: bool) -> bool:

@@ -12,6 +12,7 @@ from lake.money import Money, is_range
 from spiders.extraction import price_roles
 from spiders.extraction.lines import Line, ancestors, lines_in
 from spiders.extraction.page import Page
+from spiders.extraction.stock import precedes_buy_button
 from spiders.extraction.view import View, marks
 
 MAX_LINES = 200
@@ -21,6 +22,7 @@ LIKELY, GOOD, SURE = 2.0, 3.5, 5.0
 """Scores: it may be the price; it needs no other witness; it can stand against the markup."""
 
 _LINES_PAST_A_PRICE = 10
+_BUY_BOX = 12
 
 _PRICE = re.compile(r"pri[cjsx]|preis|pre[cç][oi]|prezzo|cena|hinta|fiyat|amount|money|\bcost")
 _PRICE_LABEL = re.compile(
@@ -65,8 +67,12 @@ def prices_on(view: View) -> list[ShownPrice]:
         above = None if view.is_heading(index - 1) else view.line(index - 1)
         for shown in _prices_in_line(line, above.text if above else "", view.page, view):
             shown.line = index
-            shown.score += 3 - (view.distance(index) / 4) ** 0.5 - 2 * view.is_heading(index)
             shown.role = view.foreign(shown.element) or shown.role
+            distance = view.distance(index)
+            # A column for buying often comes after all of the description in the source.
+            if distance > _BUY_BOX and not shown.role and precedes_buy_button(view, index):
+                distance = _BUY_BOX
+            shown.score += 3 - (distance / 4) ** 0.5 - 2 * view.is_heading(index)
             found.append(shown)
             if shown.role is None and shown.score >= GOOD:
                 further = _LINES_PAST_A_PRICE * (1 if shown.score >= SURE else 4)

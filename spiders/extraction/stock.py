@@ -82,9 +82,10 @@ def availability_in(text: str | None) -> Availability | None:
     return next((state for state, words in _STOCK.items() if words.search(lowered)), None)
 
 
-def stock_on(view: View) -> ShownStock:
+def stock_on(view: View, price_line: int = 0) -> ShownStock:
+    """What the page says of stock by its heading, and the buy button there or by its price."""
     stock = ShownStock()
-    for index, line in view.near(_REACH):
+    for index, line in view.near(max(_REACH, price_line + 7)):
         if stock.can_buy and (stock.says or view.distance(index) > _REACH_OF_WORDS // 2):
             break
         if len(line.text) > 90 or view.is_heading(index):
@@ -106,6 +107,13 @@ def stock_on(view: View) -> ShownStock:
             named = " ".join(marks(node) for node in islice(view.branch(element), 2))
             stock.is_plain = bool(re.search("stock|availab", named)) and "badge" not in named
     return stock
+
+
+def precedes_buy_button(view: View, index: int) -> bool:
+    for line in map(view.line, range(max(index, 0), index + 7)):
+        if line and len(line.text) < 50 and _BUY.search(line.text.lower()):
+            return not view.foreign(line.elements[-1])
+    return False
 
 
 def _is_disabled(element: LexborNode) -> bool:

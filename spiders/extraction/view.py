@@ -15,7 +15,8 @@ OTHER_PRODUCT = "another product's"
 PAGE_FRAME = "part of the page's frame"
 
 _OTHER_PRODUCTS = re.compile(
-    r"\b(related|recommend\w*|up ?sells?|cross ?sell\w*|similar|recently|also|suggest\w*|sponsored"
+    r"\b(related|recommend\w*|up ?sell(s| products?)"
+    r"|cross ?sell\w*|similar|recently|also|suggest\w*|sponsored"
     r"|accessories|complementary|bought together|fbt|product (card|tile))\b"
 )
 _FRAME = re.compile(
@@ -169,4 +170,5 @@ def _has_twin(element: LexborNode) -> bool:
 
     ours = build(element)
     siblings = islice(element.parent.iter(), 6) if element.parent else ()
-    return any(other.mem_id != element.mem_id and build(other) == ours for other in siblings)
+    others = (other for other in siblings if other.mem_id != element.mem_id)
+    return any(build(other) == ours and other.css_first("img, picture") for other in others)

@@ -22,6 +22,7 @@ KINDS = {
         page(GRID, name="Cups", head=json_ld(name="Cups", offers=RANGE)),
         "listing",
     ),
+    "sorted list of unlinked cards": (page(f"<p>Sort by</p>{FOR_SALE}", name="Cups"), "other"),
     "product with neighbours": (page(FOR_SALE + GRID), "product"),
     "article": (page(PROSE, name="The best teapots"), "other"),
     "delivery terms": (

@@ -70,6 +70,10 @@ def test_a_price_above_the_heading():
     assert offer(html).price == Decimal("48.95")
 
 
+def test_a_column_for_buying_after_a_long_description():
+    assert offer(page("<p>Pours well.</p>" * 120 + "<p>$48</p>" + BUY)).price == 48
+
+
 def test_list_price_and_range():
     assert offer(page(f"<p><del>$60</del> <ins>$48</ins></p>{BUY}")).list_price == 60
     ranged = offer(page(f'<p class="price">$48 – $72</p>{BUY}'))
