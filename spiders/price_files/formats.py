@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lake.errors import PricelakeError
+from spiders.price_files.feeds import xml_table
 from spiders.price_files.table import Row, Table, below, find_header, header_rank
 
 MAX_LINE = 1 << 20
@@ -141,6 +142,11 @@ def _xlsx(path: Path, columns: Mapping[str, str]) -> Table:
     return read_workbook(path, columns)
 
 
+def _feed(path: Path, _columns: Mapping[str, str]) -> Table:
+    is_packed = path.suffix.lower() == ".gz"
+    return xml_table(lambda: gzip.open(path) if is_packed else path.open("rb"))
+
+
 _FORMATS: dict[str, Callable[[Path, Mapping[str, str]], Table]] = {
     ".csv": _csv,
     ".tsv": _csv,
@@ -149,4 +155,7 @@ _FORMATS: dict[str, Callable[[Path, Mapping[str, str]], Table]] = {
     ".ndjson": _json_lines,
     ".parquet": _parquet,
     ".xlsx": _xlsx,
+    ".xml": _feed,
+    ".rss": _feed,
+    ".atom": _feed,
 }

@@ -17,6 +17,7 @@ from lake.sites import Site, site_or_default
 from lake.text import tidy
 from spiders.price_files import headers
 from spiders.price_files.dates import in_utc
+from spiders.price_files.feeds import on_sale_at
 from spiders.price_files.formats import naming_the_file, open_table
 from spiders.price_files.rows import RowReader
 
@@ -97,10 +98,10 @@ def _write_rows(
     observed_at: datetime | None,
 ) -> list[str]:
     """Returns the manifest's notes."""
-    table = open_table(path, columns)
+    name, now = tidy(path.name), datetime.now(UTC)
+    table = on_sale_at(open_table(path, columns), observed_at or now)
     chosen = headers.assign(table.headers, columns)
     reader = RowReader(table, chosen, site.currency, site.locale)
-    name, now = tidy(path.name), datetime.now(UTC)
     for row in table.rows():
         reading, at = reader.read(row)
         if row.fault:

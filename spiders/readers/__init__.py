@@ -1,25 +1,12 @@
-"""Reads a reply with the reader of its shop or platform, or else the generic one."""
+"""Reads a reply with the reader of its shop or platform, or else the generic one.
 
-from lake.sites import Site
-from spiders.extraction import Extraction, read_reply
-from spiders.readers.reader import Reader, Reply
+A user's own reader imports Reader, Reply and Offer from here (docs/readers.md), so those stay.
+"""
 
-__all__ = ["Reader", "Reply", "all_readers", "read"]
+from lake.offer import Offer
+from spiders.readers.dispatch import read
+from spiders.readers.reader import Reader
+from spiders.readers.registry import all_readers
+from spiders.readers.reply import Reply
 
-
-def all_readers() -> list[Reader]:
-    return []
-
-
-def read(
-    body: bytes,
-    url: str,
-    *,
-    content_type: str | None = None,
-    site: Site | None = None,
-    currency: str | None = None,
-    generic: bool = False,
-) -> Extraction:
-    return read_reply(
-        body, url, content_type=content_type, site=site, currency=currency, generic=generic
-    )
+__all__ = ["Offer", "Reader", "Reply", "all_readers", "read"]

@@ -1,44 +1,13 @@
 """What a reader of one shop or platform is."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterable
 
-import orjson
-from w3lib.encoding import html_to_unicode
-
-from lake.sites import Site
+from lake.offer import Offer
 from spiders.extraction import Extraction
-from spiders.extraction.page import Page
+from spiders.readers import readings
+from spiders.readers.reply import Reply
 
-
-@dataclass(frozen=True)
-class Reply:
-    """A shop's answer. It is decoded and parsed only when asked."""
-
-    body: bytes
-    url: str
-    content_type: str | None = None
-    site: Site | None = None
-    currency: str | None = None
-    """For prices that name none."""
-
-    @cached_property
-    def text(self) -> str:
-        return html_to_unicode(self.content_type, self.body)[1]
-
-    @cached_property
-    def page(self) -> Page:
-        locale = self.site.locale if self.site else None
-        return Page(self.text, self.url, locale=locale, currency=self.currency)
-
-    @cached_property
-    def json(self) -> Any:
-        """None unless the reply is JSON."""
-        try:
-            return orjson.loads(self.text)
-        except orjson.JSONDecodeError:
-            return None
+__all__ = ["Reader", "Reply"]
 
 
 class Reader:
@@ -49,7 +18,7 @@ class Reader:
     """Whether a crawl keeps to its start pages' listings and their items: true of a marketplace."""
 
     def claims(self, reply: Reply) -> bool:
-        """Whether this reader is meant for a reply."""
+        """Whether this reader is meant for a reply. It is asked of every one, so it is quick."""
         raise NotImplementedError
 
     def read(self, reply: Reply) -> Extraction | None:
@@ -63,3 +32,19 @@ class Reader:
     def search_url(self, start_url: str, query: str) -> str | None:
         """If the address is this shop's, its first page of results for some words."""
         return None
+
+    @property
+    def unknown_layout(self) -> str:
+        return f"The {self.name} reader does not know this layout, so the generic one was used."
+
+    def product(self, reply: Reply, offers: Iterable[Offer]) -> Extraction:
+        """The answer for an item's own page: its main offer, then its variants."""
+        return Extraction("product", [readings.record(one, reply, self.name) for one in offers])
+
+    def listing(
+        self, reply: Reply, offers: Iterable[Offer], next_url: str | None = None
+    ) -> Extraction:
+        """The answer for a page of cards. What a card leaves out keeps its last value."""
+        cards = [readings.card(offer, reply, self.name) for offer in offers]
+        onward = reply.link(next_url)
+        return Extraction("listing", cards, next_urls=[onward] if onward else [])

@@ -1,0 +1,81 @@
+"""Google Merchant feeds that a shop serves. They are parsed as `pricelake import` parses them."""
+
+import gzip
+import io
+import re
+import zlib
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from lake.errors import PricelakeError
+from spiders.extraction import Extraction
+from spiders.readers.reader import Reader, Reply
+
+MAX_UNPACKED = 256 << 20
+
+_HEAD = 4096
+_GZIP = b"\x1f\x8b"
+_XML = re.compile(rb"<(?:rss|feed|rdf:RDF)\b[^>]*base\.google\.com/c?ns/1\.0")
+_NEEDED = {b"id", b"title", b"price"}
+
+
+class MerchantFeed(Reader):
+    name = "merchant-feed"
+
+    def claims(self, reply: Reply) -> bool:
+        head = _head(reply.body)
+        return _is_xml(head) or _is_tabbed(head)
+
+    def read(self, reply: Reply) -> Extraction:
+        try:
+            return self._listing(reply)
+        except (PricelakeError, SyntaxError, OSError, EOFError, zlib.error, UnicodeError) as error:
+            return Extraction("other", cut_short=f"The feed cannot be read: {error}")
+
+    def _listing(self, reply: Reply) -> Extraction:
+        # Importing price files brings in Arrow, which a crawl of pages does without.
+        from spiders.price_files import feeds, headers
+        from spiders.price_files.rows import RowReader
+
+        body = _unpacked(reply.body).lstrip()
+        if _is_xml(body[:_HEAD]):
+            table = feeds.xml_table(lambda: io.BytesIO(body))
+        else:
+            table = feeds.tabbed_table(body)
+        table = feeds.on_sale_at(table, reply.at or datetime.now(UTC))
+        locale = reply.site.locale if reply.site else None
+        rows = RowReader(table, headers.assign(table.headers, {}), reply.currency, locale)
+        found = [
+            replace(rows.read(row)[0], kind="page", extractor=self.name) for row in table.rows()
+        ]
+        is_garbled = any(one.fault and not one.offer.sku for one in found)
+        why = (
+            "Some of the feed's rows are too garbled to tell their offers." if is_garbled else None
+        )
+        return Extraction("listing", found, notes=rows.notes(), cut_short=why)
+
+
+def _head(body: bytes) -> bytes:
+    if not body.startswith(_GZIP):
+        return body[:_HEAD]
+    try:
+        return zlib.decompressobj(wbits=31).decompress(body[:_HEAD], _HEAD)
+    except zlib.error:
+        return b""
+
+
+def _unpacked(body: bytes) -> bytes:
+    if body.startswith(_GZIP):
+        body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_UNPACKED + 1)
+    if len(body) > MAX_UNPACKED:
+        raise PricelakeError(f"it is over {MAX_UNPACKED >> 20} MiB. Save it, and import the file.")
+    return body
+
+
+def _is_xml(head: bytes) -> bool:
+    return bool(_XML.search(head))
+
+
+def _is_tabbed(head: bytes) -> bool:
+    names = head.removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0].lower().split(b"\t")
+    return {name.strip(b'" \r').removeprefix(b"g:") for name in names} >= _NEEDED

@@ -1,0 +1,62 @@
+"""Makes readings of the offers that a reader found, by the rules that hold for all readers."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from lake.money import markup_amount
+from lake.offer import OFFER_FIELDS, Offer, Reading
+from lake.text import tidy
+from spiders.extraction.item_details import condition_in_name, pack_size
+from spiders.readers.reply import Reply
+
+OF_THE_PRICE = frozenset({"price", "price_max", "list_price", "currency"})
+_TEXTS = ("name", "sku", "mpn", "brand", "category", "description", "variant", "seller")
+
+
+def record(
+    offer: Offer,
+    reply: Reply,
+    extractor: str,
+    *,
+    item_id: object = None,
+    unread: Iterable[str] = (),
+) -> Reading:
+    """An item's page, or its full record. The fields in `unread` are so only where empty."""
+    offer = _finished(offer, reply)
+    return Reading(
+        offer=replace(offer, url=offer.url or reply.link(reply.url)),
+        kind="page",
+        extractor=extractor,
+        item_id=str(item_id) if item_id else None,
+        unread=frozenset(field for field in unread if getattr(offer, field) is None),
+    )
+
+
+def card(offer: Offer, reply: Reply, extractor: str) -> Reading:
+    """A card with a price tells the whole of it, so a list price that it lacks has ended."""
+    offer = _finished(offer, reply)
+    empty = frozenset(field for field in OFFER_FIELDS if getattr(offer, field) is None)
+    unread = empty - OF_THE_PRICE if offer.price else empty
+    return Reading(offer=offer, kind="card", extractor=extractor, unread=unread)
+
+
+def _finished(offer: Offer, reply: Reply) -> Offer:
+    given = {field: getattr(offer, field) for field in _TEXTS}
+    texts = {field: tidy(str(text)) for field, text in given.items() if text is not None}
+    price, high, before = map(markup_amount, (offer.price, offer.price_max, offer.list_price))
+    quantity, unit = pack_size(texts.get("variant"))
+    if not quantity:
+        quantity, unit = pack_size(texts.get("name"))
+    return replace(
+        offer,
+        **texts,  # type: ignore[arg-type]
+        url=reply.link(offer.url),
+        image_url=reply.link(offer.image_url),
+        price=price or None,
+        price_max=high if price and high and high > price else None,
+        list_price=before if price and before and before > price else None,
+        currency=offer.currency or (reply.currency if price else None),
+        condition=offer.condition or condition_in_name(texts.get("name")),
+        quantity=offer.quantity or quantity,
+        unit=offer.unit or unit,
+    )

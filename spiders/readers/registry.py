@@ -1,0 +1,64 @@
+"""Finds the readers: the user's own first, so that one can replace ours."""
+
+import sys
+from functools import cache, lru_cache
+from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from spiders.readers.magento import Magento
+from spiders.readers.merchant_feed import MerchantFeed
+from spiders.readers.reader import Reader
+from spiders.readers.shopify import Shopify
+from spiders.readers.woocommerce import WooCommerce
+
+ENTRY_POINTS = "pricelake.readers"
+
+_OURS = (MerchantFeed(), Shopify(), WooCommerce(), Magento())
+
+
+def all_readers(home: Home | None = None) -> list[Reader]:
+    """Those in HOME/readers/*.py, then installed ones, then ours. No home means the default one."""
+    files = sorted(((home or Home()).path / "readers").glob("[!._]*.py"))
+    own = [reader for path in files for reader in _in_file(path, path.lstat().st_mtime_ns)]
+    return [*own, *_installed(), *_OURS]
+
+
+@lru_cache(maxsize=256)
+def _in_file(path: Path, _changed: int) -> list[Reader]:
+    name = f"pricelake_reader_{path.stem}"
+    try:
+        spec = spec_from_file_location(name, path)
+        assert spec
+        assert spec.loader
+        module = sys.modules[name] = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        found = [
+            kind()
+            for kind in vars(module).values()
+            if isinstance(kind, type) and issubclass(kind, Reader)
+            if kind.__module__ == name and hasattr(kind, "name")
+        ]
+    except Exception as error:
+        raise PricelakeError(f"{path} cannot be loaded: {error!r}. Mend or remove it.") from error
+    if not found:
+        raise PricelakeError(
+            f"{path} has no subclass of Reader with a `name`. Add one, or begin the file's name "
+            "with '_'."
+        )
+    return found
+
+
+@cache
+def _installed() -> list[Reader]:
+    found = []
+    for entry in entry_points(group=ENTRY_POINTS):
+        try:
+            found.append(entry.load()())
+        except Exception as error:
+            raise PricelakeError(
+                f"The reader {entry.value} cannot be loaded: {error!r}. Mend or uninstall it."
+            ) from error
+    return found

@@ -1,0 +1,81 @@
+"""A shop's answer, as a reader sees it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
+
+import orjson
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from lake import urls
+from lake.sites import Site
+from spiders.extraction import Extraction, read_reply
+
+
+@dataclass(frozen=True)
+class Reply:
+    """It is decoded and parsed only when asked, and then once."""
+
+    body: bytes
+    url: str
+    content_type: str | None = None
+    site: Site | None = None
+    currency: str | None = None
+    """For prices that name none."""
+    at: datetime | None = None
+    """When it was fetched. None is now."""
+
+    @cached_property
+    def text(self) -> str:
+        return html_to_unicode(self.content_type, self.body)[1]
+
+    @cached_property
+    def json(self) -> Any:
+        """None unless the reply is JSON."""
+        try:
+            return orjson.loads(self.text)
+        except orjson.JSONDecodeError:
+            return None
+
+    @cached_property
+    def generic(self) -> Extraction:
+        """What the generic reader makes of it."""
+        return read_reply(
+            self.body,
+            self.url,
+            content_type=self.content_type,
+            site=self.site,
+            currency=self.currency,
+        )
+
+    @cached_property
+    def document(self) -> LexborHTMLParser:
+        """Empty unless the reply is HTML within the limits of size and depth."""
+        return self.generic.document or LexborHTMLParser("")
+
+    @cached_property
+    def address(self) -> SplitResult:
+        return urlsplit(urls.absolute(self.url) or "")
+
+    @cached_property
+    def query(self) -> dict[str, str]:
+        return dict(parse_qsl(self.address.query))
+
+    def link(self, href: str | None) -> str | None:
+        """Where a link in this reply leads."""
+        return urls.absolute(href, self.address.geturl() or None) if href else None
+
+    def with_query(self, **changes: object) -> str:
+        """This address with some parameters set, or with None, removed."""
+        pairs = parse_qsl(self.address.query, keep_blank_values=True)
+        kept = [pair for pair in pairs if pair[0] not in changes]
+        given = [pair for pair in changes.items() if pair[1] is not None]
+        return self.address._replace(query=urlencode([*kept, *given]), fragment="").geturl()
+
+    def number(self, parameter: str, default: int) -> int:
+        """A count in the address, such as the page's."""
+        given = self.query.get(parameter, "")
+        return int(given) if given.isdecimal() and len(given) < 10 and int(given) else default

@@ -1,0 +1,147 @@
+"""WooCommerce: the Store API, and product pages. A variable product is a range, then variations."""
+
+import re
+from dataclasses import replace
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from lake.money import currency_code
+from lake.offer import Availability, Offer, Reading
+from spiders.extraction import Extraction
+from spiders.extraction.item_details import plausible_code
+from spiders.extraction.linked_data import json_at
+from spiders.readers.picking import Record, amount, attribute_at, dig, plain, records, stars
+from spiders.readers.platform import Platform
+from spiders.readers.reader import Reply
+
+PAGE_SIZE = 100
+
+_ROUTE = re.compile(r"/wc/store(?:/v\d)?/products(?:/\d+)?/?$")
+_SIGNS = re.compile(rb"/plugins/woocommerce|[\"' ]woocommerce[-\"' ]|content=.WooCommerce")
+_API_LINK = re.compile(r"""<link rel=["']https://api\.w\.org/["'] href=["']([^"']+)""")
+_NOT_FILTERS = {"page", "per_page", "orderby", "order", "rest_route"}
+
+
+class WooCommerce(Platform):
+    name = "woocommerce"
+
+    def is_bulk(self, reply: Reply) -> bool:
+        return bool(_ROUTE.search(reply.query.get("rest_route") or reply.address.path))
+
+    def is_item(self, reply: Reply) -> bool:
+        return b"single-product postid-" in reply.body
+
+    def bulk_urls(self, reply: Reply) -> list[str]:
+        if not _SIGNS.search(reply.body):
+            return []
+        stated = _API_LINK.search(reply.text)
+        root = stated[1].rstrip("/") if stated else "/wp-json"
+        # In order of id, a product that is added during the crawl shifts no page.
+        query = f"per_page={PAGE_SIZE}&orderby=id&order=asc&page=1"
+        url = reply.link(f"{root}/wc/store/v1/products{'&' if '?' in root else '?'}{query}")
+        return [url] if url else []
+
+    def error_in(self, reply: Reply) -> object:
+        return None if _is_past_the_end(reply) else dig(reply.json, "code")
+
+    def catalogue(self, reply: Reply) -> Extraction | None:
+        if dig(reply.json, "prices"):
+            return Extraction("product", [self._record(reply.json, reply)])
+        if reply.json == [] or _is_past_the_end(reply):
+            return Extraction("listing")
+        if not (products := [one for one in records(reply.json) if "prices" in one]):
+            return None
+        onward = []
+        if len(reply.json) >= reply.number("per_page", 10):
+            onward.append(reply.with_query(page=reply.number("page", 1) + 1))
+        if parents := [str(one.get("id")) for one in products if one.get("variations")]:
+            filters = dict.fromkeys(reply.query.keys() - _NOT_FILTERS)
+            changes = filters | {"parent": ",".join(parents)} if filters else {}
+            onward.append(reply.with_query(**changes | {"type": "variation", "page": 1}))
+        found = [self._record(product, reply) for product in products]
+        return Extraction("listing", found, next_urls=onward)
+
+    def _record(self, product: Record, reply: Reply) -> Reading:
+        prices, url = product["prices"], product.get("permalink")
+        decimals = int(prices.get("currency_minor_unit", 2))
+        low = amount(prices, "price_range", "min_amount", decimals=decimals)
+        options = dict(parse_qsl(urlsplit(url or "").query))
+        least = dig(product, "add_to_cart", "minimum")
+        offer = Offer(
+            name=plain(product.get("name")),
+            url=url,
+            sku=plausible_code(product.get("sku")),
+            price=low or amount(prices, "price", decimals=decimals),
+            price_max=amount(prices, "price_range", "max_amount", decimals=decimals),
+            list_price=None if low else amount(prices, "regular_price", decimals=decimals),
+            currency=currency_code(prices.get("currency_code")),
+            availability=_stock(product),
+            brand=plain(dig(product, "brands", 0, "name")),
+            category=plain(dig(product, "categories", 0, "name")),
+            description=plain(product.get("short_description") or product.get("description")),
+            variant=_label(options),
+            min_order=least if isinstance(least, int) and least > 1 else None,
+            image_url=dig(product, "images", 0, "src"),
+            rating=stars(product.get("average_rating")),
+        )
+        return self.bulk_record(offer, reply, product.get("id"))
+
+    def item(self, reply: Reply, shown: list[Offer]) -> list[Reading]:
+        post = re.search(r"single-product postid-(\d+)", reply.text)
+        if not post:
+            return []
+        form = f".variations_form[data-product_id='{post[1]}']"
+        stated = attribute_at(reply.document, "data-product_variations", form)
+        variations = records(json_at(stated or ""))
+        bare = reply.with_query(
+            **{key: None for key in reply.query if key.startswith("attribute_")}
+        )
+        whole = replace(shown[0], url=bare, variant=None)
+        offers = [_variation(one, whole) for one in variations]
+        # Past 30 variations the form holds none, and only the markup may tell their prices.
+        if len(prices := [offer.price for offer in offers or shown if offer.price]) > 1:
+            whole = replace(whole, price=min(prices), price_max=max(prices))
+        if whole.price_max and whole.price_max != whole.price:
+            whole = replace(whole, list_price=None)
+        if any(offer.availability == "in_stock" for offer in offers):
+            whole = replace(whole, availability="in_stock")
+        return [self.page_record(whole, reply, post[1])] + [
+            self.page_record(offer, reply, one.get("variation_id"))
+            for offer, one in zip(offers, variations, strict=True)
+        ]
+
+
+def _variation(variation: Record, whole: Offer) -> Offer:
+    options = {key: value for key, value in (variation.get("attributes") or {}).items() if value}
+    return replace(
+        whole,
+        url=f"{whole.url}{'&' if '?' in (whole.url or '') else '?'}{urlencode(options)}",
+        sku=plausible_code(variation.get("sku")),
+        price=amount(variation, "display_price"),
+        price_max=None,
+        list_price=amount(variation, "display_regular_price"),
+        availability=_stock(variation),
+        gtin=None,
+        mpn=None,
+        variant=_label(options),
+        quantity=None,
+        unit=None,
+        image_url=dig(variation, "image", "url") or whole.image_url,
+    )
+
+
+def _label(options: dict[str, str]) -> str | None:
+    """Made of the options' slugs, which are all that the page and the interface spell alike."""
+    chosen = (value for key, value in sorted(options.items()) if key.startswith("attribute_"))
+    return " / ".join(map(unquote, chosen)) or None
+
+
+def _stock(product: Record) -> Availability | None:
+    if "is_in_stock" not in product:
+        return None
+    if product.get("is_on_backorder") or "on-backorder" in product.get("availability_html", ""):
+        return "preorder"
+    return "in_stock" if product["is_in_stock"] else "out_of_stock"
+
+
+def _is_past_the_end(reply: Reply) -> bool:
+    return str(dig(reply.json, "code")).endswith("invalid_page_number")
