@@ -1,0 +1,52 @@
+"""Accuracy of next-page links: `python -m benchmarks.pagination`."""
+
+import gzip
+import json
+import os
+import zlib
+from pathlib import Path
+from typing import Any
+
+from lake import urls
+from spiders.extraction.listing import next_page
+from spiders.extraction.page import Page
+
+DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data"))
+
+Row = dict[str, Any]
+
+
+def is_held_out(row: Row) -> bool:
+    """A third of the sites. No rule may be written for their pages."""
+    return zlib.crc32(row["site"].encode()) % 3 == 0
+
+
+def marked_next(row: Row) -> set[str | None]:
+    """Where the links marked "next" lead, less those that only run a script."""
+    marked = {urls.normalise(link["url"] or "") for link in row["links"] if link["label"] == "NEXT"}
+    return marked - {None, urls.normalise(row["url"])}
+
+
+def report(part: str, rows: list[Row]) -> None:
+    right = given = wanted = 0
+    for row in rows:
+        found, marked = next_page(Page(row["html"], row["url"])), marked_next(row)
+        right += found is not None and urls.normalise(found) in marked
+        given += found is not None
+        wanted += bool(marked)
+    print(
+        f"{part}, {len(rows)} pages: F1 {2 * right / (given + wanted):.3f}"
+        f" (precision {right / given:.3f}, recall {right / wanted:.3f})"
+    )
+
+
+def main() -> None:
+    with gzip.open(DATA / "crawl/pagination.jsonl.gz") as lines:
+        rows = [json.loads(line) for line in lines]
+    report("Tuned on", [row for row in rows if not is_held_out(row)])
+    report("Held out", [row for row in rows if is_held_out(row)])
+    report("All", rows)
+
+
+if __name__ == "__main__":
+    main()

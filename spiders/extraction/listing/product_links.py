@@ -1,0 +1,80 @@
+"""The links on a page that may lead to products, and the names that they give them."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborNode
+
+from lake import urls
+from spiders.extraction.lines import ancestors
+from spiders.extraction.page import Page
+from spiders.extraction.view import marks
+
+MAX_LINKS = 10_000
+HEADINGS = "h2, h3, h4, h5, h6"
+
+_NO_PRODUCT = re.compile(
+    r"\.(?:jpe?g|png|webp|gif|pdf)(?:\?|$)|add.?to.?(?:cart|basket)|[?&]action=(?:add|buy)"
+    r"|/(?:cart|basket|checkout|wish-?lists?|(?:product_)?compare|login|account)(?:[/?.]|$)",
+    re.IGNORECASE,
+)
+_NAMING = re.compile(r"\b(?:name|title)\b")
+_ASIDE = re.compile(r"\b(?:swatch\w*|wish ?list|compare|quick ?(?:view|shop)|ratings?|reviews?)\b")
+_OF_A_MAKER = re.compile(r"\b(?:brand|vendor|manufacturer|seller|supplier|category)\b")
+_COVERING = re.compile(r"\b(?:product|card|item|tile|overlay|stretched|absolute|full)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class ProductLink:
+    element: LexborNode
+    url: str
+    item: str
+    """The same for all links to one product."""
+    weight: int
+    """0 for plain words. A picture, and above all a title, is how a card leads to its product."""
+
+
+def product_links(page: Page) -> list[ProductLink]:
+    found = []
+    own = item_at(page.url)
+    for element in page.document.css("a[href]")[:MAX_LINKS]:
+        href = element.attributes.get("href") or "#"
+        url = None if href.startswith("#") or _NO_PRODUCT.search(href) else page.link(href)
+        if url and (item := item_at(url)) != own and not item.endswith("/"):
+            named = marks(element)
+            if not _ASIDE.search(named):
+                weight = _weight(element, named)
+                found.append(ProductLink(element, url.partition("#")[0], item, weight))
+    return found
+
+
+def item_at(url: str) -> str:
+    """An address less what only chooses a variant or tracks a click. The home page ends in "/"."""
+    address = urlsplit(url)
+    item = f"{address.netloc}/{address.path.strip('/')}"
+    if not address.query:
+        return item
+    pairs = set(urlsplit(urls.normalise(url) or "").query.split("&"))
+    pairs -= {"", *urls.variant_query(url).split("&")}
+    return f"{item}?{'&'.join(sorted(pairs))}" if pairs else item
+
+
+def is_title(named: str) -> bool:
+    """Whether an element with these marks holds a product's name."""
+    is_heading = named == "h" or named.startswith("h ")
+    return bool(is_heading or _NAMING.search(named)) and not _OF_A_MAKER.search(named)
+
+
+def _weight(link: LexborNode, named: str) -> int:
+    around = [named, *map(marks, islice(ancestors(link), 1, 3))]
+    if _OF_A_MAKER.search(named) or "swatch" in " ".join(around):
+        return 0
+    has_picture = link.css_first("img, picture") is not None
+    if not link.text(strip=True):
+        return 2 if has_picture else int(bool(_COVERING.search(named)))
+    has_title = any(map(is_title, around[:2])) or link.css_first(
+        f"{HEADINGS}, [class*=title i], [class*=name i]"
+    )
+    return 3 * bool(has_title) + 2 * has_picture

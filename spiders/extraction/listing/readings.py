@@ -1,0 +1,94 @@
+"""Puts a listing's readings together from its cards and its structured data."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from lake.offer import OFFER_FIELDS, Offer, Reading
+from spiders.extraction.lines import lines_in
+from spiders.extraction.listing.card_name import image_of, name_of
+from spiders.extraction.listing.card_price import price_of
+from spiders.extraction.listing.card_stock import stock_in
+from spiders.extraction.listing.grid import Card, cards_on
+from spiders.extraction.listing.next_page import next_page
+from spiders.extraction.listing.stated_cards import stated_cards
+from spiders.extraction.page import Page
+from spiders.extraction.result import Evidence, Extraction
+
+
+@dataclass(frozen=True, slots=True)
+class _ReadCard:
+    offer: Offer
+    source: str
+    doubt: str | None = None
+    has_badge: bool = False
+    """Whether it has a price, and says "sold out" outside any place meant for stock."""
+
+
+def read_listing(page: Page) -> Extraction:
+    """The page as a listing: one reading a product, and none if it has no cards."""
+    stated = stated_cards(page)
+    by_item: dict[str, _ReadCard] = {}
+    for card in cards_on(page):
+        item = card.links[0].item
+        if item not in by_item:
+            by_item[item] = _read(card, page, *stated.get(item, ("page", Offer())))
+    if len(stated) > len(by_item):  # Scripts draw the grid, or the rest of it.
+        names = {card.offer.name for card in by_item.values()}
+        for item, (source, offer) in stated.items():
+            if offer.name not in names:
+                by_item.setdefault(item, _ReadCard(offer, source))
+    cards = _without_idle_badges([card for card in by_item.values() if card.offer.name])
+    evidence = [Evidence("kind", "listing", f"the page has {len(cards)} product cards")]
+    evidence += [
+        Evidence("price", str(card.offer.price or ""), f"card {card.offer.name!r}", card.doubt)
+        for card in cards
+        if card.doubt
+    ]
+    following = next_page(page)
+    readings = [_reading(card) for card in cards]
+    return Extraction(
+        "listing", readings, page.document, evidence, [following] if following else []
+    )
+
+
+def _read(card: Card, page: Page, source: str, stated: Offer) -> _ReadCard:
+    name = name_of(card, page, stated.name)
+    lines = islice(lines_in(card.box), 60)
+    stock = stock_in(line for line in lines if line.text != name)
+    price = price_of(card.box, page, name, stated.price)
+    offer, doubt = price.offer, price.doubt
+    if price.is_shown or not stated.price:
+        source = "page"
+        if stated.price and stated.price == offer.price:
+            currency = stated.currency or offer.currency
+            offer = replace(offer, currency=currency, price_max=offer.price_max or stated.price_max)
+        elif not price.is_shown and stock.says == "out_of_stock":
+            doubt = None
+    else:
+        offer, doubt = stated, None
+    has_badge = bool(offer.price) and stock.says == "out_of_stock" and not stock.is_plain
+    offer = replace(
+        offer,
+        name=name,
+        url=card.links[0].url,
+        availability=stock.says or stated.availability,
+        image_url=image_of(card, page) or stated.image_url,
+    )
+    return _ReadCard(offer, source, doubt, has_badge)
+
+
+def _without_idle_badges(cards: list[_ReadCard]) -> list[_ReadCard]:
+    """A "Sold out" badge on every card is one that the style sheet hides."""
+    priced = [card for card in cards if card.offer.price]
+    if len(priced) < 3 or not all(card.has_badge for card in priced):
+        return cards
+    return [replace(card, offer=replace(card.offer, availability=None)) for card in cards]
+
+
+def _reading(card: _ReadCard) -> Reading:
+    unread = {field for field in OFFER_FIELDS if getattr(card.offer, field) is None}
+    if card.doubt:
+        unread |= {"price", "list_price"}
+    else:
+        unread -= {"price", "list_price"}
+    return Reading(offer=card.offer, kind="card", extractor=card.source, unread=frozenset(unread))
