@@ -8,15 +8,23 @@ from pathlib import Path
 
 from lake.errors import PricelakeError
 from lake.home import Home
+from spiders.readers.alibaba import Alibaba
+from spiders.readers.amazon import Amazon
+from spiders.readers.daraz import Daraz
+from spiders.readers.ebay import Ebay
 from spiders.readers.magento import Magento
 from spiders.readers.merchant_feed import MerchantFeed
+from spiders.readers.olx import Olx
 from spiders.readers.reader import Reader
 from spiders.readers.shopify import Shopify
 from spiders.readers.woocommerce import WooCommerce
 
 ENTRY_POINTS = "pricelake.readers"
 
-_OURS = (MerchantFeed(), Shopify(), WooCommerce(), Magento())
+_OURS = (
+    *(Amazon(), Alibaba(), Daraz(), Ebay(), Olx()),
+    *(MerchantFeed(), Shopify(), WooCommerce(), Magento()),
+)
 
 
 def all_readers(home: Home | None = None) -> list[Reader]:

@@ -1,0 +1,183 @@
+"""What marketplaces share: country domains, items named by id, and listings that never end."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+from urllib.parse import quote_plus, urlsplit
+
+from lake import urls
+from lake.offer import Offer, Reading
+from spiders.extraction import Evidence, Extraction
+from spiders.readers import readings
+from spiders.readers.reader import Reader, Reply
+
+_MARKUP = ("json-ld", "microdata", "opengraph")
+_OF_ANY_VARIANT = ("name", "brand", "category", "description", "image_url", "rating")
+_OF_ONE_VARIANT = ("availability", "condition", "gtin", "mpn")
+
+
+class Found(NamedTuple):
+    offer: Offer
+    source: str = ""
+    """Where its price stands."""
+    variant_id: str | None = None
+
+
+class Results(NamedTuple):
+    cards: list[Found]
+    next_url: str | None = None
+    has_more: bool = False
+    """Whether the shop counts more results than its pages, up to this one, have shown."""
+
+
+class Marketplace(Reader):
+    confined = True
+
+    hosts: ClassVar[str]
+    item_path: ClassVar[str]
+    """Found in the path of an item's page. Its group, if one matches, is the item's id."""
+    listing_path: ClassVar[str]
+    search_path: ClassVar[str]
+    wall: ClassVar[str]
+    """Found in the address or the text of the shop's bot wall."""
+
+    def item(self, reply: Reply) -> list[Found]:
+        """The main offer, then its variants. The generic reader fills the gaps."""
+        raise NotImplementedError
+
+    def results(self, reply: Reply) -> Results | None:
+        """None unless the reply is a listing in a known layout, if only an empty one."""
+        raise NotImplementedError
+
+    def item_url(self, url: str, sku: str | None) -> str:
+        """The item's address without tracking."""
+        return urlsplit(url)._replace(query="", fragment="").geturl()
+
+    def sku_in(self, url: str | None) -> str | None:
+        found = re.search(self.item_path, urlsplit(url or "").path)
+        return next(filter(None, found.groups()), None) if found else None
+
+    def claims(self, reply: Reply) -> bool:
+        return bool(self._hosts.fullmatch(reply.address.hostname or ""))
+
+    def search_url(self, start_url: str, query: str) -> str | None:
+        if not self.claims(Reply(b"", start_url)):
+            return None
+        return urls.absolute(self.search_path.format(quote_plus(query)), start_url)
+
+    def read(self, reply: Reply) -> Extraction:
+        is_item = bool(re.search(self.item_path, reply.address.path))
+        if is_item and (found := self._completed(self.item(reply), reply)):
+            return self._product(found, reply)
+        if not is_item and (results := self.results(reply)) and any(results):
+            return self._listing(results, reply)
+        if wall := re.search(self.wall, reply.url) or self._wall_in(reply):
+            return Extraction("blocked", evidence=[Evidence("kind", "blocked", repr(wall[0]))])
+        if reply.generic.kind in ("blocked", "gone"):
+            return reply.generic
+        if not is_item and results:
+            return Extraction("listing")
+        return self._generic_item(reply) if is_item else self._generic_cards(reply)
+
+    @cached_property
+    def _hosts(self) -> re.Pattern[str]:
+        return re.compile(self.hosts)
+
+    def _wall_in(self, reply: Reply) -> re.Match[str] | None:
+        """Ordinary pages name the wall in their scripts too, but they have links."""
+        is_bare = len(reply.document.css("a[href]")) < 30
+        return re.search(self.wall, reply.text) if is_bare else None
+
+    def _completed(self, found: list[Found], reply: Reply) -> list[Found]:
+        """Nothing, unless a name was found, and a price or the stock."""
+        if not found:
+            return []
+        main, seen = found[0], _generic_main(reply)
+        if seen:
+            found = [one._replace(offer=_filled(one, seen, _OF_ANY_VARIANT)) for one in found]
+            main = found[0]
+        # A visible price that the reader did not take is likely another item's.
+        if seen and seen.extractor in _MARKUP and len(found) == 1:
+            main = main._replace(offer=_filled(main, seen, _OF_ONE_VARIANT))
+            if not main.offer.price and seen.offer.price:
+                priced = {field: getattr(seen.offer, field) for field in readings.OF_THE_PRICE}
+                main = main._replace(offer=replace(main.offer, **priced), source=seen.extractor)
+        is_known = main.offer.name and (main.offer.price or main.offer.availability)
+        return [main, *found[1:]] if is_known else []
+
+    def _product(self, found: list[Found], reply: Reply) -> Extraction:
+        pages = []
+        for one in found:
+            offer = self._addressed(replace(one.offer, url=reply.url), reply)
+            # Losing sight of a seller or a condition must not make another offer of the item.
+            unread = {"seller", "condition", "availability", "shipping", "min_order"}
+            if not offer.price and offer.availability != "out_of_stock":
+                unread |= readings.OF_THE_PRICE
+            item_id = _item_id(offer, one.variant_id)
+            pages.append(readings.record(offer, reply, self.name, item_id=item_id, unread=unread))
+        price, source = pages[0].offer.price, f"{self.name} {found[0].source}"
+        evidence = [Evidence("price", str(price), source)] if price else []
+        return Extraction("product", pages, evidence=evidence)
+
+    def _listing(self, results: Results, reply: Reply) -> Extraction:
+        cards: dict[str | None, Reading] = {}
+        for one in results.cards:
+            offer = self._addressed(one.offer, reply)
+            if offer.name and offer.url:  # A promoted item shows twice.
+                item_id = _item_id(offer, one.variant_id)
+                card = replace(readings.card(offer, reply, self.name), item_id=item_id)
+                cards.setdefault(item_id or offer.url, card)
+        if results.cards and not cards:
+            return self._generic_cards(reply)
+        sources = dict.fromkeys(one.source for one in results.cards if one.source)
+        onward = reply.link(results.next_url)
+        why = f"{self.name} has more results than it pages through. Narrow the search."
+        return Extraction(
+            "listing",
+            list(cards.values()),
+            evidence=[Evidence("cards", str(len(cards)), f"{self.name} {one}") for one in sources],
+            next_urls=[onward] if onward else [],
+            cut_short=why if results.has_more and not onward else None,
+        )
+
+    def _generic_item(self, reply: Reply) -> Extraction:
+        """The generic reading, under the id by which the item's cards know it."""
+        notes = [*reply.generic.notes, self.unknown_layout]
+        if not (seen := _generic_main(reply)):
+            return Extraction("other", notes=notes)
+        offer = self._addressed(replace(seen.offer, url=reply.url, sku=None), reply)
+        unread = seen.unread | {"seller", "condition"}
+        main = replace(seen, offer=offer, item_id=offer.sku, unread=unread)
+        return replace(reply.generic, readings=[main], notes=notes)
+
+    def _generic_cards(self, reply: Reply) -> Extraction:
+        cards = []
+        for card in reply.generic.readings if reply.generic.kind == "listing" else []:
+            if re.search(self.item_path, urlsplit(card.offer.url or "").path):
+                offer = self._addressed(replace(card.offer, sku=None), reply)
+                cards.append(replace(card, offer=offer, item_id=offer.sku))
+        found = replace(reply.generic, readings=cards) if cards else Extraction("other")
+        if not re.search(self.listing_path, reply.address.path):
+            return found
+        lost = f"No items could be read on a listing of {self.name}."
+        return replace(found, notes=[self.unknown_layout], cut_short=None if cards else lost)
+
+    def _addressed(self, offer: Offer, reply: Reply) -> Offer:
+        url = reply.link(offer.url)
+        sku = str(offer.sku) if offer.sku else self.sku_in(url)
+        return replace(offer, sku=sku, url=self.item_url(url, sku) if url else None)
+
+
+def _item_id(offer: Offer, variant_id: str | None) -> str | None:
+    return f"{offer.sku}-{variant_id}" if variant_id else offer.sku
+
+
+def _generic_main(reply: Reply) -> Reading | None:
+    return reply.generic.readings[0] if reply.generic.kind == "product" else None
+
+
+def _filled(found: Found, seen: Reading, fields: Iterable[str]) -> Offer:
+    gaps = (field for field in fields if not getattr(found.offer, field))
+    return replace(found.offer, **{field: getattr(seen.offer, field) for field in gaps})

@@ -1,0 +1,47 @@
+"""Prices as a marketplace writes them, in the currency of its country's domain."""
+
+import re
+
+from lake.currencies import home_currency
+from lake.money import Money, find_money, is_range
+from lake.offer import Offer
+from spiders.readers.reply import Reply
+
+
+def country_of(reply: Reply) -> str:
+    ending = (reply.address.hostname or "").rpartition(".")[2].upper()
+    return {"COM": "US", "UK": "GB"}.get(ending, ending)
+
+
+def priced(reply: Reply, text: str | None, before: str | None = None) -> Offer:
+    """An offer of no more than the price or range in a tag, and the list price in another.
+
+    A number without a currency sign is not a price.
+    """
+    found = _money_in(reply, text or "")
+    if not (low := next((one for one in found if one.sign), None)):
+        return Offer()
+    high = next((one for one in found if is_range(text or "", low, one)), None)
+    if is_range(text or "", found[0], low):  # "12,50 bis 14,00 €"
+        low, high = found[0], low
+    currency = (low if low.sign or not high else high).currency
+    was = [one for one in _money_in(reply, before or "") if one.sign and one.currency == currency]
+    return Offer(
+        price=low.amount or None,
+        price_max=high.amount if high else None,
+        list_price=was[0].amount if was else None,
+        currency=currency,
+    )
+
+
+def counts_in(text: str | None) -> list[int]:
+    """The whole numbers in a text such as "1-16 of over 90.000 results"."""
+    numbers = re.findall(r"\d{1,9}(?:[., ]\d{2,3}(?!\d))*", (text or "")[:200])
+    return [int(re.sub(r"\D", "", number)) for number in numbers]
+
+
+def _money_in(reply: Reply, text: str) -> list[Money]:
+    country = country_of(reply)
+    # A .com serves the world, so there the site file says what a shared sign means.
+    hint = reply.currency if country == "US" and "$" not in text else None
+    return list(find_money(text, country=country, currency=hint or home_currency(country)))
