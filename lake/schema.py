@@ -36,7 +36,10 @@ OBSERVATIONS = pa.schema(
 Outcome = Literal[
     "product", "listing", "sitemap", "other", "redirect", "gone", "blocked", "forbidden", "failed"
 ]
-"""What a request came to. "gone" delists; "forbidden" is what robots.txt or a host rule refused."""
+"""What a request came to. "gone" delists; "forbidden" is what robots.txt or a host rule refused.
+
+A "redirect" has where it ended as its `detail`, and a "listing" its next pages, between spaces.
+"""
 
 FETCHES = pa.schema(
     {

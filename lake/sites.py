@@ -34,6 +34,12 @@ def _start_url(url: str) -> str:
     return resolved
 
 
+def _query(words: str) -> str:
+    if not 0 < len(words := " ".join(words.split())) <= 200:
+        raise ValueError("a query has 1 to 200 characters. Write one such as `usb hub`.")
+    return words
+
+
 def _host(name: str) -> str:
     if re.search(r"[/@*]", name) or not (found := urls.host(f"http://{name}")):
         raise ValueError(f"{name!r} is not a host. Write one such as shop.example or nas:8080.")
@@ -104,6 +110,21 @@ class Throttle(Section):
     )
 
 
+class Refresh(Section):
+    details_days: float = Field(
+        default=14,
+        ge=0.001,
+        le=3650,
+        description="Give the most days between two readings of a product's page, such as 14.",
+    )
+    walk_days: float = Field(
+        default=30,
+        ge=0,
+        le=3650,
+        description="Give the days between whole walks, such as 30. With 0, every crawl is one.",
+    )
+
+
 class Gate(Section):
     min_size_ratio: float = Field(
         default=0.5, ge=0, le=1, description="Give a share of the usual size, from 0 to 1."
@@ -125,6 +146,12 @@ class Site(Section):
     start_urls: list[Annotated[str, AfterValidator(_start_url)]] = Field(
         description="List where to start, such as `start_urls: [https://shop.example/]`."
     )
+    bulk_url: Annotated[str, AfterValidator(_start_url)] | None = Field(
+        default=None, description="Give the address of the shop's feed or list of products."
+    )
+    queries: list[Annotated[str, AfterValidator(_query)]] = Field(
+        default=[], description="List what to search a marketplace for, such as [usb hub]."
+    )
     hosts: list[Annotated[str, AfterValidator(_host)]] = Field(
         default=[], description="List the shop's other hosts, such as [outlet.shop.example]."
     )
@@ -141,6 +168,7 @@ class Site(Section):
     )
     tax_included: bool | None = Field(default=None, description="Write true or false.")
     throttle: Throttle = Field(default=Throttle(), description="Write `throttle: {delay: 1}`.")
+    refresh: Refresh = Field(default=Refresh(), description="Write `refresh: {walk_days: 7}`.")
     fields: dict[Annotated[str, AfterValidator(_field)], Selector] = Field(
         default={}, description='Map fields to selectors, such as `price: {css: ".price"}`.'
     )

@@ -1,6 +1,7 @@
 """Crawl one site into a batch."""
 
 import logging
+from collections.abc import Iterable
 
 from lake import batches
 from lake.batch_writer import BatchWriter
@@ -9,23 +10,26 @@ from lake.home import Home
 from lake.sites import load_site
 from spiders.crawler import process
 from spiders.crawler.job import Job, Report
+from spiders.crawler.searches import is_confined, with_searches
 
 logger = logging.getLogger(__name__)
 
 
-def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
+def crawl(home: Home, site_name: str, *, full: bool = False, queries: Iterable[str] = ()) -> str:
     """Return the batch's id, also when the crawl went wrong: its manifest then says why.
 
-    `full` asks for a walk of the whole site, which today every crawl is.
+    `full` asks for a walk of the whole site, where a refresh would do. `queries` are searched
+    for this once, besides those in the site file.
     """
     site = load_site(home, site_name)
     if not site.start_urls:
         raise PricelakeError(f"The site {site.name} has no `start_urls` to crawl. List one.")
+    site = with_searches(home, site, queries)
     lake = home.lake  # A mistake in the settings shows here, not as a crash of the crawler.
     batch_id = batches.new_batch_id(site.name)
     logger.info("%s: crawling %s", site.name, ", ".join(site.start_urls))
     try:
-        report = process.run(Job(home.path, site, batch_id))
+        report = process.run(Job(home.path, site, batch_id, full, is_confined(home, site)))
     except process.Crashed as crash:
         report = Report(error=str(crash))
         BatchWriter(lake, site, batch_id).commit(

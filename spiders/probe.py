@@ -4,6 +4,7 @@ import json
 import logging
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
@@ -18,6 +19,7 @@ from lake.offer import Offer
 from lake.sites import Site, site_files
 from spiders.crawler import process
 from spiders.crawler.job import Job, Report
+from spiders.crawler.searches import is_confined, with_searches
 
 logger = logging.getLogger(__name__)
 
@@ -41,12 +43,14 @@ def add_site(
     name: str | None = None,
     currency: str | None = None,
     delay: float | None = None,
+    queries: Iterable[str] = (),
 ) -> Added:
     """Write HOME/sites/NAME.yaml. It never overwrites a file, and the lake is not touched."""
     url = _with_scheme(url.strip())
     given = {
         "name": _default_name(url) if name is None else name,
         "start_urls": [url],
+        "queries": list(queries),
         "currency": currency,
         "throttle": {"delay": delay},
         "max_pages": BUDGET,
@@ -55,12 +59,12 @@ def add_site(
     path = home.make().sites / f"{site.name}.yaml"
     if taken := site_files(home).get(site.name):
         raise _taken(taken)
-    report = _probe(home, site)
+    report = _probe(home, with_searches(home, site))
     currencies = Counter(offer.currency for offer in report.samples if offer.currency)
     currency = site.currency or next((code for code, _ in currencies.most_common()), None)
     try:
         with path.open("x", encoding="utf-8") as file:
-            file.write(_site_file(site, currency, _locale(report.language)))
+            file.write(_site_file(site, currency, _locale(report.language), report.bulk_url))
     except FileExistsError:
         raise _taken(path) from None
     except OSError as error:
@@ -72,7 +76,7 @@ def _probe(home: Home, site: Site) -> Report:
     home.settings  # noqa: B018  A mistake in them shows here, not as a crash of the crawler.
     logger.info("%s: probing %s, with up to %d requests", site.name, site.start_urls[0], BUDGET)
     try:
-        report = process.run(Job(home.path, site, batch_id=None))
+        report = process.run(Job(home.path, site, batch_id=None, confined=is_confined(home, site)))
     except process.Crashed as crash:
         report = Report(error=str(crash))
     if report.blocked:
@@ -83,6 +87,8 @@ def _probe(home: Home, site: Site) -> Report:
     if report.error:
         raise PricelakeError(f"Cannot crawl {report.error}. No site was added. Check the address.")
     logger.info("%s: %s", site.name, report)
+    if report.bulk_url:
+        logger.info("%s: crawls will read the catalogue from %s", site.name, report.bulk_url)
     return report
 
 
@@ -123,15 +129,21 @@ def _advice(report: Report, currency: str | None, path: Path) -> str | None:
     return None if currency else f"The pages name no currency. Set `currency` in {path}."
 
 
-def _site_file(site: Site, currency: str | None, locale: str | None) -> str:
+def _site_file(site: Site, currency: str | None, locale: str | None, bulk_url: str | None) -> str:
     # JSON strings are YAML too, and quoting keeps a locale such as "no" from being a boolean.
     def key(name: str, value: str | None, example: str) -> str:
         return f"{name}: {json.dumps(value)}" if value else f"# {name}: {example}"
 
+    found = {"bulk_url": bulk_url, "queries": site.queries}
+    sources = "".join(
+        f"{name}: {json.dumps(value, ensure_ascii=False)}\n"
+        for name, value in found.items()
+        if value
+    )
     return f"""\
 start_urls:
   - {json.dumps(site.start_urls[0])}
-{key("currency", currency, "USD")}  # Used where a page names none.
+{sources}{key("currency", currency, "USD")}  # Used where a page names none.
 {key("locale", locale, "en_US")}  # How the shop writes amounts.
 throttle:
   delay: {site.throttle.delay:g}  # Seconds between requests.

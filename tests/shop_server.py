@@ -5,6 +5,7 @@ import json
 import threading
 import time
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from lake import batches
@@ -40,6 +41,23 @@ def product(name, price="19.99", currency="EUR", lang="en"):
     )
 
 
+def listing(*cards, next_url=None, also=()):
+    """`cards` are (link, name, price). `also` are other links."""
+    tiles = "".join(
+        f'<li class="product"><a href="{html.escape(href)}"><img src="/{n}.jpg" alt=""></a>'
+        f'<h3><a href="{html.escape(href)}">{html.escape(name)}</a></h3>'
+        + (f'<span class="price">€{price}</span>' if price else "")
+        + "<button>Add to cart</button></li>"
+        for n, (href, name, price) in enumerate(cards)
+    )
+    menu = "".join(f'<a href="{html.escape(href)}">More</a>' for href in also)
+    pager = f'<a rel="next" href="{html.escape(next_url)}">Next</a>' if next_url else ""
+    return (
+        f'<html lang="en"><title>Goods</title><body><nav>{menu}</nav>'
+        f'<main><h1>Goods</h1><ul class="products">{tiles}</ul>{pager}</main></body></html>'
+    )
+
+
 def redirect(to):
     return Reply(status=302, headers={"Location": to})
 
@@ -55,6 +73,12 @@ def write_site(home, url, name="shop", **keys):
     content = {"start_urls": [url], "throttle": {"delay": 0}} | keys
     (home.sites / f"{name}.yaml").write_text(json.dumps(content))
     return name
+
+
+def publish(home, batch_id):
+    """Pass a batch, without the seconds that the gate takes."""
+    verdict = batches.Verdict(checked_at=datetime.now(UTC), reasons=[], quarantined=0)
+    home.lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
 
 
 def rows(home, batch_id, table):

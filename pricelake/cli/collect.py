@@ -25,6 +25,13 @@ no_build_option = click.option("--no-build", is_flag=True, help="Leave the wareh
     metavar="SECONDS",
     help="Between requests. Default: 1. Use 0 only on a shop of your own.",
 )
+@click.option(
+    "--query",
+    "queries",
+    multiple=True,
+    metavar="WORDS",
+    help="Track a marketplace's results for these words. May be repeated.",
+)
 @click.pass_obj
 def add(home: Home, /, url: str, **options: Any) -> None:
     """Probe a shop, write its site file and show a few offers."""
@@ -38,7 +45,7 @@ def add(home: Home, /, url: str, **options: Any) -> None:
 
 @commands.command()
 @click.argument("sites", nargs=-1, metavar="[SITE]...")
-@click.option("--full", is_flag=True, help="Walk the whole of each site.")
+@click.option("--full", is_flag=True, help="Walk the whole of each site, where a refresh would do.")
 @no_build_option
 @click.pass_obj
 def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:

@@ -10,11 +10,12 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from lake.batch_writer import BatchWriter
 from lake.home import Home
+from spiders.crawler.itinerary import Itinerary
 from spiders.crawler.job import Job, Report
-from spiders.crawler.known import known_addresses
 from spiders.crawler.logbook import Logbook
 from spiders.crawler.settings import scrapy_settings
 from spiders.crawler.spider import ShopSpider
+from spiders.crawler.trial import Trial
 
 
 def main() -> None:
@@ -40,12 +41,12 @@ def _work(job: Job, tell: Callable[[str], None]) -> Report:
     logbook = Logbook(
         tell, None if job.is_probe else BatchWriter(home.lake, job.site, job.batch_id)
     )
-    known = () if job.is_probe else known_addresses(home.lake, job.site.name)
+    itinerary = (Trial if job.is_probe else Itinerary)(job, logbook)
     process = AsyncCrawlerProcess(scrapy_settings(job.site, home.settings.contact))
-    crawling = process.crawl(ShopSpider, job=job, logbook=logbook, known=known)
+    crawling = process.crawl(ShopSpider, job=job, logbook=logbook, itinerary=itinerary)
     process.start(install_signal_handlers=False)
     crawling.result()
-    return logbook.close()
+    return itinerary.conclude()
 
 
 if __name__ == "__main__":

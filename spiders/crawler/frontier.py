@@ -15,7 +15,7 @@ from spiders.crawler.shapes import listing, shapes
 
 MAX_DEPTH = 30
 
-Role = Literal["start", "sitemap", "listed", "linked"]
+Role = Literal["start", "bulk", "sitemap", "listed", "linked"]
 """Why a page is wanted. "listed" is by a sitemap or an earlier crawl; only "linked" is endless."""
 
 _TABLES = """
@@ -25,7 +25,6 @@ CREATE INDEX queue ON pages (state, rank);
 CREATE TABLE leads (key, listing, source, PRIMARY KEY (key, listing)) WITHOUT ROWID;
 CREATE TABLE shapes (shape PRIMARY KEY, barren, fruitful) WITHOUT ROWID;
 CREATE TABLE offers (identity PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE known (key PRIMARY KEY, url);
 """
 
 
@@ -35,6 +34,11 @@ class Page(NamedTuple):
     role: Role
     depth: int
     referrer: str | None
+
+    @property
+    def is_found(self) -> bool:
+        """Whether it is an ordinary page that the crawl came upon, and so no sitemap or feed."""
+        return self.role in ("listed", "linked")
 
 
 class Frontier:
@@ -80,8 +84,16 @@ class Frontier:
         self.add(link, "linked")
         self._set(link.key, "open")
 
+    def cover(self, key: str) -> None:
+        """Spare a page whose offers were read elsewhere. A link to it still counts as fruit."""
+        self._db.execute(
+            """INSERT INTO pages (key, state, fruitful) VALUES (?, 'covered', 1)
+               ON CONFLICT DO UPDATE SET state = 'covered' WHERE state IN ('queued', 'aside')""",
+            (key,),
+        )
+
     def state(self, key: str) -> str | None:
-        """One of "queued", "aside" and "open", or what its request came to."""
+        """One of "queued", "aside", "covered" and "open", or what its request came to."""
         state = self._ask("SELECT state FROM pages WHERE key = ?", key)
         return str(state) if state else None
 
@@ -89,8 +101,7 @@ class Frontier:
         """Record what `url` came to. With a redirect it has two keys. `offers` are identities."""
         for key in keys:
             self._set(key, outcome)
-        rows = [(identity,) for identity in offers]
-        if self._db.executemany("INSERT OR IGNORE INTO offers VALUES (?)", rows).rowcount > 0:
+        if self.any_new(offers):
             self._credit(url)
             for key in keys:
                 self._db.execute("UPDATE pages SET fruitful = 1 WHERE key = ?", (key,))
@@ -102,27 +113,16 @@ class Frontier:
                 [(shape,) for shape in shapes(url)],
             )
 
+    def any_new(self, identities: Iterable[str]) -> bool:
+        """Whether any of them is met here for the first time."""
+        rows = [(identity,) for identity in identities]
+        return self._db.executemany("INSERT OR IGNORE INTO offers VALUES (?)", rows).rowcount > 0
+
     def set_aside(self) -> tuple[int, str]:
         """How many addresses were given up on, and one of them."""
         found = self._db.execute("SELECT count(*), min(url) FROM pages WHERE state = 'aside'")
         count, example = found.fetchone()
         return count, example
-
-    def remember(self, links: Iterable[Link]) -> None:
-        """Take the addresses where earlier crawls found offers."""
-        rows = ((link.key, link.url) for link in links)
-        self._db.executemany("INSERT OR IGNORE INTO known VALUES (?, ?)", rows)
-
-    def knows(self, key: str) -> bool:
-        return bool(self._ask("SELECT 1 FROM known WHERE key = ?", key))
-
-    def add_known(self) -> None:
-        """Queue the remembered addresses that the walk has not fetched."""
-        self._db.execute(
-            """INSERT INTO pages SELECT key, url, 'listed', 0, NULL, 0, 'queued', 0 FROM known
-               WHERE true ON CONFLICT DO UPDATE SET role = 'listed', state = 'queued'
-               WHERE state = 'aside'"""
-        )
 
     def _first(self) -> Page | None:
         row = self._db.execute(

@@ -14,6 +14,10 @@ class Job:
     site: Site
     batch_id: str | None
     """The batch to write. A probe has none: it ends at a few offers, and writes nothing."""
+    full: bool = False
+    """Walk the whole site, whatever earlier crawls tell."""
+    confined: bool = False
+    """Keep to the start pages' listings and their items."""
 
     @property
     def is_probe(self) -> bool:
@@ -35,6 +39,8 @@ class Report:
     """The main offers of the first few product pages."""
     language: str | None = None
     """As the pages declare it, such as "de-DE"."""
+    bulk_url: str | None = None
+    """The bulk interface that answered a probe."""
 
     def __str__(self) -> str:
         outcomes = ", ".join(f"{count} {name}" for name, count in self.outcomes.most_common())

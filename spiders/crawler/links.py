@@ -57,7 +57,8 @@ def _name(pair: str) -> str:
 
 class Links:
     def __init__(self, site: Site) -> None:
-        self.named_hosts = {*site.hosts, *(urls.host(url) or "" for url in site.start_urls)}
+        named = filter(None, [*site.start_urls, site.bulk_url])
+        self.named_hosts = {*site.hosts, *(urls.host(url) or "" for url in named)}
         self._hosts = {_bare(host) for host in self.named_hosts}
         self._exclude = site.exclude
         queries = (urlsplit(urls.normalise(url) or "").query for url in site.start_urls)
@@ -96,12 +97,19 @@ class Links:
 
     def shuns(self, url: str) -> bool:
         """Whether it is a trap, or the site file excludes it."""
-        return traps.is_trap(url) or any(pattern.search(url) for pattern in self._exclude)
+        return traps.is_trap(url) or self._excludes(url)
 
     def link(self, href: str, base: str) -> Link | None:
         """Where an address found at `base` leads. None if that is not worth a request."""
         url = urls.absolute(href, base)
         return self._judge(url, page_number(base) or 1) if url else None
+
+    def next_page(self, href: str, base: str) -> Link | None:
+        """Where a reader says that a listing goes on. That may be a search, and is not tidied."""
+        url = urls.normalise(href, base)
+        if not url or len(url) > urls.MAX_LENGTH or not self.on_site(url) or self._excludes(url):
+            return None
+        return Link(url, self.key(url), Rank.CATEGORY)
 
     def on_page(self, document: LexborHTMLParser, url: str) -> Iterator[Link]:
         base = document.css_first("base[href]")
@@ -112,6 +120,9 @@ class Links:
             if target and (link := self._judge(target, page)):
                 pictured = link.rank == Rank.OTHER and node.css_first("img")
                 yield Link(link.url, link.key, Rank.PRODUCT) if pictured else link
+
+    def _excludes(self, url: str) -> bool:
+        return any(pattern.search(url) for pattern in self._exclude)
 
     def _judge_afresh(self, address: str, from_page: int) -> Link | None:
         url = urls.normalise(address)

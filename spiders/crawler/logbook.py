@@ -1,6 +1,7 @@
 """What a crawl has found and missed: streamed to its batch, and summed up in its report."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
@@ -14,8 +15,8 @@ from lake.schema import Outcome
 from spiders.crawler.job import Report
 
 PROGRESS_SECONDS = 10
-SAMPLES = 3
 NAMED_GAPS = 5
+MAX_NOTES = 20
 
 
 def header(response: Response | None, name: str) -> str | None:
@@ -34,6 +35,7 @@ class Logbook:
         self.gaps = 0
         self.tell = tell
         self._writer = writer
+        self._notes: Counter[str] = Counter()
         self._told_at = time.monotonic()
 
     @property
@@ -49,6 +51,11 @@ class Logbook:
         """Stop the crawl, because it went wrong. The first cause stands."""
         if not self.stopped:
             self.report.error = why
+
+    def note(self, what: str) -> None:
+        """Something that a person should hear: once, with how often it happened."""
+        known = what in self._notes or len(self._notes) < MAX_NOTES
+        self._notes[what if known else "a note that there was no room for"] += 1
 
     def gap(self, why: str, *, always_named: bool = False) -> None:
         """Note that offers may have been missed, so that the crawl is not complete."""
@@ -79,10 +86,13 @@ class Logbook:
             self._told_at = time.monotonic()
             self.tell(f"so far, {self.report}")
 
+    def respelled(self, url: str, fetched_as: str) -> None:
+        """Log as a redirect that a card's link is tidied, so that the card still finds its page."""
+        if self._writer:
+            self._writer.fetched(url, datetime.now(UTC), "redirect", detail=fetched_as)
+
     def observe(self, response: Response, readings: Sequence[Reading]) -> None:
         self.report.observations += len(readings)
-        if len(self.report.samples) < SAMPLES and not readings[0].fault:
-            self.report.samples.append(readings[0].offer)
         if self._writer:
             url, now = shown(response.url), datetime.now(UTC)
             content_type = header(response, "Content-Type")
@@ -90,17 +100,20 @@ class Logbook:
             for reading in readings:
                 self._writer.observe(reading, now, url, reply_id)
 
-    def close(self) -> Report:
+    def close(self, *, whole: bool, exhaustive: bool, walked: bool) -> Report:
+        """Commit the batch. The arguments are as routes.py has them."""
         report = self.report
+        report.notes += [f"{n} ({c} times)" if c > 1 else n for n, c in self._notes.items()]
         if self.gaps > NAMED_GAPS:
             report.notes.append(f"not complete: {self.gaps} such gaps in all")
-        report.complete = not (self.gaps or self.stopped)
+        report.complete = exhaustive and not (self.gaps or self.stopped)
         if self._writer:
             self._writer.counts["requests"] = report.requests
+            self._writer.counts["walks"] = int(walked)
             self._writer.commit(
                 kind="crawl",
                 scope="site",
-                whole=True,
+                whole=whole,
                 complete=report.complete,
                 blocked=report.blocked,
                 error=report.error,

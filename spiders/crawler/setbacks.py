@@ -2,9 +2,9 @@
 
 from lake.schema import Outcome
 from spiders.crawler.conduct.throttle import Pace
-from spiders.crawler.frontier import Page
 from spiders.crawler.logbook import Logbook, shown
 from spiders.crawler.shapes import page_number
+from spiders.crawler.visit import Visit
 
 MAX_WALLS = 5
 MAX_FAILURES = 25
@@ -13,21 +13,20 @@ WALL_PAUSE_SECONDS = 1
 
 class Setbacks:
     def __init__(self, logbook: Logbook, pace: Pace, starts: int) -> None:
-        self.starts_open = starts
         self.doubtful = False
         """A way to offers has gone, so those seen before must be asked for by address."""
         self._logbook, self._pace = logbook, pace
+        self._starts_open = starts
         self._started = False
         self._walls = self._failures = 0
         self._last_wall: str | None = None
 
-    def weigh(
-        self, page: Page, outcome: Outcome, detail: str | None, *, known: bool, disallowed: bool
-    ) -> None:
-        """`known`: an earlier crawl found an offer there. `disallowed`: by robots.txt."""
-        why = f"{shown(page.url)}: {detail}"
+    def weigh(self, visit: Visit, *, known: bool) -> None:
+        """`known`: an earlier crawl read an offer on that page."""
+        page, outcome = visit.page, visit.outcome
+        why = f"{shown(page.url)}: {visit.detail}"
         if page.role == "start":
-            self._weigh_start(outcome, why, disallowed)
+            self._weigh_start(outcome, why, visit.disallowed)
         elif page.role == "sitemap" and outcome in ("gone", "forbidden", "blocked", "other"):
             # /sitemap.xml is only a guess. Any other was named by robots.txt or an index.
             if page.referrer:
@@ -53,12 +52,12 @@ class Setbacks:
             self._logbook.block(f"a bot wall, and no offer read, at {self._last_wall}")
 
     def _weigh_start(self, outcome: Outcome, why: str, disallowed: bool) -> None:
-        self.starts_open -= 1
+        self._starts_open -= 1
         if outcome == "blocked":
             self._logbook.block(f"a bot wall at {why}")
         elif outcome not in ("failed", "forbidden", "gone"):
             self._started = True
-        elif self._started or self.starts_open:
+        elif self._started or self._starts_open:
             self._logbook.gap(why)
         elif disallowed:
             self._logbook.block(why)

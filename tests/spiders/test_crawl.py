@@ -9,6 +9,7 @@ from tests.shop_server import (
     ShopServer,
     links,
     product,
+    publish,
     redirect,
     rows,
     sitemap,
@@ -18,6 +19,7 @@ from tests.shop_server import (
 
 def run(home, shop, **keys):
     batch_id = crawl(home, write_site(home, shop.url, **keys))
+    publish(home, batch_id)
     names = sorted(row["name"] for row in rows(home, batch_id, "observations"))
     return batches.find(home.lake, batch_id).manifest, names
 

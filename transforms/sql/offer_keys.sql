@@ -75,19 +75,31 @@ pages AS (
     GROUP BY site, handle, moment
 ),
 
+-- A card's link may redirect to its page, after the crawler has tidied it. A link where a page was
+-- once read stays with that page: shops also send a withdrawn product's link to its successor.
+linked_cards AS (
+    SELECT c.*, 'url:' || coalesce(further.target, r.target, c.own_address) AS link
+    FROM keyed c
+    LEFT JOIN (
+        FROM redirects ANTI JOIN pages ON pages.site = redirects.site AND handle = 'url:' || url
+    ) r ON r.site = c.site AND r.url = c.own_address
+    LEFT JOIN redirects further ON further.site = c.site AND further.url = r.target
+    WHERE c.kind = 'card'
+),
+
 cards AS (
     SELECT
-        c.* REPLACE (
+        c.* EXCLUDE (link) REPLACE (
             coalesce(by_item.offer_key, by_url.offer_key, c.offer_key) AS offer_key,
             coalesce(if(by_item.offer_key IS NULL, by_url.address, by_item.address), c.address)
                 AS address
         )
-    FROM (FROM keyed WHERE kind = 'card') c
+    FROM linked_cards c
     ASOF LEFT JOIN pages by_item
         ON by_item.site = c.site AND by_item.handle = c.stated_item
         AND by_item.since <= c.observed_at
     ASOF LEFT JOIN pages by_url
-        ON by_url.site = c.site AND by_url.handle = 'url:' || c.own_address
+        ON by_url.site = c.site AND by_url.handle = c.link
         AND by_url.since <= c.observed_at
     -- A card for a page of several offers does not say whose price it shows.
     WHERE coalesce(by_item.offer_key, by_url.offer_key) IS NOT NULL

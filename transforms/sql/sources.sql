@@ -19,6 +19,14 @@ FROM raw_fetches f
 JOIN manifests m USING (batch_id)
 WHERE f.outcome = 'gone';
 
+-- Where each address that redirects last led.
+CREATE TEMP VIEW redirects AS
+SELECT m.site, f.url, arg_max(f.detail, f.fetched_at) AS target
+FROM raw_fetches f
+JOIN manifests m USING (batch_id)
+WHERE f.outcome = 'redirect'
+GROUP BY ALL;
+
 -- Joins the parts of a key, so that no two lists of parts give the same text.
 CREATE TEMP MACRO key_of(parts) AS
     array_to_string(list_transform(parts, lambda part: coalesce(part, '')), chr(31));

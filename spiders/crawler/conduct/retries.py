@@ -64,7 +64,7 @@ class Retries(Rule):
 
     async def _again(self, request: Request, response: Response | None, why: str) -> Request | None:
         tries = request.meta.get("tries", 1)
-        if tries > RETRIES or self.logbook.stopped or self.spider.spent:
+        if tries > RETRIES or self.logbook.stopped or self.spider.itinerary.spent:
             return None
         self.logbook.fetched(request, response, "failed", f"{why}; to be tried again")
         await asyncio.sleep(tries / 2)

@@ -66,7 +66,7 @@ class Robots(Rule):
             self.spider.pace.delay = delay
             self.logbook.tell(f"robots.txt asks for {delay:g} s between requests")
         for sitemap in rules.sitemaps:
-            self.spider.add_sitemap(sitemap, url)
+            self.spider.itinerary.add_sitemap(sitemap, url)
         return rules
 
     async def _fetch(self, first: str) -> Response:

@@ -28,7 +28,7 @@ class Pace:
 
 class Throttle(Rule):
     async def process_request(self, request: Request) -> None:
-        while not (self.logbook.stopped or self.spider.spent):
+        while not (self.logbook.stopped or self.spider.itinerary.spent):
             if (wait := self.spider.pace.wait_left()) <= 0:
                 self.spider.pace.mark()
                 self.logbook.report.requests += 1

@@ -38,7 +38,7 @@ def test_a_crash_gives_a_failed_batch(home, tmp_path, monkeypatch):
 
 
 def test_a_callback_that_raises_gives_a_failed_batch(home, tmp_path, monkeypatch):
-    fault = "import spiders.extraction as e; e.read_reply = lambda *args, **keys: 1 / 0"
+    fault = "import spiders.readers as r; r.read = lambda *args, **keys: 1 / 0"
     (tmp_path / "sitecustomize.py").write_text(fault)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with ShopServer({"/": product("a")}) as shop:

@@ -1,0 +1,175 @@
+"""Which page a crawl asks for next: the bulk interface, else the start pages and then its route."""
+
+from collections import deque
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urljoin, urlsplit
+
+from lake import urls
+from lake.home import Home
+from spiders.crawler.bulk import Bulk
+from spiders.crawler.conduct.throttle import Pace
+from spiders.crawler.cover import cover
+from spiders.crawler.frontier import Frontier, Page, Role
+from spiders.crawler.job import Job, Report
+from spiders.crawler.links import Link, Links, Rank
+from spiders.crawler.logbook import Logbook
+from spiders.crawler.memory import Memory, recall
+from spiders.crawler.routes import Refresh, Search, Walk
+from spiders.crawler.setbacks import Setbacks
+from spiders.crawler.visit import Visit
+
+MIN_SHARE_ON_CARDS = 0.5
+
+
+class Itinerary:
+    def __init__(self, job: Job, logbook: Logbook) -> None:
+        self._job, self._logbook = job, logbook
+        site = job.site
+        self.links, self.frontier = Links(site), Frontier()
+        self.pace = Pace(site.throttle.delay)
+        self.cut = False
+        """A request was wanted, and not sent."""
+        self._starts = [url for url in site.start_urls if url != site.bulk_url]
+        self._setbacks = Setbacks(logbook, self.pace, len(self._starts))
+        self._memory = self._recall()
+        self.route, self._is_walk = self._choose_route()
+        # These go first, and the frontier waits for them: bulk pages may make it needless, and
+        # start pages say which edition of the shop to keep to.
+        self._leading: deque[Page] = deque()
+        self._leading_open = 0
+        self._bulk = Bulk(self.frontier, logbook)
+        self._by_pages = self._finished = False
+        if site.bulk_url:
+            self._lead(site.bulk_url, "bulk")
+        else:
+            self._start()
+
+    @property
+    def spent(self) -> bool:
+        """Whether the job has sent all the requests that it may."""
+        return self._logbook.report.requests >= self._job.site.max_pages
+
+    def next_page(self) -> Page | None:
+        if self._logbook.stopped or self.spent:
+            return None
+        if self._leading:
+            return self._leading.popleft()
+        return self.frontier.pop() if self._by_pages and not self._leading_open else None
+
+    def idle(self) -> None:
+        """No request is open. If none is queued either, the route has its last say."""
+        if self._finished or self._leading_open or not self._by_pages or self.frontier.has_next():
+            return
+        self._finished = True
+        doubtful = self._logbook.gaps or self._setbacks.doubtful or self.frontier.set_aside()[0]
+        self.route.finish(doubtful=bool(doubtful))
+
+    def add_sitemap(self, href: str, referrer: str | None) -> None:
+        if url := urls.normalise(href, referrer):
+            self.route.add_sitemap(url, referrer)
+
+    def was_withdrawn(self, visit: Visit) -> bool:
+        """Whether a product's address now redirects to a listing or the home page."""
+        known, end = self._memory.product(visit.page.key), self.links.key(visit.url)
+        if not (known and known.offers) or end == visit.page.key:
+            return False
+        state = self.frontier.state(end) if visit.outcome == "redirect" else visit.outcome
+        return state == "listing" or (state == "other" and urlsplit(visit.url).path == "/")
+
+    def visited(self, visit: Visit) -> None:
+        page = visit.page
+        if page.role in ("start", "bulk"):
+            self._leading_open -= 1
+        self._spare_pages(visit)
+        if page.role == "bulk":
+            self._read_bulk(visit)
+            return
+        if page.role == "start" and visit.outcome in ("product", "listing", "other"):
+            self.links.settle(visit.url, visit.found.document)
+            self.add_sitemap(urljoin(visit.url, "/sitemap.xml"), None)
+        if visit.found.cut_short:
+            self._logbook.gap(f"{visit.url}: {visit.found.cut_short}")
+        if visit.outcome != "blocked":
+            self.route.follow(visit)
+        if page.role != "sitemap":
+            # A redirect to a page that was already met must not overwrite what that came to.
+            end = page.key if visit.outcome == "redirect" else self.links.key(visit.url)
+            offers = map(visit.identity, visit.found.readings)
+            self.frontier.close({page.key, end}, page.url, visit.outcome, offers)
+        known = self._memory.product(page.key)
+        self._setbacks.weigh(visit, known=bool(known and known.offers))
+
+    def conclude(self) -> Report:
+        count, example = self.frontier.set_aside()
+        if count:
+            note = f"gave up on {count} addresses whose like led to no new offer, such as {example}"
+            self._logbook.report.notes.append(note)
+        self.idle()
+        if self.spent and (self.cut or self._leading or (self._by_pages and self.frontier.pop())):
+            limit = self._job.site.max_pages
+            self._logbook.gap(f"stopped at max_pages, {limit} requests", always_named=True)
+        self._setbacks.conclude()
+        by_bulk = not self._by_pages
+        return self._logbook.close(
+            whole=self.route.whole,
+            exhaustive=self.route.exhaustive or (by_bulk and self.route.whole),
+            walked=self._is_walk or by_bulk,
+        )
+
+    def _recall(self) -> Memory:
+        return recall(Home(self._job.home).lake, self._job.site.name, self.links)
+
+    def _choose_route(self) -> tuple[Walk, bool]:
+        """The route, and whether it opens every page that it meets."""
+        job, memory = self._job, self._memory
+        period = timedelta(days=job.site.refresh.walk_days)
+        is_due = job.full or not memory.walked_at or datetime.now(UTC) - memory.walked_at >= period
+        parts = job.site, self.links, self.frontier
+        if job.confined:
+            return Search(*parts, Memory() if is_due else memory, self._logbook), is_due
+        items = {known.item for known in memory.products.values()}
+        on_cards = {item for listing in memory.listings.values() for item in listing.items}
+        # With few cards a refresh saves little, and has no listings in which to find what is new.
+        if is_due or len(on_cards) <= MIN_SHARE_ON_CARDS * len(items):
+            return Walk(*parts, memory, self._logbook), True
+        chains = cover(memory.listings, (memory.end(self.links.key(url)) for url in self._starts))
+        for chain in chains:
+            if link := self.links.next_page(chain.url, chain.url):
+                self.frontier.add(link, "listed")
+        return Refresh(*parts, memory, self._logbook), False
+
+    def _lead(self, url: str, role: Role) -> None:
+        self._leading.append(Page(self.links.key(url), url, role, 0, None))
+        self._leading_open += 1
+
+    def _start(self) -> None:
+        self._by_pages = True
+        for url in self._starts:
+            self.frontier.claim(Link(url, self.links.key(url), Rank.START))
+            self._lead(url, "start")
+
+    def _read_bulk(self, visit: Visit) -> None:
+        bulk = self._bulk
+        for url in bulk.read(visit):
+            self._lead(url, "bulk")
+        if self._leading_open or not bulk.trouble or self._logbook.stopped:
+            return
+        if not (self._starts or bulk.records):
+            self._logbook.fail(bulk.trouble)
+        elif not bulk.is_off:
+            self._logbook.gap(bulk.trouble)
+        if self._starts:
+            self._logbook.note(f"read the shop's pages instead of {bulk.trouble}")
+            self._start()
+
+    def _spare_pages(self, visit: Visit) -> None:
+        """A full record leaves its page nothing to add."""
+        for record in visit.records:
+            if url := record.offer.url:
+                self.frontier.cover(self.links.key(url))
+                self.frontier.cover(self.links.key(self._product_page(url)))
+
+    @staticmethod
+    def _product_page(url: str) -> str:
+        """The address less its choice of variant."""
+        return url.removesuffix(f"?{urls.variant_query(url)}")

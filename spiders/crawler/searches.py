@@ -1,0 +1,41 @@
+"""Marketplaces: which sites are kept to their listings, and where their searches begin."""
+
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from lake import yaml_file
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.sites import Site
+from spiders.readers import Reply, all_readers
+
+
+def is_confined(home: Home, site: Site) -> bool:
+    return any(
+        reader.claims(Reply(b"", url)) or reader.search_url(url, "any")
+        for reader in all_readers(home)
+        if reader.confined
+        for url in site.start_urls
+    )
+
+
+def with_searches(home: Home, site: Site, extra_queries: Iterable[str] = ()) -> Site:
+    """The site with a start page for each query. They replace a home page, and join any other."""
+    given = {"name": site.name, "start_urls": [], "queries": [*site.queries, *extra_queries]}
+    if not (queries := yaml_file.check(f"The site {site.name}", Site, given).queries):
+        return site
+    readers = all_readers(home)
+    searches = [
+        search
+        for query in queries
+        for url in site.start_urls
+        for reader in readers
+        if (search := reader.search_url(url, query))
+    ]
+    if not searches:
+        raise PricelakeError(
+            f"No reader knows how to search {site.start_urls[0]}, so the site {site.name} cannot "
+            "have queries. Leave out --query or `queries` to crawl the whole shop."
+        )
+    kept = [url for url in site.start_urls if urlsplit(url)[2:4] != ("/", "")]
+    return site.model_copy(update={"start_urls": list(dict.fromkeys(kept + searches))})

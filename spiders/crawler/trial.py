@@ -1,0 +1,102 @@
+"""A probe's itinerary: it tries the platform's bulk interface, and ends at a few offers."""
+
+from decimal import Decimal
+
+from lake.home import Home
+from spiders.crawler.bulk import Bulk
+from spiders.crawler.itinerary import Itinerary
+from spiders.crawler.job import Job, Report
+from spiders.crawler.links import Link, Rank, declared_language
+from spiders.crawler.logbook import Logbook, header
+from spiders.crawler.memory import Memory
+from spiders.crawler.visit import Visit
+from spiders.readers import Reply, all_readers
+
+SAMPLES = 3
+SITEMAPS = 5
+
+
+class Trial(Itinerary):
+    def __init__(self, job: Job, logbook: Logbook) -> None:
+        super().__init__(job, logbook)
+        self._report = logbook.report
+        self._sitemaps = 0
+        self._candidates: list[str] = []
+        self._listed: list[Visit] = []
+        self._bulk_prices: dict[str, set[Decimal | None]] = {}
+        self._agreements: list[bool] = []
+
+    @property
+    def spent(self) -> bool:
+        sampled = len(self._report.samples) >= SAMPLES and not self._leading_open
+        return sampled or super().spent
+
+    def add_sitemap(self, href: str, referrer: str | None) -> None:
+        self._sitemaps += 1
+        if self._sitemaps <= SITEMAPS:
+            super().add_sitemap(href, referrer)
+
+    def visited(self, visit: Visit) -> None:
+        super().visited(visit)
+        found, report = visit.found, self._report
+        if found.document and visit.outcome != "blocked":
+            report.language = report.language or declared_language(found.document)
+        if visit.outcome == "product":
+            self._sample(visit)
+        elif found.readings:
+            self._listed.append(visit)
+        if visit.page.role == "start" and visit.records and not found.document:
+            report.bulk_url = visit.page.url  # The address given is itself a feed.
+            report.samples += [record.offer for record in visit.records if not record.fault]
+        elif visit.page.role == "start" and found.document:
+            self._candidates = self._bulk_urls(visit)
+            self._try_next_candidate()
+
+    def conclude(self) -> Report:
+        report = self._report
+        if self._agreements and not any(self._agreements):
+            self._logbook.tell(f"not using {report.bulk_url}: its prices are not the pages' prices")
+            report.bulk_url = None
+        listed = [r.offer for visit in self._listed for r in visit.found.readings if not r.fault]
+        report.samples = (report.samples or listed)[:SAMPLES]
+        return super().conclude()
+
+    def _recall(self) -> Memory:
+        return Memory()
+
+    def _bulk_urls(self, start: Visit) -> list[str]:
+        assert start.response
+        content_type = header(start.response, "Content-Type")
+        reply = Reply(start.response.body, start.url, content_type, self._job.site)
+        readers = all_readers(Home(self._job.home))
+        return [url for reader in readers for url in reader.bulk_urls(reply)]
+
+    def _try_next_candidate(self) -> None:
+        if self._candidates:
+            self._lead(self._candidates.pop(0), "bulk")
+
+    def _read_bulk(self, visit: Visit) -> None:
+        bulk = Bulk(self.frontier, self._logbook)
+        bulk.read(visit)
+        if bulk.trouble:
+            self._logbook.tell(f"not using {bulk.trouble}")
+            self._try_next_candidate()
+            return
+        self._report.bulk_url = visit.page.url
+        for record in visit.records:
+            page = self._product_page(record.offer.url or "")
+            self._bulk_prices.setdefault(self.links.key(page), set()).add(record.offer.price)
+            # Pages name the currency, which a list may not, and show whether its prices hold.
+            link = self.links.link(page, visit.url)
+            if link and len(self._bulk_prices) <= SAMPLES:
+                self.frontier.add(Link(link.url, link.key, Rank.START), "listed", visit.url)
+
+    def _spare_pages(self, visit: Visit) -> None:
+        """A probe wants to see them."""
+
+    def _sample(self, visit: Visit) -> None:
+        readings = [reading for reading in visit.found.readings if not reading.fault]
+        self._report.samples += [reading.offer for reading in readings[:1]]
+        prices = {reading.offer.price for reading in readings} - {None}
+        if prices and (in_bulk := self._bulk_prices.get(visit.page.key)):
+            self._agreements.append(bool(prices & in_bulk))

@@ -1,0 +1,41 @@
+"""What asking for one page came to."""
+
+from dataclasses import dataclass
+
+from scrapy.http import Response
+
+from lake.offer import Reading
+from lake.schema import Outcome
+from spiders.crawler.frontier import Page
+from spiders.extraction import Extraction
+
+
+@dataclass(frozen=True)
+class Visit:
+    page: Page
+    url: str
+    """Where it ended, after any redirects."""
+    outcome: Outcome
+    detail: str | None
+    found: Extraction
+    """Empty if there was nothing to read."""
+    response: Response | None
+    disallowed: bool
+    """By robots.txt."""
+
+    @property
+    def cards(self) -> list[Reading]:
+        return [reading for reading in self.found.readings if reading.kind == "card"]
+
+    @property
+    def records(self) -> list[Reading]:
+        """Offers that a listing gives in full, as a bulk interface does."""
+        readings = self.found.readings if self.outcome == "listing" else []
+        return [reading for reading in readings if reading.kind == "page"]
+
+    def identity(self, reading: Reading) -> str:
+        """Enough to tell a new offer from one that was met under another address."""
+        offer = reading.offer
+        place = offer.url if self.outcome == "listing" else self.url.partition("?")[0]
+        item = reading.item_id or offer.sku or reading.canonical_url or place
+        return repr((reading.kind, item, offer.name, offer.variant, offer.price))

@@ -1,0 +1,88 @@
+import duckdb
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lake import batches
+from spiders.crawl import crawl
+from spiders.crawler.cards import DAY_SECONDS, is_due
+from spiders.crawler.cover import cover
+from spiders.crawler.memory import Listing
+from tests.shop_server import ShopServer, listing, product, publish, redirect, sitemap, write_site
+from transforms.build import build
+
+
+def stock(shop, prices, shown, menu=()):
+    """Pages state `prices`. Cards, four to a page, do too, unless `shown` has another or False."""
+    hrefs = {"moved": "/old-link", "tidied": "/p/tidied?sort=name", "alien": "http://127.0.0.1:1/"}
+    cards = [
+        (hrefs.get(name, f"/p/{name}"), f"Kettle {name}", shown.get(name, price))
+        for name, price in prices.items()
+        if shown.get(name) is not False
+    ]
+    shop.pages = {f"/p/{name}": product(f"Kettle {name}", price) for name, price in prices.items()}
+    shop.pages |= {
+        "/": listing(also=["/all", "/few", "/about", *menu]),
+        "/about": listing(),
+        "/few": listing(*cards[:4]),
+        "/all": listing(*cards[:4], next_url="/all?page=2"),
+        "/all?page=2": listing(*cards[4:8], next_url="/all?page=3"),
+        "/all?page=3": listing(*cards[8:]),
+        "/old-link": redirect("/p/moved"),
+        "/sitemap.xml": sitemap(*(f"{shop.url}/p/{name}" for name in prices if name != "alien")),
+    }
+    shop.visits.clear()
+
+
+def test_a_refresh_opens_only_the_pages_that_it_must_and_misses_no_price(home):
+    names = ["a", "b", "c", "d", "moved", "tidied", "alien", "liar", "e", "f", "mute", "sold"]
+    prices = dict.fromkeys([*names, "hidden"], "10.00")
+    shown = {"liar": "8.00", "mute": None, "hidden": False}
+    with ShopServer() as shop:
+        site = write_site(home, shop.url, refresh={"details_days": 3650})
+        stock(shop, prices, shown)
+        publish(home, walk := crawl(home, site))
+
+        del prices["sold"]
+        prices = dict.fromkeys(["new", *prices, "mapped", "shelved"], "12.00")
+        stock(shop, prices, shown | {"mapped": False, "shelved": False}, menu=["/shelf"])
+        shop.pages["/shelf"] = listing(also=["/p/shelved"])
+        shop.pages["/sitemap.xml"] = sitemap(f"{shop.url}/p/a", f"{shop.url}/p/mapped")
+        publish(home, refresh := crawl(home, site))
+
+    opened = [f"/p/{name}" for name in "new mapped shelved liar mute hidden sold".split()]
+    listings = ["/", "/all", "/all?page=2", "/all?page=3", "/shelf"]
+    assert sorted(shop.paths) == sorted(["/robots.txt", "/sitemap.xml", *listings, *opened])
+    first, second = (batches.find(home.lake, each).manifest for each in (walk, refresh))
+    assert (first.complete, second.complete, second.whole) == (True, False, True)
+    build(home)
+    with duckdb.connect(home.path / "warehouse.duckdb", read_only=True) as db:
+        offers = db.sql("SELECT name[8:], price::INTEGER, status FROM offers").fetchall()
+    expected = [(name, 12, "listed") for name in prices] + [("sold", 10, "delisted")]
+    assert sorted(offers) == sorted(expected)
+
+
+def test_each_page_falls_due_once_a_period_and_not_all_on_one_day():
+    def due(day):
+        start = day * DAY_SECONDS
+        return [n for n in range(700) if is_due(f"shop/p/{n}", start, start + DAY_SECONDS, 7)]
+
+    week = [due(day) for day in range(7)]
+    assert sorted(n for day in week for n in day) == list(range(700))
+    assert max(map(len, week)) < 140
+
+
+def test_one_long_listing_displaces_the_short_ones_that_it_holds():
+    listings = {
+        "short": Listing("short", [], set("abcd")),
+        "all": Listing("all", ["all2"], set("abc")),
+        "all2": Listing("all2", [], set("def")),
+    }
+    assert [chain.url for chain in cover(listings, [])] == ["all"]
+
+
+@given(st.lists(st.sets(st.sampled_from("abcdefgh"))))
+def test_a_cover_shows_every_item_and_no_listing_is_needless(shelves):
+    chains = cover({str(n): Listing(str(n), [], items) for n, items in enumerate(shelves)}, [])
+    assert set().union(*(chain.items for chain in chains)) == set().union(*shelves)
+    for chain in chains:
+        assert chain.items.difference(*(other.items for other in chains if other is not chain))
