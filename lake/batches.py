@@ -146,10 +146,9 @@ def key(batch_id: str, file: str) -> str:
 def next_batch_id(lake: Lake, batch_id: str) -> str:
     """The first free id after another, so that a correction takes its place in the order."""
     while lake.keys(folder(batch_id)):
-        began, _, site = batch_id.partition("-")
-        batch_id = (
-            f"{timestamp(datetime.fromisoformat(f'{began[:15]}.{began[15:]}') + _TICK)}-{site}"
-        )
+        stamp, _, site = batch_id.partition("-")
+        began = datetime.fromisoformat(f"{stamp[:15]}.{stamp[15:]}")
+        batch_id = f"{timestamp(began + _TICK)}-{site}"
     return batch_id
 
 

@@ -15,6 +15,9 @@ class Settings(yaml_file.Section):
     keep_replies_days: int = Field(
         90, ge=0, le=36_500, description="Give the days that stored replies are kept for replay."
     )
+    build_memory_gb: float = Field(
+        2.5, ge=0.5, description="Give the GB that a build may use before it spills to disk."
+    )
     contact: str | None = Field(
         None,
         pattern=r"^[ -~]{1,200}$",

@@ -14,19 +14,24 @@ _SCHEMA = pa.schema(dict.fromkeys(_COLUMNS, pa.string()))
 
 
 def normalise_urls(work: Workspace) -> None:
+    """Parse the URLs that no earlier build has."""
+    work.read(work.plan.workload().batches)
+    work.load_base("parsed_urls")
+    if not work.plan.base:
+        work.db.register("base_parsed_urls", _SCHEMA.empty_table())
     raw = work.db.sql(
-        "SELECT url, coalesce(canonical_url, '') AS canonical_url FROM all_observations"
-        " WHERE url IS NOT NULL UNION SELECT url, '' FROM gone_pages"
+        """(SELECT url, canonical_url FROM all_observations WHERE url IS NOT NULL
+            UNION SELECT url, '' FROM fetches WHERE outcome = 'gone')
+           EXCEPT SELECT url, canonical_url FROM base_parsed_urls"""
     ).to_arrow_table()
     parts = [
         pa.RecordBatch.from_pylist([_parse(**row) for row in part.to_pylist()], _SCHEMA)
         for part in raw.to_batches(50_000)
     ]
-    work.db.register("parsed_urls", pa.Table.from_batches(parts, _SCHEMA))
-    work.run("sql/addresses")
-    work.save("addresses")
-    distinct = work.count("(SELECT DISTINCT address FROM addresses)")
-    logger.info("%d raw URLs come to %d addresses", len(raw), distinct)
+    work.db.register("new_urls", pa.Table.from_batches(parts, _SCHEMA))
+    work.save("parsed_urls", "FROM base_parsed_urls UNION ALL FROM new_urls")
+    distinct = work.count("(SELECT DISTINCT claimed_address FROM new_urls)")
+    logger.info("%d new raw URLs come to %d addresses", len(raw), distinct)
 
 
 def _parse(url: str, canonical_url: str) -> dict[str, str | None]:

@@ -63,7 +63,7 @@ def _build(home: Home, full: bool, lease: Lease) -> None:
 
 
 def _start(home: Home, full: bool) -> Plan | None:
-    plan, published = make_plan(home), generations.current(home.lake)
+    plan, published = make_plan(home, full=full), generations.current(home.lake)
     if (
         not full
         and published
@@ -88,7 +88,7 @@ def _overtaken(home: Home, build_id: str) -> bool:
 
 def _run(home: Home, plan: Plan, step: str) -> None:
     try:
-        with open_workspace(home.lake, plan) as work:
+        with open_workspace(home.lake, plan, home.settings.build_memory_gb) as work:
             STEPS[step](work)
     except (duckdb.IOException, duckdb.InvalidInputException) as error:
         raise PricelakeError(

@@ -1,46 +1,70 @@
-"""Dedupe: observations -> offers with lasting ids, their latest state and their timeline."""
+"""Dedupe: observations -> offers with lasting ids, their latest state and their spans of one price.
+
+Sites share no offer, so each is taken by itself. One with no new batch keeps what the last build
+made of it. One that has only gained later batches goes on from there. Any other is read anew.
+"""
 
 import logging
 
 from lake.offer import OFFER_FIELDS
 from transforms import ledger
+from transforms.plan import Workload
 from transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
-_LATEST = ", ".join(
-    f"arg_max_null({field}, (observed_at, batch_id))"
+STATE = ("looks", "witnesses", "redirects", "spans", "offer_states", "offer_aliases")
+
+_LATEST_FIELDS = ", ".join(
+    f"arg_max_null({field}, (last_seen, batch_id))"
     f" FILTER (NOT list_contains(unread, '{'price' if field == 'currency' else field}')) AS {field}"
     for field in OFFER_FIELDS
 )
-_OFFER_STATES = f"""
-CREATE TABLE offer_states AS
-WITH latest AS (
-    SELECT
-        offer_id, site, {_LATEST},
-        min(observed_at) AS first_seen,
-        max(observed_at) AS last_seen,
-        max(observed_at) FILTER (NOT list_contains(unread, 'price')) AS price_seen,
-        arg_max(batch_id, (observed_at, batch_id)) AS batch_id
-    FROM offer_observations
-    GROUP BY offer_id, site
-)
-SELECT l.*, if(d.offer_id IS NULL, 'listed', 'delisted') AS status
-FROM latest l
-LEFT JOIN delistings d ON d.offer_id = l.offer_id AND d.delisted_at > l.last_seen
-"""
 
 
 def dedupe(work: Workspace) -> None:
-    work.load("addresses")
-    work.run("sql/sightings")
-    work.run("sql/offer_keys")
-    ledger.assign_ids(work, "offer")
-    for script in ("offer_observations", "delistings", "timeline"):
-        work.run(f"sql/{script}")
-    work.db.execute(_OFFER_STATES)
-    work.save("offer_states")
-    work.save("timeline")
-    logger.info(
-        "%d observations show %d offers", work.count("sightings"), work.count("offer_states")
+    work.load("parsed_urls")
+    work.load_base(*STATE)
+    workload = work.plan.workload()
+    if unsettled := _identify(work, workload):
+        logger.info("New batches change the past of %s; reading it again", ", ".join(unsettled))
+        work.clear()
+        _identify(work, workload := work.plan.workload(anew=unsettled))
+
+    work.run("sql/dedupe/delistings")
+    work.run("sql/dedupe/spans")
+    work.run("sql/dedupe/offer_states", latest_fields=_LATEST_FIELDS)
+    work.db.execute(
+        "CREATE VIEW offer_aliases AS SELECT site, old_id, id"
+        " FROM retired_ids JOIN offer_states ON offer_id = id"
     )
+    logger.info(
+        "%d new observations in %d batches; the sites that changed have %d offers",
+        *(work.count("new_facts"), len(workload.batches), work.count("offer_states")),
+    )
+    for table in STATE:
+        columns = ", ".join(work.db.table(f"old_{table}").columns)
+        rows = f"SELECT {columns} FROM {table}"
+        if workload.unchanged:
+            rows += f" UNION ALL FROM base_{table} WHERE site IN (FROM unchanged_sites)"
+        work.save(table, rows)
+    ledger.save_entries(work, "offer")
+
+
+def _identify(work: Workspace, workload: Workload) -> list[str]:
+    """Give each new observation its offer. Returns the sites that must be read anew after all."""
+    work.read(workload.batches)
+    work.run("sql/dedupe/state", fields=", ".join(OFFER_FIELDS))
+    work.db.execute(
+        "CREATE TABLE unchanged_sites AS FROM unnest(?::VARCHAR[])", [workload.unchanged]
+    )
+    for table in STATE if workload.grown else ():
+        work.db.execute(
+            f"INSERT INTO old_{table} FROM base_{table} WHERE site IN (FROM unnest(?))",
+            [workload.grown],
+        )
+    for script in ("looks", "addresses", "items", "offer_keys", "cards"):
+        work.run(f"sql/dedupe/{script}")
+    ledger.assign_ids(work, "offer")
+    work.run("sql/dedupe/sightings")
+    return [site for (site,) in work.db.sql("FROM unsettled_sites ORDER BY site").fetchall()]

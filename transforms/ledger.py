@@ -14,18 +14,17 @@ _ENTRIES = pa.schema({"member": pa.string(), "id": pa.int64(), "build_id": pa.st
 
 
 def assign_ids(work: Workspace, kind: Kind) -> None:
-    """From the table KIND_members, make `cluster_ids`, and save KIND_aliases and new entries."""
+    """From the table KIND_members, make `cluster_ids`, `retired_ids` and `new_entries`."""
     files = [key for key in work.plan.ledger if key.startswith(f"ledger/{kind}/")]
     work.view("entries", files, _ENTRIES)
     work.db.execute(f"CREATE VIEW members AS FROM {kind}_members")
     work.run("sql/assign_ids")
-    work.db.execute(f"CREATE TABLE {kind}_aliases AS FROM retired_ids")
-    work.db.execute(
-        f"CREATE TABLE {kind} AS SELECT member, id, ? AS build_id FROM new_entries ORDER BY id",
-        [work.plan.build_id],
-    )
-    work.save(f"{kind}_aliases")
-    work.save(kind, folder="entries")
+
+
+def save_entries(work: Workspace, kind: Kind) -> None:
+    """Keep the new entries with the build. They join the ledger when it is published."""
+    entries = f"SELECT member, id, '{work.plan.build_id}' AS build_id FROM new_entries ORDER BY id"
+    work.save(kind, entries, folder="entries")
 
 
 def moved_on(lake: Lake, plan: Plan) -> bool:

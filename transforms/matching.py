@@ -17,4 +17,6 @@ def match(work: Workspace) -> None:
         " FROM product_members JOIN cluster_ids USING (cluster)"
     )
     work.save("offer_products")
+    work.save("product_aliases", "FROM retired_ids")
+    ledger.save_entries(work, "product")
     logger.info("%d offers are %d products", work.count("offer_states"), work.count("cluster_ids"))

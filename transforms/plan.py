@@ -2,16 +2,38 @@
 
 import hashlib
 import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from importlib.metadata import version
+from functools import cache
+from pathlib import Path
 
+import duckdb
 from pydantic import BaseModel
 
-from lake import batches, generations
+from lake import batches, generations, urls
 from lake.batches import Batch
 from lake.home import Home
 from lake.sites import site_files
 from lake.storage import Lake
+
+
+@dataclass
+class Workload:
+    """What a build has to read. A site in neither list is read from its first batch."""
+
+    batches: list[Batch] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    grown: list[str] = field(default_factory=list)
+    """Sites whose only change is new batches, all later than the old."""
+
+
+class Base(BaseModel):
+    """The published build that this one goes on from."""
+
+    build_id: str
+    batch_ids: list[str]
 
 
 class Plan(BaseModel):
@@ -21,7 +43,9 @@ class Plan(BaseModel):
     sites: list[str]
     """Those with a site file, crawled yet or not."""
     carry_days: int
+    code: str
     ledger: list[str]
+    base: Base | None = None
 
     def key(self, file: str) -> str:
         return f"builds/{self.build_id}/{file}"
@@ -34,26 +58,68 @@ class Plan(BaseModel):
     def inputs(self) -> str:
         """Equal for two plans that give the same warehouse. Prices expire by the UTC day."""
         states = [(batch.id, batch.status) for batch in self.batches]
-        rest = self.model_dump(exclude={"build_id", "as_of", "batches", "ledger"})
-        facts = (version("pricelake"), self.as_of.date(), states, rest)
+        rest = self.model_dump(exclude={"build_id", "as_of", "batches", "ledger", "base"})
+        facts = (self.as_of.date(), states, rest)
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
+    def workload(self, anew: Collection[str] = ()) -> Workload:
+        now, before = defaultdict(list), defaultdict(set)
+        for batch in self.published:
+            now[batch.manifest.site].append(batch)
+        for batch_id in self.base.batch_ids if self.base else ():
+            before[batch_id.partition("-")[2]].add(batch_id)
+        workload = Workload()
+        for site, published in now.items():
+            old = [batch for batch in published if batch.id in before[site]]
+            new = [batch for batch in published if batch.id not in before[site]]
+            until = max((batch.manifest.observed_to for batch in old), default=None)
+            intact = until and len(old) == len(before[site]) and site not in anew
+            if until and intact and all(batch.manifest.observed_from > until for batch in new):
+                (workload.grown if new else workload.unchanged).append(site)
+                workload.batches += new
+            else:
+                workload.batches += published
+        return workload
 
-def make_plan(home: Home) -> Plan:
+
+def make_plan(home: Home, *, full: bool) -> Plan:
     """Call under the build lease. Builds are numbered, as clocks of machines may disagree."""
     lake, published = home.lake, generations.current(home.lake)
     ledger = lake.keys("ledger")
     taken = [*lake.keys("builds"), *ledger, published.build_id if published else ""]
-    numbers = [int(found[0]) for key in taken if (found := re.search(r"\d{8}", key))]
-    return Plan(
-        build_id=f"{max(numbers, default=0) + 1:08}",
+    plan = Plan(
+        build_id=f"{max(map(_number, taken)) + 1:08}",
         as_of=datetime.now(UTC),
         batches=[batch for batch in batches.catalogue(lake) if batch.status != "pending"],
         sites=list(site_files(home)),
         carry_days=home.settings.carry_days,
+        code=_code(),
         ledger=ledger,
     )
+    if full or not published or not lake.exists(f"builds/{published.build_id}/plan.json"):
+        return plan
+    last = lake.read_json(f"builds/{published.build_id}/plan.json")
+    same_rules = (last.get("code"), last.get("carry_days")) == (plan.code, plan.carry_days)
+    # A build that died between the ledger and the pointer has left ids that the last one lacks.
+    if same_rules and all(_number(key) <= int(published.build_id) for key in ledger):
+        batch_ids = [batch.id for batch in Plan(**last).published]
+        plan.base = Base(build_id=published.build_id, batch_ids=batch_ids)
+    return plan
 
 
 def read_plan(lake: Lake, build_id: str) -> Plan:
     return Plan(**lake.read_json(f"builds/{build_id}/plan.json"))
+
+
+def _number(key: str) -> int:
+    return int(found[0]) if (found := re.search(r"\d{8}", key)) else 0
+
+
+@cache
+def _code() -> str:
+    """A digest of what decides a build's result. Any upgrade thus makes the next build a full one."""
+    folders = (Path(__file__).parent, Path(urls.__file__).parent)
+    files = sorted(p for f in folders for p in f.rglob("*") if p.suffix in (".py", ".sql", ".json"))
+    return hashlib.sha256(
+        b"".join([duckdb.__version__.encode(), *map(Path.read_bytes, files)])
+    ).hexdigest()

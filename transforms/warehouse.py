@@ -23,7 +23,8 @@ MARTS = (
 
 
 def build_marts(work: Workspace) -> None:
-    work.load("offer_states", "timeline", "offer_products", "offer_aliases", "product_aliases")
+    work.load("offer_states", "spans", "offer_products", "offer_aliases", "product_aliases")
+    work.read([batch for batch in work.plan.batches if batch.quarantine_files])
     path = work.scratch / "warehouse.duckdb"
     quoted = str(path).replace("'", "''")
     # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions.

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from string import Template
 
 import duckdb
 import pyarrow as pa
@@ -20,6 +21,7 @@ _BATCHES = pa.schema(
         **dict.fromkeys(("batch_id", "site", "kind", "scope", "status", "reason"), pa.string()),
         **dict.fromkeys(("complete", "tax_included"), pa.bool_()),
         **dict.fromkeys(("observed_from", "observed_to"), pa.timestamp("us")),
+        "batch": pa.int32(),  # Its place in the order of ids, which is cheaper to carry.
         "country": pa.string(),
         "counts": pa.map_(pa.string(), pa.int64()),
         "quarantined": pa.int64(),
@@ -29,7 +31,7 @@ _BATCHES = pa.schema(
 
 
 class Workspace:
-    """Has the plan's batches as views (sql/sources.sql)."""
+    """Has the plan's batches in the table `manifests`, and the macros of sql/macros.sql."""
 
     def __init__(self, lake: Lake, plan: Plan, db: duckdb.DuckDBPyConnection, scratch: Path):
         self.lake, self.plan, self.db, self.scratch = lake, plan, db, scratch
@@ -37,13 +39,17 @@ class Workspace:
         db.execute("SET VARIABLE as_of = ?::TIMESTAMP", [plan.as_of.replace(tzinfo=None)])
         db.execute("SET VARIABLE carry_days = ?::INTEGER", [plan.carry_days])
         db.execute("SET VARIABLE site_files = ?::VARCHAR[]", [plan.sites])
-        db.register("manifests", pa.Table.from_pylist(list(map(_facts, plan.batches)), _BATCHES))
+        facts = [_facts(batch) | {"batch": n} for n, batch in enumerate(plan.batches)]
+        db.register("manifests", pa.Table.from_pylist(facts, _BATCHES))
+        self.run("sql/macros")
 
-        rejecting = [batch for batch in plan.batches if batch.quarantine_files]
-        self.view("raw_observations", _files(plan.published, "observations"), schema.OBSERVATIONS)
-        self.view("raw_fetches", _files(plan.published, "fetches"), schema.FETCHES)
-        self.view("raw_with_rejects", _files(rejecting, "observations"), schema.OBSERVATIONS)
-        self.view("rejects", [k for b in rejecting for k in b.quarantine_files], schema.QUARANTINE)
+    def read(self, batches: list[Batch]) -> None:
+        """See these batches' rows as the views of sql/sources.sql."""
+        self.view("raw_observations", _files(batches, "observations"), schema.OBSERVATIONS)
+        self.view("raw_fetches", _files(batches, "fetches"), schema.FETCHES)
+        self.view("rejects", [k for b in batches for k in b.quarantine_files], schema.QUARANTINE)
+        ids = pa.array([batch.id for batch in batches], pa.string())
+        self.db.register("batches_read", pa.table({"batch_id": ids}))
         self.run("sql/sources")
 
     def view(self, name: str, keys: list[str], columns: pa.Schema | None = None) -> None:
@@ -54,27 +60,38 @@ class Workspace:
         for table in tables:
             self.view(table, [self.plan.key(f"steps/{table}.parquet")])
 
-    def run(self, script: str) -> duckdb.DuckDBPyConnection:
-        """Run a .sql file of this package."""
-        return self.db.execute((_HERE / f"{script}.sql").read_text(encoding="utf-8"))
+    def load_base(self, *tables: str) -> None:
+        """See, as base_TABLE, what the build that this one goes on from saved, if there is one."""
+        if base := self.plan.base:
+            for table in tables:
+                self.view(f"base_{table}", [f"builds/{base.build_id}/steps/{table}.parquet"])
+
+    def run(self, script: str, **fragments: str) -> duckdb.DuckDBPyConnection:
+        """Run a .sql file of this package, with pieces of SQL for its $names."""
+        sql = (_HERE / f"{script}.sql").read_text(encoding="utf-8")
+        return self.db.execute(Template(sql).safe_substitute(fragments))
+
+    def clear(self) -> None:
+        """Drop the tables and views that scripts have made."""
+        self.db.execute("ATTACH ':memory:' AS again; USE again; DETACH memory")
 
     def count(self, table: str) -> int:
         return int(self.db.sql(f"SELECT count(*) FROM {table}").fetchall()[0][0])
 
-    def save(self, table: str, folder: str = "steps") -> None:
-        """Write a table to the build's folder."""
+    def save(self, table: str, query: str | None = None, folder: str = "steps") -> None:
+        """Write a table, or a query under that name, to the build's folder."""
         path = self.scratch / f"{table}.parquet"
-        self.db.sql(f"FROM {table}").to_parquet(str(path), compression="zstd")
+        self.db.sql(query or f"FROM {table}").to_parquet(str(path), compression="zstd")
         self.lake.upload(path, self.plan.key(f"{folder}/{path.name}"))
         path.unlink()
 
 
 @contextmanager
-def open_workspace(lake: Lake, plan: Plan) -> Iterator[Workspace]:
+def open_workspace(lake: Lake, plan: Plan, memory_gb: float) -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="pricelake-") as scratch:
         options = {"temp_directory": f"{scratch}/spill", "autoinstall_known_extensions": "false"}
         with duckdb.connect(config=dict(options)) as db:
-            db.execute("SET enable_progress_bar = false")
+            db.execute(f"SET enable_progress_bar = false; SET memory_limit = '{memory_gb}GB'")
             yield Workspace(lake, plan, db, Path(scratch))
 
 

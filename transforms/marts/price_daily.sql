@@ -1,23 +1,27 @@
--- One row per offer, price and UTC day on which it could be bought at that price.
-CREATE TEMP TABLE offer_days AS
-WITH spans AS (
+-- One row per run of UTC days on which an offer could be bought at one price. It held at the end of
+-- each of them up to last_close; on a day after that, another state took over.
+CREATE TEMP TABLE price_runs AS
+WITH bounded AS (
     SELECT
         *,
-        observed_at::DATE AS first_day,
-        lead(observed_at::DATE) OVER (PARTITION BY offer_id ORDER BY observed_at) AS next_day,
+        valid_from::DATE AS first_day,
+        lead(valid_from::DATE) OVER (PARTITION BY offer_id ORDER BY valid_from) AS next_day,
         least(price_seen::DATE + getvariable('carry_days'), getvariable('as_of')::DATE) AS expires
-    FROM timeline
+    FROM spans
 )
 
 SELECT
-    offer_id, o.product_id, o.site, s.price, s.currency,
-    first_day + n::INTEGER AS day,
-    next_day IS DISTINCT FROM first_day AS closes
-FROM spans s
-JOIN offers o USING (offer_id),
-unnest(range(greatest(least(expires, next_day - 1) - first_day, 0) + 1)) AS days (n)
+    offer_id, o.product_id, o.site, s.price, s.currency, first_day,
+    least(expires, next_day - 1) AS last_close,
+    greatest(last_close, least(s.last_seen::DATE, expires)) AS last_day
+FROM bounded s
+JOIN offers o USING (offer_id)
 WHERE s.listed AND s.price IS NOT NULL AND first_day <= expires
     AND is_buyable(s.availability, o.condition);
+
+CREATE TEMP VIEW offer_days AS
+SELECT offer_id, product_id, site, price, currency, first_day + n::INTEGER AS day, day <= last_close AS closes
+FROM price_runs, unnest(range(last_day - first_day + 1)) AS days (n);
 
 CREATE TABLE price_daily AS
 SELECT

@@ -2,22 +2,22 @@ CREATE TABLE price_history AS
 WITH changes AS (
     SELECT
         *,
-        lag(observed_at) OVER in_time AS previous_seen,
-        max(observed_at) OVER (PARTITION BY offer_id) AS latest_seen
-    FROM timeline
-    WINDOW in_time AS (PARTITION BY offer_id ORDER BY observed_at)
+        lag(last_seen) OVER in_time AS previous_seen,
+        max(last_seen) OVER (PARTITION BY offer_id) AS latest_seen
+    FROM spans
+    WINDOW in_time AS (PARTITION BY offer_id ORDER BY valid_from)
     QUALIFY (listed, price, currency, availability)
         IS DISTINCT FROM lag((listed, price, currency, availability)) OVER in_time
 )
 
 SELECT
     offer_id,
-    observed_at AS valid_from,
-    lead(observed_at) OVER in_time AS valid_to,
+    valid_from,
+    lead(valid_from) OVER in_time AS valid_to,
     lead(previous_seen, 1, latest_seen) OVER in_time AS last_seen,
     price, currency, availability, batch_id, source AS url, extractor, reply_id
 FROM changes
-WINDOW in_time AS (PARTITION BY offer_id ORDER BY observed_at)
+WINDOW in_time AS (PARTITION BY offer_id ORDER BY valid_from)
 QUALIFY listed
 ORDER BY offer_id, valid_from;
 

@@ -7,7 +7,7 @@ SELECT
         AS observation,
     o.raw
 FROM rejects r
-JOIN raw_with_rejects o USING (batch_id, "row")
+JOIN raw_observations o USING (batch_id, "row")
 JOIN manifests m USING (batch_id)
 ORDER BY batch_id, "row";
 

@@ -1,19 +1,10 @@
--- One row per observation: the item that it shows, and its qualifiers (variant, seller, condition).
-CREATE TABLE sightings AS
-WITH addressed AS (
+-- One row per look: the item that it shows, and its qualifiers (variant, seller, condition).
+CREATE TABLE items AS
+WITH stated AS (
     SELECT
-        o.site, o.batch_id, o."row", o.observed_at, o.kind, o.url, o.item_id, o.sku, o.gtin, o.mpn,
-        o.price, o.currency, a.own_address, a.address, a.options,
-        lower(o.name) AS name,
-        -- What one crawl sees, it sees at one moment; a file may hold many.
-        key_of([o.batch_id, if(o.kind = 'row', o.observed_at::VARCHAR, NULL)]) AS moment,
-        coalesce('id:' || o.item_id, 'sku:' || o.sku, 'url:' || a.address, 'name:' || lower(o.name))
-            AS stated_item,
-        if(list_contains(o.unread, 'variant'), NULL, coalesce(lower(o.variant), '')) AS variant,
-        if(list_contains(o.unread, 'seller'), NULL, coalesce(lower(o.seller), '')) AS seller,
-        if(list_contains(o.unread, 'condition'), NULL, coalesce(o.condition, 'new')) AS condition
-    FROM observations o
-    LEFT JOIN addresses a ON a.url = o.url AND a.canonical_url = coalesce(o.canonical_url, '')
+        *,
+        coalesce('id:' || item_id, 'sku:' || sku, 'url:' || address, 'name:' || name) AS stated_item
+    FROM looks
 ),
 
 -- A file without these columns means the item's only variant, seller or condition, if it has one.
@@ -24,7 +15,7 @@ sole_qualifiers AS (
         if(min(variant) = max(variant), min(variant), '') AS variant,
         if(min(seller) = max(seller), min(seller), '') AS seller,
         if(min(condition) = max(condition), min(condition), 'new') AS condition
-    FROM addressed
+    FROM stated
     GROUP BY ALL
 ),
 
@@ -36,7 +27,7 @@ qualified AS (
             coalesce(s.seller, q.seller),
             coalesce(s.condition, q.condition)
         ]) AS qualifiers
-    FROM addressed s
+    FROM stated s
     JOIN sole_qualifiers q USING (site, stated_item)
 ),
 

@@ -1,0 +1,40 @@
+-- A shop repeats itself daily. So each observation is split into a look, which is all that says what
+-- it shows, and a narrow fact: when it was seen, and at what price. Identity is worked out on looks.
+CREATE VIEW described AS
+SELECT
+    site, batch, batch_id, "row", observed_at, kind, url, canonical_url, item_id, sku, gtin, mpn,
+    price, currency, availability, unread,
+    lower(o.name) AS name,
+    if(list_contains(unread, 'variant'), NULL, coalesce(lower(o.variant), '')) AS variant,
+    if(list_contains(unread, 'seller'), NULL, coalesce(lower(o.seller), '')) AS seller,
+    if(list_contains(unread, 'condition'), NULL, coalesce(o.condition, 'new')) AS condition
+FROM observations o;
+
+CREATE TABLE new_facts AS
+SELECT
+    md5(concat_ws(chr(31), *COLUMNS('^(site|kind|canonical_url)$'), coalesce(url, ''),
+        coalesce(item_id, ''), coalesce(sku, ''), coalesce(name, ''), coalesce(gtin, ''),
+        coalesce(mpn, ''), coalesce(currency, ''), coalesce(variant, chr(0)),
+        coalesce(seller, chr(0)), coalesce(condition, chr(0))
+    ))::UUID AS look,
+    batch, "row", observed_at, price, availability,
+    -- What one crawl sees, it sees at one moment; a file may hold many.
+    hash(concat(batch_id, if(kind = 'row', epoch_us(observed_at), NULL))) AS moment,
+    NOT list_contains(unread, 'price') AS reads_price,
+    NOT list_contains(unread, 'availability') AS reads_stock,
+    hash(array_to_string(unread, ' ')) AS unread_set
+FROM described;
+
+CREATE TABLE new_looks AS
+WITH firsts AS (
+    SELECT look, min(observed_at) AS since, unnest(min({batch: batch, "row": "row"}))
+    FROM new_facts
+    GROUP BY look
+)
+
+SELECT
+    look, site, kind, url, canonical_url, item_id, sku, name, gtin, mpn, currency, variant, seller,
+    condition, since,
+    false AS false_claim
+FROM firsts
+JOIN described USING (batch, "row");

@@ -1,0 +1,71 @@
+-- One row per look, with the key of its offer.
+--
+-- Variants may share a SKU, and different items a name. Looks of one item that disagree at the same
+-- moment are told apart by what they disagree on. They must do so at least half of the time, or one
+-- edit in the middle of a crawl would split an offer for good.
+CREATE TABLE seen_together AS
+WITH rivals AS (
+    SELECT look, min(look) OVER one_item AS item_no
+    FROM items
+    WHERE kind <> 'card'
+    WINDOW one_item AS (PARTITION BY site, item, qualifiers)
+    QUALIFY count(*) OVER one_item > 1
+)
+
+SELECT f.*
+FROM facts f
+JOIN rivals USING (look)
+QUALIFY min(look) OVER (PARTITION BY item_no, moment) <> max(look) OVER (PARTITION BY item_no, moment);
+
+CREATE TABLE offer_keys AS
+WITH descriptions AS (
+    SELECT
+        site, item, qualifiers,
+        coalesce(min(name) <> max(name), false) AS by_name,
+        coalesce(min(gtin) <> max(gtin), false) AS by_gtin,
+        coalesce(min(mpn) <> max(mpn), false) AS by_mpn,
+        coalesce(min(currency) <> max(currency), false) AS by_currency,
+        coalesce(min(nullif(options, '')) <> max(options), false) AS by_options
+    FROM items
+    JOIN seen_together USING (look)
+    GROUP BY site, item, qualifiers, moment
+),
+
+clashes AS (
+    SELECT site, item, qualifiers, avg(COLUMNS('^by_')::INTEGER) >= 0.5
+    FROM descriptions
+    GROUP BY site, item, qualifiers
+),
+
+told_apart AS (
+    SELECT
+        s.*,
+        key_of([
+            site, item, qualifiers, if(by_name, name, NULL), if(by_gtin, gtin, NULL),
+            if(by_mpn, mpn, NULL), if(by_currency, currency, NULL), if(by_options, options, NULL)
+        ]) AS description
+    FROM items s
+    LEFT JOIN clashes USING (site, item, qualifiers)
+),
+
+-- Alike in all but price and address: variants that only the address tells apart.
+priced_by_address AS (
+    SELECT description
+    FROM (
+        SELECT description, coalesce(min(price) <> max(price), false) AS differs
+        FROM told_apart
+        JOIN seen_together USING (look)
+        GROUP BY description, moment
+        HAVING min(own_address) <> max(own_address)
+    )
+    GROUP BY description
+    HAVING avg(differs::INTEGER) >= 0.5
+)
+
+SELECT
+    s.* EXCLUDE (description) REPLACE (
+        if(p.description IS NULL, s.address, s.own_address) AS address
+    ),
+    key_of([s.description, if(p.description IS NULL, NULL, s.own_address)]) AS offer_key
+FROM told_apart s
+LEFT JOIN priced_by_address p USING (description);

@@ -1,0 +1,84 @@
+-- One row per stretch in which an offer kept its state and its price did not expire. What an
+-- observation did not read keeps its value.
+CREATE TABLE spans AS
+WITH open_spans AS (
+    FROM old_spans QUALIFY valid_from = max(valid_from) OVER (PARTITION BY offer_id)
+),
+
+events AS (
+    SELECT
+        s.offer_id, observed_at, batch, "row",
+        true AS listed,
+        if(reads_price, {price: price, currency: if(price IS NULL, NULL, currency), seen: observed_at}, NULL)
+            AS pricing,
+        if(reads_stock, {availability: availability}, NULL) AS stock
+    FROM sightings s
+    JOIN targets USING (target)
+    UNION ALL BY NAME
+    SELECT offer_id, delisted_at AS observed_at, false AS listed FROM delistings
+    UNION ALL BY NAME
+    SELECT
+        offer_id, last_seen AS observed_at, listed,
+        {price: price, currency: currency, seen: price_seen} AS pricing,
+        {availability: availability} AS stock
+    FROM open_spans
+),
+
+carried AS (
+    SELECT
+        * REPLACE (
+            last_value(pricing IGNORE NULLS) OVER in_time AS pricing,
+            last_value(stock IGNORE NULLS) OVER in_time AS stock
+        )
+    FROM events
+    WINDOW in_time AS (PARTITION BY offer_id ORDER BY observed_at, batch ROWS UNBOUNDED PRECEDING)
+    -- Of two batches that speak of the same instant, the later one holds.
+    QUALIFY lead(observed_at) OVER in_time IS DISTINCT FROM observed_at
+),
+
+states AS (
+    SELECT
+        offer_id, observed_at, batch, "row", listed, pricing.price, pricing.currency,
+        stock.availability, pricing.seen AS price_seen
+    FROM carried
+    WHERE pricing IS NOT NULL OR stock IS NOT NULL
+),
+
+openings AS (
+    SELECT
+        *,
+        lag(observed_at) OVER in_time AS seen_before,
+        lag(price_seen) OVER in_time AS priced_before,
+        max(observed_at) OVER (PARTITION BY offer_id) AS seen_last,
+        max(price_seen) OVER (PARTITION BY offer_id) AS priced_last
+    FROM states
+    WINDOW in_time AS (PARTITION BY offer_id ORDER BY observed_at)
+    QUALIFY (listed, price, currency, availability)
+            IS DISTINCT FROM lag((listed, price, currency, availability)) OVER in_time
+        OR price_seen::DATE > priced_before::DATE + getvariable('carry_days') + 1
+),
+
+closed AS (
+    SELECT
+        offer_id, observed_at, batch, "row", listed, price, currency, availability,
+        lead(seen_before, 1, seen_last) OVER in_time AS last_seen,
+        lead(priced_before, 1, priced_last) OVER in_time AS price_seen
+    FROM openings
+    WINDOW in_time AS (PARTITION BY offer_id ORDER BY observed_at)
+)
+
+SELECT
+    site_of.site,
+    c.offer_id,
+    coalesce(p.valid_from, c.observed_at) AS valid_from,
+    c.last_seen, c.price_seen, c.listed, c.price, c.currency, c.availability,
+    coalesce(p.batch_id, o.batch_id) AS batch_id,
+    coalesce(p.source, o.source) AS source,
+    coalesce(p.extractor, o.extractor) AS extractor,
+    coalesce(p.reply_id, o.reply_id) AS reply_id
+FROM closed c
+JOIN (SELECT DISTINCT offer_id, site FROM targets) site_of ON site_of.offer_id = c.offer_id
+LEFT JOIN open_spans p ON p.offer_id = c.offer_id AND p.last_seen = c.observed_at
+LEFT JOIN observations o ON o.batch = c.batch AND o."row" = c."row"
+UNION ALL BY NAME
+FROM old_spans ANTI JOIN open_spans USING (offer_id, valid_from);
