@@ -6,6 +6,7 @@ from itertools import islice
 from lake import urls
 from spiders.extraction.claims import Claims
 from spiders.extraction.lines import ancestors
+from spiders.extraction.listing.grid import cards_on
 from spiders.extraction.shown_details import id_in_address
 from spiders.extraction.shown_prices import GOOD, SURE
 from spiders.extraction.view import marks
@@ -37,7 +38,8 @@ def is_product(claims: Claims) -> bool:
     if claims.view.name is None:
         return not claims.cards and claims.state is not None
     if claims.paid:
-        return _is_price_its_own(claims, is_declared=is_declared, is_article=kind == "article")
+        is_own = _is_price_its_own(claims, is_declared=is_declared, is_article=kind == "article")
+        return is_own and (is_declared or not _is_price_in_a_row(claims))
     return _is_unpriced_product(claims, is_declared=is_declared)
 
 
@@ -59,6 +61,17 @@ def _is_led_by_cards(claims: Claims) -> bool:
     if claims.paid:
         return len(leading) >= 4 and claims.paid.score < SURE
     return len(leading) >= 6 and not (claims.stock.says or claims.details.is_of_one_item)
+
+
+def _is_price_in_a_row(claims: Claims) -> bool:
+    """The rows of a price list have no picture or title by which to know them one at a time."""
+    if not (claims.paid and claims.rivals):
+        return False
+    branch = list(claims.view.branch(claims.paid.element))
+    if not any(node.css_first("a[href]") for node in branch[:5]):
+        return False
+    boxes = {card.box.mem_id for card in cards_on(claims.page)}
+    return len(boxes) > 1 and any(node.mem_id in boxes for node in branch)
 
 
 def _offers_sorting(claims: Claims) -> bool:

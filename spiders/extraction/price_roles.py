@@ -34,8 +34,9 @@ def _role(name: str, *, before: str, after: str, marks: str) -> _Role:
 
 _PER = r"(?:/|per|pro|par|por|al|a|za|je|le|el|за|the|each)\s?"
 _MEASURE = (
-    r"(?:\d+\s?)?(?:kg|kilo\w*|g|gr|gramm?|l|lt|lit(?:er|re|ro)|ml|cl|(?:fl\.? ?)?(?:oz|ounce)|lb"
-    r"|pound|count|ct|m|m²|m2|met(?:er|re)|sq\.? ?(?:ft|m)|ft|foot|wash|serving|load|кг|л|г)"
+    r"(?:\d+\s?)?(?:kg|kilo\w*|g|gr|gramm?|l|lt|lit(?:er|re|ro)|ml|cl|(?:fl\.? ?|fluid )?(?:oz"
+    r"|ounce)|lb|pound|count|ct|m|m²|m2|met(?:er|re)|sq\.? ?(?:ft|m)|ft|foot|wash|serving|load|кг"
+    r"|л|г)"
 )
 _MONTH = (
     r"(?:mo|mos|mth|month|monat|mtl|mois|mes|mês|mese|maand|mnd|mån|md|kk|mies|mc|měs|lun[aă]|мес"
@@ -91,14 +92,14 @@ _ROLES = (
         r"| and save| price)?|auto-?ship|with (?:code|coupon) \w+|по карте",
         after=r"(?:for|with|für|mit|avec|con) (?:\w+ )?(?:members?\w*|club\w*|prime|card"
         r"|code|coupon"
-        r"|subscription|mitglieder|carte|trade-in)|(?:members?|club\w*)(?: price)?(?!:| price:)",
+        r"|subscri\w+|mitglieder|carte|trade-in)|(?:members?|club\w*)(?: price)?(?!:| price:)",
         marks=r"(?<!non )(?:members?|membership|loyalty|club ?(?:card|price)|subscri\w+ price)",
     ),
     _role(
         LIST,
         before=r"was|were|list(?: price)?|m\.?s\.?r\.?p|r\.?r\.?p|m\.?r\.?p|uvp|pvpr?|prp|statt"
         r"|(?:original|old|previous|retail|suggested|normal|typical|recommended|comp\.?) ?(?:price"
-        r"|value)|originally|orig|compare(?: at| to)?|valued? at|previously|before|vorher|bisher"
+        r"|value)|originally|orig|compared?(?: at| to)?|valued? at|previously|before|vorher|bisher"
         r"|au lieu de|avant|(?:ancien )prix|prix (?:conseillé|initial|barré|public)|antes|precio"
         r" (?:anterior|recomendado|original)|anziché|invece di|prezzo (?:consigliato|di listino)"
         r"|listino|adviesprijs|ord\.? ?pris|førpris|(?:běžná|původní|stara|старая) (?:cena|цена)"
@@ -120,7 +121,7 @@ _ROLES = (
     _role(
         OTHER_OFFER,
         before=r"(?:used|open[- ]box|refurbished|pre-owned|renewed|gebraucht|d'occasion|usato"
-        r"|(?:new|neuf|neu|nuovo|sellers?|offers?) ?\(\d+\))(?: (?:from|ab|da|à partir de))?"
+        r"|(?:new|neuf|neu|nuovo|sellers?|offers?) ?\(\d+\))(?: (?:from|for|ab|da|à partir de))?"
         r"|warranty|protection(?: plan)?|gift wrap\w*|trade[- ]in\w*|subtotal|(?:cart|basket) total"
         r"|approx\w*|pfand|[ée]co-?part\w*|dont|buy \d+(?: or more)? for|\+",
         after=r"pfand|d'[ée]co-?part\w*|(?:each )?when you buy|warranty",

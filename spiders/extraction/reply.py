@@ -8,6 +8,7 @@ from w3lib.encoding import html_to_unicode
 from lake.sites import Site
 from spiders.extraction.claims import Claims
 from spiders.extraction.dead_ends import bot_wall, not_found
+from spiders.extraction.listing import read_listing
 from spiders.extraction.page import Page
 from spiders.extraction.page_kind import is_listing, is_product
 from spiders.extraction.product_page import product_readings
@@ -66,8 +67,9 @@ def read_page(page: Page, site: Site | None = None) -> Extraction:
         return Extraction("product", product_readings(claims), page.document, claims.evidence)
     if missing:
         return _without_offers("gone", page, f"the page says {missing!r}")
-    if is_listing(claims):
-        return _without_offers("listing", page, "the page's prices are those of linked products")
+    listing = read_listing(page)
+    if listing.readings or is_listing(claims):
+        return listing
     if words := bot_wall(view):
         return _without_offers("blocked", page, f"the page says {words!r}")
     return _without_offers("other", page, "the page has no price or stock of its own")

@@ -27,7 +27,7 @@ class Extraction:
     kind: Kind
     """"blocked" is a bot wall, and "gone" a page that says that it does not exist."""
     readings: list[Reading] = field(default_factory=list)
-    """A product's main offer, then its variants."""
+    """A product's main offer, then its variants, or a listing's cards."""
     document: LexborHTMLParser | None = None
     """The page as it was parsed, unchanged. None unless the reply is HTML."""
     evidence: list[Evidence] = field(default_factory=list)

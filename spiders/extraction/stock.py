@@ -1,13 +1,14 @@
 """Stock words and buy buttons, in the main shop languages."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from lake.offer import Availability
-from spiders.extraction.lines import ancestors
+from spiders.extraction.lines import Line, ancestors
 from spiders.extraction.view import OTHER_PRODUCT, View, marks
 
 _REACH = 70
@@ -106,6 +107,28 @@ def stock_on(view: View, price_line: int = 0) -> ShownStock:
             stock.says, stock.words, stock.distance = state, line.text, view.distance(index)
             named = " ".join(marks(node) for node in islice(view.branch(element), 2))
             stock.is_plain = bool(re.search("stock|availab", named)) and "badge" not in named
+    return stock
+
+
+def stock_in(lines: Iterable[Line]) -> ShownStock:
+    """What a card says of stock. `says` is None if it says nothing, or contradicts itself."""
+    stock, said = ShownStock(), set()
+    for line in lines:
+        text, element = line.text.lower(), line.elements[-1]
+        if len(text) > 60:
+            continue
+        if button := _BUY.search(text):
+            stock.can_buy |= not _is_disabled(line.element_at(button.start()))
+        state = availability_in(text)
+        if state and not (_NOT_THE_PRODUCT.search(text) or _is_option(element)):
+            said.add(state)
+            named = marks(element)
+            stock.is_plain = ("stock" in named or "availab" in named) and "badge" not in named
+    if not said and stock.can_buy:
+        said = {"in_stock"}
+    # Themes keep a "Sold out" badge in every card and hide it by style.
+    is_belied = said == {"out_of_stock"} and stock.can_buy and not stock.is_plain
+    stock.says = said.pop() if len(said) == 1 and not is_belied else None
     return stock
 
 

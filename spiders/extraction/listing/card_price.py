@@ -51,7 +51,7 @@ def price_of(box: LexborNode, page: Page, name: str | None, stated: Decimal | No
         price=paid.amount,
         price_max=high,
         list_price=next((one.amount for one in higher), None),
-        currency=paid.currency or page.currency,
+        currency=paid.currency,
     )
     is_lowest = not high and any(_FROM.search(one.label) or _is_and_up(one) for one in likely)
     return CardPrice(offer, "it is the lowest of several prices" if is_lowest else None)

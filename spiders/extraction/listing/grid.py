@@ -9,11 +9,11 @@ from selectolax.lexbor import LexborNode
 
 from spiders.extraction.lines import lines_in
 from spiders.extraction.listing.card_price import stands_alone
-from spiders.extraction.listing.card_stock import stock_in
 from spiders.extraction.listing.product_links import ProductLink, product_links
 from spiders.extraction.listing.regions import Regions, around
 from spiders.extraction.page import Page
 from spiders.extraction.shown_prices import prices_in
+from spiders.extraction.stock import stock_in
 
 _MAX_CARD_LEVELS = 14
 _MAX_CARD_TEXT = 1500
@@ -81,7 +81,7 @@ class _Grid:
         """The whole card: its cell in the grid, or, if it stands alone, its picture and title."""
         whole = box = core
         for parent in around(core)[1:_MAX_CARD_LEVELS]:
-            if len(sold[parent.mem_id]) > 1 or self._twins(box):
+            if len(sold[parent.mem_id]) > 1 or self._twins(box, among=12):
                 return box
             if not self._may_be_card(parent):
                 break
@@ -98,11 +98,12 @@ class _Grid:
         twins = (twin for box in kinds.values() for twin in self._twins(box))
         return [twin for twin in twins if twin.mem_id not in sold and self._may_be_card(twin)]
 
-    def _twins(self, box: LexborNode) -> list[LexborNode]:
+    def _twins(self, box: LexborNode, among: int | None = None) -> list[LexborNode]:
+        """Those of a box's first so many siblings that are built like it, for another product."""
         build, item = _build(box), self._card(box).links[0].item
         return [
             other
-            for other in (box.parent.iter() if box.parent else ())
+            for other in islice(box.parent.iter() if box.parent else (), among)
             if self._items(other)
             and _build(other) == build
             and self._card(other).links[0].item != item
@@ -130,8 +131,10 @@ class _Grid:
         lines = list(islice(lines_in(node), 60))
         if sum(len(line.text) for line in lines) > _MAX_CARD_TEXT:
             return False
-        prices = prices_in(node, self._page)
-        return any(map(stands_alone, prices)) or stock_in(lines).says is not None
+        stock = stock_in(lines)
+        return bool(stock.says or stock.can_buy) or any(
+            map(stands_alone, prices_in(node, self._page))
+        )
 
 
 def _build(box: LexborNode) -> tuple[str, ...]:

@@ -10,10 +10,9 @@ from selectolax.lexbor import LexborNode
 
 from lake import urls
 from spiders.extraction.lines import ancestors
+from spiders.extraction.listing.product_links import MAX_LINKS
 from spiders.extraction.page import Page
 from spiders.extraction.view import marks
-
-MAX_LINKS = 10_000
 
 _WEIGHTS = {"rel": 4, "words": 3, "number": 3, "address": 2, "arrow": 2, "class": 2, "pager": 1}
 _ENOUGH = 3

@@ -7,12 +7,13 @@ from lake.offer import OFFER_FIELDS, Offer, Reading
 from spiders.extraction.lines import lines_in
 from spiders.extraction.listing.card_name import image_of, name_of
 from spiders.extraction.listing.card_price import price_of
-from spiders.extraction.listing.card_stock import stock_in
 from spiders.extraction.listing.grid import Card, cards_on
 from spiders.extraction.listing.next_page import next_page
+from spiders.extraction.listing.product_links import MAX_LINKS
 from spiders.extraction.listing.stated_cards import stated_cards
 from spiders.extraction.page import Page
 from spiders.extraction.result import Evidence, Extraction
+from spiders.extraction.stock import stock_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,8 @@ def read_listing(page: Page) -> Extraction:
         for item, (source, offer) in stated.items():
             if offer.name not in names:
                 by_item.setdefault(item, _ReadCard(offer, source))
-    cards = _without_idle_badges([card for card in by_item.values() if card.offer.name])
+    cards = [_with_currency(card, page) for card in by_item.values() if card.offer.name]
+    cards = _without_idle_badges(cards)
     evidence = [Evidence("kind", "listing", f"the page has {len(cards)} product cards")]
     evidence += [
         Evidence("price", str(card.offer.price or ""), f"card {card.offer.name!r}", card.doubt)
@@ -45,16 +47,21 @@ def read_listing(page: Page) -> Extraction:
         if card.doubt
     ]
     following = next_page(page)
-    readings = [_reading(card) for card in cards]
+    is_too_long = len(page.document.css("a[href]")) > MAX_LINKS
     return Extraction(
-        "listing", readings, page.document, evidence, [following] if following else []
+        "listing",
+        [_reading(card) for card in cards],
+        page.document,
+        evidence,
+        next_urls=[following] if following else [],
+        cut_short=f"a listing has more than {MAX_LINKS:,} links" if is_too_long else None,
     )
 
 
 def _read(card: Card, page: Page, source: str, stated: Offer) -> _ReadCard:
     name = name_of(card, page, stated.name)
     lines = islice(lines_in(card.box), 60)
-    stock = stock_in(line for line in lines if line.text != name)
+    stock = stock_in(line for line in lines if line.text.rstrip(".… ") not in (name or ""))
     price = price_of(card.box, page, name, stated.price)
     offer, doubt = price.offer, price.doubt
     if price.is_shown or not stated.price:
@@ -75,6 +82,15 @@ def _read(card: Card, page: Page, source: str, stated: Offer) -> _ReadCard:
         image_url=image_of(card, page) or stated.image_url,
     )
     return _ReadCard(offer, source, doubt, has_badge)
+
+
+def _with_currency(card: _ReadCard, page: Page) -> _ReadCard:
+    """A price is stored with its currency, so one without would erase what the page told."""
+    if not card.offer.price or card.offer.currency:
+        return card
+    if page.currency:
+        return replace(card, offer=replace(card.offer, currency=page.currency))
+    return replace(card, doubt=card.doubt or "its currency is not known")
 
 
 def _without_idle_badges(cards: list[_ReadCard]) -> list[_ReadCard]:

@@ -51,7 +51,7 @@ KINDS = {
 @pytest.mark.parametrize(("html", "kind"), KINDS.values(), ids=KINDS)
 def test_kind(html, kind):
     extraction = read(html)
-    assert (extraction.kind, bool(extraction.readings)) == (kind, kind == "product")
+    assert (extraction.kind, bool(extraction.readings)) == (kind, kind in ("product", "listing"))
 
 
 def test_a_price_selector_does_not_make_a_category_a_product():
