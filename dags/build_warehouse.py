@@ -72,6 +72,7 @@ with DAG(
         timetable=CronTriggerTimetable("0 0 * * *", timezone="UTC"),
     ),
     catchup=False,
+    allowed_run_types=names.RUN_TYPES,
     max_active_runs=1,
     is_paused_upon_creation=False,
     tags={"pricelake", "build"},

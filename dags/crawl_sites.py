@@ -46,7 +46,8 @@ def crawl_dag(home: Home, site: Site) -> DAG:
         try:
             pipeline.validate(home, str(batch_id))
         except pipeline.BatchHeld as held:
-            raise AirflowFailException(str(held)) from None
+            in_the_ui = f"Or trigger {names.BUILD_DAG} with that id as Accept."
+            raise AirflowFailException(f"{held}\n{in_the_ui}") from None
 
     @task(outlets=[Asset(names.BATCHES_ASSET)], priority_weight=10)
     def announce() -> None:
@@ -62,6 +63,7 @@ def crawl_dag(home: Home, site: Site) -> DAG:
         ),
         schedule=SiteTimetable(site.schedule),
         catchup=False,
+        allowed_run_types=names.RUN_TYPES,
         max_active_runs=1,
         is_paused_upon_creation=False,
         tags={"pricelake", "crawl"},

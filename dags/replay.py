@@ -15,7 +15,7 @@ from pricelake import pipeline
 from pricelake.launcher import names
 
 
-@task(execution_timeout=timedelta(days=2), retries=2, retry_delay=timedelta(minutes=1))
+@task(execution_timeout=timedelta(days=2))
 def replay() -> None:
     """Write and validate the correcting batches."""
     params = get_current_context()["params"]
@@ -47,6 +47,11 @@ with DAG(
             None, type=["null", "string"], format="date", title="Since", description="A UTC day."
         ),
     },
-    default_args={"owner": "pricelake"},
+    default_args={
+        "owner": "pricelake",
+        "retries": 2,
+        "retry_delay": timedelta(minutes=1),
+        "execution_timeout": timedelta(hours=1),
+    },
 ) as dag:
     replay() >> announce().as_teardown()

@@ -1,10 +1,20 @@
 """What pricelake's things are called in Airflow. The DAGs and those who start them share these."""
 
+from typing import Any
+
 BATCHES_ASSET = "pricelake_batches"
 WAREHOUSE_ASSET = "pricelake_warehouse"
 BUILD_DAG = "build_warehouse"
 REPLAY_DAG = "replay_crawls"
 CRAWL_POOL = "pricelake_crawls"
+RUN_TYPES: list[Any] = [
+    "scheduled",
+    "manual",
+    "operator_triggered",
+    "asset_triggered",
+    "asset_materialization",
+]
+"""All but "backfill", since no run can go back to a past day. Airflow's enum of them is private."""
 
 
 def crawl_dag(site: str) -> str:

@@ -28,6 +28,7 @@ for dag_id, parsed in bag.dags.items():
         "limits": [dag.max_active_runs, dag.catchup, dag.is_paused_upon_creation],
         "params": sorted(dag.params),
         "docs": dag.doc_md,
+        "run_types": sorted(dag.allowed_run_types or []),
         "tasks": {
             task.task_id: {
                 "pool": task.pool,
@@ -110,3 +111,10 @@ def test_every_dag_is_documented_guarded_and_runs_one_at_a_time(parsed):
         assert dag["docs"]
         assert dag["limits"] == [1, False, False]
         assert all(task["guarded"] for task in dag["tasks"].values())
+
+
+@pytest.mark.parametrize("dag_id", ["crawl_plain.example", "build_warehouse"])
+def test_a_scheduled_dag_offers_no_backfill(parsed, dag_id):
+    run_types = set(parsed["dags"][dag_id]["run_types"])
+    assert {"scheduled", "manual", "asset_triggered"} <= run_types
+    assert "backfill" not in run_types
