@@ -52,8 +52,10 @@ def _judge(home: Home, batch: Batch) -> Verdict:
         log.info("%s: %d of %d rows fail %r", manifest.site, rows, findings.rows, description)
     for source, _, reason in findings.examples[:3]:
         log.info("%s: quarantined %r: %s", manifest.site, source, reason)
-    found = "; ".join(check.found for check in checks if not check.name.startswith("Field"))
-    log.info("%s %s the gate: %s", batch.id, "is held at" if verdict.reasons else "passed", found)
+    failed = [check for check in checks if check.reason]
+    shown = failed or [check for check in checks if not check.name.startswith("Field")]
+    found = "; ".join(check.found for check in shown)
+    log.info("%s %s the gate: %s", batch.id, "is held at" if failed else "passed", found)
 
     data_docs.store_report(lake, manifest, checks, findings)
     lake.put_json(batches.key(batch.id, "verdict.json"), verdict.model_dump())

@@ -1,3 +1,5 @@
+import logging
+
 import pytest
 
 from expectations.validate import validate
@@ -42,10 +44,12 @@ def reasons(home, rows, **facts):
         (offers(3, times=0.25), PARTIAL, "prices jumped together: the median price is 0.25 times"),
     ],
 )
-def test_holds(home, rows, facts, reason):
+def test_holds(home, caplog, rows, facts, reason):
+    caplog.set_level(logging.INFO, "expectations")
     land_clean(home, "shop", offers())
     [found] = validate(home, land(home, "shop", rows, **facts)).reasons
     assert found.startswith(reason)
+    assert f"is held at the gate: {reason}" in caplog.text
 
 
 @pytest.mark.parametrize(
