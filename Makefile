@@ -5,6 +5,7 @@ BIN := .venv/bin
 .PHONY: install demo lint test
 
 install: $(UV)
+	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
 	$(UV) sync --locked --compile-bytecode
 
 .tools/bin/uv:
