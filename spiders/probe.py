@@ -69,7 +69,12 @@ def add_site(
         raise _taken(path) from None
     except OSError as error:
         raise PricelakeError(f"Cannot write {path}: {error.strerror}.") from error
-    return Added(site.name, path, report.samples, _advice(report, currency, path))
+    advice = _advice(report, currency, path)
+    if is_confined(home, site) and not (report.samples or site.queries):
+        advice = (
+            f"A marketplace is not crawled whole. List what to search for as `queries` in {path}."
+        )
+    return Added(site.name, path, report.samples, advice)
 
 
 def _probe(home: Home, site: Site) -> Report:

@@ -15,7 +15,8 @@ pages AS (
         count(DISTINCT (item_id, sku, name, variant, seller, condition, price)) AS offers,
         arg_min(
             {
-                price: price, currency: currency, availability: availability,
+                price: price, currency: currency, list_price: list_price,
+                availability: availability,
                 item: concat_ws(
                     ' ', coalesce(item_id, sku, canonical_url, key), name, variant, price
                 )
@@ -33,13 +34,22 @@ last_pages AS (
     GROUP BY key
 ),
 
--- Cards beside the page that was read in the same crawl. What a card leaves out is no lie.
+-- Cards beside the page that was read in the same crawl. A card must not change or erase
+-- what the page tells.
 comparisons AS (
     SELECT
         key,
         p.read_at,
         bool_and(
-            (c.price IS NULL OR (c.price, c.currency) IS NOT DISTINCT FROM (main.price, main.currency))
+            (
+                c.price IS NOT DISTINCT FROM main.price
+                OR (c.price IS NULL AND list_contains(c.unread, 'price'))
+            )
+            AND coalesce(c.currency = main.currency, true)
+            AND (
+                main.list_price IS NULL OR c.list_price IS NOT NULL
+                OR list_contains(c.unread, 'list_price')
+            )
             AND coalesce(c.availability = main.availability, true)
         ) AS agrees
     FROM sightings c

@@ -13,7 +13,7 @@ from transforms.build import build
 
 def stock(shop, prices, shown, menu=()):
     """Pages state `prices`. Cards, four to a page, do too, unless `shown` has another or False."""
-    hrefs = {"moved": "/old-link", "tidied": "/p/tidied?sort=name", "alien": "http://127.0.0.1:1/"}
+    hrefs = {"moved": "/old-link", "tidied": "/p/tidied?sort=name"}
     cards = [
         (hrefs.get(name, f"/p/{name}"), f"Kettle {name}", shown.get(name, price))
         for name, price in prices.items()
@@ -28,17 +28,17 @@ def stock(shop, prices, shown, menu=()):
         "/all?page=2": listing(*cards[4:8], next_url="/all?page=3"),
         "/all?page=3": listing(*cards[8:]),
         "/old-link": redirect("/p/moved"),
-        "/sitemap.xml": sitemap(*(f"{shop.url}/p/{name}" for name in prices if name != "alien")),
+        "/sitemap.xml": sitemap(*(f"{shop.url}/p/{name}" for name in prices)),
     }
     shop.visits.clear()
 
 
 def test_a_refresh_opens_only_the_pages_that_it_must_and_misses_no_price(home):
-    names = ["a", "b", "c", "d", "moved", "tidied", "alien", "liar", "e", "f", "mute", "sold"]
+    names = ["a", "b", "c", "d", "moved", "tidied", "barred", "liar", "e", "f", "mute", "sold"]
     prices = dict.fromkeys([*names, "hidden"], "10.00")
     shown = {"liar": "8.00", "mute": None, "hidden": False}
     with ShopServer() as shop:
-        site = write_site(home, shop.url, refresh={"details_days": 3650})
+        site = write_site(home, shop.url, exclude=["barred"], refresh={"details_days": 3650})
         stock(shop, prices, shown)
         publish(home, walk := crawl(home, site))
 
@@ -49,7 +49,9 @@ def test_a_refresh_opens_only_the_pages_that_it_must_and_misses_no_price(home):
         shop.pages["/sitemap.xml"] = sitemap(f"{shop.url}/p/a", f"{shop.url}/p/mapped")
         publish(home, refresh := crawl(home, site))
 
-    opened = [f"/p/{name}" for name in "new mapped shelved liar mute hidden sold".split()]
+    opened = [
+        f"/p/{name}" for name in ["new", "mapped", "shelved", "liar", "mute", "hidden", "sold"]
+    ]
     listings = ["/", "/all", "/all?page=2", "/all?page=3", "/shelf"]
     assert sorted(shop.paths) == sorted(["/robots.txt", "/sitemap.xml", *listings, *opened])
     first, second = (batches.find(home.lake, each).manifest for each in (walk, refresh))
