@@ -117,7 +117,7 @@ def _number(key: str) -> int:
 
 @cache
 def _code() -> str:
-    """A digest of what decides a build's result. Any upgrade thus makes the next build a full one."""
+    """A digest of the code behind a build. Any upgrade thus makes the next build a full one."""
     folders = (Path(__file__).parent, Path(urls.__file__).parent)
     files = sorted(p for f in folders for p in f.rglob("*") if p.suffix in (".py", ".sql", ".json"))
     return hashlib.sha256(
