@@ -27,8 +27,8 @@ _PLAIN = re.compile(r"[^{]|\{http://(?:www\.w3\.org/2005/Atom|purl\.org/(?:rss|a
 def xml_table(opener: Opener) -> Table:
     given = {name for _, item in _items(opener) for name in item}
     names = [*_ALWAYS, *(name for name in _IF_GIVEN if name in given)]
-    if given and "id" not in given and "price" not in given:
-        raise PricelakeError("no item has a g:id or g:price. Give a Google Merchant feed.")
+    if given and "price" not in given:
+        raise PricelakeError("no item has a g:price. Give a Google Merchant feed.")
 
     def rows() -> Iterator[Row]:
         return (Row(line, [item.get(name) for name in names]) for line, item in _items(opener))
@@ -72,7 +72,7 @@ def on_sale_at(table: Table, at: datetime) -> Table:
 
 
 def _attribute(header: str) -> str:
-    return header.lower().removeprefix("g:").replace(" ", "_")
+    return header.lower().replace(" ", "_")
 
 
 def _covers(dates: str, at: datetime) -> bool:

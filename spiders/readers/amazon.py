@@ -16,7 +16,8 @@ from spiders.readers.reader import Reply
 _TO_PAY = ".a-price:not(.a-text-price):not([data-a-strike])"
 _STRUCK = ".a-price[data-a-strike]"
 _PRICE_BOXES = (
-    ":is(#corePriceDisplay_desktop_feature_div, #corePriceDisplay_mobile_feature_div)",
+    "#corePriceDisplay_desktop_feature_div",
+    "#corePriceDisplay_mobile_feature_div",
     "#corePrice_desktop",
     "#corePrice_feature_div",
 )
@@ -33,6 +34,7 @@ _LIST_PRICES = (
     *(f"{box} {_STRUCK}" for box in _PRICE_BOXES),
     *("#price .priceBlockStrikePriceString", "#price .a-text-strike", "#listPrice"),
 )
+_NONE_FEATURED = "#unqualifiedBuyBox, #buybox-see-all-buying-choices"
 _BRAND = re.compile(r"Visit the (.+) Store|(?:Brand|Marke|Marque|Marca|Merk) ?: (.+)")
 
 
@@ -42,22 +44,22 @@ class Amazon(Marketplace):
     item_path = r"/(?:dp(?:/product)?|gp/product|gp/aw/d|ASIN)/([A-Z0-9]{10})(?:/|$)"
     listing_path = r"(?:^|/)s(?:/|$)"
     search_path = "/s?k={}"
-    wall = r"/errors/validateCaptcha|api-services-support@amazon|bm-verify=|/ap/signin\?"
+    wall = (
+        r"/errors/validateCaptcha|api-services-support@amazon|bm-verify=|^https://[^/]+/ap/signin"
+    )
 
     def item_url(self, url: str, sku: str | None) -> str:
         return urls.absolute(f"/dp/{sku}", url) or url
 
     def item(self, reply: Reply) -> list[Found]:
         page = reply.document
-        if not (name := text_at(page, "#productTitle", "#ebooksProductTitle", "h1#title")):
-            return []
         before = _tag(page, *_LIST_PRICES)
         tags = ((priced(reply, _tag(page, where), before), where) for where in _PRICES)
         offer, source = next((pair for pair in tags if pair[0].price), (Offer(), ""))
         brand = _BRAND.fullmatch(text_at(page, "#bylineInfo") or "")
         offer = replace(
             Offer() if page.css_first("#outOfStock") else offer,
-            name=name,
+            name=text_at(page, "#productTitle", "#ebooksProductTitle", "h1#title"),
             sku=attribute_at(page, "value", "#addToCart input#ASIN"),
             availability=_stock(page, is_priced=bool(offer.price)),
             brand=(brand[1] or brand[2]) if brand else None,
@@ -65,7 +67,8 @@ class Amazon(Marketplace):
             image_url=attribute_at(page, "data-old-hires", "#landingImage"),
             rating=stars(attribute_at(page, "title", "#acrPopover")),
         )
-        return [Found(offer, source.partition(" :is")[0])]
+        is_unpriced = bool(page.css_first(_NONE_FEATURED))
+        return [Found(offer, source.partition(" :is")[0], is_unpriced=is_unpriced)]
 
     def results(self, reply: Reply) -> Results | None:
         page = reply.document
@@ -119,8 +122,4 @@ def _stock(page: Box, *, is_priced: bool) -> Availability | None:
         return "out_of_stock"
     if said := availability_in(text_at(page, "#availability > span")):
         return said
-    if is_priced or page.css_first("#add-to-cart-button"):
-        return "in_stock"
-    # Other sellers have it, but nobody's offer is featured.
-    no_offer = "#unqualifiedBuyBox, #buybox-see-all-buying-choices"
-    return "out_of_stock" if page.css_first(no_offer) else None
+    return "in_stock" if is_priced or page.css_first(_NONE_FEATURED) else None

@@ -34,6 +34,7 @@ class Daraz(Marketplace):
     listing_path = r"^/(?:(?:tag|shop)/)?[\w%+-]+/?$"
     search_path = "/catalog/?ajax=true&q={}"
     wall = r"_____tmd_____|x5secdata|FAIL_SYS_USER_VALIDATE"
+    hides_prices = True
 
     def item(self, reply: Reply) -> list[Found]:
         state = json_after(r"__moduleData__\s*=|app\.run\(", reply.text)
@@ -75,7 +76,7 @@ class Daraz(Marketplace):
             is_last = reply.document.css_first(".ant-pagination-next[aria-disabled=true]")
             return Results([_shown_card(box, reply) for box in boxes], None if is_last else onward)
         is_shell = re.search(self.listing_path, reply.address.path) and "ajax" not in reply.query
-        if is_shell and "/common/error" not in reply.text and reply.generic.kind == "other":
+        if is_shell and "/common/error" not in reply.text and not self.dead_end(reply):
             return Results([], reply.with_query(ajax="true"))
         return None
 
@@ -99,7 +100,7 @@ def _variant(variant: Record, fields: Record, whole: Offer, reply: Reply) -> Fou
         availability=None if left is None else _STOCK[bool(amount(left))],
         image_url=state.get("image"),
     )
-    return Found(offer, "skuInfos", variant.get("skuId"))
+    return Found(offer, "skuInfos", variant.get("skuId"), is_unpriced=True)
 
 
 def _stated_card(card: Record, reply: Reply) -> Found:

@@ -22,7 +22,7 @@ _PRICES = (
 )
 _LIST_PRICES = (".x-price-section .ux-textspans--STRIKETHROUGH", "#orgPrc", "#mm-saleOrgPrc")
 _STRUCK = ".strikethrough, .STRIKETHROUGH"
-_CARDS = ":is(.s-card, .s-item, .brwrvr__item-card)"
+_CARDS = "li:is(.s-card, .s-item, .brwrvr__item-card)"
 _BADGES = ".clipped, .LIGHT_HIGHLIGHT, .s-card__new-listing, .s-item__title--tagblock, .g-hdn"
 _BANNERS = ".d-statusmessage, .d-top-panel-message, [data-testid=d-statusmessage], .msgTextAlign"
 _ENDED = re.compile(
@@ -79,8 +79,7 @@ class Ebay(Marketplace):
 def _card(box: LexborNode, reply: Reply) -> Found:
     tags = box.css(".s-card__price, .s-item__price, .bsig__price--displayprice")
     # Buy It Now stands in a row below the bid, and a range is several tags in one row.
-    rows = [tag.parent for tag in tags if tag.parent]
-    text = " ".join(tag.text() for tag in tags if tag.parent == rows[-1])
+    text = " ".join(tag.text() for tag in tags if tag.parent == tags[-1].parent)
     offer = priced(reply, " ".join(text.split()), text_at(box, _STRUCK))
     subtitles = box.css(".s-card__subtitle > :first-child, .SECONDARY_INFO")
     is_ended = "1" in (reply.query.get("LH_Sold"), reply.query.get("LH_Complete"))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import ClassVar, NamedTuple
 from urllib.parse import quote_plus, urlsplit
 
@@ -23,6 +22,8 @@ class Found(NamedTuple):
     source: str = ""
     """Where its price stands."""
     variant_id: str | None = None
+    is_unpriced: bool = False
+    """Whether a page in this layout may well have no price, which is then no sign of a new one."""
 
 
 class Results(NamedTuple):
@@ -42,6 +43,8 @@ class Marketplace(Reader):
     search_path: ClassVar[str]
     wall: ClassVar[str]
     """Found in the address or the text of the shop's bot wall."""
+    hides_prices = False
+    """Whether an item's page may leave out a price that its card shows."""
 
     def item(self, reply: Reply) -> list[Found]:
         """The main offer, then its variants. The generic reader fills the gaps."""
@@ -60,7 +63,7 @@ class Marketplace(Reader):
         return next(filter(None, found.groups()), None) if found else None
 
     def claims(self, reply: Reply) -> bool:
-        return bool(self._hosts.fullmatch(reply.address.hostname or ""))
+        return bool(re.fullmatch(self.hosts, reply.address.hostname or ""))
 
     def search_url(self, start_url: str, query: str) -> str | None:
         if not self.claims(Reply(b"", start_url)):
@@ -73,25 +76,24 @@ class Marketplace(Reader):
             return self._product(found, reply)
         if not is_item and (results := self.results(reply)) and any(results):
             return self._listing(results, reply)
-        if wall := re.search(self.wall, reply.url) or self._wall_in(reply):
-            return Extraction("blocked", evidence=[Evidence("kind", "blocked", repr(wall[0]))])
-        if reply.generic.kind in ("blocked", "gone"):
-            return reply.generic
+        if dead_end := self.dead_end(reply):
+            return dead_end
         if not is_item and results:
             return Extraction("listing")
         return self._generic_item(reply) if is_item else self._generic_cards(reply)
 
-    @cached_property
-    def _hosts(self) -> re.Pattern[str]:
-        return re.compile(self.hosts)
-
-    def _wall_in(self, reply: Reply) -> re.Match[str] | None:
-        """Ordinary pages name the wall in their scripts too, but they have links."""
-        is_bare = len(reply.document.css("a[href]")) < 30
-        return re.search(self.wall, reply.text) if is_bare else None
+    def dead_end(self, reply: Reply) -> Extraction | None:
+        """A bot wall, or a page that is gone."""
+        if reply.generic.kind in ("blocked", "gone"):
+            return reply.generic
+        # Ordinary pages name the wall in their scripts too, but they have links.
+        text = reply.text if len(reply.document.css("a[href]")) < 30 else ""
+        if wall := re.search(self.wall, reply.url) or re.search(self.wall, text):
+            return Extraction("blocked", evidence=[Evidence("kind", "blocked", repr(wall[0]))])
+        return None
 
     def _completed(self, found: list[Found], reply: Reply) -> list[Found]:
-        """Nothing, unless a name was found, and a price or the stock."""
+        """Nothing, unless a name was found, and a price or why there is none."""
         if not found:
             return []
         main, seen = found[0], _generic_main(reply)
@@ -104,8 +106,8 @@ class Marketplace(Reader):
             if not main.offer.price and seen.offer.price:
                 priced = {field: getattr(seen.offer, field) for field in readings.OF_THE_PRICE}
                 main = main._replace(offer=replace(main.offer, **priced), source=seen.extractor)
-        is_known = main.offer.name and (main.offer.price or main.offer.availability)
-        return [main, *found[1:]] if is_known else []
+        is_known = main.offer.price or main.is_unpriced or main.offer.availability == "out_of_stock"
+        return [main, *found[1:]] if main.offer.name and is_known else []
 
     def _product(self, found: list[Found], reply: Reply) -> Extraction:
         pages = []
@@ -113,7 +115,7 @@ class Marketplace(Reader):
             offer = self._addressed(replace(one.offer, url=reply.url), reply)
             # Losing sight of a seller or a condition must not make another offer of the item.
             unread = {"seller", "condition", "availability", "shipping", "min_order"}
-            if not offer.price and offer.availability != "out_of_stock":
+            if self.hides_prices and not offer.price:
                 unread |= readings.OF_THE_PRICE
             item_id = _item_id(offer, one.variant_id)
             pages.append(readings.record(offer, reply, self.name, item_id=item_id, unread=unread))

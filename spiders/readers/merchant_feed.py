@@ -78,4 +78,4 @@ def _is_xml(head: bytes) -> bool:
 
 def _is_tabbed(head: bytes) -> bool:
     names = head.removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0].lower().split(b"\t")
-    return {name.strip(b'" \r').removeprefix(b"g:") for name in names} >= _NEEDED
+    return {name.strip(b'" \r') for name in names} >= _NEEDED

@@ -62,7 +62,7 @@ class Olx(Marketplace):
     def item(self, reply: Reply) -> list[Found]:
         if ad := dig(json_after(_STATE, reply.text), "ad", "ad"):
             offer = replace(_european(ad), description=plain(ad.get("description")))
-            return [Found(offer, "__PRERENDERED_STATE__")]
+            return [Found(offer, "__PRERENDERED_STATE__", is_unpriced=True)]
         page = reply.document
         tags = ((priced(reply, text_at(page, where)), where) for where in _AD_PRICES)
         offer, source = next((pair for pair in tags if pair[0].price), (Offer(), ""))

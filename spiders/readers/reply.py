@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from lake import urls
+from lake.money import Money, parse_money
 from lake.sites import Site
 from spiders.extraction import Extraction, read_reply
 
@@ -67,6 +68,11 @@ class Reply:
     def link(self, href: str | None) -> str | None:
         """Where a link in this reply leads."""
         return urls.absolute(href, self.address.geturl() or None) if href else None
+
+    def money(self, text: str | None) -> Money | None:
+        """The amount and currency in a text that was written for people."""
+        locale = self.site.locale if self.site else None
+        return parse_money(text, locale=locale, currency=self.currency)
 
     def with_query(self, **changes: object) -> str:
         """This address with some parameters set, or with None, removed."""

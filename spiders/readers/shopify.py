@@ -86,8 +86,8 @@ class Shopify(Platform):
         url = re.sub(r"/collections/[^/]+(?=/products/)", "", address)
         if len(variants) == 1:
             stated = _offer(variants[0], replace(main, url=url), is_alone=True)
-            if main.price:  # The page has the last word: an app may have changed the price.
-                stated = replace(stated, price=main.price)
+            if main.price and main.price != stated.price:  # An app has changed the price on show.
+                stated = replace(stated, price=main.price, list_price=main.list_price)
             return [self.page_record(stated, reply, variants[0]["id"])]
         chosen = [one for one in variants if str(one["id"]) == reply.query.get("variant")]
         chosen += [one for one in variants if _is_of(main, one)]

@@ -97,6 +97,9 @@ class WooCommerce(Platform):
         )
         whole = replace(shown[0], url=bare, variant=None)
         offers = [_variation(one, whole) for one in variations]
+        if whole.price and all(offer.price != whole.price for offer in offers):
+            # The form names no currency, and a converter may have changed the one on show.
+            offers, variations = [], []
         # Past 30 variations the form holds none, and only the markup may tell their prices.
         if len(prices := [offer.price for offer in offers or shown if offer.price]) > 1:
             whole = replace(whole, price=min(prices), price_max=max(prices))
