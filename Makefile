@@ -6,12 +6,13 @@ BIN := .venv/bin
 
 install: $(UV)
 	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
-	$(UV) sync --locked --compile-bytecode
+	$(UV) sync --locked --compile-bytecode $(ONLY)
 
 .tools/bin/uv:
 	python3 -m venv .tools
 	.tools/bin/pip install --quiet uv
 
+demo: ONLY := --no-dev --inexact
 demo: install
 	$(BIN)/pricelake demo
 

@@ -129,7 +129,9 @@ def new_batch_id(site: str) -> str:
 def _split(batch_id: str) -> tuple[str, str]:
     found = re.fullmatch(r"(\d{4})(\d\d)(\d\d)T\d{12}Z-([\w.-]+)", batch_id)
     if not found:
-        raise PricelakeError(f"{batch_id!r} is not a batch id. `pricelake status` shows them.")
+        raise PricelakeError(
+            f"{batch_id!r} is not a batch id. `pricelake export batches` lists them."
+        )
     return found[4], "-".join(found.group(1, 2, 3))
 
 

@@ -34,11 +34,10 @@ def print_status(home: Home) -> None:
         print("No sites yet. Try `pricelake add URL`, or `pricelake import FILE --site NAME`.")
         return
 
-    remarks = []
     for site, batch in latest.items():
         if batch.status in ("held", "failed"):
             rows[site] |= {"state": batch.status, "last_batch_id": batch.id}
-            remarks.append(_trouble(batch))
+    remarks = [_trouble(batch) for batch in _undecided(landed)]
     for site, path in files.items():
         try:
             read_site(path)
@@ -54,8 +53,15 @@ def print_status(home: Home) -> None:
         print(f"\n{remark}")
 
 
+def _undecided(landed: list[Batch]) -> list[Batch]:
+    """Every held import, and each site's last crawl if it went wrong: a later crawl replaces one."""
+    standing = [batch for batch in landed if batch.status not in ("retracted", "superseded")]
+    last = {(b.manifest.site, b.id if b.manifest.kind == "import" else ""): b for b in standing}
+    return [batch for batch in last.values() if batch.status in ("held", "failed")]
+
+
 def _trouble(batch: Batch) -> str:
     what = f"{batch.manifest.site} {batch.status}: {tidy(batch.reason)}"
     if batch.status == "held":
-        return f"{what}\n  If the batch is right after all: pricelake accept {batch.id}"
+        return f"{what}\n  If the batch is right after all: pricelake accept {batch.id} (if not: retract)"
     return what

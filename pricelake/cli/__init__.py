@@ -29,9 +29,16 @@ def cli(context: click.Context, home: Path | None) -> None:
     context.obj = Home(home or ("~/pricelake-demo" if context.invoked_subcommand == "demo" else ""))
 
 
+def _take_home(context: click.Context, option: click.Parameter, home: str | None) -> None:
+    if home:
+        context.obj = Home(home)
+
+
 for _module in (collect, read, replies, services):
     for _command in _module.commands.commands.values():
-        cli.add_command(_command)
+        # People also type --home after the command.
+        _late_home = click.option("--home", hidden=True, expose_value=False, callback=_take_home)
+        cli.add_command(_late_home(_command))
 
 
 def main() -> None:

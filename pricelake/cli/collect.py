@@ -58,6 +58,8 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
 
     if not (names := sites or tuple(site_files(home.make()))):
         raise PricelakeError("There is no site to crawl. Add one with `pricelake add URL`.")
+    for name in set(names) - set(site_files(home)):
+        load_site(home, name)  # Refuses a mistyped name before any crawl begins.
     problems = []
     for name in dict.fromkeys(names):
         try:

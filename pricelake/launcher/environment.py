@@ -31,6 +31,7 @@ def environment(home: Home, port: int) -> dict[str, str]:
         "no_proxy": no_proxy.rstrip(","),
         "AIRFLOW_HOME": home.airflow,
         "AIRFLOW__API__BASE_URL": f"http://{HOST}:{port}",
+        "AIRFLOW__API__DEFAULT_WRAP": True,  # Or a cause runs off the log's right edge.
         "AIRFLOW__API__HOST": HOST,
         "AIRFLOW__API__INSTANCE_NAME": "pricelake",
         "AIRFLOW__API__PORT": port,

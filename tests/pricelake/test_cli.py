@@ -9,6 +9,7 @@ from decimal import Decimal
 import pyarrow.parquet as pq
 import pytest
 
+from pricelake import pipeline
 from tests.batches import land, land_clean
 from tests.shop_server import ShopServer, links, product, write_site
 
@@ -98,6 +99,15 @@ def test_build_takes_up_a_batch_whose_run_was_cut_short(cli, home):
 )
 def test_an_empty_home_says_what_to_do(cli, words, advice):
     assert advice in cli(*words, code=1).err
+
+
+def test_status_names_every_held_import(cli, home):
+    held = [land(home, "a", [], kind="import") for _ in range(2)]
+    for batch_id in held:
+        with pytest.raises(pipeline.BatchHeld):
+            pipeline.validate(home, batch_id)
+    assert re.findall(r"pricelake accept (\S+)", cli("status").out) == held
+    assert "No sites yet" in cli("status", "--home", home.path / "other").out
 
 
 def test_starting_up_imports_no_heavy_library():
