@@ -16,6 +16,7 @@ from spiders.readers.picking import (
     records,
     stars,
     text_at,
+    words_at,
 )
 from spiders.readers.price_tags import counts_in, priced
 from spiders.readers.reader import Reply
@@ -89,8 +90,7 @@ def _shown(reply: Reply) -> Found:
         offer = next((one for one in tags if one.price), priced(reply, text))
         return Found(replace(offer, min_order=_least(text)), "the first order tier")
     for where in _RANGES:
-        box = page.css_first(where)
-        if box and (offer := priced(reply, " ".join(box.text(separator=" ").split()))).price:
+        if (offer := priced(reply, words_at(page, where))).price:
             return Found(replace(offer, min_order=_least(text_at(page, ".min-moq"))), where)
     return Found(Offer())
 

@@ -15,7 +15,7 @@ MAX_UNPACKED = 256 << 20
 
 _HEAD = 4096
 _GZIP = b"\x1f\x8b"
-_XML = re.compile(rb"<(?:rss|feed|rdf:RDF)\b[^>]*base\.google\.com/c?ns/1\.0")
+_XML = re.compile(rb"(?s)<(?:rss|feed|rdf:RDF)\b.*?base\.google\.com/c?ns/1\.0")
 _NEEDED = {b"id", b"title", b"price"}
 
 

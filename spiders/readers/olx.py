@@ -19,6 +19,7 @@ from spiders.readers.picking import (
     plain,
     records,
     text_at,
+    words_at,
 )
 from spiders.readers.price_tags import country_of, priced
 from spiders.readers.reader import Reply
@@ -64,7 +65,7 @@ class Olx(Marketplace):
             offer = replace(_european(ad), description=plain(ad.get("description")))
             return [Found(offer, "__PRERENDERED_STATE__", is_unpriced=True)]
         page = reply.document
-        tags = ((priced(reply, text_at(page, where)), where) for where in _AD_PRICES)
+        tags = ((priced(reply, words_at(page, where)), where) for where in _AD_PRICES)
         offer, source = next((pair for pair in tags if pair[0].price), (Offer(), ""))
         stated = re.search(r'"sku": ?"?(\d{6,})', reply.text)
         offer = replace(
@@ -127,7 +128,7 @@ def _brazilian(ad: Record, reply: Reply) -> Found:
 
 def _shown_card(box: LexborNode, reply: Reply) -> Found:
     offer = replace(
-        priced(reply, text_at(box, *_CARD_PRICES, ".olx-adcard__price")),
+        priced(reply, words_at(box, *_CARD_PRICES, ".olx-adcard__price")),
         name=text_at(box, *_NAMES) or attribute_at(box, "title", "a"),
         url=attribute_at(box, "href", "a"),
         sku=box.id if (box.id or "").isdecimal() else None,

@@ -70,6 +70,12 @@ def text_at(box: Box, *selectors: str) -> str | None:
     return next(filter(None, (tidy(node.text()) for node in nodes)), None)
 
 
+def words_at(box: Box, *selectors: str) -> str | None:
+    """As `text_at`, for where the next element begins a new word."""
+    nodes = (node for selector in selectors for node in box.css(selector))
+    return next(filter(None, (tidy(node.text(separator=" ")) for node in nodes)), None)
+
+
 def attribute_at(box: Box, name: str, *selectors: str) -> str | None:
     nodes = (node for selector in selectors for node in box.css(selector))
     return next(filter(None, (node.attributes.get(name) for node in nodes)), None)

@@ -169,6 +169,12 @@ BRAZIL = {"listId": 1200000001, "subject": "Kettle", "price": "R$ 1.250", "url":
     ("url", "body", "currency"),
     [
         (
+            "https://www.olx.pl/oferty/q-czajnik/",
+            '<div data-cy="l-card" id="1200000001"><a href="/d/oferta/k-IDab1.html"><h4>Kettle</h4>'
+            '</a><p data-testid="ad-price">1 250 zł<span>do negocjacji</span></p></div>',
+            "PLN",
+        ),
+        (
             "https://www.olx.in/items/q-kettle",
             '<li data-aut-id="itemBox2"><a href="/item/k-iid-1200000001">'
             '<b data-aut-id="itemPrice">₹ 1,250</b><b data-aut-id="itemTitle">Kettle</b></a></li>',
@@ -194,6 +200,6 @@ BRAZIL = {"listId": 1200000001, "subject": "Kettle", "price": "R$ 1.250", "url":
         ),
     ],
 )
-def test_olx_outside_europe(url, body, currency):
+def test_olx_in_its_other_layouts(url, body, currency):
     offer = first(page(body), url)
     assert (offer.sku, offer.price, offer.currency) == ("1200000001", 1250, currency)
