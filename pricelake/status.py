@@ -54,7 +54,7 @@ def print_status(home: Home) -> None:
 
 
 def _undecided(landed: list[Batch]) -> list[Batch]:
-    """Every held import, and each site's last crawl if it went wrong: a later crawl replaces one."""
+    """Every held import, and each site's last crawl if that went wrong."""
     standing = [batch for batch in landed if batch.status not in ("retracted", "superseded")]
     last = {(b.manifest.site, b.id if b.manifest.kind == "import" else ""): b for b in standing}
     return [batch for batch in last.values() if batch.status in ("held", "failed")]
@@ -63,5 +63,5 @@ def _undecided(landed: list[Batch]) -> list[Batch]:
 def _trouble(batch: Batch) -> str:
     what = f"{batch.manifest.site} {batch.status}: {tidy(batch.reason)}"
     if batch.status == "held":
-        return f"{what}\n  If the batch is right after all: pricelake accept {batch.id} (if not: retract)"
+        return f"{what}\n  If it is right after all: pricelake accept {batch.id} (else: retract)"
     return what

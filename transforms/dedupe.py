@@ -15,9 +15,11 @@ logger = logging.getLogger(__name__)
 
 STATE = ("looks", "witnesses", "redirects", "spans", "offer_states", "offer_aliases")
 
+# These mean nothing apart from the price, so they are read whenever it is.
+_READ_WITH = {"currency": "price", "price_max": "price"}
 _LATEST_FIELDS = ", ".join(
     f"arg_max_null({field}, (last_seen, batch_id))"
-    f" FILTER (NOT list_contains(unread, '{'price' if field == 'currency' else field}')) AS {field}"
+    f" FILTER (NOT list_contains(unread, '{_READ_WITH.get(field, field)}')) AS {field}"
     for field in OFFER_FIELDS
 )
 

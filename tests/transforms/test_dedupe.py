@@ -103,12 +103,18 @@ def test_offers(warehouse, site):
 
 def test_what_was_not_read_stays_and_what_is_not_there_goes(home, built):
     first = {"name": "Kettle", "sku": "K", "price": 5, "list_price": 9, "brand": "Arno"}
-    land_clean(home, "a", [first | {"condition": "used"}], at=days_ago(2), kind="import")
-    unread = frozenset({"brand", "condition"})
+    land_clean(
+        home,
+        "a",
+        [first | {"condition": "used", "price_max": "5.5"}],
+        at=days_ago(2),
+        kind="import",
+    )
+    unread = frozenset({"brand", "condition", "price_max"})
     later = {"name": "Kettle", "sku": "K", "price": 6, "unread": unread}
     land_clean(home, "a", [later], at=days_ago(1), kind="import")
-    rows = built()("SELECT price, list_price, brand, condition FROM offers")
-    assert rows == [(6, None, "Arno", "used")]
+    rows = built()("SELECT price, price_max, list_price, brand, condition FROM offers")
+    assert rows == [(6, None, None, "Arno", "used")]
 
 
 def test_rows_of_a_file_need_only_a_name(home, built):
