@@ -70,7 +70,7 @@ class Memory:
 
 def recall(lake: Lake, site: str, links: Links) -> Memory:
     crawls = _recent_crawls(lake, site)
-    walks = [crawl.observed_from for crawl in crawls if crawl.counts.get("walks")]
+    walks = [crawl.observed_from for crawl in crawls if _is_walk(crawl)]
     memory = Memory(walked_at=max(walks, default=None))
     if not crawls:
         return memory
@@ -89,12 +89,16 @@ def recall(lake: Lake, site: str, links: Links) -> Memory:
     return memory
 
 
+def _is_walk(crawl: Manifest) -> bool:
+    return crawl.complete or bool(crawl.counts.get("walks"))
+
+
 def _recent_crawls(lake: Lake, site: str) -> list[Manifest]:
     """Those from the last complete walk on, but from no further back than the last walk but one."""
     published = [b.manifest for b in batches.catalogue(lake, site) if b.status == "published"]
     # By time and not by id, since a replay has a later id than the crawls that followed it.
     crawls = sorted((m for m in published if m.kind == "crawl"), key=lambda m: m.observed_from)
-    walks = [n for n, crawl in enumerate(crawls) if crawl.counts.get("walks")]
+    walks = [n for n, crawl in enumerate(crawls) if _is_walk(crawl)]
     complete = [n for n, crawl in enumerate(crawls) if crawl.complete]
     return crawls[max(complete + walks[:-1], default=0) :]
 

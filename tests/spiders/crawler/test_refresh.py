@@ -35,23 +35,23 @@ def stock(shop, prices, shown, menu=()):
 
 def test_a_refresh_opens_only_the_pages_that_it_must_and_misses_no_price(home):
     names = ["a", "b", "c", "d", "moved", "tidied", "barred", "liar", "e", "f", "mute", "sold"]
-    prices = dict.fromkeys([*names, "hidden"], "10.00")
+    prices = dict.fromkeys([*names, "hidden", "retired"], "10.00")
     shown = {"liar": "8.00", "mute": None, "hidden": False}
     with ShopServer() as shop:
         site = write_site(home, shop.url, exclude=["barred"], refresh={"details_days": 3650})
         stock(shop, prices, shown)
         publish(home, walk := crawl(home, site))
 
-        del prices["sold"]
+        del prices["sold"], prices["retired"]
         prices = dict.fromkeys(["new", *prices, "mapped", "shelved"], "12.00")
         stock(shop, prices, shown | {"mapped": False, "shelved": False}, menu=["/shelf"])
+        shop.pages["/p/retired"] = redirect("/all")
         shop.pages["/shelf"] = listing(also=["/p/shelved"])
         shop.pages["/sitemap.xml"] = sitemap(f"{shop.url}/p/a", f"{shop.url}/p/mapped")
         publish(home, refresh := crawl(home, site))
 
-    opened = [
-        f"/p/{name}" for name in ["new", "mapped", "shelved", "liar", "mute", "hidden", "sold"]
-    ]
+    wanted = ["new", "mapped", "shelved", "liar", "mute", "hidden", "sold", "retired"]
+    opened = [f"/p/{name}" for name in wanted]
     listings = ["/", "/all", "/all?page=2", "/all?page=3", "/shelf"]
     assert sorted(shop.paths) == sorted(["/robots.txt", "/sitemap.xml", *listings, *opened])
     first, second = (batches.find(home.lake, each).manifest for each in (walk, refresh))
@@ -59,7 +59,8 @@ def test_a_refresh_opens_only_the_pages_that_it_must_and_misses_no_price(home):
     build(home)
     with duckdb.connect(home.path / "warehouse.duckdb", read_only=True) as db:
         offers = db.sql("SELECT name[8:], price::INTEGER, status FROM offers").fetchall()
-    expected = [(name, 12, "listed") for name in prices] + [("sold", 10, "delisted")]
+    expected = [(name, 12, "listed") for name in prices]
+    expected += [("sold", 10, "delisted"), ("retired", 10, "delisted")]
     assert sorted(offers) == sorted(expected)
 
 
