@@ -10,6 +10,7 @@ from lake.home import Home
 from lake.sites import Site, load_site
 from lake.text import tidy
 from pricelake import terminal
+from spiders.crawl import fetch
 from spiders.extraction import Extraction
 from spiders.extraction.reply import MAX_BYTES
 from spiders.readers import read
@@ -33,7 +34,10 @@ def extraction(
     given = {"name": "extract", "start_urls": [source if is_url else url or _NO_ADDRESS]}
     asked = yaml_file.check("extract", Site, given | {"currency": currency})
     site, (address,) = load_site(home, site_name) if site_name else asked, asked.start_urls
-    body, content_type = _saved(Path(source)), None
+    if is_url:
+        address, content_type, body = fetch(home, site, address)
+    else:
+        content_type, body = None, _saved(Path(source))
     return read(
         body, address, content_type=content_type, site=site, currency=asked.currency, home=home
     )

@@ -1,13 +1,12 @@
 """Crawl one site into a batch."""
 
 import logging
-from collections.abc import Iterable
 
-from lake import batches
+from lake import batches, watchlist
 from lake.batch_writer import BatchWriter
 from lake.errors import PricelakeError
 from lake.home import Home
-from lake.sites import load_site
+from lake.sites import Site, load_site
 from spiders.crawler import process
 from spiders.crawler.job import Job, Report
 from spiders.crawler.searches import is_confined, with_searches
@@ -15,17 +14,17 @@ from spiders.crawler.searches import is_confined, with_searches
 logger = logging.getLogger(__name__)
 
 
-def crawl(home: Home, site_name: str, *, full: bool = False, queries: Iterable[str] = ()) -> str:
+def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
     """Return the batch's id, also when the crawl went wrong: its manifest then says why.
 
-    `full` asks for a walk of the whole site, where a refresh would do. `queries` are searched
-    for this once, besides those in the site file.
+    `full` asks for a walk of the whole site, where a refresh would do. A marketplace is also
+    searched for what is on the watchlist.
     """
     site = load_site(home, site_name)
     if not site.start_urls:
         raise PricelakeError(f"The site {site.name} has no `start_urls` to crawl. List one.")
-    site = with_searches(home, site, queries)
     lake = home.lake  # A mistake in the settings shows here, not as a crash of the crawler.
+    site = with_searches(home, site, [watch.query for watch in watchlist.watches(lake)])
     batch_id = batches.new_batch_id(site.name)
     logger.info("%s: crawling %s", site.name, ", ".join(site.start_urls))
     try:
@@ -42,3 +41,15 @@ def crawl(home: Home, site_name: str, *, full: bool = False, queries: Iterable[s
         ending = "failed" if report.error else "was blocked"
         logger.info("%s: the crawl %s: %s", site.name, ending, report.error or report.blocked)
     return batch_id
+
+
+def fetch(home: Home, site: Site, url: str) -> tuple[str, str | None, bytes]:
+    """One page, by the crawler's conduct: its final address, its content type and its body."""
+    alone = site.model_copy(update={"start_urls": [url], "bulk_url": None})
+    try:
+        report = process.run(Job(home.path, alone, None, glance=True))
+    except process.Crashed as crash:
+        report = Report(error=str(crash))
+    if not report.reply:
+        raise PricelakeError(f"Cannot fetch {url}: {report.blocked or report.error}")
+    return report.reply

@@ -59,11 +59,11 @@ def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) ->
     writer = BatchWriter(lake, site, batches.next_batch_id(lake, versions[-1].id))
     outcomes: dict[str, Outcome] = {}
     for reply in replies.rows(lake, crawl, "replies"):
-        url = reply["url"]
-        found = read(reply["body"], url, content_type=reply["content_type"], site=site, home=home)
+        url, at, content_type = reply["url"], reply["fetched_at"], reply["content_type"]
+        found = read(reply["body"], url, content_type=content_type, site=site, home=home, at=at)
         outcomes[url] = found.kind
         for reading in found.readings:
-            writer.observe(reading, reply["fetched_at"], url, reply["reply_id"])
+            writer.observe(reading, at, url, reply["reply_id"])
 
     with duckdb.connect() as db:
         old, new = (
@@ -81,7 +81,7 @@ def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) ->
         if outcome in ("product", "listing"):
             outcome = outcomes.get(url, outcome)
         writer.fetched(url, at, outcome, **fetch)
-    writer.counts["requests"] = crawl.counts.get("requests", 0)
+    writer.counts.update({name: crawl.counts.get(name, 0) for name in ("requests", "walks")})
     # A page that no longer gives an offer is unread, which is not the same as absent.
     all_read = set(outcomes.values()) <= {"product", "listing", "gone"}
     kept = {

@@ -10,6 +10,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from lake.batch_writer import BatchWriter
 from lake.home import Home
+from spiders.crawler.glance import Glance
 from spiders.crawler.itinerary import Itinerary
 from spiders.crawler.job import Job, Report
 from spiders.crawler.logbook import Logbook
@@ -41,7 +42,7 @@ def _work(job: Job, tell: Callable[[str], None]) -> Report:
     logbook = Logbook(
         tell, None if job.is_probe else BatchWriter(home.lake, job.site, job.batch_id)
     )
-    itinerary = (Trial if job.is_probe else Itinerary)(job, logbook)
+    itinerary = (Glance if job.glance else Trial if job.is_probe else Itinerary)(job, logbook)
     process = AsyncCrawlerProcess(scrapy_settings(job.site, home.settings.contact))
     crawling = process.crawl(ShopSpider, job=job, logbook=logbook, itinerary=itinerary)
     process.start(install_signal_handlers=False)

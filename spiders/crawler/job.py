@@ -18,6 +18,8 @@ class Job:
     """Walk the whole site, whatever earlier crawls tell."""
     confined: bool = False
     """Keep to the start pages' listings and their items."""
+    glance: bool = False
+    """Fetch the start page alone, and report its reply."""
 
     @property
     def is_probe(self) -> bool:
@@ -41,6 +43,8 @@ class Report:
     """As the pages declare it, such as "de-DE"."""
     bulk_url: str | None = None
     """The bulk interface that answered a probe."""
+    reply: tuple[str, str | None, bytes] | None = None
+    """What a glance got: the final address, the content type and the body."""
 
     def __str__(self) -> str:
         outcomes = ", ".join(f"{count} {name}" for name, count in self.outcomes.most_common())

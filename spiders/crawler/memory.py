@@ -96,8 +96,7 @@ def _is_walk(crawl: Manifest) -> bool:
 def _recent_crawls(lake: Lake, site: str) -> list[Manifest]:
     """Those from the last complete walk on, but from no further back than the last walk but one."""
     published = [b.manifest for b in batches.catalogue(lake, site) if b.status == "published"]
-    # By time and not by id, since a replay has a later id than the crawls that followed it.
-    crawls = sorted((m for m in published if m.kind == "crawl"), key=lambda m: m.observed_from)
+    crawls = [manifest for manifest in published if manifest.kind == "crawl"]
     walks = [n for n, crawl in enumerate(crawls) if _is_walk(crawl)]
     complete = [n for n, crawl in enumerate(crawls) if crawl.complete]
     return crawls[max(complete + walks[:-1], default=0) :]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from lake import yaml_file
 from lake.errors import PricelakeError
 from lake.home import Home
 from lake.sites import Site
@@ -19,23 +18,25 @@ def is_confined(home: Home, site: Site) -> bool:
     )
 
 
-def with_searches(home: Home, site: Site, extra_queries: Iterable[str] = ()) -> Site:
-    """The site with a start page for each query. They replace a home page, and join any other."""
-    given = {"name": site.name, "start_urls": [], "queries": [*site.queries, *extra_queries]}
-    if not (queries := yaml_file.check(f"The site {site.name}", Site, given).queries):
-        return site
+def with_searches(home: Home, site: Site, watched: Iterable[str] = ()) -> Site:
+    """The site with a start page for each query. They replace a home page, and join any other.
+
+    What is `watched` is searched for only where a reader knows how.
+    """
     readers = all_readers(home)
     searches = [
         search
-        for query in queries
+        for query in (*site.queries, *watched)
         for url in site.start_urls
         for reader in readers
         if (search := reader.search_url(url, query))
     ]
-    if not searches:
+    if site.queries and not searches:
         raise PricelakeError(
             f"No reader knows how to search {site.start_urls[0]}, so the site {site.name} cannot "
             "have queries. Leave out --query or `queries` to crawl the whole shop."
         )
+    if not searches:
+        return site
     kept = [url for url in site.start_urls if urlsplit(url)[2:4] != ("/", "")]
     return site.model_copy(update={"start_urls": list(dict.fromkeys(kept + searches))})

@@ -8,7 +8,7 @@ from lake.sites import load_site
 from pricelake import pipeline
 from spiders.readers import read
 from tests.batches import days_ago
-from tests.shop_server import write_site
+from tests.shop_server import ShopServer, product, redirect, write_site
 
 SHOP = "https://shop.example/"
 HISTORY = "SELECT valid_from, price, reply_id FROM price_history WHERE offer_id = 1"
@@ -89,3 +89,15 @@ def test_extract_shows_what_was_read_and_passed_over(cli, tmp_path):
     assert "37.50" in passed_over
     assert json.loads(cli("extract", file, "--json").out)["offers"][0]["price"] == 899
     assert "Cannot read" in cli("extract", tmp_path / "none.html", code=1).err
+
+
+def test_extract_fetches_one_page_as_the_crawler_would(cli):
+    pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /private\nSitemap: /sitemap.xml",
+        "/old": redirect("/p/1"),
+        "/p/1": product("Kettle") + '<a href="/p/2">More</a>',
+    }
+    with ShopServer(pages) as shop:
+        assert "19.99" in cli("extract", f"{shop.url}/old").out
+        assert shop.paths == ["/robots.txt", "/old", "/p/1"]
+        assert "robots.txt" in cli("extract", f"{shop.url}/private", code=1).err

@@ -2,7 +2,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from lake import batches
+from lake import batches, watchlist
 from lake.errors import PricelakeError
 from spiders.crawl import crawl
 from spiders.crawler.routes import MAX_RESULT_PAGES
@@ -46,7 +46,8 @@ def test_a_marketplace_crawl_keeps_to_its_searches_and_their_items(home):
             file.write("refresh: {details_days: 3650}")
         publish(home, crawl(home, added.name))
         shop.visits.clear()
-        manifest = batches.find(home.lake, crawl(home, added.name, queries=["blue"])).manifest
+        watchlist.add(home.lake, watchlist.Watch(target="blue", kind="words", query="blue"))
+        manifest = batches.find(home.lake, crawl(home, added.name)).manifest
 
     others = sorted(path for path in shop.paths if not path.startswith("/search"))
     assert others == ["/p/blue0", "/p/blue1", "/p/blue2", "/robots.txt"]
