@@ -70,7 +70,7 @@ def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) ->
             lake.scan(db, files, OBSERVATIONS).select("* EXCLUDE (batch_id)")
             for files in (latest.files("observations"), writer.flush("observations"))
         )
-        unchanged = old.except_(new).union(new.except_(old)).fetchone() is None
+        unchanged = not old.except_(new).union(new.except_(old)).limit(1).fetchall()
     if unchanged:
         writer.discard()
         return None
