@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from lake import yaml_file
+from lake.currencies import CURRENCIES
 
 
 class Settings(yaml_file.Section):
@@ -18,11 +19,29 @@ class Settings(yaml_file.Section):
     build_memory_gb: float = Field(
         2.5, ge=0.5, description="Give the GB that a build may use before it spills to disk."
     )
+    base_currency: str | None = Field(None, description="Write a code such as EUR.")
+    rate_days: int = Field(
+        7, ge=0, le=366, description="Give the days that an exchange rate holds after its own."
+    )
+    rates_feed: str | None = Field(
+        None, pattern=r"^(ecb|https?://\S+)$", description="Write ecb, or the URL of a rates file."
+    )
+    own_site: str | None = Field(None, description="Name the site of your own catalogue.")
+    categories: dict[str, str] = Field(
+        {}, description="Map shops' categories to yours, such as `Fernseher: Televisions`."
+    )
     contact: str | None = Field(
         None,
         pattern=r"^[ -~]{1,200}$",
         description="Give a URL or e-mail address, in ASCII, where shops can reach you.",
     )
+
+    @field_validator("base_currency")
+    @classmethod
+    def _is_currency(cls, code: str) -> str:
+        if code.upper() not in CURRENCIES:
+            raise ValueError(f"{code!r} is not an ISO 4217 code. Write one such as USD or EUR.")
+        return code.upper()
 
 
 def load_settings(path: Path) -> Settings:

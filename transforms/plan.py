@@ -12,7 +12,7 @@ from pathlib import Path
 import duckdb
 from pydantic import BaseModel
 
-from lake import batches, generations, urls
+from lake import batches, exclusions, generations, rates, urls
 from lake.batches import Batch
 from lake.home import Home
 from lake.sites import site_files
@@ -36,6 +36,17 @@ class Base(BaseModel):
     batch_ids: list[str]
 
 
+class Pricing(BaseModel):
+    """What the user has said about comparing prices: settings, and keys of files in the lake."""
+
+    base_currency: str | None = None
+    rate_days: int = 0
+    own_site: str | None = None
+    categories: dict[str, str] = {}
+    rates: list[str] = []
+    exclusions: list[str] = []
+
+
 class Plan(BaseModel):
     build_id: str
     as_of: datetime
@@ -45,6 +56,7 @@ class Plan(BaseModel):
     carry_days: int
     code: str
     ledger: list[str]
+    pricing: Pricing = Pricing()
     base: Base | None = None
 
     def key(self, file: str) -> str:
@@ -95,6 +107,11 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         carry_days=home.settings.carry_days,
         code=_code(),
         ledger=ledger,
+        pricing=Pricing(
+            **home.settings.model_dump(include=set(Pricing.model_fields)),
+            rates=lake.keys(rates.FOLDER),
+            exclusions=lake.keys(exclusions.FOLDER),
+        ),
     )
     if full or not published or not lake.exists(f"builds/{published.build_id}/plan.json"):
         return plan

@@ -3,17 +3,27 @@
 import logging
 
 from lake.errors import PricelakeError
+from transforms.price_index import index_levels
+from transforms.prices import prepare_prices
 from transforms.search_index import build_search_index
 from transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
 MARTS = (
+    "exchange_rates",
     "offers",
+    "missing_rates",
     "products",
     "price_history",
     "price_daily",
     "product_trends",
+    "price_index",
+    "deals",
+    "movers",
+    "offer_events",
+    "rival_prices",
+    "rivals",
     "batches",
     "quarantine",
     "site_health",
@@ -25,6 +35,8 @@ MARTS = (
 def build_marts(work: Workspace) -> None:
     work.load("offer_states", "spans", "offer_products", "offer_aliases", "product_aliases")
     work.read([batch for batch in work.plan.batches if batch.quarantine_files])
+    prepare_prices(work)
+    work.db.register("index_levels", index_levels(work))
     path = work.scratch / "warehouse.duckdb"
     quoted = str(path).replace("'", "''")
     # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions.

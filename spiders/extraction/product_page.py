@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from lake.offer import OFFER_FIELDS, Availability, Offer, Reading
+from lake.packs import pack_size
 from spiders.extraction.claims import Claims
-from spiders.extraction.item_details import condition_in_name, pack_size
+from spiders.extraction.item_details import condition_in_name
 from spiders.extraction.price_choice import choose_price
 from spiders.extraction.shown_details import category_on, id_in_address
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from lake.money import markup_amount
 from lake.offer import OFFER_FIELDS, Offer, Reading
+from lake.packs import pack_size
 from lake.text import tidy
-from spiders.extraction.item_details import condition_in_name, pack_size
+from spiders.extraction.item_details import condition_in_name
 from spiders.readers.reply import Reply
 
 OF_THE_PRICE = frozenset({"price", "price_max", "list_price", "currency"})

@@ -4,18 +4,48 @@ WITH tax_bases AS (
     FROM manifests
     WHERE status = 'published'
     GROUP BY site
+),
+
+units (spellings, per, size) AS (
+    VALUES
+    (['kg', 'kgm', 'kilo', 'kilogram'], 'kg', 1), (['g', 'gr', 'grm', 'gram'], 'kg', 0.001),
+    (['mg'], 'kg', 0.000001), (['lb', 'pound'], 'kg', 0.45359237), (['oz', 'ounce'], 'kg', 0.028349523),
+    (['l', 'ltr', 'litre', 'liter'], 'l', 1), (['cl'], 'l', 0.01), (['ml', 'mlt'], 'l', 0.001),
+    (['fl oz', 'floz'], 'l', 0.02957353), (['m', 'metre', 'meter'], 'm', 1), (['cm'], 'm', 0.01),
+    (['item', 'piece', 'pc', 'ct', 'count', 'each', 'ea', 'unit'], 'piece', 1)
+),
+
+stated_packs AS (
+    SELECT offer_id, quantity, lower(unit) AS unit FROM offer_states WHERE quantity > 0 AND unit IS NOT NULL
+    UNION ALL
+    SELECT offer_id, quantity, unit FROM named_packs
+),
+
+packs AS (
+    SELECT offer_id, quantity::DOUBLE * coalesce(size, 1) AS amount, coalesce(per, unit) AS per
+    FROM stated_packs
+    LEFT JOIN (SELECT unnest(spellings) AS spelling, per, size FROM units)
+        ON spelling = regexp_replace(unit, 's?\.?$', '')
 )
 
 SELECT
-    offer_id, product_id, site, name, url, sku, price, price_max, list_price, currency,
+    o.offer_id, product_id, site, name, url, sku, price, price_max, list_price, o.currency,
     availability, condition, gtin, mpn, brand, category, description, variant, seller, shipping,
     min_order, quantity, unit, image_url, rating, tax_included, status,
     status = 'listed' AND price IS NOT NULL AND is_fresh(price_seen) AS fresh,
-    first_seen, last_seen, price_seen, batch_id
-FROM offer_states
+    first_seen, last_seen, price_seen, batch_id,
+    if(o.currency = getvariable('base_currency'), price, as_money(price * rate)) AS base_price,
+    getvariable('base_currency')::VARCHAR AS base_currency,
+    as_money(price / amount) AS unit_price,
+    per AS price_unit,
+    if(price IS NULL, NULL, flag) AS flag
+FROM offer_states o
 JOIN offer_products USING (offer_id)
 JOIN tax_bases USING (site)
-ORDER BY product_id, offer_id;
+LEFT JOIN packs USING (offer_id)
+LEFT JOIN (SELECT offer_id, flag FROM flagged_stays WHERE replaced = 'infinity') USING (offer_id)
+LEFT JOIN day_rates r ON r.currency = o.currency AND r.day = price_seen::DATE
+ORDER BY product_id, o.offer_id;
 
 COMMENT ON TABLE offers IS 'One row per offer, in its latest state. An offer is a site, an item, and its variant, seller and condition.';
 COMMENT ON COLUMN offers.offer_id IS 'Lasting id of the offer. id_aliases resolves one that was merged away.';
@@ -50,3 +80,8 @@ COMMENT ON COLUMN offers.first_seen IS 'First observation, UTC.';
 COMMENT ON COLUMN offers.last_seen IS 'Latest observation, UTC.';
 COMMENT ON COLUMN offers.price_seen IS 'Latest observation that read the price, UTC.';
 COMMENT ON COLUMN offers.batch_id IS 'The batch of the latest observation.';
+COMMENT ON COLUMN offers.base_price IS 'price in the base currency, at the rate of the day of price_seen. NULL where that rate is missing.';
+COMMENT ON COLUMN offers.base_currency IS 'ISO 4217 code of base_price: the setting, or else the currency of most offers.';
+COMMENT ON COLUMN offers.unit_price IS 'price for one price_unit, in currency. From quantity and unit, or else the pack size in the variant or name.';
+COMMENT ON COLUMN offers.price_unit IS 'kg, l, m or piece; any other unit as the shop gives it.';
+COMMENT ON COLUMN offers.flag IS 'outlier, or excluded by a user. A flagged price counts in no best price, trend, deal or index. NULL otherwise.';

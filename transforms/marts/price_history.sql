@@ -4,7 +4,7 @@ WITH changes AS (
         *,
         lag(last_seen) OVER in_time AS previous_seen,
         max(last_seen) OVER (PARTITION BY offer_id) AS latest_seen
-    FROM spans
+    FROM flagged_spans
     WINDOW in_time AS (PARTITION BY offer_id ORDER BY valid_from)
     QUALIFY (listed, price, currency, availability)
         IS DISTINCT FROM lag((listed, price, currency, availability)) OVER in_time
@@ -15,7 +15,7 @@ SELECT
     valid_from,
     lead(valid_from) OVER in_time AS valid_to,
     lead(previous_seen, 1, latest_seen) OVER in_time AS last_seen,
-    price, currency, availability, batch_id, source AS url, extractor, reply_id
+    price, currency, availability, batch_id, source AS url, extractor, reply_id, flag
 FROM changes
 WINDOW in_time AS (PARTITION BY offer_id ORDER BY valid_from)
 QUALIFY listed
@@ -33,3 +33,4 @@ COMMENT ON COLUMN price_history.batch_id IS 'The batch of the observation that o
 COMMENT ON COLUMN price_history.url IS 'Where it was read: the URL fetched, or the file and line imported.';
 COMMENT ON COLUMN price_history.extractor IS 'What read it, such as json-ld.';
 COMMENT ON COLUMN price_history.reply_id IS 'The stored reply that it was read from. NULL for an import.';
+COMMENT ON COLUMN price_history.flag IS 'outlier, or excluded by a user. A flagged price counts in no best price, trend, deal or index. NULL otherwise.';

@@ -6,5 +6,15 @@ CREATE TEMP MACRO key_of(parts) AS
 CREATE TEMP MACRO is_fresh(seen) AS
     seen::DATE + getvariable('carry_days') >= getvariable('as_of')::DATE;
 
+CREATE TEMP MACRO is_new(condition) AS coalesce(condition, 'new') = 'new';
+
 CREATE TEMP MACRO is_buyable(availability, condition) AS
-    availability IS DISTINCT FROM 'out_of_stock' AND coalesce(condition, 'new') = 'new';
+    availability IS DISTINCT FROM 'out_of_stock' AND is_new(condition);
+
+CREATE TEMP MACRO is_wholesale(min_order) AS coalesce(min_order, 1) > 1;
+
+-- A worked-out amount, or NULL if the type for money cannot hold it.
+CREATE TEMP MACRO as_money(amount) AS nullif(TRY_CAST(amount AS DECIMAL(18, 4)), 0);
+
+-- Unlike floats, these give the same sum in any order.
+CREATE TEMP MACRO exact(number) AS number::DECIMAL(18, 14);

@@ -1,0 +1,47 @@
+CREATE TABLE deals AS
+WITH candidates AS (
+    SELECT o.*, s.since, o.price_seen::DATE AS day
+    FROM offers o
+    JOIN price_stays s ON s.offer_id = o.offer_id AND s.replaced = 'infinity'
+    WHERE fresh AND flag IS NULL AND availability IS DISTINCT FROM 'out_of_stock'
+        AND (list_price > o.price OR since::DATE > day - 30)
+),
+
+-- A price with none before it, or one that has stood for 30 days, is its own prior low.
+lows AS (
+    SELECT
+        offer_id,
+        coalesce(
+            min(r.price) FILTER (
+                since::DATE > day - 30 AND valid_from < since AND last_day >= since::DATE - 30
+            ),
+            min(r.price) FILTER (first_day < day AND last_day >= day - 30)
+        ) AS prior_low
+    FROM candidates
+    JOIN price_runs r USING (offer_id, currency)
+    GROUP BY offer_id
+)
+
+SELECT
+    offer_id, product_id, site, name, url, price, list_price, prior_low, currency,
+    if(list_price > price, round(1 - price::DOUBLE / list_price::DOUBLE, 6), NULL) AS claimed_discount,
+    round(1 - price::DOUBLE / prior_low::DOUBLE, 6) AS real_discount,
+    since
+FROM candidates
+LEFT JOIN lows USING (offer_id)
+WHERE list_price > price OR prior_low > price
+ORDER BY real_discount DESC NULLS LAST, offer_id;
+
+COMMENT ON TABLE deals IS 'One row per fresh offer, not sold out or flagged, that claims a discount or has gone under its prior low within 30 days.';
+COMMENT ON COLUMN deals.offer_id IS 'The offer.';
+COMMENT ON COLUMN deals.product_id IS 'The product that it sells.';
+COMMENT ON COLUMN deals.site IS 'The shop.';
+COMMENT ON COLUMN deals.name IS 'The title, as the shop writes it.';
+COMMENT ON COLUMN deals.url IS 'The address of the offer''s page.';
+COMMENT ON COLUMN deals.price IS 'The price now.';
+COMMENT ON COLUMN deals.list_price IS 'The former or recommended price that the shop shows.';
+COMMENT ON COLUMN deals.prior_low IS 'The offer''s lowest price in the 30 days before since; price itself where it has stood for 30 days, or is the only one seen. NULL with no earlier day of history.';
+COMMENT ON COLUMN deals.currency IS 'ISO 4217 code of the prices: the offer''s own.';
+COMMENT ON COLUMN deals.claimed_discount IS 'How far price is under list_price. 0.2 is 20% off. NULL where the shop claims none.';
+COMMENT ON COLUMN deals.real_discount IS 'How far price is under prior_low. 0 or less: no real discount. NULL with no history.';
+COMMENT ON COLUMN deals.since IS 'When the offer took this price, UTC.';

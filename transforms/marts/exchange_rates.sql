@@ -1,0 +1,55 @@
+SET VARIABLE base_currency = coalesce(getvariable('base_currency'), (
+    SELECT currency FROM offer_states WHERE currency IS NOT NULL
+    GROUP BY currency ORDER BY count(*) DESC, min(offer_id) LIMIT 1
+));
+
+CREATE TABLE exchange_rates AS
+WITH both_ways AS (
+    SELECT day, base AS sold, quote AS bought, rate, loaded_at FROM rates
+    UNION ALL
+    SELECT day, quote, base, 1 / rate, loaded_at FROM rates
+),
+
+quotes AS (
+    SELECT day, sold, bought, arg_max(rate, (loaded_at, rate)) AS rate FROM both_ways GROUP BY ALL
+),
+
+routes AS (
+    SELECT day, sold AS currency, rate, NULL AS via
+    FROM quotes
+    WHERE bought = getvariable('base_currency')
+    UNION ALL
+    SELECT day, a.sold, a.rate * b.rate, a.bought
+    FROM quotes a
+    JOIN quotes b USING (day)
+    WHERE a.bought = b.sold AND b.bought = getvariable('base_currency') AND a.sold <> b.bought
+),
+
+chosen AS (
+    FROM routes
+    WHERE currency IN (SELECT currency FROM spans) AND day <= getvariable('as_of')::DATE
+    QUALIFY row_number() OVER (PARTITION BY currency, day ORDER BY via NULLS FIRST) = 1
+)
+
+SELECT
+    currency,
+    getvariable('base_currency')::VARCHAR AS base_currency,
+    day,
+    least(
+        day + getvariable('rate_days'), lead(day) OVER (PARTITION BY currency ORDER BY day) - 1
+    ) AS last_day,
+    rate, via
+FROM chosen
+ORDER BY currency, day;
+
+CREATE TEMP VIEW day_rates AS
+SELECT currency, day + n::INTEGER AS day, rate
+FROM exchange_rates, unnest(range(last_day - day + 1)) AS days (n);
+
+COMMENT ON TABLE exchange_rates IS 'One row per currency that some price is in, and day with a rate to the base currency.';
+COMMENT ON COLUMN exchange_rates.currency IS 'ISO 4217 code of the currency that is converted.';
+COMMENT ON COLUMN exchange_rates.base_currency IS 'ISO 4217 code of the base currency.';
+COMMENT ON COLUMN exchange_rates.day IS 'The rate''s own day.';
+COMMENT ON COLUMN exchange_rates.last_day IS 'The last day that uses it: the eve of the next rate, and at most rate_days after its own.';
+COMMENT ON COLUMN exchange_rates.rate IS 'What one unit of currency is worth in the base currency.';
+COMMENT ON COLUMN exchange_rates.via IS 'The third currency of a cross rate. NULL for a direct one.';

@@ -1,0 +1,48 @@
+CREATE TABLE offer_events AS
+-- The first crawl of a scope, or the first day of a site's imports, shows what was there already.
+WITH baselines AS (
+    SELECT
+        batch_id,
+        min(if(kind = 'crawl', observed_to, least(observed_to, observed_from::DATE + 1 - INTERVAL 1 SECOND)))
+            OVER (PARTITION BY site, kind, scope) AS baseline
+    FROM manifests
+    WHERE status = 'published'
+),
+
+steps AS (
+    SELECT
+        offer_id, batch_id, listed, availability, valid_from,
+        lag(listed) OVER in_time AS was_listed,
+        lag(availability IGNORE NULLS) OVER in_time AS availability_before
+    FROM spans
+    WINDOW in_time AS (PARTITION BY offer_id ORDER BY valid_from)
+),
+
+events AS (
+    SELECT
+        offer_id,
+        valid_from AS observed_at,
+        CASE
+            WHEN was_listed IS NULL THEN if(valid_from > baseline, 'new', NULL)
+            WHEN was_listed <> listed THEN if(listed, 'relisted', 'delisted')
+            WHEN availability = availability_before THEN NULL
+            WHEN availability = 'out_of_stock' THEN 'out_of_stock'
+            WHEN availability = 'in_stock' AND availability_before = 'out_of_stock' THEN 'back_in_stock'
+        END AS event
+    FROM steps
+    LEFT JOIN baselines USING (batch_id)
+)
+
+SELECT observed_at, event, offer_id, product_id, site, name
+FROM events
+JOIN offers USING (offer_id)
+WHERE event IS NOT NULL
+ORDER BY observed_at, offer_id;
+
+COMMENT ON TABLE offer_events IS 'One row per time that an offer appeared, went, sold out or came back.';
+COMMENT ON COLUMN offer_events.observed_at IS 'When it was first seen to be so, UTC.';
+COMMENT ON COLUMN offer_events.event IS 'new, delisted, relisted, out_of_stock or back_in_stock. What a site''s first crawl shows is not an event.';
+COMMENT ON COLUMN offer_events.offer_id IS 'The offer.';
+COMMENT ON COLUMN offer_events.product_id IS 'The product that it sells.';
+COMMENT ON COLUMN offer_events.site IS 'The shop.';
+COMMENT ON COLUMN offer_events.name IS 'The offer''s latest title.';

@@ -1,0 +1,17 @@
+-- price_index.py works out index_levels.
+CREATE TABLE price_index AS
+SELECT
+    site, category, day,
+    round(100 * exp(chained), 8) AS value,
+    round(100 * exp(geks), 8) AS geks,
+    offers
+FROM index_levels
+ORDER BY site, category NULLS FIRST, day;
+
+COMMENT ON TABLE price_index IS 'One row per site, category and UTC day with prices. Each offer counts equally, in its own currency, unless it is sold out or its price is flagged.';
+COMMENT ON COLUMN price_index.site IS 'The shop.';
+COMMENT ON COLUMN price_index.category IS 'The products'' category, as in products. NULL: the whole site.';
+COMMENT ON COLUMN price_index.day IS 'The UTC day. Prices are those at its end.';
+COMMENT ON COLUMN price_index.value IS 'Chained Jevons index; the first day is 100. It drifts when offers come and go.';
+COMMENT ON COLUMN price_index.geks IS 'GEKS-Jevons index; the first day is 100. It resists that drift, and its last 60 rows may be revised as days are added.';
+COMMENT ON COLUMN price_index.offers IS 'How many offers were priced both on this day and on the row before; on the first day, how many were priced. With 0, value is only carried over.';

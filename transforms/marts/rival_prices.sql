@@ -1,0 +1,39 @@
+CREATE TABLE rival_prices AS
+WITH shop_prices AS (
+    SELECT
+        product_id, site, currency,
+        min(price) AS price,
+        arg_min(offer_id, (price, offer_id)) AS offer_id
+    FROM comparable_offers
+    WHERE counts AND NOT wholesale AND getvariable('own_site') IS NOT NULL
+    GROUP BY ALL
+)
+
+SELECT
+    product_id, p.name, p.category,
+    rival.site AS rival,
+    own.price AS own_price,
+    rival.price AS rival_price,
+    own.currency,
+    round(own.price::DOUBLE / rival.price::DOUBLE - 1, 6) AS gap,
+    1 + count(*) FILTER (rival.price < own.price) OVER (PARTITION BY product_id) AS own_rank,
+    own.offer_id AS own_offer_id,
+    rival.offer_id AS rival_offer_id
+FROM shop_prices own
+JOIN shop_prices rival USING (product_id)
+JOIN products p USING (product_id)
+WHERE own.site = getvariable('own_site') AND rival.site <> own.site
+ORDER BY product_id, rival;
+
+COMMENT ON TABLE rival_prices IS 'One row per product of own_site and other site that sells it. Offers count as they do for best_price. Empty until own_site is set.';
+COMMENT ON COLUMN rival_prices.product_id IS 'The product.';
+COMMENT ON COLUMN rival_prices.name IS 'The product''s name.';
+COMMENT ON COLUMN rival_prices.category IS 'The product''s category.';
+COMMENT ON COLUMN rival_prices.rival IS 'The other site.';
+COMMENT ON COLUMN rival_prices.own_price IS 'Your lowest price for it.';
+COMMENT ON COLUMN rival_prices.rival_price IS 'The rival''s lowest price for it.';
+COMMENT ON COLUMN rival_prices.currency IS 'ISO 4217 code of both prices: the product''s.';
+COMMENT ON COLUMN rival_prices.gap IS 'own_price over rival_price, less 1. 0.1: you are 10% dearer.';
+COMMENT ON COLUMN rival_prices.own_rank IS 'Your place among the sites that sell it. 1: none is cheaper.';
+COMMENT ON COLUMN rival_prices.own_offer_id IS 'The offer with own_price.';
+COMMENT ON COLUMN rival_prices.rival_offer_id IS 'The offer with rival_price.';

@@ -1,0 +1,19 @@
+CREATE TABLE rivals AS
+SELECT
+    rival,
+    count(*) AS products,
+    count(*) FILTER (own_price < rival_price) AS own_cheaper,
+    count(*) FILTER (own_price = rival_price) AS same_price,
+    count(*) FILTER (own_price > rival_price) AS rival_cheaper,
+    round(exp(avg(exact(ln(own_price::DOUBLE / rival_price::DOUBLE)))) - 1, 6) AS gap
+FROM rival_prices
+GROUP BY rival
+ORDER BY rival;
+
+COMMENT ON TABLE rivals IS 'One row per site that shares products with own_site: rival_prices, summed up.';
+COMMENT ON COLUMN rivals.rival IS 'The other site.';
+COMMENT ON COLUMN rivals.products IS 'How many products you both have a price for.';
+COMMENT ON COLUMN rivals.own_cheaper IS 'On how many you are cheaper.';
+COMMENT ON COLUMN rivals.same_price IS 'On how many you are level.';
+COMMENT ON COLUMN rivals.rival_cheaper IS 'On how many the rival is cheaper.';
+COMMENT ON COLUMN rivals.gap IS 'Geometric mean of your price over theirs, less 1. 0.1: you are 10% dearer overall.';

@@ -1,0 +1,40 @@
+"""What the marts need to know of prices: the user's rules, flags, runs, packs and categories."""
+
+import pyarrow as pa
+
+from lake import exclusions, rates
+from lake.packs import pack_size
+from transforms.workspace import Workspace
+
+_PACKS = pa.schema({"offer_id": pa.int64(), "quantity": pa.float64(), "unit": pa.string()})
+_RENAMES = pa.schema({"theirs": pa.string(), "ours": pa.string()})
+_MAY_NAME_A_PACK = r"""
+    SELECT offer_id, variant, name FROM offer_states
+    WHERE (quantity IS NULL OR unit IS NULL) AND price IS NOT NULL
+        AND regexp_matches(concat_ws('|', variant, name), '(?i)\d[ -]?\pL|(of|de) \d')
+"""
+
+
+def prepare_prices(work: Workspace) -> None:
+    pricing = work.plan.pricing
+    work.db.execute("SET VARIABLE base_currency = ?::VARCHAR", [pricing.base_currency])
+    work.db.execute("SET VARIABLE rate_days = ?::INTEGER", [pricing.rate_days])
+    work.db.execute("SET VARIABLE own_site = ?::VARCHAR", [pricing.own_site])
+    work.view("rates", pricing.rates, rates.SCHEMA)
+    work.view("exclusions", pricing.exclusions, exclusions.SCHEMA)
+    renames = [list(pricing.categories), list(pricing.categories.values())]
+    work.db.register("category_renames", pa.table(renames, schema=_RENAMES))
+    work.db.register("named_packs", _named_packs(work))
+    for script in ("flags", "runs", "categories"):
+        work.run(f"sql/prices/{script}")
+
+
+def _named_packs(work: Workspace) -> pa.Table:
+    packs = []
+    for offer_id, variant, name in work.db.sql(_MAY_NAME_A_PACK).fetchall():
+        quantity, unit = pack_size(variant)
+        if not quantity:
+            quantity, unit = pack_size(name)
+        if quantity:
+            packs.append({"offer_id": offer_id, "quantity": float(quantity), "unit": unit})
+    return pa.Table.from_pylist(packs, _PACKS)
