@@ -33,7 +33,7 @@ def moved_on(lake: Lake, plan: Plan) -> bool:
 
 
 def append(lake: Lake, plan: Plan) -> None:
-    for kind in get_args(Kind):
+    for kind in (*get_args(Kind), "match"):
         entries = lake.read(plan.key(f"entries/{kind}.parquet"))
         if pq.read_metadata(pa.BufferReader(entries)).num_rows:
             lake.put(f"ledger/{kind}/{plan.build_id}.parquet", entries)

@@ -12,7 +12,7 @@ from pathlib import Path
 import duckdb
 from pydantic import BaseModel
 
-from lake import batches, exclusions, generations, rates, urls
+from lake import batches, exclusions, generations, match_decisions, rates, urls
 from lake.batches import Batch
 from lake.home import Home
 from lake.sites import site_files
@@ -56,6 +56,7 @@ class Plan(BaseModel):
     carry_days: int
     code: str
     ledger: list[str]
+    match_decisions: list[str] = []
     pricing: Pricing = Pricing()
     base: Base | None = None
 
@@ -112,6 +113,7 @@ def make_plan(home: Home, *, full: bool) -> Plan:
             rates=lake.keys(rates.FOLDER),
             exclusions=lake.keys(exclusions.FOLDER),
         ),
+        match_decisions=match_decisions.keys(lake),
     )
     if full or not published or not lake.exists(f"builds/{published.build_id}/plan.json"):
         return plan

@@ -28,12 +28,14 @@ MARTS = (
     "quarantine",
     "site_health",
     "id_aliases",
+    "matches",
 )
 """Each is marts/NAME.sql, and may read those before it."""
 
 
 def build_marts(work: Workspace) -> None:
     work.load("offer_states", "spans", "offer_products", "offer_aliases", "product_aliases")
+    work.load("match_outcomes")
     work.read([batch for batch in work.plan.batches if batch.quarantine_files])
     prepare_prices(work)
     work.db.register("index_levels", index_levels(work))

@@ -1,0 +1,75 @@
+"""F1 of matching on catalogues left out of training: `python -m benchmarks.matching`.
+
+Each pair of catalogues goes through a real build, with a model whose trees and threshold come
+from the other sources alone.
+"""
+
+import tempfile
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from decimal import Decimal
+from random import Random
+from unittest.mock import patch
+
+import pricelake
+from benchmarks.matching_data import DATA, WHOLE, Catalogues, Row, read, whole
+from lake import batches
+from lake.batch_writer import BatchWriter
+from lake.home import Home
+from lake.offer import Offer, Reading
+from lake.sites import site_or_default
+from transforms.build import build
+
+PAIRS = """
+    SELECT a.sku AS a_id, b.sku AS b_id FROM offers a JOIN offers b USING (product_id)
+    WHERE a.site = 'a' AND b.site = 'b'"""
+
+
+def land(home: Home, site: str, rows: Iterable[Row]) -> None:
+    """As a batch that has passed validation."""
+    writer, now = BatchWriter(home.lake, site_or_default(home, site)), datetime.now(UTC)
+    for row in rows:
+        offer = Offer(
+            sku=row["id"],
+            name=row["title"],
+            brand=row["brand"] or None,
+            price=Decimal(row["price"] or 0) or None,
+            currency="USD",
+        )
+        writer.observe(Reading(offer=offer, kind="row", extractor="benchmark"), now, site)
+    batch = writer.commit(kind="import", scope="site", whole=True, complete=True)
+    verdict = batches.Verdict(checked_at=now, reasons=[], quarantined=0)
+    home.lake.put_json(batches.key(batch.batch_id, "verdict.json"), verdict.model_dump())
+
+
+def measure(catalogues: Catalogues, gold: list[Row]) -> str:
+    a, b = ({row["id"] for row in rows} for rows in (catalogues.a, catalogues.b))
+    true = {(p["a_id"], p["b_id"]) for p in gold if p["a_id"] in a and p["b_id"] in b}
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(folder).make()
+        land(home, "a", catalogues.a)
+        land(home, "b", catalogues.b)
+        build(home)
+        with pricelake.connect(home) as warehouse:
+            found = {(pair["a_id"], pair["b_id"]) for pair in warehouse.sql(PAIRS)}
+    right = len(found & true)
+    return (
+        f"F1 {2 * right / (len(found) + len(true)):.3f}, "
+        f"precision {right / len(found):.3f}, recall {right / len(true):.3f}"
+    )
+
+
+def main() -> None:
+    from benchmarks.matching_train import examples, train
+
+    labelled = examples()
+    for name in WHOLE:
+        model = train([example for example in labelled if example.source != name])
+        catalogues, gold = whole(name), read(DATA / "matching" / name / "gold.csv")
+        with patch("transforms.matching.model.shipped", return_value=model):
+            print(f"{name}: {measure(catalogues, gold)}")
+            print(f"  half of each shop: {measure(catalogues.thinned(Random(2), 0.5, 0.5), gold)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+"""Time and memory of the match step: `python -m benchmarks.matching_scale [OFFERS...]`.
+
+The offers are made up: four shops, each with its own wording and half of the products. None has a
+barcode or a model number field, so every match is the model's.
+"""
+
+import multiprocessing
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+from string import ascii_lowercase, ascii_uppercase
+
+from benchmarks.matching import land
+from benchmarks.matching_data import Row
+from lake.home import Home
+from transforms import build
+from transforms.plan import read_plan
+from transforms.workspace import open_workspace
+
+NAMINGS = {
+    "a": "{brand} {code}-{number} {line} {kind} {colour}",
+    "b": "{brand} {line} {kind} - {code}{number}",
+    "c": "{line} {kind} by {brand}, {colour} ({code} {number})",
+    "d": "{brand} {line} {kind} {colour}",
+}
+QUALITY = """
+    WITH o AS (SELECT sku, product_id FROM offer_states JOIN offer_products USING (offer_id))
+    SELECT
+        (SELECT count(*) FROM o a JOIN o b USING (sku, product_id)) - count(*),
+        (SELECT count(*) FROM o a JOIN o b USING (product_id)) - count(*),
+        (SELECT count(*) FROM o a JOIN o b USING (sku)) - count(*)
+    FROM o"""
+
+
+def rows(site: str, products: int) -> Iterator[Row]:
+    dice, stock = Random(1), Random(site)
+    words = ["".join(dice.choices(ascii_lowercase, k=dice.randint(4, 8))) for _ in range(30_000)]
+    zipf = list(accumulate(1 / (rank + 10) for rank in range(len(words))))
+    for product in range(products):
+        if product % 5 == 0:  # Products come in families, which differ in little.
+            brand, code = dice.choice(words[-3000:]), "".join(dice.choices(ascii_uppercase, k=2))
+            kind = " ".join(dice.choices(words, cum_weights=zipf, k=3))
+        title = NAMINGS[site].format(
+            brand=brand,
+            code=code,
+            kind=kind,
+            number=dice.randrange(100, 10_000),
+            line=" ".join(dice.choices(words, cum_weights=zipf, k=2)),
+            colour=dice.choice(["black", "white", "red", "silver"]),
+        )
+        price = dice.randrange(5, 500) * stock.uniform(0.9, 1.1)
+        if stock.random() < 0.5:
+            yield {"id": str(product), "title": title, "brand": "", "price": f"{price:.2f}"}
+
+
+def prepare(folder: str, offers: int) -> str:
+    home = Home(folder).make()
+    for site in NAMINGS:
+        land(home, site, rows(site, offers // 2))
+    build_id = build.start(home)
+    assert build_id
+    for step in ("normalise_urls", "dedupe"):
+        build.run_step(home, build_id, step)
+    return build_id
+
+
+def match(folder: str, build_id: str) -> str:
+    home, wall, cpu = Home(folder), time.perf_counter(), time.process_time()
+    build.run_step(home, build_id, "match")
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    peak_kb = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+    with open_workspace(home.lake, read_plan(home.lake, build_id), 1) as work:
+        work.load("offer_states", "offer_products")
+        right, found, true = work.db.sql(QUALITY).fetchall()[0]
+        return (
+            f"{work.count('offer_states'):,} offers: {wall:.0f} s, {cpu:.0f} s of CPU, "
+            f"{peak_kb / 1e6:.2f} GB; precision {right / found:.3f}, recall {right / true:.3f}"
+        )
+
+
+def main() -> None:
+    # A process for each task, so that the peak of memory is the match step's own.
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
+        for offers in map(int, sys.argv[1:] or (100_000, 1_000_000)):
+            with tempfile.TemporaryDirectory() as folder:
+                build_id = pool.submit(prepare, folder, offers).result()
+                print(pool.submit(match, folder, build_id).result(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+import json
+import logging
+import shutil
+
+from lake import batches, match_decisions
+from pricelake.demo.catalogue import PRODUCTS
+from tests.batches import days_ago, land_clean
+
+GROUPS = "SELECT list(site || sku ORDER BY site, sku) FROM offers GROUP BY product_id ORDER BY 1"
+NAMINGS = {
+    "a": "{brand} {model} {title}",
+    "b": "{title} by {brand} ({model})",
+    "c": "{brand} {title}, new",
+}
+
+
+def shop(home, site, names, price=20, **options):
+    rows = [{"sku": str(n), "name": name, "price": price} for n, name in enumerate(names)]
+    return land_clean(home, site, rows, **options)
+
+
+def test_three_small_shops_match_on_titles_alone(home, built):
+    for gap, (site, naming) in enumerate(NAMINGS.items()):
+        rows = [
+            {"sku": str(p.number), "name": naming.format(**vars(p)), "price": p.price + gap}
+            for p in PRODUCTS
+            if p.number % 5 != gap
+        ]
+        land_clean(home, site, rows)
+    query = built()
+    assert query("SELECT count(*) FROM products") == [(len(PRODUCTS),)]
+    assert query("SELECT DISTINCT count(DISTINCT sku) FROM offers GROUP BY product_id") == [(1,)]
+    reasons = query("SELECT reasons FROM matches WHERE site = 'a' AND other_site = 'b'")
+    assert all("a model number is in both" in text for (text,) in reasons)
+
+
+def test_only_what_changed_is_scored_and_a_full_build_agrees(home, built, caplog):
+    caplog.set_level(logging.INFO, "transforms")
+
+    def build(**options):
+        query = built(**options)
+        new = [r.args[2] for r in caplog.records if "new to matching" in r.message][-1]
+        return new, [group for (group,) in query(GROUPS)], query("FROM matches")
+
+    kettle, lamp = "Arno KT-100 Steel Kettle", "Belt DL-220 Desk Lamp"
+    shop(home, "a", [kettle, lamp], at=days_ago(3))
+    assert build()[0] == 0
+    shop(home, "b", ["Arno Kettle KT100", "Cole Tent"], at=days_ago(3))
+    assert build()[:2] == (4, [["a0", "b0"], ["a1"], ["b1"]])
+
+    changed = shop(home, "b", ["Arno Kettle KT100", "Belt Lamp DL220"], price=22, at=days_ago(2))
+    new, *incremental = build()
+    assert (new, incremental[0]) == (1, [["a0", "b0"], ["a1", "b1"]])
+    assert build(full=True) == (0, *incremental)
+
+    batches.decide(home.lake, changed, "retract")
+    assert build()[:2] == (1, [["a0", "b0"], ["a1"], ["b1"]])
+
+
+def test_a_user_overrules_the_model_for_good(home, built, cli):
+    shop(home, "a", ["Arno KT-100 Steel Kettle", "Belt DL-220 Desk Lamp, red"])
+    shop(home, "b", ["Arno KT-100 Steel Kettle", "Belt DL-220 Desk Lamp, blue"])
+    ids = dict(built()("SELECT site || sku, offer_id FROM offers"))
+    (vetoed,) = json.loads(cli("match", "review", "--product", 2, "--json").out)
+    assert vetoed["reasons"].endswith("but the colours differ")
+    assert "No pair to review" in cli("match").err
+
+    cli("match", "split", ids["a0"], "--no-build")
+    cli("match", "confirm", ids["a1"], ids["b1"])
+    assert "confirmed: a user decided" in cli("match", "review", "--product", 2).out
+    shutil.rmtree(home.path / "lake/builds")
+    query = built(full=True)
+    assert query(GROUPS) == [(["a0"],), (["a1", "b1"],), (["b0"],)]
+    assert query("SELECT decision FROM matches") == [("split",), ("confirmed",)]
+
+    assert "no offer 99" in cli("match", "confirm", 1, 99, code=1).err
+    assert "named twice" in cli("match", "confirm", 1, 1, code=1).err
+    assert "alone in its product" in cli("match", "split", ids["a0"], code=1).err
+    assert len(match_decisions.keys(home.lake)) == 2
+
+
+def test_a_decision_follows_an_offer_that_merges(home, built):
+    pages = [{"name": "Mug", "url": f"https://shop.example/{p}", "price": 3} for p in "mn"]
+    first = land_clean(home, "a", pages, at=days_ago(2))
+    shop(home, "b", ["Beaker"])
+    assert len(built()(GROUPS)) == 3
+    match_decisions.record(home.lake, "confirm", 2, [3])
+    land_clean(home, "a", [p | {"sku": "M"} for p in pages], at=days_ago(2), supersedes=[first])
+    assert built()("SELECT offer_id, other_offer_id, decision FROM matches") == [
+        (1, 3, "confirmed")
+    ]
+
+
+def test_titles_with_nothing_to_compare(home, built):
+    shop(home, "a", ["!!!", "水壶", "x" * 5000])
+    shop(home, "b", ["???", "水壶"], price=None)
+    assert (["a0"],) in built()(GROUPS)

@@ -1,0 +1,57 @@
+CREATE TABLE matches AS
+-- A pair that was both given a code and scored is shown once, by what joined it or else by its code.
+WITH pairs AS (
+    FROM match_outcomes
+    QUALIFY row_number() OVER (
+        PARTITION BY offer_id, other_id
+        ORDER BY method <> 'user', decision <> 'matched', method = 'similarity', method
+    ) = 1
+)
+
+SELECT
+    m.offer_id,
+    m.other_id AS other_offer_id,
+    CASE
+        -- Other links may since have joined what this one could not.
+        WHEN m.decision = 'doubtful' AND a.product_id = b.product_id THEN 'matched'
+        ELSE m.decision
+    END AS decision,
+    m.method,
+    if(m.method = 'similarity', round(m.score::DOUBLE, 3), NULL) AS score,
+    concat_ws(
+        '; ',
+        CASE m.method
+            WHEN 'user' THEN 'a user decided'
+            WHEN 'barcode' THEN 'same barcode'
+            WHEN 'listing' THEN 'same listing, from another seller or in another condition'
+            WHEN 'model number' THEN 'same brand and model number'
+            ELSE concat_ws(
+                '; ',
+                format('titles {:.0f}% alike', 100 * m.likeness),
+                if(m.code > 0, 'a model number is in both', NULL),
+                if(m.overall_lead_min > 0, 'each is the closest to the other', 'another offer is as close'),
+                if(isfinite(m.price_ratio), format('prices were {:.0f}% apart', 100 * (1 - m.price_ratio)), NULL)
+            )
+        END,
+        if(a.product_id = b.product_id, NULL, 'but ' || m.objection)
+    ) AS reasons,
+    a.product_id, a.site, a.name,
+    b.product_id AS other_product_id, b.site AS other_site, b.name AS other_name
+FROM pairs m
+JOIN offers a ON a.offer_id = m.offer_id
+JOIN offers b ON b.offer_id = m.other_id
+ORDER BY m.offer_id, m.other_id;
+
+COMMENT ON TABLE matches IS 'One row per pair of offers that matching joined, doubted or kept apart, with why. Offers that share a code are each paired with the first of them.';
+COMMENT ON COLUMN matches.offer_id IS 'The older offer of the pair.';
+COMMENT ON COLUMN matches.other_offer_id IS 'The newer offer of the pair.';
+COMMENT ON COLUMN matches.decision IS 'matched; doubtful or vetoed, which leave the offers apart; or a user''s confirmed or split.';
+COMMENT ON COLUMN matches.method IS 'What paired them: barcode, model number, listing, similarity or user.';
+COMMENT ON COLUMN matches.score IS 'The model''s score, from 0 to 1; 0.5 is enough to match. NULL where a code or a user decided.';
+COMMENT ON COLUMN matches.reasons IS 'The evidence, and any objection, in words.';
+COMMENT ON COLUMN matches.product_id IS 'The product of offer_id.';
+COMMENT ON COLUMN matches.site IS 'The shop of offer_id.';
+COMMENT ON COLUMN matches.name IS 'The title of offer_id.';
+COMMENT ON COLUMN matches.other_product_id IS 'The product of other_offer_id.';
+COMMENT ON COLUMN matches.other_site IS 'The shop of other_offer_id.';
+COMMENT ON COLUMN matches.other_name IS 'The title of other_offer_id.';

@@ -1,0 +1,128 @@
+"""Offers -> products: links are taken from the surest down, and each must suit both clusters."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from transforms.matching.vetoes import Traits, conflict
+
+DOUBTFUL = 0.2
+MATCH = 0.5
+STRONG = 0.9
+_MAX_SPLITS = 20
+"""How many products one barcode or model number may turn out to be."""
+
+
+class Member(NamedTuple):
+    shop: int
+    """Stands for a site, seller and condition."""
+    traits: Traits
+
+
+class Outcome(NamedTuple):
+    offer_id: int
+    other_id: int
+    method: str
+    decision: str
+    objection: str | None = None
+
+
+class Clusters:
+    """Call `decided`, then `coded`, then `scored`. Each yields what became of its links."""
+
+    def __init__(self, members: Mapping[int, Member]) -> None:
+        self._members = members
+        self._of: dict[int, list[int]] = {}
+        self._apart: dict[int, set[int]] = defaultdict(set)
+
+    def heads(self) -> dict[int, int]:
+        """For each offer that has joined others, the one that stands for them all."""
+        return {offer: cluster[0] for offer, cluster in self._of.items()}
+
+    def decided(self, newest_first: Iterable[tuple[int, int, str]]) -> Iterator[Outcome]:
+        """A user's decisions. One that contradicts later ones is passed over."""
+        for a, b, action in newest_first:
+            if self._is_split(a, b) if action == "confirm" else self._together(a, b):
+                continue
+            if action == "confirm":
+                self._join(a, b)
+            else:
+                self._apart[a].add(b)
+                self._apart[b].add(a)
+            yield Outcome(a, b, "user", "confirmed" if action == "confirm" else "split")
+
+    def coded(self, method: str, offers: Sequence[int]) -> Iterator[Outcome]:
+        """Offers that share a code. Only a user overrules a barcode."""
+        firsts = [offers[0]]
+        for offer in offers[1:]:
+            if any(self._together(first, offer) for first in firsts):
+                continue
+            for first in firsts:
+                if self._is_split(first, offer):
+                    continue
+                veto = None if method == "barcode" else self._veto(first, offer)
+                yield Outcome(first, offer, method, "vetoed" if veto else "matched", veto)
+                if not veto:
+                    self._join(first, offer)
+                    break
+            else:
+                firsts = [*firsts, offer][:_MAX_SPLITS]
+
+    def scored(
+        self, best_first: Callable[[], Iterable[tuple[int, int, float]]]
+    ) -> Iterator[Outcome]:
+        """The model's links. They are read twice, which spares holding them all."""
+        likely = {_pair(a, b) for a, b, score in best_first() if score >= MATCH}
+        for a, b, score in best_first():
+            if self._together(a, b):
+                if score >= MATCH:
+                    yield Outcome(a, b, "similarity", "matched")
+            elif self._is_split(a, b):
+                continue
+            elif veto := self._shared_shop(a, b) or self._veto(a, b):
+                if score >= MATCH:
+                    yield Outcome(a, b, "similarity", "vetoed", veto)
+            elif score < MATCH:
+                yield Outcome(a, b, "similarity", "doubtful", "the score is too low")
+            elif score < STRONG and not self._mostly_linked(a, b, likely):
+                yield Outcome(a, b, "similarity", "doubtful", "the other offers do not bear it out")
+            else:
+                self._join(a, b)
+                yield Outcome(a, b, "similarity", "matched")
+
+    def _cluster(self, offer: int) -> list[int]:
+        return self._of.get(offer) or [offer]
+
+    def _together(self, a: int, b: int) -> bool:
+        return self._cluster(a)[0] == self._cluster(b)[0]
+
+    def _join(self, a: int, b: int) -> None:
+        if not self._together(a, b):
+            small, large = sorted((self._cluster(a), self._cluster(b)), key=len)
+            large += small
+            self._of.update(dict.fromkeys([large[0], *small], large))
+
+    def _is_split(self, a: int, b: int) -> bool:
+        small, large = sorted((self._cluster(a), self._cluster(b)), key=len)
+        return any(self._together(x, large[0]) for o in small for x in self._apart.get(o, ()))
+
+    def _shared_shop(self, a: int, b: int) -> str | None:
+        these, those = ({self._members[o].shop for o in self._cluster(side)} for side in (a, b))
+        return "one shop sells both, as different items" if these & those else None
+
+    def _veto(self, a: int, b: int) -> str | None:
+        if veto := conflict(self._members[a].traits, self._members[b].traits):
+            return veto
+        these, those = ({self._members[o].traits for o in self._cluster(side)} for side in (a, b))
+        veto = min(filter(None, (conflict(x, y) for x, y in product(these, those))), default=None)
+        return veto and f"among their products' other offers, {veto}"
+
+    def _mostly_linked(self, a: int, b: int, likely: set[int]) -> bool:
+        these, those = self._cluster(a), self._cluster(b)
+        links = sum(_pair(x, y) in likely for x, y in product(these, those))
+        return 2 * links > len(these) * len(those)
+
+
+def _pair(a: int, b: int) -> int:
+    return min(a, b) << 40 | max(a, b)

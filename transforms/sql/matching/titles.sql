@@ -1,0 +1,27 @@
+-- One row per offer: what matching reads of it. Its signature changes when it must be matched anew.
+CREATE TEMP MACRO folded(text) AS nullif(lower(strip_accents(left(text, 300))), '');
+CREATE TEMP MACRO code_of(text) AS nullif(regexp_replace(folded(text), '[^\pL\pN+]', '', 'g'), '');
+CREATE TEMP MACRO unless_in(name, text) AS if(contains(code_of(name), code_of(text)), NULL, text);
+
+CREATE TABLE titles AS
+WITH named AS (
+    SELECT
+        offer_id, site, sku, gtin, currency,
+        hash(site, seller, coalesce(condition, 'new')) AS shop,
+        price::FLOAT AS price,
+        folded(name) AS name,
+        folded(variant) AS variant,
+        if(code_of(brand) IN ('na', 'generic', 'unbranded', 'nobrand'), NULL, folded(brand)) AS brand,
+        -- "N/A" and "Does not apply" are no model numbers: a real one has a digit.
+        if(regexp_matches(mpn, '[1-9]'), folded(mpn), NULL) AS mpn,
+        folded(quantity::DOUBLE::VARCHAR || ' ' || unit) AS contents
+    FROM offer_states
+)
+
+SELECT
+    * EXCLUDE (name, contents),
+    concat_ws(' ', unless_in(name, brand), name, unless_in(name, mpn), variant) AS title,
+    contents,
+    md5_number(key_of([name, brand, mpn, variant, contents, gtin, '$rules']))::VARCHAR AS signature
+FROM named
+ORDER BY offer_id;
