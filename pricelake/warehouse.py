@@ -1,23 +1,22 @@
 """Read access to the published warehouse."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import fields
-from datetime import UTC, datetime
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 from lake.errors import PricelakeError
 from lake.home import Home
-from pricelake.products import Product, SiteOffer
+from pricelake.products import Product
+from pricelake.search import ranking, related
+from pricelake.search.matchers import match
+from pricelake.search.records import Row as Row
+from pricelake.search.records import read_product, read_rows
+from pricelake.search.request import MAX_LIMIT, Amount, Request, Results, check_range, check_text
+from pricelake.search.vocabulary import Spellings, Vocabulary
 
 if TYPE_CHECKING:
     import duckdb
-
-Row = dict[str, Any]
-
-_PRODUCT = ", ".join(field.name for field in fields(Product) if field.name != "offers")
-_OFFER = ", ".join(f"o.{field.name}" for field in fields(SiteOffer))
 
 
 class Warehouse:
@@ -28,6 +27,7 @@ class Warehouse:
         self._lock = threading.Lock()
         self._db: duckdb.DuckDBPyConnection | None = None
         self._opened: tuple[int, int] | None = None
+        self._spellings: Spellings = {}
         self._cursor().close()
 
     def __enter__(self) -> Self:
@@ -43,16 +43,66 @@ class Warehouse:
     def sql(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
         """The rows of a query, as dicts. Times are in UTC."""
         with self._cursor() as db:
-            return _rows(db, query, parameters)
+            return read_rows(db, query, parameters)
 
-    def search(self, query: str, limit: int = 10) -> list[Product]:
-        """The products that best match some words, best first. A typo is forgiven."""
-        from pricelake.search import rank
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        offset: int = 0,
+        mode: str = "bm25",
+        site: str | None = None,
+        brand: str | None = None,
+        min_price: Amount | None = None,
+        max_price: Amount | None = None,
+        in_stock: bool = False,
+        condition: str | None = None,
+        sort: str = "relevance",
+    ) -> list[Product]:
+        """The products that best match some words, each with the offers that pass the filters."""
+        request = Request(
+            query, limit, offset, mode, site, brand, min_price, max_price, in_stock, condition, sort
+        )
+        with self._vocabulary() as vocabulary:
+            return ranking.page(vocabulary.db, match(vocabulary, query, mode), request)
 
+    def results(self, query: str, limit: int = 10, **options: Any) -> Results:
+        """What `search` finds with the same arguments, with counts and the corrected query."""
+        request = Request(query, limit, **options)
+        with self._vocabulary() as vocabulary:
+            return ranking.results(vocabulary.db, match(vocabulary, query, request.mode), request)
+
+    def suggest(self, prefix: str, limit: int = 8) -> list[str]:
+        """Queries that begin with what has been typed so far."""
+        check_text("query", prefix)
+        check_range("limit", limit, 1, related.MAX_SUGGESTIONS)
+        with self._vocabulary() as vocabulary:
+            return related.suggest(vocabulary, prefix, limit)
+
+    def product(self, product_id: int) -> Product | None:
+        """The product with this id, or the one that it was merged into."""
         with self._cursor() as db:
-            return _products(db, rank(db, query, limit))
+            return read_product(db, product_id)
+
+    def alternatives(self, product_id: int, k: int = 5) -> list[Product]:
+        """The k other products most like this one, nearest first. An unknown id has none."""
+        check_range("number of alternatives", k, 1, MAX_LIMIT)
+        with self._vocabulary() as vocabulary:
+            product = read_product(vocabulary.db, product_id)
+            return related.alternatives(vocabulary, product, k) if product else []
 
     def _cursor(self) -> "duckdb.DuckDBPyConnection":
+        return self._latest()[0]
+
+    @contextmanager
+    def _vocabulary(self) -> Iterator[Vocabulary]:
+        db, spellings = self._latest()
+        with db:
+            yield Vocabulary(db, spellings)
+
+    def _latest(self) -> tuple["duckdb.DuckDBPyConnection", Spellings]:
+        """A cursor on the published build, and what has been cached of that same build."""
         try:
             file = self._path.stat()
         except FileNotFoundError:
@@ -64,7 +114,9 @@ class Warehouse:
             if self._db is None or self._opened != (file.st_ino, file.st_mtime_ns):
                 # The old connection closes by itself once the queries still on it have ended.
                 self._db, self._opened = self._attach(), (file.st_ino, file.st_mtime_ns)
-            return self._db.cursor().execute("USE warehouse")
+                self._spellings = {}
+            cursor, spellings = self._db.cursor(), self._spellings
+        return cursor.execute("USE warehouse"), spellings
 
     def _attach(self) -> "duckdb.DuckDBPyConnection":
         import duckdb
@@ -79,30 +131,3 @@ class Warehouse:
                 f"Cannot open the warehouse: {error}\nIf another program has it open, open it "
                 "read-only there. `pricelake build --full` makes it anew."
             ) from error
-
-
-def _rows(db: "duckdb.DuckDBPyConnection", query: str, parameters: Sequence[object]) -> list[Row]:
-    result = db.execute(query, parameters)
-    names = [column[0] for column in result.description]
-    return [dict(zip(names, map(_in_utc, row), strict=True)) for row in result.fetchall()]
-
-
-def _in_utc(value: object) -> object:
-    return value.replace(tzinfo=value.tzinfo or UTC) if isinstance(value, datetime) else value
-
-
-def _products(db: "duckdb.DuckDBPyConnection", ids: list[int]) -> list[Product]:
-    if not ids:
-        return []
-    among = f"product_id IN ({', '.join(map(str, ids))})"
-    offers = defaultdict(list)
-    listed = f"""
-        SELECT product_id, {_OFFER} FROM offers o JOIN products p USING (product_id)
-        WHERE {among} AND status = 'listed'
-        ORDER BY offer_id IS DISTINCT FROM best_offer_id, NOT fresh, o.currency <> p.currency,
-            o.currency, price, offer_id"""
-    for row in _rows(db, listed, ()):
-        offers[row.pop("product_id")].append(SiteOffer(**row))
-    rows = _rows(db, f"SELECT {_PRODUCT} FROM products WHERE {among}", ())
-    products = [Product(**row, offers=offers[row["product_id"]]) for row in rows]
-    return sorted(products, key=lambda product: ids.index(product.product_id))

@@ -1,24 +1,40 @@
-"""The search index: BM25 weights of each product's words, in plain tables."""
+"""The search index, in plain tables, and the `search` macro that reads it."""
 
 import pyarrow as pa
 
-from lake.text import words
+from lake import search_terms
+from lake.search_terms import ASIDES, PAIR, STOP_WORDS
 from transforms.workspace import Workspace
 
-_TEXTS = """
-SELECT product_id, string_agg(DISTINCT concat_ws(' ', name, brand, variant, mpn, gtin), ' ') AS text
-FROM offers WHERE status = 'listed' GROUP BY product_id
-"""
-_SCHEMA = pa.schema({"product_id": pa.int64(), "terms": pa.list_(pa.string())})
+_WORD = pa.struct({"word": pa.string(), "stem": pa.string()})
+_READINGS = pa.schema(
+    {"chunk": pa.string(), "words": pa.list_(_WORD), "code": _WORD, "opens_aside": pa.bool_()}
+)
 
 
 def build_search_index(work: Workspace) -> None:
-    parts = [
-        pa.record_batch(
-            [part["product_id"], [list(set(words(text))) for text in part["text"].to_pylist()]],
-            schema=_SCHEMA,
-        )
-        for part in work.db.sql(_TEXTS).to_arrow_table().to_batches(50_000)
+    """Python reads each distinct run of text between spaces once; SQL does what is per product."""
+    work.run("sql/search/texts")
+    chunks = work.db.sql("SELECT chunk FROM search_chunks").to_arrow_table()
+    readings = [
+        pa.RecordBatch.from_pylist(list(map(_read, part["chunk"].to_pylist())), _READINGS)
+        for part in chunks.to_batches(50_000)
     ]
-    work.db.register("product_terms", pa.Table.from_batches(parts, _SCHEMA))
-    work.run("sql/search_index")
+    work.db.register("chunk_readings", pa.Table.from_batches(readings, _READINGS))
+    work.run("sql/search/index", pair=str(PAIR))
+
+
+def _read(chunk: str) -> dict[str, object]:
+    words = search_terms.split(chunk)
+    code = search_terms.join(words)
+    is_code = len(words) > 1 and len(code) > 4 and not code.isalpha()
+    return {
+        "chunk": chunk,
+        "words": [_stemmed(word) for word in words if word not in STOP_WORDS],
+        "code": _stemmed(code) if is_code else None,
+        "opens_aside": len(words) == 1 and words[0] in ASIDES,
+    }
+
+
+def _stemmed(word: str) -> dict[str, str]:
+    return {"word": word, "stem": search_terms.stem(word)}

@@ -1,0 +1,1 @@
+"""Search: a request is read against the vocabulary, scored on the postings, and narrowed."""

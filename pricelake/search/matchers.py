@@ -1,0 +1,138 @@
+"""The ways to match a query. Each gives SQL for the products that it hits."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import Hamming, Levenshtein
+
+from lake.search_terms import PAIR, STOP_WORDS, join, split
+from pricelake.search import spelling
+from pricelake.search.vocabulary import Term, Vocabulary, quoted
+
+PHRASE = 0.15
+"""What two words gain by standing together, as a share of their weights."""
+JOINED = 0.8
+LONGEST_JOIN = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    hits: str | None
+    """Selects product_id, score, cover (how much of the query it holds) and main (whether any of
+    that names the thing itself). None if nothing can match."""
+    corrected: str | None = None
+
+
+class Clue(NamedTuple):
+    """A term to look for, the run of the query's words that it stands for, and its worth."""
+
+    term: int
+    places: range
+    worth: float
+
+
+def match(vocabulary: Vocabulary, query: str, mode: str) -> Match:
+    words = split(query)
+    if mode == "contains" or STOP_WORDS.issuperset(words):
+        return _contains(query)
+    if mode == "bm25":
+        return _bm25(vocabulary, words)
+    return _nearest(vocabulary, words, mode)
+
+
+def _bm25(vocabulary: Vocabulary, typed: list[str]) -> Match:
+    known = vocabulary.terms(_forms(typed))
+    words = [word for meant in spelling.correct(vocabulary, typed, known) for word in meant]
+    if words != typed:
+        known = vocabulary.terms(_forms(words))
+    return Match(weigh(words, known), " ".join(words) if words != typed else None)
+
+
+def _runs(words: list[str]) -> list[tuple[range, str]]:
+    """Each run of two or more words, written as one."""
+    return [
+        (range(start, end), join(words[start:end]))
+        for start in range(len(words))
+        for end in range(start + 2, min(start + LONGEST_JOIN, len(words)) + 1)
+    ]
+
+
+def _halves(word: str) -> list[tuple[str, str]]:
+    return [(word[:cut], word[cut:]) for cut in range(2, len(word) - 1)]
+
+
+def _forms(words: list[str]) -> set[str]:
+    halves = (half for word in words for both in _halves(word) for half in both)
+    return {*words, *halves, *(joined for _, joined in _runs(words))} - STOP_WORDS
+
+
+def weigh(words: list[str], known: dict[str, Term]) -> str | None:
+    """BM25, in which a word may also be met as two words, or as part of a joined one."""
+    idf = [known[word].idf if word in known else 0.0 for word in words]
+    clues = [Clue(known[w].id, range(i, i + 1), idf[i]) for i, w in enumerate(words) if w in known]
+    for places, joined in _runs(words):
+        if joined in known:
+            parts = sum(idf[place] for place in places)
+            clues.append(Clue(known[joined].id, places, max(known[joined].idf, JOINED * parts)))
+    for i, word in enumerate(words):
+        for first, second in _halves(word):
+            if first in known and second in known:
+                worth = JOINED * (idf[i] or known[first].idf + known[second].idf)
+                clues.append(Clue(_pair(known[first], known[second]), range(i, i + 1), worth))
+    for one, other in pairwise(known[word] for word in words if word in known):
+        clues.append(Clue(_pair(one, other), range(0), PHRASE * (one.idf + other.idf)))
+    return _hits(clues, "weight")
+
+
+def _pair(first: Term, second: Term) -> int:
+    return first.id * PAIR + second.id
+
+
+def _hits(clues: list[Clue], weight: str) -> str | None:
+    """One scan a term: the postings are sorted, so each reads only its own stretch of them."""
+    if not clues:
+        return None
+    scans = " UNION ALL ".join(
+        f"SELECT product_id, {weight} * {round(1000 * worth) + 1}::BIGINT AS score,"
+        f" {sum(1 << place for place in places if place < 63)}::BIGINT AS places, main"
+        f" FROM work.postings WHERE term = {term}"
+        for term, places, worth in clues
+    )
+    return f"""
+        SELECT product_id, sum(score) AS score, bit_count(bit_or(places)) AS cover,
+            bool_or(main) AS main
+        FROM ({scans}) GROUP BY product_id"""
+
+
+def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
+    """Each word stands for the catalogue's nearest, if at most a third of its letters differ."""
+    distance = Hamming.distance if mode == "hamming" else Levenshtein.distance
+    nearest = {}
+    for place, word in enumerate(words):
+        slips = 0 if word[0].isdigit() else len(word) // 3
+        reach = 0 if mode == "hamming" else slips
+        lengths = sorted(range(len(word) - reach, len(word) + reach + 1), reverse=True)
+        choices = [other for length in lengths for other in vocabulary.spellings(length)]
+        found = process.extractOne(word, choices, scorer=distance, score_cutoff=slips)
+        if word not in STOP_WORDS:
+            nearest[place] = (found[0], 1 - found[1] / len(word)) if found else (word, 1)
+    known = vocabulary.terms(word for word, _ in nearest.values())
+    clues = [
+        Clue(known[word].id, range(place, place + 1), likeness)
+        for place, (word, likeness) in nearest.items()
+        if word in known
+    ]
+    return Match(_hits(clues, "weight"))
+
+
+def _contains(query: str) -> Match:
+    """Titles that hold the query as it is written, but for case and accents; shortest first."""
+    if not query.strip():
+        return Match(None)
+    text = quoted(" ".join(query.split()))
+    return Match(f"""
+        SELECT product_id, -min(length(name)) AS score, 1 AS cover, true AS main FROM offers
+        WHERE status = 'listed' AND contains(strip_accents(lower(name)), strip_accents(lower({text})))
+        GROUP BY product_id""")

@@ -1,0 +1,91 @@
+CREATE TEMP TABLE word_terms AS
+SELECT word, stem, dense_rank() OVER (ORDER BY stem) AS term
+FROM (SELECT DISTINCT unnest(list_append(words, code), recursive := true) FROM chunk_readings)
+WHERE word IS NOT NULL;
+
+-- A code is a chunk's words run together. It has no place, as it stands beside them.
+CREATE TEMP TABLE chunk_terms AS
+WITH parts AS (
+    SELECT chunk, unnest(words).word AS word, generate_subscripts(words, 1) AS place
+    FROM chunk_readings
+    UNION ALL
+    SELECT chunk, code.word, NULL FROM chunk_readings
+)
+
+SELECT chunk, word, term, place FROM parts JOIN word_terms USING (word);
+
+CREATE TEMP TABLE occurrences AS
+WITH openers AS (
+    SELECT coalesce(list(chunk), []) AS openers FROM chunk_readings WHERE opens_aside
+),
+
+chunks AS (
+    SELECT
+        text_id, product_id, is_title, unnest(chunks) AS chunk,
+        generate_subscripts(chunks, 1) AS chunk_place,
+        list_position(list_transform(chunks[2:], lambda c: c IN openers), true) AS last_main
+    FROM search_texts, openers
+)
+
+SELECT
+    text_id, product_id, is_title, term, chunk_place * 65536::BIGINT + place AS place,
+    coalesce(chunk_place <= last_main, true) AS main
+FROM chunks
+JOIN chunk_terms USING (chunk);
+
+-- The weight is BM25's, less the IDF, which a query supplies. A term counts once, and a product is
+-- as long as its average title, so that being sold by many shops neither helps nor harms.
+CREATE TABLE work.postings AS
+WITH lengths AS (
+    SELECT product_id, count(place) / count(DISTINCT text_id) AS length
+    FROM occurrences
+    WHERE is_title
+    GROUP BY product_id
+),
+
+norms AS (
+    SELECT product_id, 2.2 / (1 + 1.2 * (0.7 + 0.3 * length / median(length) OVER ())) AS norm
+    FROM lengths
+),
+
+pairs AS (
+    SELECT product_id, lag(term) OVER (PARTITION BY text_id ORDER BY place) * $pair + term AS term, main
+    FROM occurrences
+    WHERE place IS NOT NULL
+),
+
+held AS (
+    SELECT term, product_id, bool_or(main) AS main
+    FROM (SELECT product_id, term, main FROM occurrences UNION ALL FROM pairs)
+    WHERE term IS NOT NULL
+    GROUP BY term, product_id
+)
+
+SELECT term, product_id, round(100 * coalesce(norm, 1) * if(main, 1, 0.8))::UTINYINT AS weight, main
+FROM held
+LEFT JOIN norms USING (product_id)
+ORDER BY term, product_id;
+
+CREATE TABLE work.words AS
+WITH terms AS (
+    SELECT term, count(*) AS products FROM work.postings WHERE term < $pair GROUP BY term
+),
+
+uses AS (
+    SELECT word, sum(uses)::BIGINT AS uses
+    FROM search_chunks
+    JOIN chunk_terms USING (chunk)
+    GROUP BY word
+)
+
+SELECT
+    word, stem, term, uses, products,
+    ln(((SELECT count(*) FROM products WHERE offer_count > 0) + 1) / (products + 0.5)) AS idf,
+    NOT regexp_matches(word, '[0-9]') AS spelt
+FROM word_terms
+JOIN terms USING (term)
+JOIN uses USING (word)
+ORDER BY stem, word;
+
+DROP TABLE search_texts;
+DROP TABLE occurrences;
