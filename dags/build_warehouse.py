@@ -1,7 +1,8 @@
 """Builds the warehouse from every checked batch in the lake, and publishes it.
 
 It runs when a crawl ends, and each UTC midnight so that stale prices expire. Batches that land
-during a build share the next one. With nothing new, its tasks are skipped.
+during a build share the next one. With nothing new, its tasks are skipped. At midnight and by
+hand, it first loads the exchange rates of `rates_feed`, if that is set.
 
 Trigger it by hand to:
 
@@ -49,10 +50,18 @@ def start_build() -> str:
     if get_current_context()["dag_run"].run_type != "asset_triggered":
         for problem in pipeline.validate_pending(home):
             print(problem)
+        pipeline.refresh_rates(home)
     build_id = pipeline.start_build(home, full=params["full"])
     if build_id is None:
         raise AirflowSkipException("The warehouse is up to date.")
     return build_id
+
+
+# Also when the build was skipped: a site goes stale, and a destination comes back, without one.
+@task(trigger_rule="none_failed")
+def alert() -> None:
+    """Send the watchlist's alerts, and those of held or stale sites."""
+    pipeline.alert(Home())
 
 
 def as_task(step: Callable[[Home, str], None], build_id: XComArg, *outlets: Asset) -> XComArg:
@@ -102,4 +111,5 @@ with DAG(
         as_task(pipeline.match, build_id),
         as_task(pipeline.build_marts, build_id),
         as_task(pipeline.publish, build_id, Asset(names.WAREHOUSE_ASSET)),
+        alert(),
     )

@@ -1,15 +1,27 @@
-"""The watchlist: the products that users care about. Each change is a new file in the lake."""
+"""The watchlist: the products that users care about. Of a target's entries, the latest holds."""
 
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Literal
 
-from pydantic import BaseModel
+import pyarrow as pa
+from pydantic import BaseModel, Field
 
-from lake.batches import timestamp
+from lake import journal
 from lake.errors import PricelakeError
-from lake.storage import FORMAT, Lake
+from lake.schema import MONEY, TIME
+from lake.storage import Lake
 
 MAX_WATCHES = 10_000
+SCHEMA = pa.schema(
+    {
+        **dict.fromkeys(("target", "kind", "query", "currency"), pa.string()),
+        "below": MONEY,
+        "drop_percent": pa.float64(),
+        "since": TIME,
+        "removed": pa.bool_(),
+    }
+)
 
 
 class Watch(BaseModel):
@@ -21,32 +33,28 @@ class Watch(BaseModel):
     below: Decimal | None = None
     currency: str | None = None
     drop_percent: float = 5
-    since: str = ""
-    """When it was first added, as batch ids write time. Earlier changes raise no alert."""
+    since: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    """Changes in batches from before this raise no alert."""
 
 
 def watches(lake: Lake) -> list[Watch]:
-    latest = {
-        entry["target"]: entry["watch"] for entry in map(lake.read_json, lake.keys("watchlist"))
-    }
-    return [Watch(**watch) for watch in latest.values() if watch]
+    latest = {entry["target"]: entry for entry in journal.read(lake, "watchlist")}
+    return [Watch(**entry) for entry in latest.values() if not entry["removed"]]
 
 
 def add(lake: Lake, watch: Watch) -> None:
     """Add a watch, or replace the one with the same target."""
-    others = {other.target: other.since for other in watches(lake)}
-    if watch.target not in others and len(others) >= MAX_WATCHES:
+    since = {other.target: other.since for other in watches(lake)}
+    if watch.target not in since and len(since) >= MAX_WATCHES:
         raise PricelakeError(f"The watchlist is at its limit of {MAX_WATCHES}. Remove one first.")
-    stored = watch.model_dump(mode="json") | {"since": others.get(watch.target, timestamp())}
-    _record(lake, watch.target, stored)
+    _record(lake, watch.model_dump() | {"since": since.get(watch.target, watch.since)})
 
 
 def remove(lake: Lake, target: str) -> None:
     if target not in {watch.target for watch in watches(lake)}:
         raise PricelakeError(f"{target!r} is not watched. `pricelake watch list` shows what is.")
-    _record(lake, target, None)
+    _record(lake, {"target": target, "removed": True})
 
 
-def _record(lake: Lake, target: str, watch: dict[str, object] | None) -> None:
-    entry = {"format": FORMAT, "target": target, "watch": watch}
-    lake.put_json(f"watchlist/{timestamp()}.json", entry)
+def _record(lake: Lake, entry: dict[str, object]) -> None:
+    journal.append(lake, "watchlist", pa.Table.from_pylist([entry], SCHEMA))

@@ -122,6 +122,23 @@ def retract(home: Home, batch_id: str) -> None:
     logger.info("Retracted %s", batch_id)
 
 
+def load_rates(home: Home, source: str) -> int:
+    """Store the exchange rates of a file, URL or named feed, and return how many were new."""
+    from lake import rates
+    from pricelake.rate_files import read_rates
+
+    return rates.add(home.lake, read_rates(source))
+
+
+def refresh_rates(home: Home) -> None:
+    """Load the feed that the settings name, if any. A feed that is down stops no build."""
+    if feed := home.settings.rates_feed:
+        try:
+            logger.info("%d new exchange rates from %s", load_rates(home, feed), feed)
+        except PricelakeError as error:
+            logger.warning("%s", error)
+
+
 def build(home: Home, full: bool = False) -> None:
     """All the steps below, in one process."""
     from transforms import build
@@ -156,6 +173,15 @@ def publish(home: Home, build_id: str) -> None:
     from transforms import build
 
     build.publish(home, build_id)
+
+
+def alert(home: Home) -> None:
+    """Send the alerts that the published warehouse calls for, each once."""
+    from lake import generations
+    from pricelake import alerts
+
+    generations.install(home)  # This worker may not be the one that published.
+    alerts.notify(home)
 
 
 def _build_step(home: Home, build_id: str, step: str) -> None:

@@ -73,7 +73,7 @@ def _start(home: Home, full: bool) -> Plan | None:
         generations.install(home)
         logger.info("The warehouse is up to date")
         return None
-    home.lake.put_json(plan.key("plan.json"), plan.model_dump())
+    home.lake.put_json(plan.key("plan.json"), plan.model_dump(mode="json"))
     logger.info("Build %s reads %d published batches", plan.build_id, len(plan.published))
     return plan
 

@@ -17,6 +17,7 @@ from lake.batches import Batch
 from lake.home import Home
 from lake.sites import site_files
 from lake.storage import Lake
+from lake.watchlist import Watch, watches
 
 
 @dataclass
@@ -58,6 +59,7 @@ class Plan(BaseModel):
     ledger: list[str]
     match_decisions: list[str] = []
     pricing: Pricing = Pricing()
+    watches: list[Watch] = []
     base: Base | None = None
 
     def key(self, file: str) -> str:
@@ -108,6 +110,7 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         carry_days=home.settings.carry_days,
         code=_code(),
         ledger=ledger,
+        watches=watches(lake),
         pricing=Pricing(
             **home.settings.model_dump(include=set(Pricing.model_fields)),
             rates=lake.keys(rates.FOLDER),

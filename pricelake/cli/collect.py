@@ -156,6 +156,7 @@ def finish(
         problems += pipeline.validate_pending(home)
         try:
             pipeline.build(home, full)
+            pipeline.alert(home)
         except PricelakeError as error:
             problems.append(error)
     if problems:

@@ -101,7 +101,7 @@ def test_a_crawl_dag(parsed):
 def test_the_build_dag(parsed):
     dag = parsed["dags"]["build_warehouse"]
     steps = ["start_build", "normalise_urls", "dedupe", "match", "build_marts", "publish"]
-    assert list(dag["tasks"]) == steps
+    assert list(dag["tasks"]) == [*steps, "alert"]
     assert dag["schedule"] == "Asset or 0 0 * * *"
     assert dag["params"] == ["accept", "full", "retract"]
 

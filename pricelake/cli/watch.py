@@ -1,0 +1,88 @@
+"""The watchlist and its alerts."""
+
+import click
+
+from lake.home import Home
+from pricelake import terminal
+from pricelake.cli.collect import finish, no_build_option
+
+commands = click.Group()
+_target = click.argument("words", nargs=-1, required=True, metavar="ID|BARCODE|WORDS")
+
+
+@commands.group()
+def watch() -> None:
+    """Name the products that you care about."""
+
+
+@watch.command()
+@_target
+@click.option("--below", metavar="PRICE", help="Alert when the best price is under this.")
+@click.option("--currency", help="ISO 4217 code of that price. Default: the best price's.")
+@click.option(
+    "--drop",
+    type=click.FloatRange(0, 100),
+    default=5,
+    show_default=True,
+    metavar="PERCENT",
+    help="Alert when a price falls by this much.",
+)
+@no_build_option
+@click.pass_obj
+def add(
+    home: Home,
+    words: tuple[str, ...],
+    below: str | None,
+    currency: str | None,
+    drop: float,
+    no_build: bool,
+) -> None:
+    """Watch a product, or change its watch.
+
+    A product must have all the words. Quote them to leave one out: "sony wh-1000xm5 -case".
+    """
+    from pricelake import watching
+
+    target = watching.add(home.make(), " ".join(words), below, currency, drop)
+    finish(home, build=not no_build)
+    if not no_build:
+        terminal.print_table(watching.listed(home, target))
+
+
+@watch.command()
+@_target
+@no_build_option
+@click.pass_obj
+def remove(home: Home, words: tuple[str, ...], no_build: bool) -> None:
+    """Stop watching."""
+    from pricelake import watching
+
+    watching.remove(home.make(), " ".join(words))
+    finish(home, build=not no_build)
+
+
+@watch.command("list")
+@click.pass_obj
+def list_(home: Home) -> None:
+    """Show each watch, with the products that it names."""
+    from pricelake import watching
+
+    if rows := watching.listed(home.make()):
+        terminal.print_table(rows)
+    else:
+        click.echo("Nothing is watched. Try `pricelake watch add WORDS --below PRICE`.", err=True)
+
+
+@commands.command()
+@click.option("--test", is_flag=True, help="Send a test message to each destination instead.")
+@click.pass_obj
+def alerts(home: Home, test: bool) -> None:
+    """Show the alerts that hold now, and send those not yet sent."""
+    from pricelake import alerts
+
+    if test:
+        alerts.send_test()
+        return
+    for alert in alerts.current(home):
+        click.echo(alert.text)
+    alerts.notify(home)

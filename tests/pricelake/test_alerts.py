@@ -1,0 +1,111 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+import pricelake
+from tests.batches import days_ago, land, land_clean
+
+BARCODE = "00036000291452"
+PHONES = {"name": "Arno QX-100 Headphones @everyone", "sku": "1", "gtin": BARCODE}
+
+
+class Hook(BaseHTTPRequestHandler):
+    def do_POST(self):
+        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"]
+        is_down = self.path in self.server.down
+        if not is_down:
+            self.server.lines.setdefault(self.path, []).extend(message.splitlines())
+        self.send_response(500 if is_down else 200)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hook(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Hook) as server:
+        server.lines, server.down = {}, set()
+        urls = [f"json://127.0.0.1:{server.server_port}/{path}" for path in ("a", "secret")]
+        monkeypatch.setenv("PRICELAKE_ALERT_URLS", " ".join(urls))
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_each_alert_fires_once_and_again_only_after_it_has_ended(cli, home, hook):
+    def after(price, availability="in_stock"):
+        land_clean(home, "rival", [PHONES | {"price": price, "availability": availability}])
+        cli("build")
+        return [line.partition(":")[0] for line in hook.lines.pop("/a", [])]
+
+    (home.path / "settings.yaml").write_text("own_site: mine")
+    land_clean(home, "mine", [PHONES | {"price": 95}])
+    land_clean(home, "rival", [PHONES | {"price": 120}], at=days_ago(1))
+    land_clean(home, "rival", [PHONES | {"price": 100}])  # A drop from before the watch.
+    assert "95.00 USD" in cli("watch", "add", "036000291452", "--below", "90").out
+    assert hook.lines == {}
+
+    assert after(85) == [
+        "Price drop",
+        "Under your target of 90.00 USD",
+        "Undercut",
+    ]
+    assert "@everyone" not in hook.lines["/secret"][0]
+    assert "is 85.00 USD at rival, down from 100.00 USD" in hook.lines["/secret"][0]
+    cli("build", "--full")
+    assert after(84) == []
+    assert after(84, "out_of_stock") == []
+    assert after(84) == ["Back in stock", "Under your target of 90.00 USD", "Undercut"]
+
+
+def test_a_destination_that_was_down_catches_up_and_no_other_hears_twice(cli, home, hook):
+    land_clean(home, "old", [PHONES | {"price": 1}], at=days_ago(30))
+    land(home, "down", [], error="no answer")
+    hook.down.add("/secret")
+    failed = cli("build", code=1)
+    assert "Destination 2 " in failed.err
+    assert "secret" not in failed.err
+    assert pricelake.connect(home).search("arno")
+
+    hook.down.clear()
+    cli("build")
+    assert len(cli("alerts").out.splitlines()) == 2
+    wanted = [
+        "Site down is failed: no answer",
+        f"Site old is stale: its last good data is from {days_ago(30):%Y-%m-%d}",
+    ]
+    assert hook.lines == {"/a": wanted, "/secret": wanted}
+    assert not any(b"secret" in home.lake.read(key) for key in home.lake.keys("alerts"))
+
+
+def test_what_a_watch_names(cli, home):
+    names = ["Árno QX100 headphones", "Case for Arno QX-100", "Arno QX-100 stand", "Arno QX-200"]
+    land_clean(
+        home, "a", [{"name": name, "sku": str(n), "price": 9} for n, name in enumerate(names)]
+    )
+    cli("build")
+    for target in ("arno qx-100 -stand", "case for arno", "4", "kettle", "gone"):
+        cli("watch", "add", target, "--no-build")
+    cli("watch", "add", "4", "--below", "5", "--currency", "eur", "--no-build")
+    assert "Cannot compare your target of 5.00 EUR" in cli("watch", "remove", "gone").err
+    assert [
+        tuple(r.values()) for r in pricelake.connect(home).sql("SELECT target, name FROM watchlist")
+    ] == [
+        ("4", names[3]),
+        ("arno qx-100 -stand", names[0]),
+        ("case for arno", names[1]),
+        ("kettle", None),
+    ]
+    assert "(no product yet)" in cli("watch", "list").out
+
+    for words, advice in {
+        ("add", "99"): "There is no product 99",
+        ("add", "4006381333932"): "not a valid barcode",
+        ("add", "mug", "--below", "1,299"): "is not a price",
+        ("add", "?!"): "Give a product id",
+        ("remove", "mug"): "is not watched",
+    }.items():
+        assert advice in cli("watch", *words, code=1).err

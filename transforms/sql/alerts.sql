@@ -1,0 +1,70 @@
+-- One row per alert that holds now for a watched product. `what` tells one alert from another: while
+-- it stays in this table, the alert is not sent again.
+CREATE TABLE work.alerts AS
+WITH counted AS (
+    SELECT w.*, o.offer_id, o.site, o.url, c.price, c.currency AS quoted_in,
+        o.price AS own_price, o.currency AS own_currency
+    FROM watchlist w
+    JOIN comparable_offers c USING (product_id)
+    JOIN offers o USING (offer_id)
+    WHERE c.counts AND NOT c.wholesale
+),
+
+against_target AS (
+    SELECT
+        *,
+        coalesce(currency, quoted_in) AS target_currency,
+        CASE target_currency WHEN quoted_in THEN price WHEN own_currency THEN own_price END AS asked
+    FROM counted
+    WHERE below IS NOT NULL
+    QUALIFY row_number() OVER (PARTITION BY target, product_id ORDER BY asked NULLS LAST, offer_id) = 1
+),
+
+changes AS (
+    SELECT
+        offer_id, valid_from, valid_to, batch_id, price, currency, availability,
+        lag(availability) OVER in_time AS availability_before,
+        lag(if(price IS NULL, NULL, {price: price, currency: currency}) IGNORE NULLS) OVER in_time AS before
+    FROM price_history
+    WHERE flag IS NULL AND offer_id IN (SELECT offer_id FROM offers JOIN watchlist USING (product_id))
+    WINDOW in_time AS (PARTITION BY offer_id ORDER BY valid_from)
+),
+
+news AS (
+    SELECT c.*, w.product_id, w.name, w.drop_percent, o.site, o.url
+    FROM changes c
+    JOIN offers o USING (offer_id)
+    JOIN watchlist w USING (product_id)
+    WHERE c.valid_to IS NULL AND o.fresh AND is_buyable(o.availability, o.condition)
+        AND c.batch_id > strftime(w.since, '%Y%m%dT%H%M%S%fZ')
+        AND o.site IS DISTINCT FROM getvariable('own_site')
+)
+
+SELECT DISTINCT
+    if(asked IS NULL, 'incomparable', 'target') AS kind,
+    key_of([product_id::VARCHAR, below::VARCHAR, currency]) AS what,
+    name, site, url, coalesce(asked, price) AS price,
+    if(asked IS NULL, quoted_in, target_currency) AS currency,
+    below AS other_price, target_currency AS other_currency
+FROM against_target
+WHERE asked IS NULL OR asked < below
+UNION
+SELECT
+    'drop', key_of([offer_id::VARCHAR, valid_from::VARCHAR]), name, site, url, price, currency,
+    before.price, currency
+FROM news
+WHERE currency = before.currency AND price < before.price
+    AND (before.price - price) * 100 >= before.price * drop_percent::DECIMAL(9, 4)
+UNION
+SELECT
+    'restock', key_of([offer_id::VARCHAR, valid_from::VARCHAR]), name, site, url, price, currency,
+    NULL, NULL
+FROM news
+WHERE availability_before = 'out_of_stock' AND availability = 'in_stock'
+UNION
+SELECT
+    'undercut', key_of([r.product_id::VARCHAR, rival]), r.name, rival, o.url, rival_price, r.currency,
+    own_price, r.currency
+FROM rival_prices r
+JOIN offers o ON o.offer_id = r.rival_offer_id
+WHERE rival_price < own_price AND r.product_id IN (SELECT product_id FROM watchlist);
