@@ -40,8 +40,12 @@ UNITS = {spelling: unit for unit, spellings in _UNITS.items() for spelling in sp
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts that run words together. Each character is a word, and the index's pairs do the rest."""
 
+PLAIN = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+PLAIN |= {"™": " ", "″": '"', "¼": " 1/4", "½": " 1/2", "¾": " 3/4"}
+"""What Unicode's own decomposition leaves alone, or would run into the word before."""
+
 REWRITES = (
-    (r"(\d)(?:\"|''|”|″)", r"\1 in "),
+    (r"(\d)(?:\"|''|”)", r"\1 in "),
     (r"(\d)['’′]", r"\1 ft "),
     (r"['’]", ""),
     (r"(\d),(\d\d\d)", r"\1\2"),
@@ -56,10 +60,7 @@ PAIR = 2**31
 _REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in REWRITES]
 _WORD = re.compile(rf"[0-9]+(?:[./][0-9]+)?|[{UNSPACED}]|[^\s0-9./{UNSPACED}]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f\ufe00-\ufe0f]")
-_PLAIN = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "™": " ", "″": '"'}
-    | {"¼": " 1/4", "½": " 1/2", "¾": " 3/4"}
-)
+_PLAIN = str.maketrans(PLAIN)
 
 
 def split(text: str) -> list[str]:

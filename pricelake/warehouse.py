@@ -67,11 +67,15 @@ class Warehouse:
         with self._vocabulary() as vocabulary:
             return ranking.page(vocabulary.db, match(vocabulary, query, mode), request)
 
-    def results(self, query: str, limit: int = 10, **options: Any) -> Results:
+    def results(
+        self, query: str, limit: int = 10, *, counts: bool = True, **options: Any
+    ) -> Results:
         """What `search` finds with the same arguments, with counts and the corrected query."""
         request = Request(query, limit, **options)
         with self._vocabulary() as vocabulary:
-            return ranking.results(vocabulary.db, match(vocabulary, query, request.mode), request)
+            found = match(vocabulary, query, request.mode)
+            page = Results(ranking.page(vocabulary.db, found, request), corrected=found.corrected)
+            return ranking.counted(vocabulary.db, found, request, page) if counts else page
 
     def suggest(self, prefix: str, limit: int = 8) -> list[str]:
         """Queries that begin with what has been typed so far."""

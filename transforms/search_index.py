@@ -22,6 +22,27 @@ def build_search_index(work: Workspace) -> None:
     ]
     work.db.register("chunk_readings", pa.Table.from_batches(readings, _READINGS))
     work.run("sql/search/index", pair=str(PAIR))
+    work.run("sql/search/macro", pair=str(PAIR), **_rules_in_sql())
+
+
+def _rules_in_sql() -> dict[str, str]:
+    """lake.search_terms, for a client that has no Python."""
+    text = "lower(query)"
+    for old, new in search_terms.PLAIN.items():
+        text = f"replace({text}, {_quoted(old)}, {_quoted(new)})"
+    for pattern, replacement in search_terms.REWRITES:
+        text = f"regexp_replace({text}, {_quoted(pattern)}, {_quoted(replacement)}, 'g')"
+    units = (f"({_quoted(word)}, {_quoted(unit)})" for word, unit in search_terms.UNITS.items())
+    return {
+        "rewritten": text,
+        "unspaced": search_terms.UNSPACED,
+        "units": ", ".join(units),
+        "stop_words": ", ".join(map(_quoted, sorted(STOP_WORDS))),
+    }
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def _read(chunk: str) -> dict[str, object]:

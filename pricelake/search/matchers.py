@@ -7,14 +7,15 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Hamming, Levenshtein
 
-from lake.search_terms import PAIR, STOP_WORDS, join, split
+from lake.search_terms import STOP_WORDS, join, split
 from pricelake.search import spelling
-from pricelake.search.vocabulary import Term, Vocabulary, quoted
+from pricelake.search.vocabulary import Term, Vocabulary, halves, pair, quoted
 
 PHRASE = 0.15
 """What two words gain by standing together, as a share of their weights."""
 JOINED = 0.8
 LONGEST_JOIN = 6
+LONGEST_NAME = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,16 +39,47 @@ def match(vocabulary: Vocabulary, query: str, mode: str) -> Match:
     if mode == "contains" or STOP_WORDS.issuperset(words):
         return _contains(query)
     if mode == "bm25":
-        return _bm25(vocabulary, words)
+        return _bm25(vocabulary, query)
     return _nearest(vocabulary, words, mode)
 
 
-def _bm25(vocabulary: Vocabulary, typed: list[str]) -> Match:
+def resemble(vocabulary: Vocabulary, name: str) -> Match:
+    """Matches a product's own name, which needs no correcting."""
+    words = split(name)[:LONGEST_NAME]
+    return Match(_hits(_clues(words, vocabulary.terms(set(words) - STOP_WORDS))))
+
+
+def _bm25(vocabulary: Vocabulary, query: str) -> Match:
+    typed = split(query)
     known = vocabulary.terms(_forms(typed))
-    words = [word for meant in spelling.correct(vocabulary, typed, known) for word in meant]
-    if words != typed:
-        known = vocabulary.terms(_forms(words))
-    return Match(weigh(words, known), " ".join(words) if words != typed else None)
+    meant = spelling.correct(vocabulary, typed, known, _code_letters(query))
+    if not meant:
+        return Match(_hits(_clues(typed, known)))
+
+    places = [(word, right) for word in typed for right in meant.get(word, [word])]
+    words = [right for _, right in places]
+    known |= vocabulary.terms(_forms(words))
+    # A rare word may be right after all, so the products that have it are still found.
+    as_typed = [
+        Clue(known[word].id, range(place, place + 1), known[word].idf)
+        for place, (word, right) in enumerate(places)
+        if word != right and word in known
+    ]
+    corrected = " ".join(_respell(chunk, meant) for chunk in query.split())
+    return Match(_hits(_clues(words, known) + as_typed), corrected)
+
+
+def _code_letters(query: str) -> set[str]:
+    """The short runs of letters in model numbers, which are not words to be corrected."""
+    codes = (chunk for chunk in query.split() if any(map(str.isdigit, chunk)))
+    return {word for code in codes for word in split(code) if len(word) < 5}
+
+
+def _respell(chunk: str, meant: dict[str, list[str]]) -> str:
+    words = split(chunk)
+    if meant.keys().isdisjoint(words):
+        return chunk
+    return " ".join(right for word in words for right in meant.get(word, [word]))
 
 
 def _runs(words: list[str]) -> list[tuple[range, str]]:
@@ -59,16 +91,12 @@ def _runs(words: list[str]) -> list[tuple[range, str]]:
     ]
 
 
-def _halves(word: str) -> list[tuple[str, str]]:
-    return [(word[:cut], word[cut:]) for cut in range(2, len(word) - 1)]
-
-
 def _forms(words: list[str]) -> set[str]:
-    halves = (half for word in words for both in _halves(word) for half in both)
-    return {*words, *halves, *(joined for _, joined in _runs(words))} - STOP_WORDS
+    parts = (half for word in words for both in halves(word) for half in both)
+    return {*words, *parts, *(joined for _, joined in _runs(words))} - STOP_WORDS
 
 
-def weigh(words: list[str], known: dict[str, Term]) -> str | None:
+def _clues(words: list[str], known: dict[str, Term]) -> list[Clue]:
     """BM25, in which a word may also be met as two words, or as part of a joined one."""
     idf = [known[word].idf if word in known else 0.0 for word in words]
     clues = [Clue(known[w].id, range(i, i + 1), idf[i]) for i, w in enumerate(words) if w in known]
@@ -77,25 +105,21 @@ def weigh(words: list[str], known: dict[str, Term]) -> str | None:
             parts = sum(idf[place] for place in places)
             clues.append(Clue(known[joined].id, places, max(known[joined].idf, JOINED * parts)))
     for i, word in enumerate(words):
-        for first, second in _halves(word):
+        for first, second in halves(word):
             if first in known and second in known:
                 worth = JOINED * (idf[i] or known[first].idf + known[second].idf)
-                clues.append(Clue(_pair(known[first], known[second]), range(i, i + 1), worth))
+                clues.append(Clue(pair(known[first], known[second]), range(i, i + 1), worth))
     for one, other in pairwise(known[word] for word in words if word in known):
-        clues.append(Clue(_pair(one, other), range(0), PHRASE * (one.idf + other.idf)))
-    return _hits(clues, "weight")
+        clues.append(Clue(pair(one, other), range(0), PHRASE * (one.idf + other.idf)))
+    return clues
 
 
-def _pair(first: Term, second: Term) -> int:
-    return first.id * PAIR + second.id
-
-
-def _hits(clues: list[Clue], weight: str) -> str | None:
+def _hits(clues: list[Clue]) -> str | None:
     """One scan a term: the postings are sorted, so each reads only its own stretch of them."""
     if not clues:
         return None
     scans = " UNION ALL ".join(
-        f"SELECT product_id, {weight} * {round(1000 * worth) + 1}::BIGINT AS score,"
+        f"SELECT product_id, weight * {round(1000 * worth) + 1}::BIGINT AS score,"
         f" {sum(1 << place for place in places if place < 63)}::BIGINT AS places, main"
         f" FROM work.postings WHERE term = {term}"
         for term, places, worth in clues
@@ -124,7 +148,7 @@ def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
         for place, (word, likeness) in nearest.items()
         if word in known
     ]
-    return Match(_hits(clues, "weight"))
+    return Match(_hits(clues))
 
 
 def _contains(query: str) -> Match:

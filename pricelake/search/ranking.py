@@ -55,10 +55,10 @@ def page(db: "DuckDBPyConnection", match: Match, request: Request) -> list[Produ
     return [_narrowed(product, *row[1:]) for product, row in zip(products, rows, strict=True)]
 
 
-def results(db: "DuckDBPyConnection", match: Match, request: Request) -> Results:
-    """A page, with counts. A facet ignores its own filter, so that it shows the other choices."""
+def counted(db: "DuckDBPyConnection", match: Match, request: Request, results: Results) -> Results:
+    """Adds the counts. A facet ignores its own filter, so that it shows the other choices."""
     if match.hits is None:
-        return Results()
+        return results
     count = "count(DISTINCT product_id)"
     rows = db.execute(f"""
         {_hits(match, request)}
@@ -74,7 +74,7 @@ def results(db: "DuckDBPyConnection", match: Match, request: Request) -> Results
         {name: products for facet, name, products in rows if facet == wanted}
         for wanted in ("total", "site", "brand")
     )
-    return Results(page(db, match, request), total[""], match.corrected, sites, brands)
+    return replace(results, total=total[""], sites=sites, brands=brands)
 
 
 def _hits(match: Match, request: Request) -> str:

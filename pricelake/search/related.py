@@ -1,13 +1,12 @@
 """What lies near a query or a product: completions and alternatives."""
 
-from lake.search_terms import STOP_WORDS, split
+from lake.search_terms import split
 from pricelake.products import Product
-from pricelake.search.matchers import weigh
+from pricelake.search.matchers import resemble
 from pricelake.search.records import read_products
 from pricelake.search.vocabulary import Vocabulary
 
 MAX_SUGGESTIONS = 24
-LONGEST_NAME = 30
 
 
 def suggest(vocabulary: Vocabulary, prefix: str, limit: int) -> list[str]:
@@ -25,8 +24,7 @@ def suggest(vocabulary: Vocabulary, prefix: str, limit: int) -> list[str]:
 
 def alternatives(vocabulary: Vocabulary, product: Product, k: int) -> list[Product]:
     """The nearest by name, held back by a gap in price, or by being only for such a thing."""
-    words = [word for word in split(product.name) if word not in STOP_WORDS][:LONGEST_NAME]
-    if (hits := weigh(words, vocabulary.terms(words))) is None:
+    if (hits := resemble(vocabulary, product.name).hits) is None:
         return []
     rows = vocabulary.db.execute(f"""
         SELECT near.product_id

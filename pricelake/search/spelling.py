@@ -1,68 +1,90 @@
-"""Puts a query's words right, by the catalogue's own words."""
+"""Puts a query's words right, by the catalogue's own words and the company that they keep."""
 
 import math
+import re
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from lake.search_terms import STOP_WORDS, join
-from pricelake.search.vocabulary import Term, Vocabulary
+from pricelake.search.vocabulary import Term, Vocabulary, halves, pair
 
 SLIP = 4.0
 """What one wrong letter costs, against the log of how many products have the word."""
 COMPANY = 4.0
-"""What a word gains by sharing a product with each of the query's other words."""
-RARE = 3
+"""What a word gains for each of the query's other words that it shares a product with."""
+RARE_IDF = 7.0
+"""A word in under a thousandth of the products may be a slip that a shop has made too."""
+MAX_DOUBTS = 6
+
+_SILENT = re.compile(r"(?<=.)[aeiouy]|(.)(?=\1)")
 
 
-def correct(vocabulary: Vocabulary, words: list[str], known: dict[str, Term]) -> list[list[str]]:
-    """What each word was meant to be: itself, another word, or two words."""
-    joins = {i for i in range(len(words) - 1) if join(words[i : i + 2]) in known}
-    meant = []
-    for i, word in enumerate(words):
-        if word in STOP_WORDS or word in known or joins & {i - 1, i}:
-            meant.append([word])
-        else:
-            others = {known[other].id for other in words if other in known and other != word}
-            meant.append(_likeliest(vocabulary, word, others))
+def correct(
+    vocabulary: Vocabulary, words: list[str], known: dict[str, Term], codes: set[str]
+) -> dict[str, list[str]]:
+    """The words that seem wrong, and the one or two words that each was meant to be."""
+    spared = codes | STOP_WORDS
+    for first, second in pairwise(words):
+        if join([first, second]) in known:
+            spared |= {first, second}
+    doubts = [
+        word
+        for word in dict.fromkeys(words)
+        if word not in spared and not word[0].isdigit()
+        if word not in known or (len(word) > 3 and known[word].idf > RARE_IDF)
+    ]
+    meant = {}
+    for word in doubts[:MAX_DOUBTS]:
+        others = {known[other].id for other in words if other in known and other != word}
+        if (best := _likeliest(vocabulary, word, known, others)) != [word]:
+            meant[word] = best
     return meant
 
 
-def _likeliest(vocabulary: Vocabulary, word: str, others: set[int]) -> list[str]:
-    guesses = _guesses(vocabulary, word)
-    terms = vocabulary.terms(part for guess in guesses for part in guess)
-    rarest = {
-        guess: min((terms[part] for part in guess), key=lambda term: term.products)
-        for guess in guesses
-        if all(part in terms for part in guess)
+def _likeliest(
+    vocabulary: Vocabulary, word: str, known: dict[str, Term], others: set[int]
+) -> list[str]:
+    near = _near(vocabulary, word, word in known)
+    terms = vocabulary.terms(near)
+    guesses = [([other], term.id, near[other]) for other, term in terms.items()]
+    if word in known:
+        guesses.insert(0, ([word], known[word].id, -0.25))
+    else:
+        for first, second in halves(word):
+            if first in known and second in known:
+                guesses.append(([first, second], pair(known[first], known[second]), 0.5))
+                if min(len(first), len(second)) > 2:
+                    rarer = max(known[first], known[second], key=lambda term: term.idf)
+                    guesses.append(([first, second], rarer.id, 2.0))
+    if len(guesses) < 2:
+        return guesses[0][0] if guesses else [word]
+
+    shared = vocabulary.shared((term for _, term, _ in guesses), others)
+    support = {
+        term: sum(count * math.exp(COMPANY * held) for held, count in enumerate(counts))
+        for term, counts in shared.items()
     }
-    if not rarest:
-        return [word]
-    shared = vocabulary.shared((term.id for term in rarest.values()), others)
-
-    def likelihood(guess: tuple[str, ...]) -> float:
-        counts = shared[rarest[guess].id]
-        support = sum(count * math.exp(COMPANY * held) for held, count in enumerate(counts))
-        return math.log(support) - SLIP * guesses[guess]
-
-    return list(max(rarest, key=likelihood))
+    return max(guesses, key=lambda guess: support[guess[1]] * math.exp(-SLIP * guess[2]))[0]
 
 
-def _guesses(vocabulary: Vocabulary, word: str) -> dict[tuple[str, ...], float]:
-    """What may have been meant, and how many slips away it is."""
-    if word[0].isdigit():
-        return {}
-    guesses: dict[tuple[str, ...], float] = {
-        (word[:cut], word[cut:]): 1.5 for cut in range(2, len(word) - 1)
-    }
-    if len(word) >= 4:
-        guesses |= {(longer,): 1.5 for longer in vocabulary.completions(word, 3)}
-    slips = 0 if len(word) < 3 else 1 if len(word) < 5 else 2 if len(word) < 9 else 3
-    near = [
-        (distance + 0.5 * (other[0] != word[0]), other)
+def _near(vocabulary: Vocabulary, word: str, is_known: bool) -> dict[str, float]:
+    """The catalogue's words that may have been meant, and how many slips away each is."""
+    slips = 0 if len(word) < 3 else 1 if len(word) < 5 or is_known else 2 if len(word) < 9 else 3
+    found = [
+        (_cost(word, other, distance), other)
         for length in range(len(word) - slips, len(word) + slips + 1)
         for other, distance, _ in process.extract(
             word, vocabulary.spellings(length), scorer=OSA.distance, score_cutoff=slips, limit=6
         )
+        if distance
     ]
-    return guesses | {(other,): distance for distance, other in sorted(near)[:10]}
+    unfinished = vocabulary.completions(word, 3) if len(word) > 3 and not is_known else []
+    return dict.fromkeys(unfinished, 1.5) | {other: cost for cost, other in sorted(found)[:10]}
+
+
+def _cost(word: str, other: str, distance: float) -> float:
+    """People seldom miss the first letter, and often a vowel or a doubled letter."""
+    sounds_alike = _SILENT.sub("", word) == _SILENT.sub("", other)
+    return distance * (0.7 if sounds_alike else 1) + 0.5 * (word[0] != other[0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from lake.search_terms import stem
+from lake.search_terms import PAIR, stem
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -15,6 +15,15 @@ class Term(NamedTuple):
     id: int
     products: int
     idf: float
+
+
+def pair(first: Term, second: Term) -> int:
+    """The term for the two in a row."""
+    return first.id * PAIR + second.id
+
+
+def halves(word: str) -> list[tuple[str, str]]:
+    return [(word[:cut], word[cut:]) for cut in range(2, len(word) - 1)]
 
 
 def quoted(text: str) -> str:

@@ -1,0 +1,138 @@
+-- pricelake/search/matchers.py in plain SQL, with the same weights. It has no stemmer, so a form that
+-- the catalogue lacks is tried without its ending; and it corrects a word without regard to the others.
+-- It is stored as parsed, and DuckDB 1.4 cannot run a stored if(): write CASE.
+CREATE MACRO search(query) AS TABLE
+WITH split AS (
+    SELECT regexp_extract_all(
+        CASE
+            WHEN length(query) > 200 THEN error('The query is too long; the limit is 200 characters.')
+            ELSE $rewritten
+        END,
+        '[0-9]+(?:[./][0-9]+)?|[$unspaced]|[^\s\pZ\pP\pS\pC\pN$unspaced]+'
+    ) AS parts
+),
+
+typed AS (
+    SELECT
+        place,
+        CASE
+            WHEN regexp_matches(part, '^[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}]') THEN strip_accents(part)
+            ELSE part
+        END AS word
+    FROM (SELECT unnest(parts) AS part, generate_subscripts(parts, 1) AS place FROM split)
+),
+
+runs AS (
+    SELECT
+        a.place AS first_place, z.place AS last_place,
+        regexp_replace(
+            CASE
+                WHEN a.place = z.place THEN min(t.word)
+                ELSE translate(string_agg(t.word, '' ORDER BY t.place), './', '')
+            END,
+            '^0+([0-9]{7,})$$', '\1'
+        ) AS word
+    FROM typed a
+    JOIN typed z ON z.place BETWEEN a.place AND a.place + 5
+    JOIN typed t ON t.place BETWEEN a.place AND z.place
+    GROUP BY a.place, z.place
+),
+
+halves AS (
+    SELECT place, left(word, cut) AS head, substr(word, cut + 1) AS tail
+    FROM (SELECT place, word, unnest(range(2, length(word) - 1)) AS cut FROM typed)
+),
+
+forms AS (
+    SELECT asked, coalesce(unit, left(asked, length(asked) - length(ending))) AS form, ending
+    FROM (SELECT word AS asked FROM runs UNION SELECT head FROM halves UNION SELECT tail FROM halves)
+    JOIN (VALUES (''), ('s'), ('es'), ('ed'), ('ing')) AS endings (ending)
+        ON ending = '' OR (ends_with(asked, ending) AND length(asked) - length(ending) > 2)
+    LEFT JOIN (VALUES $units) AS units (spelling, unit) ON spelling = asked
+    WHERE asked NOT IN ($stop_words)
+),
+
+known AS (
+    SELECT asked, term, idf
+    FROM (
+        SELECT asked, ending, term, idf FROM forms JOIN work.words ON word = form
+        UNION ALL
+        SELECT asked, ending, term, idf FROM forms JOIN work.words ON stem = form
+    )
+    QUALIFY row_number() OVER (PARTITION BY asked ORDER BY length(ending), idf, term) = 1
+),
+
+joined AS (
+    SELECT first_place, last_place, term, idf FROM runs JOIN known ON asked = word
+),
+
+unknown AS (
+    SELECT place, word AS asked, least((length(word) + 3) // 4, 3) AS slips
+    FROM typed
+    WHERE length(word) > 2 AND NOT regexp_matches(word, '[0-9]') AND word NOT IN ($stop_words)
+        AND NOT EXISTS (FROM joined WHERE place BETWEEN first_place AND last_place)
+),
+
+parted AS (
+    SELECT place, h.term * $pair + t.term AS term, h.idf + t.idf AS idf
+    FROM halves
+    JOIN known h ON h.asked = head
+    JOIN known t ON t.asked = tail
+),
+
+corrected AS (
+    SELECT place, term, idf
+    FROM (
+        SELECT place, asked, slips, word, term, idf, damerau_levenshtein(asked, word) AS distance
+        FROM unknown
+        JOIN work.words ON spelt AND abs(length(word) - length(asked)) <= slips
+    )
+    WHERE distance <= slips
+    QUALIFY row_number() OVER (
+        PARTITION BY place ORDER BY idf + 4 * distance + 2 * (word[1] <> asked[1])::INTEGER, word
+    ) = 1
+),
+
+meant AS (
+    SELECT first_place AS place, term, idf FROM joined WHERE first_place = last_place
+    UNION ALL
+    FROM corrected
+),
+
+clues AS (
+    SELECT term, place AS first_place, place AS last_place, idf AS worth FROM meant
+    UNION ALL
+    SELECT j.term, first_place, last_place, greatest(j.idf, 0.8 * sum(m.idf))
+    FROM joined j
+    LEFT JOIN meant m ON m.place BETWEEN first_place AND last_place
+    WHERE first_place < last_place
+    GROUP BY j.term, first_place, last_place, j.idf
+    UNION ALL
+    SELECT p.term, p.place, p.place, 0.8 * coalesce(j.idf, p.idf)
+    FROM parted p
+    LEFT JOIN joined j ON p.place = first_place AND p.place = last_place
+    UNION ALL
+    SELECT lag(term) OVER w * $pair + term, 1, 0, 0.15 * (lag(idf) OVER w + idf)
+    FROM meant
+    WINDOW w AS (ORDER BY place)
+),
+
+scored AS (
+    SELECT product_id, sum(weight * points) / 100000 AS score, bit_count(bit_or(bits)) AS cover
+    FROM work.postings
+    JOIN (
+        SELECT
+            term, round(1000 * worth)::BIGINT + 1 AS points,
+            (1::BIGINT << least(last_place, 62)) - (1::BIGINT << least(first_place - 1, 62)) AS bits
+        FROM clues
+    ) USING (term)
+    GROUP BY product_id
+)
+
+SELECT products.*, score
+FROM scored
+JOIN products USING (product_id)
+WHERE 2 * cover >= (SELECT max(cover) FROM scored)
+ORDER BY score DESC, product_id;
+
+COMMENT ON MACRO TABLE search IS 'The products that match some words, best first: the columns of products, and score.';
