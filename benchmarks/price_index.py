@@ -19,7 +19,7 @@ DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data")) / "prices"
 TOLERANCE = 1e-7
 
 _PERIODS = """
-    SELECT product_id AS name, price, (DATE '2020-01-01' + (period - 1) * INTERVAL 1 {step})::DATE AS date
+    SELECT product_id AS name, price, DATE '2020-01-01' + period * INTERVAL 1 {step} AS date
     FROM prices"""
 _UNIT_VALUES = """
     SELECT product_id AS name, round(sum(price * quantity) / sum(quantity) * 1000, 4) AS price, date
@@ -30,7 +30,7 @@ Series = dict[str, list[float]]
 
 
 def references() -> list[tuple[str, str, str, Series]]:
-    """Each case's site, its input, the query that makes a price file of it, and what is expected."""
+    """Each case's site, input, query that makes a price file of it, and expected series."""
     published = json.loads((DATA / "index_published.json").read_text())
     named = {series["name"]: series["expected"] for series in published}
     ces = {"value": named["ces jevons chained"], "geks": named["ces GEKS-jevons window 12"]}
@@ -51,7 +51,8 @@ def main() -> int:
         home = Home(scratch).make()
         for site, source, query, _ in cases:
             file = Path(scratch, f"{site}.csv")
-            duckdb.read_csv(str(DATA / f"{source}.csv")).query("prices", query).to_csv(str(file))
+            duckdb.read_csv(str(DATA / f"{source}.csv")).create_view("prices")
+            duckdb.execute(f"COPY ({query}) TO ?", [str(file)])
             pipeline.validate(home, pipeline.import_file(home, file, site, currency="PLN"))
         pipeline.build(home)
         with pricelake.connect(scratch) as warehouse:

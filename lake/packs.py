@@ -38,4 +38,6 @@ def pack_size(name: str | None) -> tuple[Decimal, str] | tuple[None, None]:
     unit = next(unit for unit, spelled in zip(_UNITS, spellings, strict=True) if spelled)
     # "1.500 kg" is one and a half, and "1.500 g" fifteen hundred.
     amount = Decimal(size.replace(",", ".")) if unit in ("kg", "l") else parse_amount(size)
+    if amount and unit in ("kg", "l") and amount > 1000:  # A model number, such as 6620L.
+        return None, None
     return (amount * (int(leading or trailing or count) or 1), unit) if amount else (None, None)

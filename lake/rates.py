@@ -1,4 +1,4 @@
-"""Exchange rates in the lake. Each load adds a file, and the latest rate of a pair and day holds."""
+"""Exchange rates in the lake. Each load adds a file. Of one pair and day, the latest holds."""
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
@@ -43,3 +43,12 @@ def add(lake: Lake, rates: Mapping[Pair, float]) -> int:
     if rows:
         journal.append(lake, FOLDER, pa.Table.from_pylist(rows, SCHEMA))
     return len(rows)
+
+
+def describe_gap(gap: Mapping[str, object]) -> str:
+    """A row of the table missing_rates, for a person."""
+    return (
+        "No exchange rate from {currency} to {base_currency} on {days} days, {first_day} to "
+        "{last_day}; fresh offers not converted: {offers}. Load rates with `pricelake rates FILE` "
+        "or `pricelake rates ecb`."
+    ).format_map(gap)

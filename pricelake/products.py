@@ -16,6 +16,12 @@ class SiteOffer(Offer):
     last_seen: datetime
     fresh: bool
     """Whether it has a price that was seen recently enough to hold."""
+    base_price: Decimal | None
+    base_currency: str | None
+    unit_price: Decimal | None
+    price_unit: str | None
+    flag: str | None
+    """Why its price does not count: "outlier" or "excluded"."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +29,7 @@ class Product:
     product_id: int
     name: str
     brand: str | None
+    category: str | None
     site_count: int
     best_price: Decimal | None
     currency: str | None

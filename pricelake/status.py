@@ -1,6 +1,6 @@
 """`pricelake status`: the warehouse's view of each site, and what the lake knows beyond it."""
 
-from lake import batches
+from lake import batches, rates
 from lake.batches import Batch
 from lake.errors import PricelakeError
 from lake.home import Home
@@ -20,10 +20,14 @@ _NOT_BUILT = {"state": "no data", "offers": 0, "fresh_offers": 0} | dict.fromkey
 def print_status(home: Home) -> None:
     health: dict[str, Row] = {}
     built: dict[str, str] = {}
+    gaps: list[Row] = []
     if home.warehouse.exists():
         with Warehouse(home) as warehouse:
             health = {row["site"]: row for row in warehouse.sql(_HEALTH)}
             built = {row["batch_id"]: row["status"] for row in warehouse.sql("FROM batches")}
+            # A warehouse from before an upgrade lacks the table until the next build.
+            if warehouse.sql("FROM duckdb_tables() WHERE table_name = 'missing_rates'"):
+                gaps = warehouse.sql("FROM missing_rates")
     landed, files = batches.catalogue(home.lake), site_files(home)
     latest = {b.manifest.site: b for b in landed if b.status not in ("retracted", "superseded")}
     rows = {
@@ -38,6 +42,7 @@ def print_status(home: Home) -> None:
         if batch.status in ("held", "failed"):
             rows[site] |= {"state": batch.status, "last_batch_id": batch.id}
     remarks = [_trouble(batch) for batch in _undecided(landed)]
+    remarks += map(rates.describe_gap, gaps)
     for site, path in files.items():
         try:
             read_site(path)

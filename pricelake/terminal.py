@@ -46,7 +46,7 @@ def print_products(products: Sequence[Product]) -> None:
         best = "no current price"
         if product.best_price is not None:
             best = f"best {money(product.best_price, product.currency)} at {product.best_site}"
-        print(f"{place}. {tidy(product.name)}: {best}")
+        print(f"{place}. {tidy(product.name)}: {best} (id {product.product_id})")
         lines = [
             ["  ", offer.site, money(offer.price, offer.currency), _remarks(offer), offer.url]
             for offer in product.offers[:MAX_OFFERS]
@@ -57,13 +57,22 @@ def print_products(products: Sequence[Product]) -> None:
 
 
 def _remarks(offer: SiteOffer) -> str:
+    converted = offer.base_price and offer.currency != offer.base_currency
     remarks = [
+        converted and money(offer.base_price, offer.base_currency),
+        offer.unit_price and f"{_rounded(offer.unit_price)}/{offer.price_unit}",
         offer.variant,
         offer.availability and offer.availability.replace("_", " "),
         offer.condition != "new" and offer.condition,
+        (offer.min_order or 1) > 1 and f"min. order {offer.min_order}",
+        offer.flag,
         offer.price and not offer.fresh and f"last seen {offer.last_seen:%Y-%m-%d}",
     ]
     return ", ".join(str(remark) for remark in remarks if remark)
+
+
+def _rounded(value: Decimal) -> str:
+    return amount(round(value, 2) if value >= 1 else value)
 
 
 def print_columns(lines: Sequence[Sequence[object]]) -> None:

@@ -19,8 +19,8 @@ WINDOW = 60
 """GEKS compares this many days with each other. Longer series are spliced from half-overlaps."""
 
 _ITEMS_AT_ONCE = 20_000
-# Logs are whole multiples of this, so that their sums are exact in any order.
-_GRAIN = 2.0**-32
+# Logs are whole multiples of this, so that an item's steps add up exactly, in any order.
+_GRAIN = 2.0**-42
 _LEVELS = pa.schema(
     {
         **dict.fromkeys(("site", "category"), pa.string()),

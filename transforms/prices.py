@@ -1,10 +1,14 @@
 """What the marts need to know of prices: the user's rules, flags, runs, packs and categories."""
 
+import logging
+
 import pyarrow as pa
 
 from lake import exclusions, rates
 from lake.packs import pack_size
 from transforms.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 _PACKS = pa.schema({"offer_id": pa.int64(), "quantity": pa.float64(), "unit": pa.string()})
 _RENAMES = pa.schema({"theirs": pa.string(), "ours": pa.string()})
@@ -27,6 +31,15 @@ def prepare_prices(work: Workspace) -> None:
     work.db.register("named_packs", _named_packs(work))
     for script in ("flags", "runs", "categories"):
         work.run(f"sql/prices/{script}")
+
+
+def report_gaps(work: Workspace) -> None:
+    """Say what keeps the built marts from comparing all that they could."""
+    for gap in work.db.sql("FROM missing_rates").to_arrow_table().to_pylist():
+        logger.warning(rates.describe_gap(gap))
+    own_site = work.plan.pricing.own_site
+    if own_site and all(batch.manifest.site != own_site for batch in work.plan.published):
+        logger.warning("own_site is %r, but no site of that name has published data", own_site)
 
 
 def _named_packs(work: Workspace) -> pa.Table:

@@ -2,9 +2,12 @@
 
 import logging
 
+import pyarrow as pa
+
+from lake import watchlist
 from lake.errors import PricelakeError
 from transforms.price_index import index_levels
-from transforms.prices import prepare_prices
+from transforms.prices import prepare_prices, report_gaps
 from transforms.search_index import build_search_index
 from transforms.workspace import Workspace
 
@@ -29,6 +32,7 @@ MARTS = (
     "site_health",
     "id_aliases",
     "matches",
+    "watchlist",
 )
 """Each is marts/NAME.sql, and may read those before it."""
 
@@ -39,6 +43,8 @@ def build_marts(work: Workspace) -> None:
     work.read([batch for batch in work.plan.batches if batch.quarantine_files])
     prepare_prices(work)
     work.db.register("index_levels", index_levels(work))
+    watches = [watch.model_dump() for watch in work.plan.watches]
+    work.db.register("watches", pa.Table.from_pylist(watches, watchlist.SCHEMA))
     path = work.scratch / "warehouse.duckdb"
     quoted = str(path).replace("'", "''")
     # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions.
@@ -46,6 +52,7 @@ def build_marts(work: Workspace) -> None:
     work.db.execute("USE warehouse; CREATE SCHEMA work")
     for mart in MARTS:
         work.run(f"marts/{mart}")
+    work.run("sql/alerts")
     build_search_index(work)
 
     if broken := work.run("sql/audit").fetchall():
@@ -56,5 +63,6 @@ def build_marts(work: Workspace) -> None:
     for mart in MARTS:
         work.save(mart, folder="marts")
     logger.info("Built %s", ", ".join(f"{mart} ({work.count(mart)})" for mart in MARTS))
+    report_gaps(work)
     work.db.execute("USE memory; DETACH warehouse")
     work.lake.upload(path, work.plan.key(path.name))

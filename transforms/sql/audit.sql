@@ -23,6 +23,19 @@ WITH rules (rule, faults) AS (
         FROM offers o
         LEFT JOIN price_history h ON h.offer_id = o.offer_id AND h.valid_to IS NULL
         WHERE h.price IS DISTINCT FROM if(o.status = 'listed', o.price, NULL)
+    )),
+    ('a best price is fresh, unflagged and in the product''s currency', (
+        SELECT count(*)
+        FROM products p
+        JOIN offers o ON o.offer_id = p.best_offer_id
+        WHERE NOT fresh OR flag IS NOT NULL
+            OR best_price IS DISTINCT FROM if(p.currency = o.currency, price, base_price)
+    )),
+    ('every product has one trend', (
+        SELECT abs(count(*) - (SELECT count(*) FROM products)) FROM product_trends
+    )),
+    ('every index is a number', (
+        SELECT count(*) FROM price_index WHERE NOT (isfinite(value + geks) AND least(value, geks) >= 0)
     ))
 )
 

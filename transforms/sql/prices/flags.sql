@@ -77,7 +77,8 @@ SELECT offer_id, since, replaced, 'outlier' AS flag
 FROM doubtful
 LEFT JOIN peers USING (offer_id, currency)
 WHERE is_far(price, coalesce(settled_before, settled_after, usual_price, first_price))
-    AND coalesce(is_far(price, settled_after), true);
+    AND coalesce(is_far(price, settled_after), true)
+    AND coalesce(is_far(price, usual_price), true);
 
 CREATE TEMP VIEW flagged_spans AS
 SELECT s.*, if(s.price IS NULL, NULL, f.flag) AS flag

@@ -1,0 +1,43 @@
+"""The data dictionary, from a warehouse's own comments.
+
+`python -m transforms.data_dictionary > docs/data-dictionary.md` writes it anew.
+"""
+
+import tempfile
+
+import duckdb
+
+from lake.home import Home
+from transforms.build import build
+from transforms.warehouse import MARTS
+
+_HEAD = """# Data dictionary
+
+Every table and column of [the warehouse](warehouse.md), generated from its comments by
+`python -m transforms.data_dictionary > docs/data-dictionary.md`.
+"""
+_TABLE = """
+    SELECT comment FROM duckdb_tables() WHERE schema_name = 'main' AND table_name = $1
+    UNION ALL SELECT comment FROM duckdb_views() WHERE schema_name = 'main' AND view_name = $1
+"""
+_COLUMNS = """
+    SELECT column_name, data_type, replace(comment, '|', '\\|') FROM duckdb_columns()
+    WHERE schema_name = 'main' AND table_name = ? ORDER BY column_index
+"""
+
+
+def data_dictionary(home: Home) -> str:
+    lines = [_HEAD, " · ".join(f"[{mart}](#{mart})" for mart in sorted(MARTS))]
+    with duckdb.connect(home.warehouse, read_only=True) as db:
+        for mart in sorted(MARTS):
+            [(about,)] = db.execute(_TABLE, [mart]).fetchall()
+            lines += [f"\n## {mart}\n\n{about}\n", "| Column | Type | Meaning |", "|---|---|---|"]
+            for name, kind, meaning in db.execute(_COLUMNS, [mart]).fetchall():
+                lines.append(f"| `{name}` | {kind} | {meaning} |")
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        build(empty := Home(scratch).make())
+        print(data_dictionary(empty), end="")
