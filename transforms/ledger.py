@@ -1,4 +1,4 @@
-"""The append-only ledger that makes offer and product ids last, through full builds too."""
+"""The append-only ledger that makes ids and match scores last, through full builds too."""
 
 from typing import Literal, get_args
 

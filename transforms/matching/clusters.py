@@ -12,6 +12,8 @@ MATCH = 0.5
 STRONG = 0.9
 _MAX_SPLITS = 20
 """How many products one barcode or model number may turn out to be."""
+_MAX_COMPARED = 100
+"""How many offers of a cluster may veto a link."""
 
 
 class Member(NamedTuple):
@@ -112,10 +114,15 @@ class Clusters:
         return "one shop sells both, as different items" if these & those else None
 
     def _veto(self, a: int, b: int) -> str | None:
-        if veto := conflict(self._members[a].traits, self._members[b].traits):
+        own = (self._members[a].traits, self._members[b].traits)
+        if veto := conflict(*own):
             return veto
-        these, those = ({self._members[o].traits for o in self._cluster(side)} for side in (a, b))
-        veto = min(filter(None, (conflict(x, y) for x, y in product(these, those))), default=None)
+        these, those = (
+            {self._members[o].traits for o in self._cluster(side)[:_MAX_COMPARED]}
+            for side in (a, b)
+        )
+        vetoes = (conflict(*pair) for pair in product(these, those) if pair != own)
+        veto = min(filter(None, vetoes), default=None)
         return veto and f"among their products' other offers, {veto}"
 
     def _mostly_linked(self, a: int, b: int, likely: set[int]) -> bool:

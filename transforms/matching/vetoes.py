@@ -8,7 +8,7 @@ _COLOUR = re.compile(
     r"\b(black|white|red|blue|green|yellow|orange|pink|purple|brown|gr[ae]y|silver|gold|beige"
     r"|cyan|magenta)\b"
 )
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "bytes": {"mb": 1e-3, "gb": 1, "tb": 1e3},
     "volume": {
         "ml": 1,

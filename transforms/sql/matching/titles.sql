@@ -22,6 +22,6 @@ SELECT
     * EXCLUDE (name, contents),
     concat_ws(' ', unless_in(name, brand), name, unless_in(name, mpn), variant) AS title,
     contents,
-    md5_number(key_of([name, brand, mpn, variant, contents, gtin, '$rules']))::VARCHAR AS signature
+    md5(key_of([name, brand, mpn, variant, contents, gtin, '$rules'])) AS signature
 FROM named
 ORDER BY offer_id;
