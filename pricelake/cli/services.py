@@ -23,7 +23,24 @@ def demo(home: Home) -> None:
 @click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
 @click.pass_obj
 def up(home: Home, port: int) -> None:
-    """Run Airflow on loopback until stopped."""
+    """Run Airflow, with the web pages, on loopback until stopped."""
     from pricelake.launcher import up
 
     up(home.make(), port)
+
+
+@commands.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="0 takes any free one.",
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.pass_obj
+def serve(home: Home, port: int, host: str) -> None:
+    """Run the web pages and the JSON API alone: read-only, with no login."""
+    from pricelake.web.server import serve
+
+    serve(home, host, port)

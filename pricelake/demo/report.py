@@ -37,9 +37,10 @@ def print_report(home: Home) -> None:
     here = shlex.join([str(program), "--home", str(home.path)])
     print(
         "\nTry next:\n\n"
+        f"  {here} serve  # search, price charts and deals, in your browser\n"
         f"  {here} search 'robot vacum'\n"
         f"  {here} export product_trends --format csv\n"
-        f"  {here} up  # these DAGs and shops, in Airflow's UI\n"
+        f"  {here} up  # these DAGs, shops and pages, in Airflow's UI\n"
         f"  {shlex.quote(str(program))} add https://your-shop.example/  # a real shop"
     )
 

@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 
 from lake.home import Home
+from pricelake.launcher.names import PAGES_PATH
 
 
 def up(home: Home, port: int) -> None:
@@ -20,6 +21,7 @@ def up(home: Home, port: int) -> None:
             secret = password(home) if sys.stdout.isatty() else f"in {password_file(home)}"
             print(
                 f"Airflow is up at {airflow.url}\n"
+                f"  Prices:    {airflow.url}{PAGES_PATH}/\n"
                 f"  User:      {USER}\n"
                 f"  Password:  {secret}\n"
                 f"  Sites:     {home.sites}\n"

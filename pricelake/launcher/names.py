@@ -7,6 +7,7 @@ WAREHOUSE_ASSET = "pricelake_warehouse"
 BUILD_DAG = "build_warehouse"
 REPLAY_DAG = "replay_crawls"
 CRAWL_POOL = "pricelake_crawls"
+PAGES_PATH = "/pricelake"
 RUN_TYPES: list[Any] = [
     "scheduled",
     "manual",

@@ -1,0 +1,81 @@
+"""The application: its routes, the headers on every reply, and how it refuses."""
+
+from http import HTTPStatus
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from pricelake.web import api, pages
+from pricelake.web.published import NotFound, Published, Unavailable
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'self'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "private, no-cache",
+}
+
+
+def create_app(home: Home) -> FastAPI:
+    """It can be mounted under any path. It reads the home, and has no login of its own."""
+    app = FastAPI(
+        title="pricelake",
+        version=version("pricelake"),
+        description="Read-only. Amounts are exact decimal strings, and times are UTC.",
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # Both of FastAPI's viewers load their scripts from another host.
+        redoc_url=None,
+    )
+    app.state.published = Published(home)
+    app.include_router(api.routes, prefix="/api")
+    app.include_router(pages.routes, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_middleware(_with_headers)
+    for refusal in (PricelakeError, RequestValidationError, HTTPException):
+        app.add_exception_handler(refusal, _refuse)
+    return app
+
+
+def _with_headers(app: ASGIApp) -> ASGIApp:
+    async def reply(scope: Scope, receive: Receive, send: Send) -> None:
+        async def add_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await app(scope, receive, add_headers)
+
+    return reply
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    status, detail = HTTPStatus.BAD_REQUEST, str(error)
+    is_built = request.app.state.published.home.warehouse.exists()
+    match error:
+        case RequestValidationError():
+            detail = " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
+        case HTTPException():
+            status = HTTPStatus(error.status_code)
+            detail = f"{status.description}."
+        case NotFound():
+            status = HTTPStatus.NOT_FOUND
+        case _ if isinstance(error, Unavailable) or not is_built:
+            status = HTTPStatus.SERVICE_UNAVAILABLE
+    if request.url.path.removeprefix(pages.root(request)).startswith("/api/"):
+        return JSONResponse({"detail": detail}, status)
+    if status == HTTPStatus.SERVICE_UNAVAILABLE and not is_built:
+        return pages.render(request, "empty.html")
+    return pages.render(request, "refusal.html", status, phrase=status.phrase, detail=detail)

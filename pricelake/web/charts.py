@@ -1,0 +1,108 @@
+"""Lays out line charts, which templates/chart.html draws as SVG.
+
+Positions are percentages of the plot, so it stretches to any screen while its text keeps its size.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import groupby, pairwise
+
+MAX_LINES = 6
+"""As many as there are pairs of a dash pattern and a mark to tell them apart."""
+
+Series = Mapping[date, Decimal]
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    path: str
+    end: tuple[float, float]
+    last_day: date
+    last: Decimal
+
+
+@dataclass(frozen=True)
+class Spell:
+    """Days on which no line moved. `values` has one for each line, None in a gap."""
+
+    first: date
+    last: date
+    x: float
+    width: float
+    values: tuple[Decimal | None, ...]
+
+
+@dataclass(frozen=True)
+class Chart:
+    lines: list[Line]
+    spells: list[Spell]
+    x_ticks: list[tuple[float, date]]
+    y_ticks: list[tuple[float, Decimal]]
+    left_out: int
+
+
+def step_chart(series: Mapping[str, Series]) -> Chart | None:
+    """A value holds for its day, and a day without one is a gap. The first series are drawn."""
+    known = [(name, values) for name, values in series.items() if values]
+    if not (drawn := dict(known[:MAX_LINES])):
+        return None
+    first = min(min(values) for values in drawn.values())
+    last = max(max(values) for values in drawn.values())
+    days = [first + timedelta(n) for n in range((last - first).days + 1)]
+    levels = _round_levels([value for values in drawn.values() for value in values.values()])
+    scale = _Scale(first, len(days), levels[0], levels[-1])
+
+    spells = []
+    for values, same in groupby(days, lambda day: tuple(v.get(day) for v in drawn.values())):
+        run = list(same)
+        width = round(100 * len(run) / len(days), 2)
+        spells.append(Spell(run[0], run[-1], scale.x(run[0]), width, values))
+    labelled = sorted({days[(len(days) - 1) * n // 3] for n in range(4)})
+    return Chart(
+        lines=[_line(name, values, scale) for name, values in drawn.items()],
+        spells=spells,
+        x_ticks=[(scale.x(day, 0.5), day) for day in labelled],
+        y_ticks=[(scale.y(level), level) for level in levels],
+        left_out=len(known) - len(drawn),
+    )
+
+
+@dataclass(frozen=True)
+class _Scale:
+    first: date
+    days: int
+    low: Decimal
+    high: Decimal
+
+    def x(self, day: date, part_of_day: float = 0) -> float:
+        return round(100 * ((day - self.first).days + part_of_day) / self.days, 2)
+
+    def y(self, value: Decimal) -> float:
+        return round(float(100 * (self.high - value) / (self.high - self.low)), 2)
+
+
+def _line(name: str, values: Series, scale: _Scale) -> Line:
+    days = sorted(values)
+    path = [f"M{scale.x(days[0])} {scale.y(values[days[0]])}"]
+    for before, day in pairwise(days):
+        if (day - before).days > 1:
+            path.append(f"H{scale.x(before, 1)}M{scale.x(day)} {scale.y(values[day])}")
+        elif values[day] != values[before]:
+            path.append(f"H{scale.x(day)}V{scale.y(values[day])}")
+    end = scale.x(days[-1], 1), scale.y(values[days[-1]])
+    return Line(name, f"{''.join(path)}H{end[0]}", end, days[-1], values[days[-1]])
+
+
+def _round_levels(values: list[Decimal]) -> list[Decimal]:
+    """A few round numbers that span the values, with a little air above and below."""
+    low, high = min(values), max(values)
+    air = max((high - low) / 20, high / 200)
+    rough = (high - low + 2 * air) / 7
+    steps = (Decimal(times).scaleb(rough.adjusted()) for times in (1, 2, 5, 10))
+    step = next(step for step in steps if step >= rough)
+    bottom, top = max(0, math.floor((low - air) / step)), math.ceil((high + air) / step)
+    return [n * step for n in range(bottom, top + 1)]

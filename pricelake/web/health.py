@@ -1,0 +1,75 @@
+"""Site health: each site's state, its batches, and the rows that validation rejected."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from pydantic import BaseModel, Field
+
+from pricelake.warehouse import Warehouse
+from pricelake.web.rows import MAX_LIMIT, Listing, Rows, select, select_page
+
+
+class Site(BaseModel):
+    site: str
+    state: str
+    reason: str | None
+    last_good_at: datetime | None
+    last_batch_id: str | None
+    offers: int
+    fresh_offers: int
+    requests: int | None
+    quarantined: int | None
+
+
+class Batch(BaseModel):
+    batch_id: str
+    site: str
+    kind: str
+    status: str
+    reason: str | None
+    observed_to: datetime
+    observations: int | None
+    quarantined: int | None
+    requests: int
+    notes: str | None
+
+
+class Rejection(BaseModel):
+    batch_id: str
+    site: str
+    reason: str
+    name: str | None
+    price: Decimal | None
+    currency: str | None
+    source: str | None
+    observed_at: datetime | None
+
+
+class Health(BaseModel):
+    sites: list[Site]
+    held: list[Batch] = Field(description="Held imports, and held crawls with no good one since.")
+
+
+_UNDECIDED = f"""
+    FROM batches held
+    WHERE status = 'held' AND (kind = 'import' OR NOT EXISTS (
+        FROM batches later
+        WHERE later.site = held.site AND later.kind = 'crawl' AND later.status = 'published'
+            AND later.batch_id > held.batch_id
+    ))
+    ORDER BY batch_id DESC LIMIT {MAX_LIMIT}"""
+
+
+def read_health(warehouse: Warehouse) -> Health:
+    sites = select(warehouse, Site, "FROM site_health ORDER BY state = 'ok', site")
+    return Health(sites=sites, held=select(warehouse, Batch, _UNDECIDED))
+
+
+def read_batches(warehouse: Warehouse, asked: Listing) -> Rows[Batch]:
+    chosen = "FROM batches WHERE site = coalesce(?, site) ORDER BY batch_id DESC"
+    return select_page(warehouse, Batch, asked, chosen, asked.site)
+
+
+def read_quarantine(warehouse: Warehouse, asked: Listing) -> Rows[Rejection]:
+    chosen = "FROM quarantine WHERE site = coalesce(?, site) ORDER BY batch_id DESC, row_number"
+    return select_page(warehouse, Rejection, asked, chosen, asked.site)

@@ -1,0 +1,156 @@
+"""The HTML pages."""
+
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lake import batches
+from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY
+from pricelake.web import api, health, product, search, trends, verdict
+from pricelake.web.published import Current, NotFound
+from pricelake.web.rows import Listing
+from pricelake.web.wording import FILTERS
+
+NAVIGATION = {"/": "Search", "/trends": "Trends", "/deals": "Deals", "/sites": "Sites"}
+_SHORTLIST = 8
+# A report quotes shops, and was written by whichever release validated the batch.
+_REPORT_POLICY = (
+    "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; "
+    "frame-ancestors 'self'"
+)
+_TEMPLATES = Environment(
+    loader=PackageLoader("pricelake.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    lstrip_blocks=True,
+    auto_reload=False,
+    finalize=lambda value: "" if value is None else value,
+)
+_TEMPLATES.filters |= FILTERS
+_TEMPLATES.globals |= {
+    "NAVIGATION": NAVIGATION,
+    "CONDITIONS": CONDITIONS,
+    "MAX_QUERY": MAX_QUERY,
+    "MAX_OFFSET": MAX_OFFSET,
+    "MAX_DAYS": trends.MAX_DAYS,
+    "MIN_DAYS": verdict.MIN_DAYS,
+}
+
+routes = APIRouter()
+
+
+def root(request: Request) -> str:
+    """The path under which the pages are mounted."""
+    return str(request.scope.get("root_path", ""))
+
+
+def render(request: Request, template: str, status: int = 200, **values: object) -> Response:
+    def here(**changes: object) -> str:
+        """This page's first results, with some parameters changed; None takes one away."""
+        parameters = {**request.query_params, "offset": None, **changes}
+        return "?" + urlencode({name: value for name, value in parameters.items() if value})
+
+    page = _TEMPLATES.get_template(template).render(values, root=root(request), here=here)
+    return HTMLResponse(page, status)
+
+
+@routes.get("/")
+def search_page(
+    request: Request, warehouse: Current, asked: Annotated[search.Search, Query()]
+) -> Response:
+    if asked.q.strip():
+        return render(request, "search.html", asked=asked, found=search.find(warehouse, asked))
+    if not (overview := search.read_overview(warehouse)).products:
+        return render(request, "empty.html")
+    falls = trends.MoversAsked(rising=False, limit=_SHORTLIST)
+    return render(
+        request,
+        "start.html",
+        overview=overview,
+        deals=trends.read_deals(warehouse, trends.DealsAsked(limit=_SHORTLIST)),
+        falls=trends.read_movers(warehouse, falls),
+    )
+
+
+@routes.get("/products/{product_id}")
+def product_page(
+    request: Request,
+    warehouse: Current,
+    product_id: api.ProductId,
+    asked: Annotated[product.HistoryAsked, Query()],
+) -> Response:
+    detail = product.read_product(warehouse, product_id, asked)
+    if detail.product.product_id != product_id:
+        return RedirectResponse(f"{root(request)}/products/{detail.product.product_id}")
+    charts = product.history_charts(detail)
+    return render(request, "product.html", asked=asked, charts=charts, **dict(detail))
+
+
+@routes.get("/trends")
+def trends_page(
+    request: Request,
+    warehouse: Current,
+    days: trends.Period = trends.Period.WEEK,
+    category: Annotated[str, Query(max_length=trends.MAX_CATEGORY)] = "",
+) -> Response:
+    index = trends.read_index(warehouse, trends.IndexAsked(category=category))
+    falls, rises = (
+        trends.read_movers(warehouse, trends.MoversAsked(days=days, rising=up, limit=_SHORTLIST))
+        for up in (False, True)
+    )
+    return render(
+        request,
+        "trends.html",
+        days=days.value,
+        category=category,
+        categories=index.categories,
+        chart=trends.index_chart(index),
+        falls=falls,
+        rises=rises,
+        deals=trends.read_deals(warehouse, trends.DealsAsked(limit=_SHORTLIST // 2)),
+    )
+
+
+@routes.get("/deals")
+def deals_page(
+    request: Request, warehouse: Current, asked: Annotated[trends.DealsAsked, Query()]
+) -> Response:
+    return render(request, "deals.html", asked=asked, deals=trends.read_deals(warehouse, asked))
+
+
+@routes.get("/sites")
+def sites_page(request: Request, warehouse: Current) -> Response:
+    return render(request, "sites.html", **dict(health.read_health(warehouse)))
+
+
+@routes.get("/quarantine")
+def quarantine_page(
+    request: Request, warehouse: Current, asked: Annotated[Listing, Query()]
+) -> Response:
+    rejected = health.read_quarantine(warehouse, asked)
+    return render(request, "quarantine.html", asked=asked, rejected=rejected)
+
+
+# These two paths mirror the folder HOME/data_docs, since a stored report links to its index.
+@routes.get("/data-docs/index.html")
+def batches_page(
+    request: Request, warehouse: Current, asked: Annotated[Listing, Query()]
+) -> Response:
+    landed = health.read_batches(warehouse, asked)
+    return render(request, "batches.html", asked=asked, batches=landed)
+
+
+@routes.get("/data-docs/sites/{site}/{batch_id}.html")
+def report_page(request: Request, batch_id: str) -> Response:
+    lake, key = request.app.state.published.home.lake, batches.key(batch_id, "report.html")
+    if not lake.exists(key):
+        raise NotFound(f"There is no report on batch {batch_id}.")
+    return HTMLResponse(lake.read(key), headers={"Content-Security-Policy": _REPORT_POLICY})
+
+
+@routes.get("/api")
+def api_page(request: Request) -> Response:
+    return render(request, "api.html", paths=request.app.openapi()["paths"])

@@ -1,0 +1,160 @@
+"""All that is known of one product: its offers and their sources, its history, its alternatives."""
+
+from datetime import date, datetime
+from decimal import Decimal
+
+from pydantic import BaseModel, Field
+
+from pricelake.products import Product
+from pricelake.warehouse import Warehouse
+from pricelake.web.charts import Chart, step_chart
+from pricelake.web.published import NotFound
+from pricelake.web.rows import Asked, select
+from pricelake.web.trends import MAX_DAYS
+from pricelake.web.verdict import WINDOW_DAYS, Verdict, judge
+
+MAX_OFFERS = 200
+MAX_MATCHES = 20
+ALTERNATIVES = 4
+
+
+class HistoryAsked(Asked):
+    days: int = Field(default=WINDOW_DAYS, ge=1, le=MAX_DAYS, description="Days of history.")
+
+
+class Summary(BaseModel):
+    product_id: int
+    name: str | None
+    brand: str | None
+    category: str | None
+    gtin: str | None
+    mpn: str | None
+    site_count: int
+    offer_count: int
+    best_price: Decimal | None
+    currency: str | None
+    tax_included: bool | None
+    best_offer_id: int | None
+    last_seen: datetime
+
+
+class TracedOffer(BaseModel):
+    """Columns of the offers table, and where the price was first read."""
+
+    offer_id: int
+    site: str
+    name: str | None
+    url: str | None
+    price: Decimal | None
+    price_max: Decimal | None
+    list_price: Decimal | None
+    shipping: Decimal | None
+    unit_price: Decimal | None
+    price_unit: str | None
+    currency: str | None
+    base_price: Decimal | None
+    base_currency: str | None
+    tax_included: bool | None
+    availability: str | None
+    condition: str | None
+    variant: str | None
+    seller: str | None
+    min_order: int | None
+    fresh: bool
+    flag: str | None
+    price_seen: datetime | None
+    last_seen: datetime
+    read_at: datetime | None
+    read_from: str | None = Field(description="The URL fetched, or the file and line imported.")
+    read_by: str | None
+    read_in: str | None = Field(description="The batch.")
+
+
+class DayPrice(BaseModel):
+    site: str
+    day: date
+    price: Decimal = Field(description="At the day's end or, if none held then, the day's lowest.")
+    currency: str | None
+
+
+class Match(BaseModel):
+    site: str
+    other_site: str
+    reasons: str
+
+
+class Detail(BaseModel):
+    product: Summary
+    offers: list[TracedOffer] = Field(description=f"The best first; at most {MAX_OFFERS}.")
+    verdict: Verdict | None = Field(description="null where there is no best price.")
+    history: list[DayPrice] = Field(description="Up to the last day that had a price.")
+    matches: list[Match] = Field(description="Why the offers are one product.")
+    alternatives: list[Product]
+
+
+_OFFERS = f"""
+    FROM (FROM offers WHERE product_id = $1 AND status = 'listed')
+    LEFT JOIN (
+        SELECT offer_id, valid_from AS read_at, url AS read_from, extractor AS read_by,
+            batch_id AS read_in
+        FROM price_history WHERE valid_to IS NULL
+    ) USING (offer_id)
+    ORDER BY offer_id IS DISTINCT FROM $2, NOT fresh OR flag IS NOT NULL,
+        availability IS NOT DISTINCT FROM 'out_of_stock', base_price, currency, price, offer_id
+    LIMIT {MAX_OFFERS}"""
+_HISTORY = """
+    FROM (
+        SELECT site, day, currency, coalesce(closing_price, price) AS price FROM price_daily
+        WHERE product_id = ?
+        QUALIFY day > max(day) OVER () - ?::INTEGER
+    )
+    ORDER BY site, day"""
+# price_daily also holds wholesale prices and both tax bases, which the best price leaves out.
+_EARLIER = f"""
+    SELECT min(price) AS price FROM price_daily
+    WHERE product_id = $1 AND currency = $2 AND day < $3 AND day >= $3 - {WINDOW_DAYS}
+        AND site NOT IN (
+            SELECT site FROM offers WHERE product_id = $1 AND (min_order > 1 OR tax_included <> $4)
+        )
+    GROUP BY day"""
+_MATCHES = f"""
+    FROM matches
+    WHERE product_id = $1 AND other_product_id = $1 AND decision IN ('matched', 'confirmed')
+    ORDER BY offer_id, other_offer_id LIMIT {MAX_MATCHES}"""
+
+
+def read_product(warehouse: Warehouse, product_id: int, asked: HistoryAsked) -> Detail:
+    known = warehouse.product(product_id)
+    if not known:
+        raise NotFound(f"There is no product {product_id}.")
+    [product] = select(warehouse, Summary, "FROM products WHERE product_id = ?", known.product_id)
+    offers = select(warehouse, TracedOffer, _OFFERS, product.product_id, product.best_offer_id)
+    best = next((offer for offer in offers if offer.offer_id == product.best_offer_id), None)
+    return Detail(
+        product=product,
+        offers=offers,
+        verdict=_verdict(warehouse, product, best) if best else None,
+        history=select(warehouse, DayPrice, _HISTORY, product.product_id, asked.days),
+        matches=select(warehouse, Match, _MATCHES, product.product_id),
+        alternatives=warehouse.alternatives(product.product_id, ALTERNATIVES),
+    )
+
+
+def history_charts(detail: Detail) -> dict[str | None, Chart]:
+    """One for each currency, with the shops in the order of their offers."""
+    series: dict[str | None, dict[str, dict[date, Decimal]]] = {}
+    for offer in detail.offers:
+        series.setdefault(offer.currency, {}).setdefault(offer.site, {})
+    for seen in detail.history:
+        series.setdefault(seen.currency, {}).setdefault(seen.site, {})[seen.day] = seen.price
+    return {currency: chart for currency, sites in series.items() if (chart := step_chart(sites))}
+
+
+def _verdict(warehouse: Warehouse, product: Summary, best: TracedOffer) -> Verdict:
+    """In the best offer's own currency, so that exchange rates make no bargain."""
+    assert best.price is not None
+    assert best.currency is not None
+    assert best.price_seen is not None
+    values = [product.product_id, best.currency, best.price_seen.date(), product.tax_included]
+    earlier = [row["price"] for row in warehouse.sql(_EARLIER, values)]
+    return judge(best.price, best.currency, earlier)

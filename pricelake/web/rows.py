@@ -1,0 +1,52 @@
+"""The warehouse's rows as typed replies, whole or a page at a time."""
+
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, Field, model_validator
+
+from pricelake.search.request import MAX_QUERY
+from pricelake.warehouse import Warehouse
+
+MAX_LIMIT = 100
+MAX_OFFSET = 1_000_000
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Asked(BaseModel):
+    """A query string."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends the fields that were left empty too."""
+        return {name: value for name, value in given.items() if value not in ("", None)}
+
+
+class Paging(Asked):
+    limit: int = Field(default=50, ge=1, le=MAX_LIMIT)
+    offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
+
+
+class Listing(Paging):
+    site: str | None = Field(default=None, max_length=MAX_QUERY)
+
+
+class Rows(BaseModel, Generic[Model]):
+    total: int
+    offset: int
+    limit: int
+    rows: list[Model]
+
+
+def select(warehouse: Warehouse, model: type[Model], rest: str, *values: object) -> list[Model]:
+    """The columns that a model names, from a query that begins at its FROM."""
+    columns = ", ".join(f'"{name}"' for name in model.model_fields)
+    return [model(**row) for row in warehouse.sql(f"SELECT {columns} {rest}", values)]
+
+
+def select_page(
+    warehouse: Warehouse, model: type[Model], page: Paging, rest: str, *values: object
+) -> Rows[Model]:
+    [counted] = warehouse.sql(f"SELECT count(*) AS total FROM ({rest})", values)
+    rows = select(warehouse, model, f"{rest} LIMIT {page.limit} OFFSET {page.offset}", *values)
+    return Rows(total=counted["total"], offset=page.offset, limit=page.limit, rows=rows)

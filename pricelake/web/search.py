@@ -1,0 +1,81 @@
+"""A search, as a query string asks for it, and what the start page shows instead."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from pydantic import BaseModel, Field
+
+from pricelake.products import Product
+from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY, MODES, SORTS
+from pricelake.warehouse import Warehouse
+from pricelake.web.rows import MAX_LIMIT, Asked, select
+
+
+class Search(Asked):
+    q: str = Field(default="", max_length=MAX_QUERY, description="Words, a model or a barcode.")
+    limit: int = Field(default=20, ge=1, le=MAX_LIMIT)
+    offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
+    sort: str = Field(default="relevance", json_schema_extra={"enum": [*SORTS]})
+    mode: str = Field(default="bm25", json_schema_extra={"enum": [*MODES]})
+    site: str | None = None
+    brand: str | None = None
+    min_price: Decimal | None = None
+    max_price: Decimal | None = None
+    in_stock: bool = False
+    condition: str | None = Field(default=None, json_schema_extra={"enum": [*CONDITIONS]})
+
+
+class Found(BaseModel):
+    total: int
+    offset: int
+    limit: int
+    corrected: str | None = Field(description="The query as understood, if it was misspelled.")
+    products: list[Product]
+    sites: dict[str, int] = Field(description="How many products each site would give as a filter.")
+    brands: dict[str, int]
+
+
+class Suggestions(BaseModel):
+    suggestions: list[str]
+
+
+class Overview(BaseModel):
+    products: int
+    offers: int
+    sites: int
+    last_seen: datetime | None
+    brands: list[str]
+
+
+_OVERVIEW = """
+    FROM (
+        SELECT
+            coalesce(sum(offers), 0) AS offers, count(*) FILTER (offers > 0) AS sites,
+            max(last_good_at) AS last_seen
+        FROM site_health
+    ),
+    (SELECT count(*) AS products FROM products WHERE offer_count > 0),
+    (
+        SELECT coalesce(list(brand ORDER BY size DESC, brand)[:6], []) AS brands
+        FROM (
+            SELECT brand, count(*) AS size FROM products
+            WHERE offer_count > 0 AND length(brand) <= 30 GROUP BY brand
+        )
+    )"""
+
+
+def find(warehouse: Warehouse, asked: Search) -> Found:
+    results = warehouse.results(asked.q, **asked.model_dump(exclude={"q"}))
+    return Found(
+        total=results.total,
+        offset=asked.offset,
+        limit=asked.limit,
+        corrected=results.corrected,
+        products=results.products,
+        sites=results.sites,
+        brands=results.brands,
+    )
+
+
+def read_overview(warehouse: Warehouse) -> Overview:
+    return select(warehouse, Overview, _OVERVIEW)[0]

@@ -1,0 +1,109 @@
+"""How prices move: the index, the biggest movers, and discounts real and claimed."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from enum import IntEnum
+
+from pydantic import BaseModel, Field
+
+from pricelake.warehouse import Warehouse
+from pricelake.web.charts import Chart, step_chart
+from pricelake.web.rows import Asked, Listing, Paging, Rows, select, select_page
+
+MAX_DAYS = 3660
+MAX_CATEGORY = 1000
+MAX_CATEGORIES = 200
+
+
+class Period(IntEnum):
+    DAY = 1
+    WEEK = 7
+    MONTH = 30
+    QUARTER = 90
+
+
+class MoversAsked(Paging):
+    days: Period = Period.WEEK
+    rising: bool | None = Field(default=None, description="Only rises, or only falls.")
+
+
+class DealsAsked(Listing):
+    real: bool = Field(default=True, description="False gives claims that history belies.")
+
+
+class IndexAsked(Asked):
+    category: str | None = Field(default=None, max_length=MAX_CATEGORY)
+    days: int = Field(default=365, ge=1, le=MAX_DAYS)
+
+
+class Mover(BaseModel):
+    product_id: int
+    name: str | None
+    category: str | None
+    change: float
+    price: Decimal | None
+    currency: str | None
+
+
+class Deal(BaseModel):
+    offer_id: int
+    product_id: int
+    site: str
+    name: str | None
+    url: str | None
+    price: Decimal
+    list_price: Decimal | None
+    prior_low: Decimal
+    currency: str | None
+    claimed_discount: float | None
+    real_discount: float
+    since: datetime
+
+
+class Level(BaseModel):
+    site: str
+    day: date
+    value: float = Field(description="Chained Jevons.")
+    geks: float | None = Field(description="GEKS-Jevons.")
+
+
+class Index(BaseModel):
+    levels: list[Level] = Field(description="By site, the largest first, and then by day.")
+    categories: list[str]
+
+
+_LEVELS = """
+    FROM price_index
+    WHERE category IS NOT DISTINCT FROM ?
+    QUALIFY day > max(day) OVER () - ?::INTEGER
+    ORDER BY max(offers) OVER (PARTITION BY site) DESC, site, day"""
+_CATEGORIES = f"""
+    SELECT category FROM price_index WHERE category IS NOT NULL
+    GROUP BY category ORDER BY sum(offers) DESC, category LIMIT {MAX_CATEGORIES}"""
+
+
+def read_index(warehouse: Warehouse, asked: IndexAsked) -> Index:
+    return Index(
+        levels=select(warehouse, Level, _LEVELS, asked.category, asked.days),
+        categories=sorted(row["category"] for row in warehouse.sql(_CATEGORIES)),
+    )
+
+
+def index_chart(index: Index) -> Chart | None:
+    by_site: dict[str, dict[date, Decimal]] = {}
+    for level in index.levels:
+        if level.geks is not None:
+            by_site.setdefault(level.site, {})[level.day] = Decimal(f"{level.geks:.1f}")
+    return step_chart({site: days for site, days in by_site.items() if len(days) > 1})
+
+
+def read_movers(warehouse: Warehouse, asked: MoversAsked) -> Rows[Mover]:
+    chosen = "FROM movers WHERE days = ? AND coalesce((change > 0) = ?, true) ORDER BY rank"
+    return select_page(warehouse, Mover, asked, chosen, asked.days.value, asked.rising)
+
+
+def read_deals(warehouse: Warehouse, asked: DealsAsked) -> Rows[Deal]:
+    chosen = f"""
+        FROM deals WHERE (price < prior_low) = ? AND site = coalesce(?, site)
+        ORDER BY {"real_discount" if asked.real else "claimed_discount"} DESC, offer_id"""
+    return select_page(warehouse, Deal, asked, chosen, asked.real, asked.site)

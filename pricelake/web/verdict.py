@@ -1,0 +1,46 @@
+"""Whether today's price is a good one."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from statistics import median_low
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+WINDOW_DAYS = 90
+MIN_DAYS = 14
+_USUAL_WITHIN = Decimal("0.03")
+
+Rating = Literal["unknown", "lowest", "good", "usual", "high"]
+
+
+class Verdict(BaseModel):
+    """The best price, against the best of each earlier day in the last 90."""
+
+    rating: Rating = Field(description=f"unknown, with fewer than {MIN_DAYS} such days.")
+    days: int = Field(description="How many of those days had a price.")
+    price: Decimal
+    currency: str
+    usual: Decimal | None = Field(default=None, description="The median.")
+    low: Decimal | None = None
+    high: Decimal | None = None
+
+
+def judge(price: Decimal, currency: str, earlier: Sequence[Decimal]) -> Verdict:
+    if len(earlier) < MIN_DAYS:
+        return Verdict(rating="unknown", days=len(earlier), price=price, currency=currency)
+    usual = median_low(earlier)
+    rating: Rating = "usual"
+    if price > usual * (1 + _USUAL_WITHIN):
+        rating = "high"
+    elif price < usual * (1 - _USUAL_WITHIN):
+        rating = "lowest" if price <= min(earlier) else "good"
+    return Verdict(
+        rating=rating,
+        days=len(earlier),
+        price=price,
+        currency=currency,
+        usual=usual,
+        low=min(price, *earlier),
+        high=max(price, *earlier),
+    )

@@ -1,0 +1,50 @@
+"""How the pages write amounts, times and shops' addresses. Each function is a template filter."""
+
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+
+from babel.dates import format_timedelta
+from babel.numbers import format_compact_decimal, format_currency
+
+from lake import urls
+
+
+def money(amount: Decimal, currency: str | None) -> str:
+    """With the currency's usual decimals, or more where they are not zeros."""
+    exact = amount.normalize()
+    return format_currency(exact, currency or "", locale="en", decimal_quantization=False)
+
+
+def percent(share: float) -> str:
+    """Without its sign, which the words or the arrow beside it give."""
+    return f"{abs(share):.1%}" if abs(share) < 0.0995 else f"{abs(share):,.0%}"
+
+
+def tick(level: Decimal) -> str:
+    if level >= 10_000:
+        return format_compact_decimal(level, fraction_digits=3, locale="en")
+    return f"{level:,f}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def day(when: date) -> str:
+    year = "" if when.year == datetime.now(UTC).year else f" {when.year}"
+    return f"{when.day} {when:%b}{year}"
+
+
+def ago(when: datetime) -> str:
+    age = datetime.now(UTC) - when
+    if age < timedelta(minutes=1):
+        return "just now"
+    return format_timedelta(-age, threshold=1.5, add_direction=True, locale="en")
+
+
+def web_address(text: str | None) -> str | None:
+    """What a shop gave, if it is an http(s) address. Nothing else may become a link."""
+    return urls.absolute(text) if text else None
+
+
+FILTERS = {f.__name__: f for f in (money, percent, tick, count, day, ago, web_address)}
