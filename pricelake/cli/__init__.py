@@ -39,6 +39,8 @@ for _module in (collect, match, prices, read, replies, services, watch):
         # People also type --home after the command.
         _late_home = click.option("--home", hidden=True, expose_value=False, callback=_take_home)
         cli.add_command(_late_home(_command))
+        for _subcommand in getattr(_command, "commands", {}).values():
+            _late_home(_subcommand)
 
 
 def main() -> None:
