@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
-from typing import IO
+from typing import IO, Any
 
 from spiders.crawler.job import Job, Report
 
@@ -18,7 +18,16 @@ class Crashed(Exception):
 
 
 def run(job: Job) -> Report:
-    """Log the job's progress here, and return its report. Any exception ends the subprocess."""
+    """Crawl or probe a shop."""
+    report: Report = call("spiders.crawler.shop_crawl:work", job, job.site.name)
+    return report
+
+
+def call(work: str, job: object, label: str) -> Any:
+    """What "module:function" returns for (job, tell). What it tells is logged here, under `label`.
+
+    The function is named, so that only the subprocess imports Scrapy. Any exception here ends it.
+    """
     with (
         tempfile.TemporaryFile() as stderr,
         subprocess.Popen(
@@ -35,8 +44,8 @@ def run(job: Job) -> Report:
         assert child.stdout
         try:
             with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-                pickle.dump(job, child.stdin)
-                return _listen(job, open(child.stdout.fileno(), "rb", closefd=False))
+                pickle.dump((work, job), child.stdin)
+                return _listen(label, open(child.stdout.fileno(), "rb", closefd=False))
             code = child.wait()
         finally:
             child.kill()
@@ -47,7 +56,7 @@ def run(job: Job) -> Report:
     raise Crashed(f"the crawler crashed: {cause or f'exit code {code}'}")
 
 
-def _listen(job: Job, messages: IO[bytes]) -> Report:
-    while not isinstance(message := pickle.load(messages), Report):
-        logger.info("%s: %s", job.site.name, message)
+def _listen(label: str, messages: IO[bytes]) -> Any:
+    while isinstance(message := pickle.load(messages), str):
+        logger.info("%s: %s", label, message)
     return message

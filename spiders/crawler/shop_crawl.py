@@ -1,0 +1,28 @@
+"""What the subprocess does to crawl or probe a shop."""
+
+from collections.abc import Callable
+
+from scrapy.crawler import AsyncCrawlerProcess
+
+from lake.batch_writer import BatchWriter
+from lake.home import Home
+from spiders.crawler.glance import Glance
+from spiders.crawler.itinerary import Itinerary
+from spiders.crawler.job import Job, Report
+from spiders.crawler.logbook import Logbook
+from spiders.crawler.settings import scrapy_settings
+from spiders.crawler.spider import ShopSpider
+from spiders.crawler.trial import Trial
+
+
+def work(job: Job, tell: Callable[[str], None]) -> Report:
+    home = Home(job.home)
+    logbook = Logbook(
+        tell, None if job.is_probe else BatchWriter(home.lake, job.site, job.batch_id)
+    )
+    itinerary = (Glance if job.glance else Trial if job.is_probe else Itinerary)(job, logbook)
+    process = AsyncCrawlerProcess(scrapy_settings(job.site, home.settings.contact))
+    crawling = process.crawl(ShopSpider, job=job, logbook=logbook, itinerary=itinerary)
+    process.start(install_signal_handlers=False)
+    crawling.result()
+    return itinerary.conclude()
