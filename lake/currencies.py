@@ -17,6 +17,7 @@ _CODES_OF_SIGNS = {
     "¥ ￥": "JPY CNY",
     "元": "CNY TWD",
     "kr": "SEK NOK DKK ISK",
+    ":-": "SEK NOK DKK",
     "rs ₨ रु रू": "INR PKR LKR NPR MUR SCR",
     "lei": "RON MDL",
     "руб р py6": "RUB BYN",

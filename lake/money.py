@@ -45,11 +45,12 @@ _SIGN_BEFORE = re.compile(
 )
 _SIGN_AFTER = re.compile(
     rf"(?:[.,:][-–—]{{1,2}})?\ {{0,2}}(\$\ ?(?:US|CA)\b|[A-Z]{{1,2}}\$|{_SYMBOL}"
-    rf"|so'm|{_WORD}{{1,7}}(?:(?<![A-zА-я])[.\"״]{_WORD})?(?!{_WORD}))"
+    rf"|so'm|{_WORD}{{1,7}}(?:(?<![A-zА-я])[.\"״]{_WORD})?(?!{_WORD})|:-(?!\ ?\d|\ ?(?:kr|SEK)))"
 )
 _CODE_AFTER = re.compile(r" ?\(?([A-Z]{3})\b")
 _CODE_BEFORE = re.compile(r"\b([A-Z]{3}) ?$")
-_CENTS_AFTER_SIGN = re.compile(r" ?(\d\d)(?![\d.,]| ?[%€a-zA-Z])")
+_CENTS_AFTER_SIGN = re.compile(r" ?((?<=€)\d{3}|\d\d)(?![\d.,]| ?[%€a-zA-Z])")
+_COINS = re.compile(r"(\d\d?(?:\.\d)?)( ?¢|p\b)")
 _DATE = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _RANGE = re.compile(r"\s*(?:[-–—~]|to|bis|à|до)\s*")
 _NOW = re.compile(r"\b(?:now|jetzt|maintenant|ahora)\W*$", re.IGNORECASE)
@@ -81,6 +82,10 @@ def find_money(
         start, end = number.span()
         if start < taken or text[end : end + 2].lstrip()[:1] == "%" or _DATE.fullmatch(number[0]):
             continue
+        if coins := _in_coins(text, number, place, currency):
+            taken = coins.end
+            yield coins
+            continue
         digits, sign = number[0], None
         before = _SIGN_BEFORE.search(text, max(taken, start - 10), start)
         after = _SIGN_AFTER.match(text, end)
@@ -89,8 +94,10 @@ def find_money(
         elif after and (sign := _sign(after[1], place, currency)):
             end = after.end()
             if sign == "€" and digits.isdigit() and text[end - 2].isdigit():
-                if cents := _CENTS_AFTER_SIGN.match(text, end):  # "35€ 99"
-                    digits, end = f"{digits}.{cents[1]}", cents.end()
+                if cents := _CENTS_AFTER_SIGN.match(text, end):  # "35€ 99", and fuel at "1€759"
+                    # A fourth place keeps three decimals from passing for thousands.
+                    decimals = cents[1] if len(cents[1]) == 2 else f"{cents[1]}0"
+                    digits, end = f"{digits}.{decimals}", cents.end()
             elif _leads_next_number(text, after):
                 sign, end = None, number.end()
         code = currency
@@ -148,6 +155,20 @@ def markup_amount(value: object, *, currency: str | None = None) -> Decimal | No
     if not isinstance(value, str) or re.match(r"-|[\d.]+[eE]", text.removesuffix("EUR")):
         return None
     return parse_amount(text, currency=currency)
+
+
+def _in_coins(
+    text: str, number: re.Match[str], place: str | None, currency: str | None
+) -> Money | None:
+    """An amount such as "48¢", or "85p" where the money is pounds."""
+    coins = _COINS.match(text, number.start())
+    if not coins or text[: number.start()].endswith(("£", "$")):
+        return None
+    is_pence = coins[2] == "p"
+    if is_pence and (currency or home_currency(place)) != "GBP":
+        return None
+    code = "GBP" if is_pence else currency_code("$", locale=place, currency=currency)
+    return Money(Decimal(coins[1]) / 100, code, coins[2].strip(), *coins.span())
 
 
 def _sign(word: str, place: str | None, currency: str | None) -> str | None:

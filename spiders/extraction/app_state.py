@@ -1,5 +1,6 @@
 """The page's own product in the JSON that its scripts start from."""
 
+import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -12,11 +13,16 @@ from spiders.extraction.heading import overlap
 from spiders.extraction.item_details import plausible_code
 from spiders.extraction.linked_data import Item, json_at, objects_in
 from spiders.extraction.page import Page
+from spiders.extraction.schema_org import MAX_VARIANTS
 from spiders.extraction.stock import availability_in
 
 MAX_VALUES_PER_SCRIPT = 12
+MAX_VARIANT_SCRIPT = 1_000_000
+"""Characters. Most product pages are searched for variants, and a larger script is slow to read."""
 
 _ASSIGNED = re.compile(r'[=(]\s*(?=\[?\s*\{\s*")|JSON\.parse\((?=")')
+_STREAMED = "self.__next_f.push([1,"
+_SELLS = re.compile("rice|ariant")
 _NAMES = ("name", "title", "productname", "displayname", "itemname", "producttitle")
 _PRICES = (
     *("saleprice", "finalprice", "currentprice", "sellingprice", "specialprice", "offerprice"),
@@ -28,68 +34,126 @@ _AMOUNTS = (
 )
 
 
-def embedded_json(page: Page, holding: str) -> Iterator[Any]:
+def embedded_json(page: Page, holding: str, longest: float = math.inf) -> Iterator[Any]:
     """Each JSON value in the scripts that hold this word."""
-    for script in page.scripts:
+    for script in page.elements["script"]:
         text = script.text()
-        if holding not in text or "ld+json" in (script.attributes.get("type") or ""):
+        is_markup = "ld+json" in (script.attributes.get("type") or "")
+        if is_markup or len(text) > longest or holding not in text:
             continue
         text = text.strip()
+        if text.startswith(_STREAMED):
+            yield from _streamed(text)
+            continue
         starts = [0] if text[0] in "{[" else [found.end() for found in _ASSIGNED.finditer(text)]
         for start in starts[:MAX_VALUES_PER_SCRIPT]:
             value = json_at(text, start)
             yield json_at(value) if isinstance(value, str) else value
 
 
+def _streamed(script: str) -> Iterator[Any]:
+    """Next.js sends its state as a string of rows, each an id, a colon and JSON."""
+    rows = json_at(script, len(_STREAMED))
+    for row in rows.split("\n") if isinstance(rows, str) else ():
+        if "rice" in row:
+            yield json_at(row, row.find(":") + 1)
+
+
 def state_offer(page: Page, name: str | None) -> Offer | None:
     """The offer of the first object that has the page's name and a price."""
+    named = _named_items(embedded_json(page, "rice"), name, 0.8)
+    offers = (_offer(item, page) for item in named)
+    return next(filter(None, offers), None)
+
+
+def state_variants(page: Page, name: str | None, shown: Decimal) -> Iterator[list[Offer]]:
+    """The variants of each object that has the page's name. `shown` tells if they are in cents."""
+    for item in _named_items(embedded_json(page, '"variants"', MAX_VARIANT_SCRIPT), name, 1):
+        variants = _variants(item)
+        prices = [_price(variant, _PRICES, is_witnessed=True)[0] for variant in variants]
+        scale = 1 if shown in prices else 100
+        yield [
+            Offer(
+                variant=label,
+                sku=_sku(variant),
+                price=price / scale,
+                availability=_availability(variant),
+            )
+            for variant, price in zip(variants, prices, strict=True)
+            if price and (label := _label(variant))
+        ]
+
+
+def _named_items(values: Iterator[Any], name: str | None, least: float) -> Iterator[Item]:
     names = (name, re.split(r" [|–—-] ", name or "")[0])
-    for value in embedded_json(page, "rice"):
+    for value in values:
         for _, raw in objects_in(value):
-            if not any("rice" in key or key == "variants" for key in raw):
-                continue
-            item = _plain_keys(raw)
-            title = next((item[key] for key in _NAMES if isinstance(item.get(key), str)), None)
-            if max(overlap(title, one) for one in names) >= 0.8 and (
-                offer := _offer(item, title, page)
-            ):
-                return offer
-    return None
+            if _SELLS.search(" ".join(raw)):
+                item = _plain_keys(raw)
+                if max(overlap(_title(item), one) for one in names) >= least:
+                    yield item
 
 
-def _offer(item: Item, title: str | None, page: Page) -> Offer | None:
-    variants = item.get("variants")
-    if isinstance(variants, list) and variants and isinstance(variants[0], dict):
-        item = _plain_keys(variants[0]) | item
+def _variants(item: Item) -> list[Item]:
+    listed = item.get("variants")
+    if isinstance(listed, dict):  # GraphQL wraps its lists.
+        listed = listed.get("nodes") or listed.get("edges")
+    listed = [item.get("mastervariant"), *(listed if isinstance(listed, list) else [])]
+    bare = (one.get("node", one) for one in listed[:MAX_VARIANTS] if isinstance(one, dict))
+    return [_plain_keys(one) for one in bare if isinstance(one, dict)]
+
+
+def _title(item: Item) -> str | None:
+    return next((tidy(item[key]) for key in _NAMES if isinstance(item.get(key), str)), None)
+
+
+def _label(variant: Item) -> str | None:
+    """A variant's `name` often repeats the product's, where its `title` is only what differs."""
+    return _title({"title": variant.get("title")}) or _title(variant)
+
+
+def _sku(item: Item) -> str | None:
+    sku = item.get("sku")
+    return plausible_code(tidy(str(sku))) if isinstance(sku, str | int) else None
+
+
+def _offer(item: Item, page: Page) -> Offer | None:
+    title = _title(item)
+    if variants := _variants(item):
+        item = variants[0] | item
     price, sign = _price(item, _PRICES)
     if not price:
         return None
-    sku = item.get("sku")
     return Offer(
-        name=tidy(title),
-        sku=plausible_code(tidy(str(sku))) if isinstance(sku, str | int) else None,
+        name=title,
+        sku=_sku(item),
         price=price,
         currency=currency_code(sign, locale=page.place, currency=page.currency),
         availability=_availability(item),
     )
 
 
-def _price(item: Item, keys: tuple[str, ...], depth: int = 0) -> tuple[Decimal | None, str | None]:
+def _price(
+    item: Item, keys: tuple[str, ...], depth: int = 0, *, is_witnessed: bool = False
+) -> tuple[Decimal | None, str | None]:
     signs = (item.get(key) for key in ("currency", "currencycode", "pricecurrency"))
     sign = next((sign for sign in signs if isinstance(sign, str)), None)
     for key in keys:
         value = item.get(key)
+        if isinstance(value, list) and len(value) == 1:  # Several would be for several markets.
+            value = value[0]
         if isinstance(value, dict) and depth < 3:
-            amount, inner_sign = _price(_plain_keys(value), _AMOUNTS, depth + 1)
+            inner = _plain_keys(value)
+            amount, inner_sign = _price(inner, _AMOUNTS, depth + 1, is_witnessed=is_witnessed)
             if amount:
                 return amount, inner_sign or sign
         elif amount := markup_amount(value):
             # Shops whose records have a compare-at price keep whole numbers of cents.
             in_cents = "cent" in key or (isinstance(value, int) and "compareatprice" in item)
             if in_cents:
-                return amount / 100, sign
+                return amount / (1 if item.get("fractiondigits") == 0 else 100), sign
             # Any other large whole number may be cents as well as not, and is left unread.
-            if not isinstance(value, int) or value < 100:
+            if is_witnessed or not isinstance(value, int) or value < 100:
                 return amount, sign
     return None, None
 

@@ -11,7 +11,10 @@ _WALL_TITLE = re.compile(
     r"|security (?:check|measure|checkpoint|verification)|(?:human|bot) verification|ddos-guard"
     r"|request (?:rejected|blocked)|(?:403 )?forbidden|(?:429 )?too many requests"
     r"|zugriff verweigert"
-    r"|captcha interception|вы не робот)"
+    r"|captcha interception|вы не робот|vercel security checkpoint|queue-it|you are now in line"
+    r"|checking your browser|making sure you're not a bot|sucuri website firewall"
+    r"|radware (?:bot manager )?(?:captcha|block) ?(?:page)?|accès refusé|acceso denegado"
+    r"|доступ (?:ограничен|запрещ[её]н))"
 )
 _WALL_WORDS = re.compile(
     r"(?:verify(?:ing)?|confirm|prove|make sure)(?: that)? you(?:'re|’re| are) (?:not )?(?:a )?"
@@ -25,10 +28,12 @@ _WALL_WORDS = re.compile(
 _CHALLENGE = re.compile(
     r"""captcha-delivery\.com|id=["']px-captcha|_cf_chl_opt|/errors/validateCaptcha|_____tmd_____"""
     r"""|<iframe[^>]{0,200}_Incapsula_Resource|AwsWafIntegration\.checkForceRefresh"""
+    r"""|window\.KPSDK ?= ?\{\}|id=["'](?:challenge-container|sec-if-cpt-container)|bm-verify="""
 )
 _THING = r"(?:page|product|item|listing|article|file|ad)"
 _NOT_FOUND = re.compile(
     r"(?:(?:oops|whoops|sorry|we're sorry|uh[ -]oh|error|fehler|erreur|ошибка"
+    r"|o?u?ps|hoppla|lo sentimos|désolée?|spiacenti|desculpe|helaas"
     r"|404)\W*)*(?:404(?: error)?"
     rf"|(?:(?:the |this |that |requested )*{_THING} )?(?:was )?not found"
     rf"|(?:the|this|that) {_THING}(?: (?:that )?you(?:'re| are| were|'ve)? (?:looking for"
@@ -42,6 +47,10 @@ _NOT_FOUND = re.compile(
     r"|(?:página|producto|produto) (?:no|não) encontrad[ao]|(?:pagina|prodotto) non trovat[ao]"
     r"|(?:pagina|product) niet gevonden|nie znaleziono (?:strony|produktu)|stránka nenalezena"
     r"|sidan (?:hittades inte|kunde inte hittas)|(?:страница|товар) не найдена?|sayfa bulunamadı"
+    r"|(?:esta|la) página no existe|esta página não existe|cette page n'existe (?:pas|plus)"
+    r"|diese seite (?:existiert|gibt es)(?: leider)? nicht(?: mehr)?|questa pagina non esiste"
+    r"|deze pagina bestaat niet(?: meer)?|strona nie (?:istnieje|została znaleziona)"
+    r"|siden (?:blev ikke fundet|ble ikke funnet|finnes ikke)|sivua ei löy(?:dy|tynyt)"
     r"|ページが見つかりません|页面不存在)(?:\W*(?:error )?404)?"
 )
 _SEARCH = re.compile(r"/search|[?&](?:q|s|query|search\w*|keywords?)=", re.IGNORECASE)

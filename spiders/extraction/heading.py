@@ -43,7 +43,7 @@ def heading_text(node: LexborNode, page: Page) -> str:
 def find_headings(page: Page) -> list[LexborNode]:
     """The page's own heading, and its repeats in layouts for other screens."""
     titles = [_without_shop(page.title, page), _without_shop(page.meta.get("og:title", ""), page)]
-    main = _ranked((h1 for h1 in page.document.css("h1") if not _is_logo(h1, page)), titles)
+    main = _ranked((h1 for h1 in page.elements["h1"] if not _is_logo(h1, page)), titles)
     if not main or main[0][0] < 0.3:
         lesser = _ranked(page.document.css(_LESSER_HEADINGS), titles)
         if lesser and lesser[0][0] >= 0.6 and not lesser[0][2].css_first("a[href]"):

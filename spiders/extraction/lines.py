@@ -29,7 +29,15 @@ _CENTS = re.compile(r"\d\d(?: ?[^\w\s%.,/)+-]| ?(?:zł|Kč|kr|lei))?\*?")
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[., ]\d{3})*$")
 _LONE_SIGN = re.compile(r"[A-Z]{0,3}[$£¥€₠-₿]|zł|Kč|kr\.?|[Ll]ei|Rs\.?|CHF|EUR|USD|руб\.?")
 _EURO_AS_POINT = re.compile(r"\d €$")
-_CENTS_CLASS = re.compile(r"cent|dec|frac|price|penny|minor|sup", re.IGNORECASE)
+_EURO_AND_CENTS = re.compile(r"€ ?\d\d")
+_BARE_WHOLE = re.compile(r"(?:^|[^\d.,€] )\d+(?: \d{3})*$")
+_PLAINLY_CENTS = re.compile(r"cent|dec|frac|penny|minor|sup", re.IGNORECASE)
+_CENTS_CLASS = re.compile(rf"price|{_PLAINLY_CENTS.pattern}", re.IGNORECASE)
+_STARTS_AMOUNT = re.compile(rf"(?:(?:{_LONE_SIGN.pattern}) ?)?\d|R?\$$")
+_NUMBERED_NAME = re.compile(rf"(?!.*(?:{_LONE_SIGN.pattern}|:) ?[\d., ]+$).*[^\W\d]{{3}}.*")
+_COUNT_CLASS = re.compile(r"review|rating|\bcount|qty|quantity|stock", re.IGNORECASE)
+_GAP = "   "
+"""Wider than any space within an amount."""
 
 Piece = tuple[str, LexborNode, bool]
 """A run of text, its element, and whether a line break parts it from the last one met."""
@@ -46,10 +54,14 @@ class Line:
         return self.elements[bisect_right(self.starts, position) - 1]
 
     def add(self, text: str, element: LexborNode) -> None:
-        if self._takes_cents(text, element):
+        if self._ends_in_name(text, element):
+            self.text += _GAP
+        elif self._takes_cents(text, element):
             self.text += "."
-        elif element.tag == "sup" and _CENTS.fullmatch(text) and _EURO_AS_POINT.search(self.text):
+        elif self._takes_cents_after_euro(text, element):
             self.text = self.text[:-2] + "€"
+        elif self._takes_euro_and_cents(text):
+            text = text.replace(" ", "")
         elif not (self._ends_in_point() and text[0].isdigit()) and not self._takes_point(text):
             self.text += " "
         self.starts.append(len(self.text))
@@ -63,16 +75,40 @@ class Line:
         if self._takes_point(text):
             return len(text) == 1 or bool(_CENTS.fullmatch(text[1:]))
         if self.text[-1].isdigit():
-            return bool(_LONE_SIGN.fullmatch(text)) or self._takes_cents(text, element)
+            is_rest = self._takes_cents(text, element) or self._takes_euro_and_cents(text)
+            return is_rest or bool(_LONE_SIGN.fullmatch(text))
         if self._ends_in_point():
             return bool(_CENTS.fullmatch(text))
         return text[0].isdigit() and bool(_LONE_SIGN.fullmatch(self.text))
+
+    def _ends_in_name(self, text: str, element: LexborNode) -> bool:
+        """The number that ends "Pixel 9" is no part of the amount in the next element."""
+        if not (self.text[-1].isdigit() and _STARTS_AMOUNT.match(text)) or element.tag == "sup":
+            return False
+        is_cents = _CENTS.fullmatch(text) and _PLAINLY_CENTS.search(
+            element.attrs.get("class") or ""
+        )
+        is_count = _COUNT_CLASS.search(self.elements[-1].attrs.get("class") or "")
+        return not is_cents and bool(
+            is_count or _NUMBERED_NAME.fullmatch(self.text, self.starts[-1])
+        )
 
     def _ends_in_point(self) -> bool:
         return self.text[-1] in ".," and self.text[-2:-1].isdigit()
 
     def _takes_point(self, text: str) -> bool:
         return self.text[-1].isdigit() and text[0] in ".,"
+
+    def _takes_euro_and_cents(self, text: str) -> bool:
+        """French shops write 249€99."""
+        return bool(_EURO_AND_CENTS.fullmatch(text) and _BARE_WHOLE.search(self.text[-20:]))
+
+    def _takes_cents_after_euro(self, text: str, element: LexborNode) -> bool:
+        if not (
+            self.text[-1] == "€" and _CENTS.fullmatch(text) and _EURO_AS_POINT.search(self.text)
+        ):
+            return False
+        return element.tag == "sup" or bool(_CENTS_CLASS.search(element.attrs.get("class") or ""))
 
     def _takes_cents(self, text: str, element: LexborNode) -> bool:
         if not (text[0].isdigit() and _CENTS.fullmatch(text)):

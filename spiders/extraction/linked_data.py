@@ -21,6 +21,7 @@ MAX_VALUES = 50_000
 MAX_PROPERTIES = 2000
 """How many microdata properties are read."""
 
+_NESTED = (dict, list)
 _DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)
 _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
 _ADDRESS_OF = {"a": "href", "link": "href", "img": "src", "source": "src"}
@@ -43,17 +44,17 @@ def objects_in(value: Any) -> Iterator[tuple[str, Item]]:
         key, current, depth = pending.pop()
         if isinstance(current, dict):
             yield key, current
-            inside = list(current.items())
-        else:
-            inside = [(key, part) for part in current] if isinstance(current, list) else []
-        if depth < MAX_DEPTH:
-            pending += [(k, v, depth + 1) for k, v in inside[::-1] if isinstance(v, dict | list)]
+            if depth < MAX_DEPTH:
+                inside = reversed(current.items())
+                pending += [(k, v, depth + 1) for k, v in inside if isinstance(v, _NESTED)]
+        elif isinstance(current, list) and depth < MAX_DEPTH:
+            pending += [(key, v, depth + 1) for v in reversed(current) if isinstance(v, _NESTED)]
 
 
 def json_ld(page: Page) -> list[Any]:
     """Each JSON-LD block that can be read. A broken one costs only itself."""
     blocks = []
-    for script in page.scripts:
+    for script in page.elements["script"]:
         if "ld+json" not in (script.attributes.get("type") or "").lower():
             continue
         text = re.sub(r"/\*\s*<!\[CDATA\[\s*\*/|<!\[CDATA\[", "", script.text(), count=1)
@@ -66,11 +67,9 @@ def json_ld(page: Page) -> list[Any]:
 
 def microdata(page: Page) -> list[Item]:
     """The outermost items. Properties that stand in no item make one of their own, of no type."""
-    if "itemprop" not in page.html:
-        return []
     loose: Item = {}
     outermost, scopes = [loose], dict[int, Item]()
-    for node in page.document.css("[itemprop], [itemscope]:not([itemprop])")[:MAX_PROPERTIES]:
+    for node in page.document.css(":is([itemprop], [itemscope])")[:MAX_PROPERTIES]:
         given = node.attributes
         names = (given.get("itemprop") or "").split()[:4]
         around = islice(ancestors(node), 1, 200)

@@ -13,6 +13,8 @@ from lake.text import tidy
 _STATED_CURRENCY = re.compile(
     r"""urrency(?:_?[cC]ode|_?[iI]so\w{0,4})?\\?["']?\s?[:=]\s?(?:\{"active":)?\\?["']([A-Z]{3})\b"""
 )
+_KEPT = ("script", "style", "h1", "select")
+_ONE_CLASS = re.compile(r"\s*\w*\.([\w-]+)\s*")
 _PATH_LOCALE = re.compile(r"/[a-z]{2}[-_]([a-zA-Z]{2})(?:/|$)")
 _SOLD_WORLDWIDE = frozenset({"AI", "CC", "CO", "EU", "FM", "GG", "IO", "LY", "ME", "TO", "TV"})
 
@@ -29,14 +31,17 @@ class Page:
         self.meta: dict[str, str] = {}
         """The first value of each <meta>, and of <base> and the canonical link."""
         self.title = ""
-        self.scripts: list[LexborNode] = []
-        for node in self.document.css("meta, title, script, base, link[rel=canonical]"):
+        self.elements: dict[str, list[LexborNode]] = {tag: [] for tag in _KEPT}
+        """Those of a few tags. Each search walks the whole document, so one finds them all."""
+        self._links: dict[str, str | None] = {}
+        self._amounts: dict[str, list[Money]] = {}
+        for node in self.document.css(f"meta, title, base, link[rel=canonical], {','.join(_KEPT)}"):
             self._note(node)
 
     def _note(self, node: LexborNode) -> None:
-        if node.tag == "script":
-            self.scripts.append(node)
-        elif node.tag == "title":
+        if (tag := node.tag) in _KEPT:
+            self.elements[tag].append(node)
+        elif tag == "title":
             self.title = self.title or tidy(node.text()[:500]) or ""
         else:
             given = node.attributes
@@ -46,7 +51,9 @@ class Page:
 
     def link(self, href: str | None) -> str | None:
         """Where a link on this page leads."""
-        return urls.absolute(href, self._base or None) if href else None
+        if href and href not in self._links:
+            self._links[href] = urls.absolute(href, self._base or None)
+        return self._links[href] if href else None
 
     def is_own(self, url: str) -> bool:
         """Whether an absolute address is this page's, in any variant."""
@@ -57,8 +64,10 @@ class Page:
 
     def money_in(self, text: str) -> list[Money]:
         """The numbers in this page's text, with their currencies."""
-        hints = {"locale": self.locale, "currency": self.currency, "country": self.place}
-        return list(find_money(text, **hints))
+        if text not in self._amounts:
+            hints = {"locale": self.locale, "currency": self.currency, "country": self.place}
+            self._amounts[text] = list(find_money(text, **hints))
+        return self._amounts[text]
 
     @cached_property
     def canonical_url(self) -> str:
@@ -72,8 +81,10 @@ class Page:
         stated = self.meta.get("product:price:currency") or self.meta.get("og:price:currency") or ""
         if stated.upper() in CURRENCIES:
             return stated.upper()
+        if self.given_currency:
+            return self.given_currency
         named = set(_STATED_CURRENCY.findall(self.html)) & CURRENCIES
-        return self.given_currency or (named.pop() if len(named) == 1 else None)
+        return named.pop() if len(named) == 1 else None
 
     @cached_property
     def place(self) -> str | None:
@@ -89,6 +100,16 @@ class Page:
         root = self.document.root
         language = (root.attributes.get("lang") or "") if root else ""
         return self.locale or language[:12].lower() or None
+
+    @cached_property
+    def struck_classes(self) -> set[str]:
+        """Classes that the page's own <style> crosses out. Their names are often only hashes."""
+        found = set()
+        for style in self.elements["style"]:
+            for before in style.text().split("line-through")[:-1]:
+                selectors = before.rpartition("{")[0][-300:].rpartition("}")[2].split(",")
+                found |= {rule[1] for one in selectors if (rule := _ONE_CLASS.fullmatch(one))}
+        return found
 
     @cached_property
     def _base(self) -> str:

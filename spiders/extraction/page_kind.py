@@ -11,6 +11,8 @@ from spiders.extraction.shown_details import id_in_address
 from spiders.extraction.shown_prices import GOOD, SURE
 from spiders.extraction.view import marks
 
+_MOST_WORDS = 12
+"""A line with more is a sentence that quotes a price."""
 _REVIEWS = re.compile(r"/reviews?(/(add|new|write))?/?([?#]|$)|/product-reviews/")
 _SORTING = re.compile(
     r"sort(?: by|ieren|ierung|eer|uj|era)|trier par|ordenar por|ordina per|сортиров"
@@ -84,9 +86,12 @@ def _is_price_its_own(claims: Claims, *, is_declared: bool, is_article: bool) ->
     score = claims.paid.score if claims.paid else 0
     if claims.rivals >= 3 and score < SURE:
         return claims.details.is_of_one_item or (claims.stock.has_button and score >= GOOD)
+    line = claims.view.line(claims.paid.line) if claims.paid else None
+    is_in_prose = line is not None and len(re.findall(r"[^\W\d]{2,}", line.text)) > _MOST_WORDS
+    if is_article and is_in_prose and not is_declared:
+        return False
     if is_declared or claims.stock.has_button or score >= SURE:
         return True
-    line = claims.view.line(claims.paid.line) if claims.paid else None
     stands_alone = line is not None and len(line.text) <= 20 and not claims.rivals
     is_backed = claims.stock.says is not None or claims.details.is_of_one_item
     is_clear = score >= GOOD and (stands_alone or id_in_address(claims.page) is not None)

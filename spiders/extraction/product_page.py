@@ -10,6 +10,7 @@ from spiders.extraction.claims import Claims
 from spiders.extraction.item_details import condition_in_name
 from spiders.extraction.price_choice import choose_price
 from spiders.extraction.shown_details import category_on, id_in_address
+from spiders.extraction.variants import unstated_variants
 
 _OF_THE_PRICE = ("price", "price_max", "list_price", "currency")
 _OF_ONE_VARIANT = ("sku", "variant", "seller", "condition", "gtin", "mpn", "url")
@@ -48,6 +49,11 @@ def product_readings(claims: Claims) -> list[Reading]:
         replace(offer, **{key: value for key, value in shared.items() if not getattr(offer, key)})
         for offer in ([] if "price" in claims.selected else offers[1:])
     ]
+    if is_alone and not (main.variant or claims.selected.keys() & {"price", "sku"}):
+        found_in, found = unstated_variants(claims.view, main)
+        if found:
+            source, is_alone, (main, *variants) = found_in, False, found
+            claims.note("variant", f"{len(found)} variants", source)
     return [
         Reading(
             offer=_finished(offer, claims, is_alone=is_alone),

@@ -197,16 +197,14 @@ def _code(item: Item, key: str) -> str | None:
 
 
 def _values(item: Item, key: str) -> list[Any]:
-    value = item.get(key, item.get(key.lower(), item.get(key.capitalize())))
+    value = item[key] if key in item else item.get(key.lower(), item.get(key.capitalize()))
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _items(item: Item, key: str) -> list[Item]:
-    flat = (
-        one
-        for value in _values(item, key)
-        for one in (value if isinstance(value, list) else [value])
-    )
+    if not (values := _values(item, key)):
+        return []
+    flat = (one for value in values for one in (value if isinstance(value, list) else [value]))
     return [one for one in flat if isinstance(one, dict)]
 
 

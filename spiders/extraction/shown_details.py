@@ -37,7 +37,7 @@ _ID_IN_PATH = re.compile(
     r"(?<![A-Za-z\d])(?=[A-Z]*\d)[A-Z\d]{9,14}(?=/|$)|(?<!\d)\d{5,15}(?=/|\.\w+$|$)"
 )
 _ID_IN_QUERY = re.compile(r"(?:^|&)(?:products?_?id|item_?id|pid|sku)=(\w[\w-]*)", re.IGNORECASE)
-_CRUMBS = "[class*=readcrumb] a[href], [aria-label*=readcrumb] a[href]"
+_CRUMBS = "[class*=readcrumb], [aria-label*=readcrumb]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +110,8 @@ def id_in_address(page: Page) -> str | None:
 def category_on(view: View) -> str | None:
     """The breadcrumb trail, less the home page and the product itself."""
     page, trail = view.page, []
-    for link in page.document.css(_CRUMBS)[:12] if "readcrumb" in page.html else []:
+    boxes = (box for box in page.document.css(_CRUMBS)[:12] if box.tag != "a")
+    for link in next(filter(None, (box.css("a[href]") for box in boxes)), [])[:12]:
         text, url = tidy(link.text()), page.link(link.attributes.get("href"))
         if text and url and text not in trail and text != view.name and not page.is_own(url):
             trail.append(text)

@@ -10,10 +10,11 @@ from selectolax.lexbor import LexborNode
 
 from lake.money import Money, is_range
 from spiders.extraction import price_roles
+from spiders.extraction.amount_labels import captions, element_of, words_after
 from spiders.extraction.lines import Line, ancestors, lines_in
 from spiders.extraction.page import Page
 from spiders.extraction.stock import precedes_buy_button
-from spiders.extraction.view import View, marks
+from spiders.extraction.view import PAGE_FRAME, View, marks
 
 MAX_LINES = 200
 MAX_AMOUNTS = 24
@@ -27,12 +28,15 @@ _BUY_BOX = 12
 _PRICE = re.compile(r"pri[cjsx]|preis|pre[cç][oi]|prezzo|cena|hinta|fiyat|amount|money|\bcost")
 _PRICE_LABEL = re.compile(
     r"(?<!\w)(?:price|now|only|sale|preis|jetzt|prix|precio|preço|prezzo|prijs|pris|cena|цена"
-    r"|ціна|hinta|hind|preț|pret|fiyat|价格|価格)\W{0,3}$",
+    r"|ціна|hinta|hind|preț|pret|fiyat|价格|価格|판매가|harga|giá|ár|τιμή|السعر)\W{0,3}$",
     re.IGNORECASE,
 )
 _CURRENT = re.compile(r"\b(?:^ins|sales?|special|current|final|now|our|new|actual|selling|deal)\b")
 _REGULAR = re.compile(r"\breg(?:ul[aä]\w+)?\b|\bnormal")
-_REDUCED = re.compile(r"\b(?:sale|now|special|our price|offer price|deal|jetzt|por)\b")
+_REDUCED = re.compile(
+    r"\b(?:sale|now|special|our price|offer price|deal|jetzt|por|nu|ahora|maintenant|teraz)\b"
+    r"|^ (?:to|voor|auf) $"
+)
 _STRUCK = ("del", "s", "strike")
 _MOST_TAX = Decimal("1.27")
 _DIGIT = re.compile(r"\d")
@@ -68,6 +72,8 @@ def prices_on(view: View) -> list[ShownPrice]:
         for shown in _prices_in_line(line, above.text if above else "", view.page, view):
             shown.line = index
             shown.role = view.foreign(shown.element) or shown.role
+            if shown.high and view.is_in_link(shown.element):  # A filter: "$25 - $50".
+                shown.role = shown.role or PAGE_FRAME
             distance = view.distance(index)
             # A column for buying often comes after all of the description in the source.
             if distance > _BUY_BOX and not shown.role and precedes_buy_button(view, index):
@@ -82,10 +88,14 @@ def prices_on(view: View) -> list[ShownPrice]:
 
 def prices_in(element: LexborNode, page: Page) -> list[ShownPrice]:
     """Every amount in one element, such as a card, the likeliest price first."""
-    lines = list(islice(lines_in(element), MAX_LINES))
-    labels = ["", *(line.text for line in lines)]
-    pairs = zip(lines, labels, strict=False)
-    return _ranked([one for line, label in pairs for one in _prices_in_line(line, label, page)])
+    return _ranked(list(amounts_in(islice(lines_in(element), MAX_LINES), page)))
+
+
+def amounts_in(lines: Iterable[Line], page: Page) -> Iterator[ShownPrice]:
+    label = ""
+    for line in lines:
+        yield from _prices_in_line(line, label, page)
+        label = line.text
 
 
 def price_paid(prices: list[ShownPrice]) -> ShownPrice | None:
@@ -157,7 +167,7 @@ def _prices_in_line(
     line: Line, label: str, page: Page, view: View | None = None
 ) -> Iterator[ShownPrice]:
     text = line.text
-    if len(text) > 48 and not _MAYBE_MONEY.search(text):
+    if not _DIGIT.search(text) or (len(text) > 48 and not _MAYBE_MONEY.search(text)):
         return
     numbers = page.money_in(text[:400])
     signed = [money for money in numbers if money.sign]
@@ -167,22 +177,27 @@ def _prices_in_line(
             signed.insert(0, Money(low.amount, high.currency, high.sign, low.start, low.end))
     amounts = signed or (numbers if len(numbers) <= 2 and len(text) < 24 else [])
     tops: set[int] = set()
+    told = 0
     for place, money in enumerate(amounts):
-        if not money.amount or place in tops:
+        if place in tops:
             continue
         following = amounts[place + 1 : place + 3]
         top = following.pop(0) if following and is_range(text, money, following[0]) else None
         if top:
             tops.add(place + 1)
-        before = text[amounts[place - 1].end if place else 0 : money.start]
+        if not money.amount:  # Zero is no price, and a range from zero is a filter.
+            continue
+        before = text[max(amounts[place - 1].end if place else 0, told) : money.start]
         after = text[(top or money).end : following[0].start if following else None]
-        if following and not after.lstrip().startswith(("/", "(", "per ")):
-            after = ""  # Words between two amounts introduce the second.
+        if following:
+            own = words_after(line, top or money, following[0])
+            told = (top or money).end + len(own)
+            after = own or (after if after.lstrip().startswith(("/", "(", "per ")) else "")
         if not place and not before.strip() and len(label) < 32 and not _DIGIT.search(label):
             before = label if label.endswith(":") or _is_label_of(label, line) else ""
-        digit = _DIGIT.search(text, money.start)
-        element = line.element_at(digit.start() if digit else money.start)
-        if shown := _weigh(money, element, before, after, view):
+        if money.sign and not (before or after) and len(amounts) == 1:
+            before, after = captions(line)
+        if shown := _weigh(money, element_of(line, money), before, after, page, view):
             shown.high, shown.label = top.amount if top else None, before[-30:].lower()
             yield shown
 
@@ -193,7 +208,7 @@ def _is_label_of(label: str, line: Line) -> bool:
 
 
 def _weigh(
-    money: Money, element: LexborNode, before: str, after: str, view: View | None
+    money: Money, element: LexborNode, before: str, after: str, page: Page, view: View | None
 ) -> ShownPrice | None:
     around = list(islice(view.branch(element) if view else ancestors(element), 5))
     named = [marks(node) for node in around]
@@ -201,7 +216,7 @@ def _weigh(
     labelled = bool(_PRICE_LABEL.search(before[-20:]))
     if not money.sign and not _is_bare_price(named, before, after, labelled=labelled):
         return None
-    role = price_roles.role_from_words(before, after) or _role_from_markup(around, named)
+    role = price_roles.role_from_words(before, after) or _role_from_markup(around, named, page)
     score = (
         (2.5 if called_price else 1 if any(_PRICE.search(name) for name in named) else 0)
         + labelled
@@ -220,10 +235,14 @@ def _is_bare_price(named: list[str], before: str, after: str, *, labelled: bool)
     )
 
 
-def _role_from_markup(around: list[LexborNode], named: list[str]) -> str | None:
+def _role_from_markup(around: list[LexborNode], named: list[str], page: Page) -> str | None:
     for level, (node, name) in enumerate(zip(around, named, strict=True)):
-        if "line-through" in (node.attributes.get("style") or ""):
+        given = node.attributes
+        is_struck = not page.struck_classes.isdisjoint((given.get("class") or "").split())
+        if is_struck or "line-through" in (given.get("style") or ""):
             return price_roles.LIST
+        if node.tag == "label" and node.css_first("[type=checkbox]"):
+            return price_roles.OTHER_OFFER
         role = price_roles.role_from_marks(name)
         # A wrapper is often named after one of the several amounts in it: "price--has-compare".
         if role and (level == 0 or node.tag in _STRUCK or _holds_one_amount(node)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -25,6 +26,8 @@ _WORDS: dict[Availability, str] = {
     r"|esaurit[oa]|non (?:è )?(?:più )?disponibile|esgotad[oa]|indisponível|sem estoque"
     r"|uitverkocht|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)"
     r"|slutsåld|slut i lager|(?:ej|inte) i lager|udsolgt|utsolgt|ikke på lager|loppuunmyyty"
+    r"|tilapäisesti loppu|loppu varastosta|tillfälligt slut|ikke tilgjengelig|vypredané"
+    r"|rasprodano|nema na (?:stanju|zalihi)|ni na zalogi|išparduota|אזל מה?מלאי|ناموجود|закончился"
     r"|ei (?:varastossa|saatavilla|ole saadaval)|niedostępn\w+|brak (?:w magazynie|towaru)"
     r"|wyprzedan\w+|vyprodáno|není skladem|nedostupn\w+|stoc epuizat|indisponibil|elfogyott"
     r"|nincs (?:készleten|raktáron)|нет в наличии|распродано?|нема[є]? в наявності|изчерпан\w*"
@@ -77,10 +80,14 @@ class ShownStock:
     """Whether other products on the page have buy buttons."""
 
 
+@lru_cache(maxsize=4096)
+def _state_in(lowered: str) -> Availability | None:
+    return next((state for state, words in _STOCK.items() if words.search(lowered)), None)
+
+
 def availability_in(text: str | None) -> Availability | None:
     """What a short text, or a schema.org value such as "OutOfStock", says about stock."""
-    lowered = (text or "")[:200].lower().replace("_", " ")
-    return next((state for state, words in _STOCK.items() if words.search(lowered)), None)
+    return _state_in((text or "")[:200].lower().replace("_", " "))
 
 
 def stock_on(view: View, price_line: int = 0) -> ShownStock:

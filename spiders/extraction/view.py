@@ -19,6 +19,11 @@ _OTHER_PRODUCTS = re.compile(
     r"|cross ?sell\w*|similar|recently|also|suggest\w*|sponsored"
     r"|accessories|complementary|bought together|fbt|product (card|tile))\b"
 )
+_OTHERS_HEADING = re.compile(
+    r"bought together|also (?:like|bought|viewed)|(?:related|similar) (?:products|items)"
+    r"|complete the look|goes well with|zusammen gekauft|kauften auch|ähnliche (?:produkte|artikel)"
+    r"|achetés ensemble|produits similaires|comprados juntos|productos relacionados"
+)
 _FRAME = re.compile(
     r"\b(mini ?(cart|basket|bag)|(cart|basket) (mini|drawer|total|summary|dropdown)|site header"
     r"|footer|announcement|newsletter|cookies?|facets?|filters?|breadcrumbs?|top ?bar)\b"
@@ -37,12 +42,12 @@ def marks(node: LexborNode) -> str:
     """The words that the page's author gave an element: its tag, classes, id and test hooks."""
     given = node.attributes
     names = [value for key, value in given.items() if value and key.startswith(_NAMING_ATTRIBUTES)]
-    return _spaced(" ".join([node.tag or "", *names]))
+    return _spaced(node.tag or "", *names)
 
 
 @lru_cache(maxsize=4096)
-def _spaced(names: str) -> str:
-    return _WORD_BREAKS.sub(" ", names[:400]).lower()
+def _spaced(*names: str) -> str:
+    return _WORD_BREAKS.sub(" ", " ".join(names)[:400]).lower()
 
 
 def describe(node: LexborNode) -> str:
@@ -74,16 +79,19 @@ class View:
 
     def line(self, index: int) -> Line | None:
         """A line that was read, or the next one on either side."""
-        if index not in self._lines and (line := next(self._unread[-1 if index < 0 else 1], None)):
+        line = self._lines.get(index)
+        if line is None and (line := next(self._unread[-1 if index < 0 else 1], None)):
             self._lines[index] = line
             if index > 0 and self._repeats and line.elements[0].mem_id in self._repeats:
                 self._heading_lines.append(index)
-        return self._lines.get(index)
+        return line
 
     def distance(self, index: int) -> int:
         """How many lines this one is from the heading. Lines above it count threefold."""
         if index < 0:
             return -3 * index
+        if not self._repeats:
+            return index
         return index - max((at for at in self._heading_lines if at <= index), default=0)
 
     def near(self, reach: int) -> Iterator[tuple[int, Line]]:
@@ -113,19 +121,25 @@ class View:
                 return reason
         return None
 
+    def is_in_link(self, node: LexborNode) -> bool:
+        links = (one for one in islice(self.branch(node), 3) if one.tag == "a")
+        return any(map(self._leads_away, links))
+
     def _judge(self, element: LexborNode, *, may_be_card: bool) -> str | None:
-        named = marks(element)
-        if _OTHER_PRODUCTS.search(named) or (may_be_card and self._is_card(element)):
+        called = _called(marks(element))
+        if called == OTHER_PRODUCT or _is_headed_as_others(element):
+            return OTHER_PRODUCT
+        if may_be_card and self._is_card(element):
             return OTHER_PRODUCT
         is_banner = element.tag == "header" and self.heading is not None
-        return PAGE_FRAME if is_banner or _FRAME.search(named) else None
+        return PAGE_FRAME if is_banner else called
 
     def _is_card(self, element: LexborNode) -> bool:
         """A small box that shows a product and leads to its page."""
         if element.tag == "a":
             return bool(element.css_first("img, h2, h3, h4, div, p")) and self._leads_away(element)
         links = element.css("a[href]")
-        if not 0 < len(links) <= 16:
+        if not 0 < len(links) <= 16 or not any(map(self._leads_away, links)):
             return False
         has_picture = element.css_first("img, picture") is not None
         if has_picture and _has_twin(element):
@@ -140,6 +154,19 @@ class View:
         href = _href(link)
         target = None if href.startswith("#") or _NO_PAGE.search(href) else self.page.link(href)
         return target is not None and not self.page.is_own(target)
+
+
+@lru_cache(maxsize=4096)
+def _called(named: str) -> str | None:
+    if _OTHER_PRODUCTS.search(named):
+        return OTHER_PRODUCT
+    return PAGE_FRAME if _FRAME.search(named) else None
+
+
+def _is_headed_as_others(element: LexborNode) -> bool:
+    first = next(element.iter(), None)
+    is_heading = first is not None and first.tag in ("h2", "h3", "h4")
+    return bool(first and is_heading and _OTHERS_HEADING.search(first.text()[:80].lower()))
 
 
 def _href(link: LexborNode) -> str:

@@ -7,12 +7,12 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from spiders.extraction.lines import lines_in
+from spiders.extraction.lines import ancestors, lines_in
 from spiders.extraction.listing.card_price import stands_alone
 from spiders.extraction.listing.product_links import ProductLink, product_links
 from spiders.extraction.listing.regions import Regions, around
 from spiders.extraction.page import Page
-from spiders.extraction.shown_prices import prices_in
+from spiders.extraction.shown_prices import amounts_in
 from spiders.extraction.stock import stock_in
 
 _MAX_CARD_LEVELS = 14
@@ -53,7 +53,8 @@ class _Grid:
         return cards if len(cards) > 2 else []
 
     def cards(self, links: list[ProductLink]) -> list[Card]:
-        cores = {core.mem_id: core for link in links if (core := self._core(link))}
+        shown = (link for link in links if self._regions.of(link.element) != "frame")
+        cores = {core.mem_id: core for link in shown if (core := self._core(link))}
         holders = {up.mem_id for core in cores.values() for up in around(core)[1:]}
         inner = [core for key, core in cores.items() if key not in holders]
         sold: dict[int, set[str]] = defaultdict(set)
@@ -68,11 +69,16 @@ class _Grid:
 
     def _core(self, link: ProductLink) -> LexborNode | None:
         """The smallest box that holds the link and a price or a word on stock."""
-        for node in around(link.element)[:_MAX_CARD_LEVELS]:
+        inner = None
+        for node in islice(ancestors(link.element), _MAX_CARD_LEVELS):
             if not self._may_be_card(node):
                 return None
             if node.mem_id not in self._offering:
-                self._offering[node.mem_id] = self._has_price_or_stock(node)
+                # A box that only wraps the last one has nothing new to say.
+                text = node.text(strip=True)
+                is_new = text != inner or node.css_first("input") is not None
+                inner = text
+                self._offering[node.mem_id] = is_new and self._has_price_or_stock(node)
             if self._offering[node.mem_id]:
                 return node
         return None
@@ -96,7 +102,8 @@ class _Grid:
         content = (box for box in boxes if self._regions.of(box) == "content")
         kinds = {(_parent_id(box), _build(box)): box for box in content}
         twins = (twin for box in kinds.values() for twin in self._twins(box))
-        return [twin for twin in twins if twin.mem_id not in sold and self._may_be_card(twin)]
+        silent = (twin for twin in twins if twin.mem_id not in sold and self._may_be_card(twin))
+        return [twin for twin in silent if self._regions.of(twin) != "frame"]
 
     def _twins(self, box: LexborNode, among: int | None = None) -> list[LexborNode]:
         """Those of a box's first so many siblings that are built like it, for another product."""
@@ -131,10 +138,10 @@ class _Grid:
         lines = list(islice(lines_in(node), 60))
         if sum(len(line.text) for line in lines) > _MAX_CARD_TEXT:
             return False
+        if any(map(stands_alone, amounts_in(lines, self._page))):
+            return True
         stock = stock_in(lines)
-        return bool(stock.says or stock.can_buy) or any(
-            map(stands_alone, prices_in(node, self._page))
-        )
+        return bool(stock.says or stock.can_buy)
 
 
 def _build(box: LexborNode) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ _NEXT = re.compile(
     r"|페이지|results|products|items|posts|entries))?(?: \d+)?"
 )
 _MORE = re.compile(
-    r"(?:load|show|view|see)(?: \d+)? more(?: products| items| results)?|more (?:products|results)"
+    r"(?:load|show|view|see)(?: \d+)? more(?: products| items| results)?|more(?: \w+){1,2}"
     r"|(?:mehr|weitere)(?: produkte| artikel)? (?:laden|anzeigen)|(?:voir|afficher|charger) plus"
     r"(?: de produits)?|(?:ver|cargar|mostrar|carregar) (?:más|mais)|(?:carica|mostra) altr[io]"
     r"|(?:toon|laad) meer|meer laden|visa fler|pokaż więcej|(?:показать|загрузить) ещ[её]"
@@ -44,6 +44,7 @@ _ELSEWHERE = re.compile(r"\b(?:prev|previous|disabled|carousel|slider?|slick|swi
 _CHOICES = re.compile(r"\b(?:filters?|facets?|sizes?|calendar)\b")
 _PAGER = re.compile(r"pagina|pager|paging|\bpage ?(?:nav|num|link|list|item)|\bpages\b")
 _CURRENT = re.compile(r"\b(?:current|active|selected|cur|on)\b")
+_MONTH = re.compile(r"[=/]20\d\d[-/](?:0[1-9]|1[0-2])/?(?:&|$)")
 _PAGE_NUMBER = re.compile(
     r"(?:[?&](?:p|pg|pn|_pgn|\w*page(?:d|_?n[ou]\w*|_?index)?|pagina|seite|strona|pagen_\d)="
     r"|[/_-](?:page|pagina|seite|strona)[/_-]?)(\d{1,5})(?!\w)",
@@ -67,6 +68,8 @@ def _score(url: str, signs: set[str], page: Page) -> int:
     theirs, ours = _page_number(url), _page_number(page.url)
     if theirs is not None and ours is not None and theirs <= ours:
         return 0
+    if _MONTH.search(url) and theirs is None:  # A calendar's "next" never ends.
+        return 0
     if theirs == (ours or 1) + 1:
         signs = signs | {"address"}
     elif "more" in signs and theirs is not None:
@@ -84,9 +87,8 @@ def _signs(link: LexborNode, page: Page) -> Iterator[str]:
     picture = None if text else link.css_first("img[alt]")
     labels = [text, given.get("aria-label"), given.get("title"), picture and picture.attrs["alt"]]
     words = [" ".join(re.findall(r"\w+", label.lower())) for label in labels if label]
-    around = list(islice(ancestors(link), 5))
     inside = [] if text else list(islice(link.iter(), 1))
-    near = " ".join(map(marks, [*around[:2], *inside]))
+    near = " ".join(map(marks, [*islice(ancestors(link), 2), *inside]))
     found = {
         "words": any(map(_NEXT.fullmatch, words)),
         "more": any(map(_MORE.fullmatch, words)),
@@ -97,7 +99,7 @@ def _signs(link: LexborNode, page: Page) -> Iterator[str]:
     is_bare = not text and "right" in near
     if (is_bare or any(found.values())) and not _ELSEWHERE.search(marks(link)):
         yield from (sign for sign, holds in found.items() if holds)
-        if any(_PAGER.search(marks(node)) for node in around):
+        if any(_PAGER.search(marks(node)) for node in islice(ancestors(link), 5)):
             yield "pager"
 
 

@@ -33,7 +33,7 @@ _SEEN_BEFORE = re.compile(
 
 class Regions:
     def __init__(self, page: Page) -> None:
-        headings = [h1 for h1 in page.document.css("h1")[:10] if not _is_linked(h1)]
+        headings = [h1 for h1 in page.elements["h1"][:10] if not _is_linked(h1)]
         # Some themes give every card an h1.
         anchors = [*headings[: 1 if len(headings) > 3 else 3], *page.document.css("main, body")]
         self._wrappers = {node.mem_id for anchor in anchors[:10] for node in around(anchor)}
@@ -44,15 +44,21 @@ class Regions:
         return node.mem_id in self._wrappers
 
     def of(self, box: LexborNode) -> Region:
-        found: set[Region] = set()
-        for node in around(box):
+        region: Region = "content"
+        unknown = []
+        for node in islice(ancestors(box), MAX_LEVELS):
             # A wrapper is often named after a part of the page: "has-sidebar".
             if self.is_wrapper(node) and node.tag != "header":
                 break
-            if node.mem_id not in self._known:
-                self._known[node.mem_id] = _region(node)
-            found.add(self._known[node.mem_id])
-        return "frame" if "frame" in found else "strip" if "strip" in found else "content"
+            if node.mem_id in self._known:
+                region = self._known[node.mem_id]
+                break
+            unknown.append(node)
+        for node in reversed(unknown):
+            if region != "frame" and (own := _region(node)) != "content":
+                region = own
+            self._known[node.mem_id] = region
+        return region
 
 
 def around(node: LexborNode) -> list[LexborNode]:

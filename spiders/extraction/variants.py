@@ -1,0 +1,96 @@
+"""Variants that structured data leaves out: those in scripts, and in a drop-down list."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from selectolax.lexbor import LexborNode
+
+from lake.offer import Offer
+from lake.text import tidy
+from spiders.extraction.app_state import state_variants
+from spiders.extraction.price_roles import role_from_words
+from spiders.extraction.schema_org import MAX_VARIANTS
+from spiders.extraction.stock import availability_in
+from spiders.extraction.view import View, marks
+
+_MAX_LISTS = 12
+_NO_VARIANTS = re.compile(r"qty|quantit|menge|sort|ship|deliver|currenc|warrant|plan|instal")
+_PARTING = re.compile(r" [-–—|] |[()]")
+
+
+def unstated_variants(view: View, main: Offer) -> tuple[str, list[Offer]]:
+    """The source and the variants, the main one first. One must have the page's price."""
+    for source, found in _candidates(view, main):
+        own = [one for one in found if one.price == main.price]
+        if own and len({one.variant for one in found}) == len(found) > 1:
+            first = min(
+                own, key=lambda one: (one.sku != main.sku, one.availability == "out_of_stock")
+            )
+            others = (_sibling(one, main) for one in found if one is not first)
+            return source, [_chosen(first, main), *others]
+    return "", []
+
+
+def _candidates(view: View, main: Offer) -> Iterator[tuple[str, list[Offer]]]:
+    if not main.price:
+        return
+    for found in state_variants(view.page, view.name or main.name, main.price):
+        yield "app-state", found
+    for select in view.page.elements["select"][:_MAX_LISTS]:
+        named = f"{marks(select)} {select.attributes.get('name')}".lower()
+        if _NO_VARIANTS.search(named) or not _has_amounts(select, view):
+            continue
+        if not view.foreign(select):
+            yield "page", _options(select, view, main)
+
+
+def _has_amounts(select: LexborNode, view: View) -> bool:
+    return any(money.sign for money in view.page.money_in(select.text(separator=" | ")[:300]))
+
+
+def _options(select: LexborNode, view: View, main: Offer) -> list[Offer]:
+    """Options such as "250 g - $17.00". One surcharge among them shows that they are no prices."""
+    found = []
+    for option in select.css("option")[:MAX_VARIANTS]:
+        text = tidy(option.text()[:200]) or ""
+        amounts = [money for money in view.page.money_in(text) if money.sign]
+        if len(amounts) > 1:
+            return []
+        money = amounts[0] if amounts else None
+        before, after = (text[: money.start], text[money.end :]) if money else (text, "")
+        if money and (
+            role_from_words(before, after) or main.currency not in (None, money.currency)
+        ):
+            return []
+        stock = availability_in(text)
+        parts = (part.strip(" :-–—") for part in _PARTING.split(f"{before} - {after}"))
+        label = " ".join(part for part in parts if part and not availability_in(part))
+        if label and (money or stock == "out_of_stock"):
+            if "disabled" in option.attributes:
+                stock = "out_of_stock"
+            price = (money.amount or None) if money else None
+            found.append(Offer(variant=label, price=price, availability=stock))
+    return found
+
+
+def _chosen(variant: Offer, main: Offer) -> Offer:
+    return replace(
+        main,
+        variant=variant.variant,
+        sku=variant.sku or main.sku,
+        price_max=None,
+        availability=variant.availability or main.availability,
+    )
+
+
+def _sibling(variant: Offer, main: Offer) -> Offer:
+    """What the page says of its price, stock and barcode holds only for the variant on show."""
+    return replace(
+        _chosen(variant, main),
+        price=variant.price,
+        list_price=variant.list_price,
+        availability=variant.availability,
+        gtin=None,
+        mpn=None,
+    )
