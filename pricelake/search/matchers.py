@@ -1,5 +1,6 @@
 """The ways to match a query. Each gives SQL for the products that it hits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -27,10 +28,10 @@ class Match:
 
 
 class Clue(NamedTuple):
-    """A term to look for, the run of the query's words that it stands for, and its worth."""
+    """A term to look for, the places of the query's words that it stands for, and its worth."""
 
     term: int
-    places: range
+    places: Sequence[int]
     worth: float
 
 
@@ -61,7 +62,7 @@ def _bm25(vocabulary: Vocabulary, query: str) -> Match:
     known |= vocabulary.terms(_forms(words))
     # A rare word may be right after all, so the products that have it are still found.
     as_typed = [
-        Clue(known[word].id, range(place, place + 1), known[word].idf)
+        Clue(known[word].id, [place], known[word].idf)
         for place, (word, right) in enumerate(places)
         if word != right and word in known
     ]
@@ -99,18 +100,19 @@ def _forms(words: list[str]) -> set[str]:
 def _clues(words: list[str], known: dict[str, Term]) -> list[Clue]:
     """BM25, in which a word may also be met as two words, or as part of a joined one."""
     idf = [known[word].idf if word in known else 0.0 for word in words]
-    clues = [Clue(known[w].id, range(i, i + 1), idf[i]) for i, w in enumerate(words) if w in known]
-    for places, joined in _runs(words):
+    clues = [Clue(known[w].id, [i], idf[i]) for i, w in enumerate(words) if w in known]
+    for run, joined in _runs(words):
         if joined in known:
+            places = [place for place in run if words[place] not in STOP_WORDS]
             parts = sum(idf[place] for place in places)
             clues.append(Clue(known[joined].id, places, max(known[joined].idf, JOINED * parts)))
     for i, word in enumerate(words):
         for first, second in halves(word):
             if first in known and second in known:
                 worth = JOINED * (idf[i] or known[first].idf + known[second].idf)
-                clues.append(Clue(pair(known[first], known[second]), range(i, i + 1), worth))
+                clues.append(Clue(pair(known[first], known[second]), [i], worth))
     for one, other in pairwise(known[word] for word in words if word in known):
-        clues.append(Clue(pair(one, other), range(0), PHRASE * (one.idf + other.idf)))
+        clues.append(Clue(pair(one, other), [], PHRASE * (one.idf + other.idf)))
     return clues
 
 
@@ -144,7 +146,7 @@ def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
             nearest[place] = (found[0], 1 - found[1] / len(word)) if found else (word, 1)
     known = vocabulary.terms(word for word, _ in nearest.values())
     clues = [
-        Clue(known[word].id, range(place, place + 1), likeness)
+        Clue(known[word].id, [place], likeness)
         for place, (word, likeness) in nearest.items()
         if word in known
     ]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 
 _PRODUCT = ", ".join(field.name for field in fields(Product) if field.name != "offers")
-_OFFER = ", ".join(f"o.{field.name}" for field in fields(SiteOffer))
+_OFFER = ", ".join(field.name for field in fields(SiteOffer))
 
 
 def read_rows(
@@ -33,18 +33,19 @@ def _in_utc(value: object) -> object:
 def read_products(db: "duckdb.DuckDBPyConnection", ids: list[int]) -> list[Product]:
     if not ids:
         return []
+    # One plain filter a query, and no join: anything more, and DuckDB scans in place of its index.
     among = f"product_id IN ({', '.join(map(str, ids))})"
+    products = read_rows(db, f"SELECT best_offer_id, {_PRODUCT} FROM products WHERE {among}", ())
+    best = {row.pop("best_offer_id") for row in products}
     offers = defaultdict(list)
-    listed = f"""
-        SELECT product_id, {_OFFER} FROM offers o JOIN products p USING (product_id)
-        WHERE {among} AND status = 'listed'
-        ORDER BY offer_id IS DISTINCT FROM best_offer_id, NOT fresh, o.currency <> p.currency,
-            o.currency, price, offer_id"""
-    for row in read_rows(db, listed, ()):
-        offers[row.pop("product_id")].append(SiteOffer(**row))
-    rows = read_rows(db, f"SELECT {_PRODUCT} FROM products WHERE {among}", ())
-    products = [Product(**row, offers=offers[row["product_id"]]) for row in rows]
-    return sorted(products, key=lambda product: ids.index(product.product_id))
+    cheapest_first = f"""
+        SELECT product_id, status, {_OFFER} FROM offers WHERE {among}
+        ORDER BY NOT fresh, flag IS NOT NULL, base_price, currency, price, offer_id"""
+    for row in sorted(read_rows(db, cheapest_first, ()), key=lambda o: o["offer_id"] not in best):
+        if row.pop("status") == "listed":
+            offers[row.pop("product_id")].append(SiteOffer(**row))
+    found = {p["product_id"]: Product(**p, offers=offers[p["product_id"]]) for p in products}
+    return [found[product_id] for product_id in ids if product_id in found]
 
 
 def read_product(db: "duckdb.DuckDBPyConnection", product_id: int) -> Product | None:

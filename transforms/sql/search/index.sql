@@ -87,5 +87,10 @@ JOIN terms USING (term)
 JOIN uses USING (word)
 ORDER BY stem, word;
 
+-- Without these, fetching a list of ten ids reads most of a large table.
+CREATE INDEX products_by_id ON products (product_id);
+CREATE INDEX offers_by_product ON offers (product_id);
+CREATE INDEX words_by_stem ON work.words (stem);
+
 DROP TABLE search_texts;
 DROP TABLE occurrences;
