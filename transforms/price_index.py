@@ -96,8 +96,9 @@ def _bilateral(runs: Runs, start: int, stop: int) -> tuple[Array, Array]:
             np.add.at(steps[0], cell, sign)
             np.add.at(steps[1], cell, sign * runs.log_price[run])
         priced, log_price = steps[:, :, :width].cumsum(axis=2)
-        sums += priced.T @ log_price
-        matched += priced.T @ priced
+        # Not `@`: the threads of BLAS spin on a busy machine, and may add in another order.
+        sums += np.einsum("is,it->st", priced, log_price)
+        matched += np.einsum("is,it->st", priced, priced)
     return (sums - sums.T) / np.maximum(matched, 1), matched
 
 
