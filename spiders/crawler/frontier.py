@@ -10,10 +10,19 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from lake.schema import Outcome
-from spiders.crawler.links import Link
+from spiders.crawler.links import Link, Rank
 from spiders.crawler.shapes import listing, shapes
+from spiders.url_classes import UrlClass, UrlClasses, label
+from spiders.url_classes.bayes import MIN_EXAMPLES
 
 MAX_DEPTH = 30
+MAX_REORDERED = 20_000
+_RANKS: dict[UrlClass, Rank] = {
+    "product": Rank.PRODUCT,
+    "index": Rank.CATEGORY,
+    "page_flip": Rank.CATEGORY,
+    "other": Rank.UNLIKELY,
+}
 
 Role = Literal["start", "bulk", "sitemap", "listed", "linked"]
 """Why a page is wanted. "listed" is by a sitemap or an earlier crawl; only "linked" is endless."""
@@ -42,17 +51,21 @@ class Page(NamedTuple):
 
 
 class Frontier:
-    def __init__(self) -> None:
+    def __init__(self, classes: UrlClasses) -> None:
+        self.classes = classes
+        self._lessons = 0
         self._db = sqlite3.connect("")  # A temporary file, which goes when the process does.
         self._db.executescript(_TABLES)
+        self._db.create_function("ranked", 2, self._rank)
         self._credited = False
 
     def add(self, link: Link, role: Role, referrer: str | None = None, depth: int = 0) -> None:
+        rank = link.rank if self.state(link.key) else self._rank(link.url, link.rank)
         self._db.execute(
             """INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, 'queued', 0)
                ON CONFLICT DO UPDATE SET role = excluded.role, state = 'queued'
                WHERE state IN ('queued', 'aside') AND role = 'linked' AND role != excluded.role""",
-            (link.key, link.url, role, depth, referrer, link.rank),
+            (link.key, link.url, role, depth, referrer, rank),
         )
 
     def follow(self, links: Iterable[Link], source: str, depth: int) -> None:
@@ -113,6 +126,20 @@ class Frontier:
                 [(shape,) for shape in shapes(url)],
             )
 
+    def learn(self, page: Page, outcome: Outcome, referrer_key: str | None) -> None:
+        """Teach the classes what a page was, and reorder the queue each time the lessons double."""
+        self.classes.learn(page.url, label(page.url, outcome))
+        is_find = outcome in ("product", "listing")
+        if is_find and page.referrer and referrer_key and self.state(referrer_key) == "other":
+            self.classes.learn(page.referrer, label(page.referrer, "other", leads=True))
+        self._lessons += 1
+        if self._lessons >= MIN_EXAMPLES and self._lessons.bit_count() == 1:
+            self._db.execute(
+                """UPDATE pages SET rank = ranked(url, rank) WHERE rowid IN (
+                       SELECT rowid FROM pages WHERE state = 'queued' LIMIT ?)""",
+                (MAX_REORDERED,),
+            )
+
     def any_new(self, identities: Iterable[str]) -> bool:
         """Whether any of them is met here for the first time."""
         rows = [(identity,) for identity in identities]
@@ -123,6 +150,12 @@ class Frontier:
         found = self._db.execute("SELECT count(*), min(url) FROM pages WHERE state = 'aside'")
         count, example = found.fetchone()
         return count, example
+
+    def _rank(self, url: str, guess: int) -> int:
+        """What the site has taught overrules the guess from an address's words."""
+        if guess in (Rank.START, Rank.SITEMAP):
+            return guess
+        return _RANKS.get(self.classes.classify(url), guess)
 
     def _first(self) -> Page | None:
         row = self._db.execute(

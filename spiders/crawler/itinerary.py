@@ -25,13 +25,14 @@ class Itinerary:
     def __init__(self, job: Job, logbook: Logbook) -> None:
         self._job, self._logbook = job, logbook
         site = job.site
-        self.links, self.frontier = Links(site), Frontier()
+        self.links = Links(site)
         self.pace = Pace(site.throttle.delay)
         self.cut = False
         """A request was wanted, and not sent."""
         self._starts = [url for url in site.start_urls if url != site.bulk_url]
         self._setbacks = Setbacks(logbook, self.pace, len(self._starts))
         self._memory = self._recall()
+        self.frontier = Frontier(self._memory.classes)
         self.route, self._is_walk = self._choose_route()
         # These go first, and the frontier waits for them: bulk pages may make it needless, and
         # start pages say which edition of the shop to keep to.
@@ -96,6 +97,9 @@ class Itinerary:
             end = page.key if visit.outcome == "redirect" else self.links.key(visit.url)
             offers = map(visit.identity, visit.found.readings)
             self.frontier.close({page.key, end}, page.url, visit.outcome, offers)
+            self.frontier.learn(
+                page, visit.outcome, page.referrer and self.links.key(page.referrer)
+            )
         known = self._memory.product(page.key)
         self._setbacks.weigh(visit, known=bool(known and known.offers))
 

@@ -13,6 +13,7 @@ from lake.batches import Manifest
 from lake.schema import FETCHES, OBSERVATIONS
 from lake.storage import Lake
 from spiders.crawler.links import Links
+from spiders.url_classes import UrlClasses, label
 
 _VISITS = """
 SELECT url, arg_max(outcome, fetched_at), arg_max_null(detail, fetched_at),
@@ -60,6 +61,7 @@ class Memory:
     fetched_at: dict[str, float] = field(default_factory=dict)
     """Every page met, less products that went: a link to one of those is news."""
     redirects: dict[str, str] = field(default_factory=dict)
+    classes: UrlClasses = field(default_factory=UrlClasses)
 
     def end(self, key: str) -> str:
         return self.redirects.get(key, key)
@@ -110,7 +112,10 @@ def _recall_visits(db: duckdb.DuckDBPyConnection, links: Links, memory: Memory) 
         if outcome != "redirect" or links.key(detail) != key:
             visits[key] = url, outcome, detail or ""
             memory.fetched_at[key] = at
+    finds = "SELECT DISTINCT referrer FROM fetches WHERE outcome IN ('product', 'listing')"
+    leads = {url for (url,) in db.sql(finds).fetchall()}
     for key, (url, outcome, detail) in visits.items():
+        memory.classes.learn(url, label(url, outcome, leads=url in leads))
         if outcome == "redirect":
             memory.redirects[key] = links.key(detail)
         elif outcome == "listing":

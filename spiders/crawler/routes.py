@@ -109,7 +109,8 @@ class Refresh(Walk):
                 self._ask_for(known.url)
 
     def _wants(self, link: Link) -> bool:
-        return link.key not in self.memory.fetched_at
+        is_new = link.key not in self.memory.fetched_at
+        return is_new and not self.memory.classes.is_surely_other(link.url)
 
     def _open(self, card: Reading, link: Link, listing: str) -> None:
         if known := self.memory.product(link.key):
