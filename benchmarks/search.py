@@ -47,7 +47,8 @@ DROP INDEX products_by_id; DROP INDEX offers_by_product;
 
 CREATE TEMP TABLE made_up AS
 WITH titles AS (
-    SELECT row_number() OVER (ORDER BY offer_id) - 1 AS n, string_split(name, ' ') AS words FROM offers
+    SELECT row_number() OVER (ORDER BY offer_id) - 1 AS n, string_split(name, ' ') AS words
+    FROM offers
 )
 SELECT
     i + (SELECT max(offer_id) + 1 FROM offers) AS id,
@@ -60,7 +61,9 @@ ORDER BY id;
 
 INSERT INTO products BY NAME SELECT id AS product_id, name, 1 AS offer_count FROM made_up;
 INSERT INTO offers BY NAME
-SELECT id AS offer_id, id AS product_id, name, 'made-up-' || id AS sku, 'shop' AS site, 'listed' AS status
+SELECT
+    id AS offer_id, id AS product_id, name, 'made-up-' || id AS sku,
+    'shop' AS site, 'listed' AS status
 FROM made_up;
 """
 

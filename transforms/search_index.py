@@ -6,6 +6,7 @@ from lake import search_terms
 from lake.search_terms import ASIDES, PAIR, STOP_WORDS
 from transforms.workspace import Workspace
 
+_LONGEST_WORD = 200  # As long as a query may be.
 _WORD = pa.struct({"word": pa.string(), "stem": pa.string()})
 _READINGS = pa.schema(
     {"chunk": pa.string(), "words": pa.list_(_WORD), "code": _WORD, "opens_aside": pa.bool_()}
@@ -46,9 +47,9 @@ def _quoted(text: str) -> str:
 
 
 def _read(chunk: str) -> dict[str, object]:
-    words = search_terms.split(chunk)
+    words = [word for word in search_terms.split(chunk) if len(word) <= _LONGEST_WORD]
     code = search_terms.join(words)
-    is_code = len(words) > 1 and len(code) > 4 and not code.isalpha()
+    is_code = len(words) > 1 and 4 < len(code) <= _LONGEST_WORD and not code.isalpha()
     return {
         "chunk": chunk,
         "words": [_stemmed(word) for word in words if word not in STOP_WORDS],

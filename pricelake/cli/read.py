@@ -31,7 +31,13 @@ commands = click.Group()
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list of products.")
 @click.pass_obj
 def search(
-    home: Home, query: tuple[str, ...], like: int | None, limit: int, as_json: bool, **options: Any
+    home: Home,
+    /,
+    query: tuple[str, ...],
+    like: int | None,
+    limit: int,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Find products, each with its best price and offers."""
     if bool(query) == (like is not None):

@@ -1,5 +1,6 @@
 """The ways to match a query. Each gives SQL for the products that it hits."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Hamming, Levenshtein
 
-from lake.search_terms import STOP_WORDS, join, split
+from lake.search_terms import PAIR, STOP_WORDS, UNITS, join, split
 from pricelake.search import spelling
 from pricelake.search.vocabulary import Term, Vocabulary, halves, pair, quoted
 
@@ -17,6 +18,7 @@ PHRASE = 0.15
 JOINED = 0.8
 LONGEST_JOIN = 6
 LONGEST_NAME = 30
+MAX_SCANS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,8 @@ def match(vocabulary: Vocabulary, query: str, mode: str) -> Match:
 def resemble(vocabulary: Vocabulary, name: str) -> Match:
     """Matches a product's own name, which needs no correcting."""
     words = split(name)[:LONGEST_NAME]
-    return Match(_hits(_clues(words, vocabulary.terms(set(words) - STOP_WORDS))))
+    known = vocabulary.terms(set(words) - STOP_WORDS)
+    return Match(_hits(_clues(words, known), known))
 
 
 def _bm25(vocabulary: Vocabulary, query: str) -> Match:
@@ -55,7 +58,7 @@ def _bm25(vocabulary: Vocabulary, query: str) -> Match:
     known = vocabulary.terms(_forms(typed))
     meant = spelling.correct(vocabulary, typed, known, _code_letters(query))
     if not meant:
-        return Match(_hits(_clues(typed, known)))
+        return Match(_hits(_clues(typed, known), known))
 
     places = [(word, right) for word in typed for right in meant.get(word, [word])]
     words = [right for _, right in places]
@@ -67,7 +70,7 @@ def _bm25(vocabulary: Vocabulary, query: str) -> Match:
         if word != right and word in known
     ]
     corrected = " ".join(_respell(chunk, meant) for chunk in query.split())
-    return Match(_hits(_clues(words, known) + as_typed), corrected)
+    return Match(_hits(_clues(words, known) + as_typed, known), corrected)
 
 
 def _code_letters(query: str) -> set[str]:
@@ -100,10 +103,14 @@ def _forms(words: list[str]) -> set[str]:
 def _clues(words: list[str], known: dict[str, Term]) -> list[Clue]:
     """BM25, in which a word may also be met as two words, or as part of a joined one."""
     idf = [known[word].idf if word in known else 0.0 for word in words]
-    clues = [Clue(known[w].id, [i], idf[i]) for i, w in enumerate(words) if w in known]
+    clues = [
+        Clue(known[word].id, [] if _is_filler(words, i) else [i], idf[i])
+        for i, word in enumerate(words)
+        if word in known
+    ]
     for run, joined in _runs(words):
         if joined in known:
-            places = [place for place in run if words[place] not in STOP_WORDS]
+            places = [place for place in run if not _is_filler(words, place)]
             parts = sum(idf[place] for place in places)
             clues.append(Clue(known[joined].id, places, max(known[joined].idf, JOINED * parts)))
     for i, word in enumerate(words):
@@ -116,20 +123,44 @@ def _clues(words: list[str], known: dict[str, Term]) -> list[Clue]:
     return clues
 
 
-def _hits(clues: list[Clue]) -> str | None:
+def _is_filler(words: list[str], place: int) -> bool:
+    """A product need not hold the "in" of "mug in red", but must that of "24 in" or "plug in"."""
+    if words[place] not in ("a", "in"):
+        return words[place] in STOP_WORDS
+    return place < len(words) - 1 and not (place and words[place - 1][0].isdigit())
+
+
+def _hits(clues: list[Clue], known: dict[str, Term]) -> str | None:
     """One scan a term: the postings are sorted, so each reads only its own stretch of them."""
     if not clues:
         return None
-    scans = " UNION ALL ".join(
-        f"SELECT product_id, weight * {round(1000 * worth) + 1}::BIGINT AS score,"
-        f" {sum(1 << place for place in places if place < 63)}::BIGINT AS places, main"
-        f" FROM work.postings WHERE term = {term}"
-        for term, places, worth in clues
-    )
+    points: Counter[int] = Counter()
+    bits: Counter[int] = Counter()
+    for term, places, worth in clues:
+        points[term] += round(1000 * worth) + 1
+        bits[term] |= sum(1 << place for place in places if place < 63)
+    scans = {
+        term: f"SELECT product_id, weight * {worth}::BIGINT AS score,"
+        f" {bits[term]}::BIGINT AS places, main FROM work.postings WHERE term = {term}"
+        for term, worth in points.most_common(MAX_SCANS)
+    }
+    everywhere = {term.id for term in known.values() if term.is_everywhere}
+    if all(term in everywhere or term >= PAIR for term in scans):
+        everywhere = set()
+    # Such a unit still counts beside its number, as a pair.
+    for unit in {known[word].id for word in known.keys() & {*UNITS, *UNITS.values()}} & everywhere:
+        scans.pop(unit, None)
+    # A word that is everywhere adds to the products that the others find, and finds none itself.
+    leading = " UNION ALL ".join(scan for term, scan in scans.items() if term not in everywhere)
+    postings = leading
+    if following := " UNION ALL ".join(scan for term, scan in scans.items() if term in everywhere):
+        postings = f"""
+            WITH found AS MATERIALIZED ({leading})
+            FROM found UNION ALL FROM ({following}) SEMI JOIN found USING (product_id)"""
     return f"""
-        SELECT product_id, sum(score) AS score, bit_count(bit_or(places)) AS cover,
+        SELECT product_id, sum(score)::BIGINT AS score, bit_count(bit_or(places)) AS cover,
             bool_or(main) AS main
-        FROM ({scans}) GROUP BY product_id"""
+        FROM ({postings}) GROUP BY product_id"""
 
 
 def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
@@ -150,7 +181,7 @@ def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
         for place, (word, likeness) in nearest.items()
         if word in known
     ]
-    return Match(_hits(clues))
+    return Match(_hits(clues, known))
 
 
 def _contains(query: str) -> Match:
@@ -160,5 +191,6 @@ def _contains(query: str) -> Match:
     text = quoted(" ".join(query.split()))
     return Match(f"""
         SELECT product_id, -min(length(name)) AS score, 1 AS cover, true AS main FROM offers
-        WHERE status = 'listed' AND contains(strip_accents(lower(name)), strip_accents(lower({text})))
+        WHERE status = 'listed'
+            AND contains(strip_accents(lower(name)), strip_accents(lower({text})))
         GROUP BY product_id""")

@@ -7,6 +7,8 @@ from pricelake.search.records import read_products
 from pricelake.search.vocabulary import Vocabulary
 
 MAX_SUGGESTIONS = 24
+UNPRICED = 0.7
+"""Where two prices cannot be compared, they count as if one were twice the other."""
 
 
 def suggest(vocabulary: Vocabulary, prefix: str, limit: int) -> list[str]:
@@ -33,10 +35,10 @@ def alternatives(vocabulary: Vocabulary, product: Product, k: int) -> list[Produ
             ORDER BY score DESC, product_id LIMIT {k + 200}
         ) near
         JOIN products other USING (product_id)
-        JOIN products own ON own.product_id = {product.product_id}
+        LEFT JOIN products own
+            ON own.product_id = {product.product_id} AND own.currency = other.currency
         ORDER BY main DESC, score * coalesce(
-            if(own.currency = other.currency, exp(-abs(ln(other.best_price / own.best_price)) / 2), NULL),
-            0.7
+            exp(-abs(ln(other.best_price / own.best_price)) / 2), {UNPRICED}
         ) DESC, near.product_id
         LIMIT {k}""")
     return read_products(vocabulary.db, [product_id for (product_id,) in rows.fetchall()])

@@ -37,7 +37,8 @@ def correct(
     ]
     meant = {}
     for word in doubts[:MAX_DOUBTS]:
-        others = {known[other].id for other in words if other in known and other != word}
+        company = {known[other] for other in words if other in known and other != word}
+        others = {term.id for term in company if not term.is_everywhere}
         if (best := _likeliest(vocabulary, word, known, others)) != [word]:
             meant[word] = best
     return meant

@@ -8,6 +8,8 @@ from lake.search_terms import PAIR, stem
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+EVERYWHERE = 50_000
+
 Spellings = dict[int, list[str]]
 
 
@@ -15,6 +17,11 @@ class Term(NamedTuple):
     id: int
     products: int
     idf: float
+
+    @property
+    def is_everywhere(self) -> bool:
+        """In so many products that it says little, and takes long to score."""
+        return self.products > EVERYWHERE and self.idf < 3
 
 
 def pair(first: Term, second: Term) -> int:
@@ -71,8 +78,10 @@ class Vocabulary:
         terms, others = set(terms), set(others)
         counts = {term: [0] * (len(others) + 1) for term in terms}
         rows = self.db.execute(f"""
-            SELECT term, coalesce(held, 0), count(*) FROM ({_postings(terms)}) LEFT JOIN (
-                SELECT product_id, count(*) AS held FROM ({_postings(others)}) GROUP BY product_id
+            WITH own AS MATERIALIZED ({_postings(terms)})
+            SELECT term, coalesce(held, 0), count(*) FROM own LEFT JOIN (
+                SELECT product_id, count(*) AS held FROM ({_postings(others)})
+                SEMI JOIN own USING (product_id) GROUP BY product_id
             ) USING (product_id) GROUP BY ALL""")
         for term, held, products in rows.fetchall():
             counts[term][held] = products

@@ -21,9 +21,9 @@ CASE = "Travel Case for Sony Headphones"
 CABLE = "Sony Audio Cable"
 OTHERS = [
     "Café Crème Mug", "Steel Mailbox", "Chain Link Fence", "Olive Oil 2 Litres", "Olive Oil 5 L",
-    "Pine Shelf 24 in.", "Pine Shelf 24 ft.", "Rechargeable Battery", "Garden Hose", "Guest House Sign",
-    "Horse Brush", "Чайник электрический", "无线蓝牙耳机", "ワイヤレスマウス", "बासमती चावल", "The The",
-    "Filter KT-220-45",
+    "Pine Shelf 24 in.", "Pine Shelf 24 ft.", "Rechargeable Battery", "Garden Hose",
+    "Guest House Sign", "Horse Brush", "Чайник электрический", "无线蓝牙耳机",
+    "ワイヤレスマウス", "बासमती चावल", "The The", "Filter KT-220-45",
 ]  # fmt: skip
 GTIN = "00036000291452"
 
@@ -112,6 +112,13 @@ def test_stop_words_alone_are_looked_for_as_written(warehouse):
     assert names(warehouse.search("the the")) == ["The The"]
 
 
+def test_a_word_that_is_everywhere_ranks_products_but_finds_none(warehouse, monkeypatch):
+    usual = names(warehouse.search("sony cable"))
+    monkeypatch.setattr("pricelake.search.vocabulary.EVERYWHERE", 5)
+    assert names(warehouse.search("sony cable")) == usual[:1] == [CABLE]
+    assert len(warehouse.search("sony")) == len(usual)
+
+
 def test_classic_modes(warehouse):
     def found(query):
         return {mode for mode in MODES if warehouse.search(query, mode=mode)}
@@ -149,6 +156,8 @@ def test_sorting_leaves_out_the_barely_related_and_compares_one_currency(warehou
     assert order(sort="price") == [BUDGET, SONY, STUDIO, "Sony Pulse Gaming Headphones"]
     assert order(sort="price", min_price=260) == [STUDIO, SONY]
     assert order(sort="price", max_price=10) == []
+    assert len(warehouse.search("shelf in pine", sort="price")) == 2
+    assert len(warehouse.search("24 in shelf", sort="price")) == 1
     assert order(sort="discount")[:2] == [STUDIO, BUDGET]
     assert order(sort="discount", site="a") == [SONY, BUDGET]
 
