@@ -30,6 +30,10 @@ class Settings(yaml_file.Section):
     categories: dict[str, str] = Field(
         {}, description="Map shops' categories to yours, such as `Fernseher: Televisions`."
     )
+    searxng_url: str | None = Field(
+        None, pattern=r"^https?://[^\s@?#]+$", description="Give your SearXNG server's address."
+    )
+    log_searches: bool = Field(False, description="Write true or false.")
     contact: str | None = Field(
         None,
         pattern=r"^[ -~]{1,200}$",

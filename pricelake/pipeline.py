@@ -41,6 +41,13 @@ def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
     return imported.batch_id
 
 
+def discover(home: Home, **asked: Any) -> str:
+    """Look for sites on a topic, and return the run's id. They show after the next build."""
+    from spiders.discovery import discover
+
+    return discover(home, **asked)
+
+
 def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None) -> None:
     """Correct past crawls from their stored replies: those of some sites, or of all."""
     from lake import batches

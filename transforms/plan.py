@@ -12,11 +12,21 @@ from pathlib import Path
 import duckdb
 from pydantic import BaseModel
 
-from lake import batches, exclusions, generations, match_decisions, rates, urls
+from lake import (
+    batches,
+    discoveries,
+    exclusions,
+    generations,
+    match_decisions,
+    rates,
+    url_rules,
+    urls,
+)
 from lake.batches import Batch
 from lake.home import Home
 from lake.sites import site_files
 from lake.storage import Lake
+from lake.url_rules import Rule
 from lake.watchlist import Watch, watches
 
 
@@ -35,6 +45,7 @@ class Base(BaseModel):
 
     build_id: str
     batch_ids: list[str]
+    url_rules: dict[str, list[Rule]] = {}
 
 
 class Pricing(BaseModel):
@@ -60,6 +71,9 @@ class Plan(BaseModel):
     match_decisions: list[str] = []
     pricing: Pricing = Pricing()
     watches: list[Watch] = []
+    discoveries: dict[str, list[str]] = {}
+    url_rules: dict[str, list[Rule]] = {}
+    """Each site's rules in force."""
     base: Base | None = None
 
     def key(self, file: str) -> str:
@@ -77,6 +91,10 @@ class Plan(BaseModel):
         facts = (self.as_of.date(), states, rest)
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
+    def keeps_rules(self, site: str) -> bool:
+        """Whether a site's URL rules are those of the build that this one goes on from."""
+        return self.base is not None and self.base.url_rules.get(site) == self.url_rules.get(site)
+
     def workload(self, anew: Collection[str] = ()) -> Workload:
         now, before = defaultdict(list), defaultdict(set)
         for batch in self.published:
@@ -89,6 +107,7 @@ class Plan(BaseModel):
             new = [batch for batch in published if batch.id not in before[site]]
             until = max((batch.manifest.observed_to for batch in old), default=None)
             intact = until and len(old) == len(before[site]) and site not in anew
+            intact = intact and self.keeps_rules(site)
             if until and intact and all(batch.manifest.observed_from > until for batch in new):
                 (workload.grown if new else workload.unchanged).append(site)
                 workload.batches += new
@@ -111,12 +130,14 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         code=_code(),
         ledger=ledger,
         watches=watches(lake),
+        discoveries={table: discoveries.keys(lake, table) for table in ("runs", "candidates")},
         pricing=Pricing(
             **home.settings.model_dump(include=set(Pricing.model_fields)),
             rates=lake.keys(rates.FOLDER),
             exclusions=lake.keys(exclusions.FOLDER),
         ),
         match_decisions=match_decisions.keys(lake),
+        url_rules={site: book.in_force for site, book in url_rules.read_all(lake).items()},
     )
     if full or not published or not lake.exists(f"builds/{published.build_id}/plan.json"):
         return plan
@@ -124,8 +145,9 @@ def make_plan(home: Home, *, full: bool) -> Plan:
     same_rules = (last.get("code"), last.get("carry_days")) == (plan.code, plan.carry_days)
     # A build that died between the ledger and the pointer has left ids that the last one lacks.
     if same_rules and all(_number(key) <= int(published.build_id) for key in ledger):
-        batch_ids = [batch.id for batch in Plan(**last).published]
-        plan.base = Base(build_id=published.build_id, batch_ids=batch_ids)
+        before = Plan(**last)
+        batch_ids = [batch.id for batch in before.published]
+        plan.base = Base(build_id=before.build_id, batch_ids=batch_ids, url_rules=before.url_rules)
     return plan
 
 

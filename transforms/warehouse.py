@@ -4,7 +4,7 @@ import logging
 
 import pyarrow as pa
 
-from lake import watchlist
+from lake import discoveries, watchlist
 from lake.errors import PricelakeError
 from transforms.price_index import index_levels
 from transforms.prices import prepare_prices, report_gaps
@@ -33,6 +33,10 @@ MARTS = (
     "id_aliases",
     "matches",
     "watchlist",
+    "discovery_runs",
+    "discovery_harvest",
+    "candidates",
+    "candidate_forms",
 )
 """Each is marts/NAME.sql, and may read those before it."""
 
@@ -45,6 +49,9 @@ def build_marts(work: Workspace) -> None:
     work.db.register("index_levels", index_levels(work))
     watches = [watch.model_dump() for watch in work.plan.watches]
     work.db.register("watches", pa.Table.from_pylist(watches, watchlist.SCHEMA))
+    for table in ("runs", "candidates"):
+        keys = work.plan.discoveries.get(table, [])
+        work.view(f"raw_discovery_{table}", keys, discoveries.SCHEMAS[table])
     path = work.scratch / "warehouse.duckdb"
     quoted = str(path).replace("'", "''")
     # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions.

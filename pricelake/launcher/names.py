@@ -6,6 +6,7 @@ BATCHES_ASSET = "pricelake_batches"
 WAREHOUSE_ASSET = "pricelake_warehouse"
 BUILD_DAG = "build_warehouse"
 REPLAY_DAG = "replay_crawls"
+DISCOVER_DAG = "discover_sites"
 CRAWL_POOL = "pricelake_crawls"
 PAGES_PATH = "/pricelake"
 RUN_TYPES: list[Any] = [

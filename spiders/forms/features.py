@@ -16,7 +16,7 @@ _NOT_TYPED = {"hidden", "submit", "image", "button", "reset", "checkbox", "radio
 _NOT_FOR_QUERIES = {"password", "email", "number", "tel", "date", "url", "range", "color"}
 _BUTTONS = {"submit", "image", "button"}
 _SAYS_SEARCH = re.compile(
-    "search|srch|query|keyword|find|such[eb]|recherch|cherch|busca|busqu|cerca|pesquis|procur|zoek"
+    "search|srch|query|keyword|find|\\bsuch|suche|recherch|cherch|busca|busqu|cerca|pesquis|procur|zoek"
     "|szuka|hled|hlad|\\bsok\\b|\\bsøg|\\bhaku|keres|\\bcaut|\\bara(ma)?\\b|\\bcari\\b|tim kiem"
     "|поиск|наити|искать|пошук|търс|αναζητ|搜|検索|查询|查找|بحث|جستجو|חיפוש|ค้นหา|खोज"
 )

@@ -67,7 +67,7 @@ def parsed(tmp_path_factory):
 
 def test_each_sound_site_with_start_urls_has_a_dag(parsed):
     crawls = {"crawl_plain.example", "crawl_nightly", "crawl_ended"}
-    assert parsed["dags"].keys() == {"build_warehouse", "replay_crawls", *crawls}
+    assert parsed["dags"].keys() == {"build_warehouse", "replay_crawls", "discover_sites", *crawls}
 
 
 def test_broken_site_files_are_one_import_error_with_file_key_and_fix(parsed):
@@ -104,6 +104,12 @@ def test_the_build_dag(parsed):
     assert list(dag["tasks"]) == [*steps, "alert"]
     assert dag["schedule"] == "Asset or 0 0 * * *"
     assert dag["params"] == ["accept", "full", "retract"]
+
+
+def test_the_discovery_dag(parsed):
+    dag = parsed["dags"]["discover_sites"]
+    assert dag["params"] == ["allow", "budget", "delay", "seeds", "topic"]
+    assert dag["tasks"]["discover"]["outlets"] == ["pricelake_batches"]
 
 
 def test_every_dag_is_documented_guarded_and_runs_one_at_a_time(parsed):

@@ -9,9 +9,9 @@ SEARCH = (
     '<form action="../search#top"><input name="q" placeholder="Search"><button>Go</button></form>'
 )
 OTHERS = {
-    "login": "<form method=post action=/login><input name=user><input type=password name=pw></form>",
-    "newsletter": "<form method=post action=/subscribe><input name=email><button>Join</button></form>",
-    "cart": "<form method=post action=/cart/add><input name=qty><button>Add to cart</button></form>",
+    "login": "<form action=/login><input name=user><input type=password name=pw></form>",
+    "newsletter": "<form action=/subscribe><input name=email><button>Join</button></form>",
+    "cart": "<form method=post action=/cart><input name=qty><button>Add to cart</button></form>",
     "coupon": "<form method=post><input name=voucher_code><button>Apply voucher</button></form>",
     "contact": "<form method=post><input name=name><textarea name=message></textarea></form>",
     "currency": "<form><select name=currency><option>EUR</select><button>Change</button></form>",

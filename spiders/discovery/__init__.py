@@ -1,0 +1,64 @@
+"""Finds shops on a topic, and their search forms, from a few seeds and within a budget."""
+
+import logging
+from contextlib import suppress
+from typing import Any
+
+from lake import discoveries, yaml_file
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.sites import read_site, site_files
+from spiders.crawler import process
+from spiders.discovery.quest import Quest, site_of
+from spiders.probe import Added, add_site
+
+logger = logging.getLogger(__name__)
+
+
+def discover(home: Home, **asked: Any) -> str:
+    """Explore, record what was found in the lake, and return the run's id. See `Quest`."""
+    quest = yaml_file.check("Cannot discover", Quest, asked)
+    home.make().lake  # noqa: B018  A mistake in the settings shows here, not as a crash.
+    logger.info("discovery: looking for %s, with up to %d requests", quest.topic, quest.budget)
+    try:
+        run = process.call("spiders.discovery.run:work", (home.path, quest), "discovery")
+    except process.Crashed as crash:
+        raise PricelakeError(f"Discovery failed, and recorded nothing: {crash}") from None
+    if isinstance(run, PricelakeError):
+        raise run
+    for note in run["notes"]:
+        logger.warning("discovery: %s", note)
+    logger.info(
+        "discovery: %(requests)d requests, %(relevant_pages)d of %(pages)d pages on the topic, "
+        "%(relevant_forms)d search forms on relevant sites",
+        run["progress"][-1],
+    )
+    return str(run["run_id"])
+
+
+def candidates(home: Home, run_id: str) -> list[discoveries.Row]:
+    """The sites that a run read, the best first."""
+    return [row for row in discoveries.read(home.lake, "candidates") if row["run_id"] == run_id]
+
+
+def track(home: Home, candidate: str, **options: Any) -> Added:
+    """Add a candidate, named by its host or address, as a site. `options` are `add_site`'s."""
+    host = site_of(candidate if "://" in candidate else f"http://{candidate}")
+    found = (row for row in discoveries.read(home.make().lake, "candidates") if row["host"] == host)
+    if not (row := next(found, None)):
+        raise PricelakeError(
+            f"{candidate!r} is not a candidate. `pricelake export candidates` lists them, and "
+            "`pricelake add URL` adds any shop."
+        )
+    if name := tracked_sites(home).get(host):
+        raise PricelakeError(f"{host} is already tracked, as the site {name}.")
+    return add_site(home, row["url"], **options)
+
+
+def tracked_sites(home: Home) -> dict[str, str]:
+    """The names of the sites, by their hosts."""
+    names: dict[str, str] = {}
+    for name, path in site_files(home).items():
+        with suppress(PricelakeError):  # A broken site file is for its own crawl to report.
+            names |= dict.fromkeys(map(site_of, read_site(path).start_urls), name)
+    return names

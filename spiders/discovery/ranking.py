@@ -1,0 +1,70 @@
+"""A run's results: its sites ranked by content, links, use and change, and its harvest."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from itertools import pairwise
+from statistics import fmean
+
+from lake.discoveries import Row
+from spiders.discovery.pages import Page
+from spiders.discovery.prospect import Prospect
+from spiders.discovery.survey import Survey
+from spiders.discovery.topic import RELEVANT, Topic, cosine, strength, terms
+
+WEIGHTS = {"searchable": 0.2, "links": 0.1, "usage": 0.1, "change_rate": 0.1}
+"""The shares of its content's score that a site has to earn. It keeps the rest."""
+MAX_POINTS = 100
+
+
+def candidates(survey: Survey, earlier: Iterable[Page], wishes: Sequence[str]) -> list[Row]:
+    """The sites that were read, the best first. `wishes` are what users watch and search for."""
+    wanted = survey.topic.vector(Counter(term for wish in wishes for term in terms(wish)))
+    history = defaultdict(list)
+    for page in sorted(earlier, key=lambda page: page.fetched_at):
+        history[page.url].append(page.text)
+    ranked = []
+    for site in (site for site in survey.sites.values() if site.pages):
+        pages = list(site.pages.values())
+        changes = [a != b for page in pages for a, b in pairwise([*history[page.url], page.text])]
+        signs = {
+            "links": _links(site, survey),
+            "usage": strength(max(cosine(survey.topic.vector(p.terms), wanted) for p in pages)),
+            "change_rate": fmean(changes) if changes else None,
+        }
+        earned = signs | {"searchable": bool(site.forms)}
+        share = 1 - sum(weight * (1 - (earned[sign] or 0)) for sign, weight in WEIGHTS.items())
+        ranked.append(
+            {
+                "host": site.host,
+                "url": site.url,
+                "title": pages[0].title or None,
+                "score": round(strength(site.content) * share, 4),
+                "content": strength(site.content),
+                **signs,
+                "relevant": site.is_relevant,
+                "pages": len(pages),
+                "search_forms": [asdict(f) | {"page_url": url} for f, url in site.forms.items()],
+            }
+        )
+    return sorted(ranked, key=lambda row: (-row["score"], not row["search_forms"], row["host"]))
+
+
+def progress(topic: Topic, timeline: Sequence[tuple[int, Prospect, Page]], spent: int) -> list[Row]:
+    """Running totals by the number of requests, as the topic finally judges the pages."""
+    totals = dict.fromkeys(("pages", "relevant_pages", "relevant_forms"), 0)
+    points = {}
+    for requests, site, page in timeline:
+        totals["pages"] += 1
+        totals["relevant_pages"] += topic.similarity(page.terms) >= RELEVANT
+        totals["relevant_forms"] += site.is_relevant * [*site.forms.values()].count(page.url)
+        points[requests * MAX_POINTS // spent] = totals | {"requests": requests}
+    points[MAX_POINTS] = totals | {"requests": spent}
+    return list(points.values())
+
+
+def _links(site: Prospect, survey: Survey) -> float:
+    """Each other site that links to it counts as much as it is on the topic."""
+    sources = {hub.site for hub in site.citations} & survey.sites.keys()
+    votes = sum(strength(survey.sites[host].content) for host in sources)
+    return votes / (votes + 1)

@@ -1,0 +1,118 @@
+"""What a run knows of the web, and what it asks for next. It sends no request itself."""
+
+from collections.abc import Iterable
+
+from lake import urls
+from spiders import url_classes
+from spiders.discovery.link_ranks import TO_FORMS, TO_SITES, LinkRanker, Step
+from spiders.discovery.pages import Link, Page, is_shunned
+from spiders.discovery.prospect import Hub, Prospect
+from spiders.discovery.quest import Quest, site_of
+from spiders.discovery.topic import Topic, strength
+from spiders.forms import SearchForm
+
+MAX_SITES = 10_000
+REPEATS = ("product", "page_flip")
+SEARCH_RESULT = 0.6
+"""The chance that a search's result is on the topic, until some have been read."""
+
+
+class Survey:
+    def __init__(self, quest: Quest, earlier: Iterable[Page], tracked: set[str]) -> None:
+        """`earlier` is what has been crawled before. `tracked` sites need no discovering."""
+        self.quest = quest
+        self.topic = Topic(quest.topic)
+        self.sites: dict[str, Prospect] = {}
+        self.out_of_bounds: set[str] = set()
+        self._tracked = tracked
+        self._to_forms, self._to_sites = LinkRanker(TO_FORMS), LinkRanker(TO_SITES)
+        self._pages_read = self._next_review = 0
+        for url in quest.seeds:
+            seed = self.sites.setdefault(site_of(url), Prospect(site_of(url), url, is_seed=True))
+            seed.tree.add(Step(Link(url)))
+        self._recall(list(earlier))
+
+    def next_step(self, site: Prospect) -> Step:
+        def promise(step: Step) -> float:
+            forms, sites = self._to_forms.chance(step), self._to_sites.chance(step)
+            on_topic = strength(self.topic.similarity(step.link.terms))
+            # One more product, or page of a listing, has the same frame as the last.
+            novelty = 0.25 if site.url_patterns.classify(step.link.url) in REPEATS else 1
+            if site.forms or not site.is_relevant:
+                return novelty * (forms / 2 + sites + on_topic / 4)
+            return novelty * (forms + sites / 4 + on_topic / 20)
+
+        site.visits += 1
+        site.fruitless += 1
+        return site.tree.take(promise)
+
+    def read(self, site: Prospect, step: Step, page: Page, forms: list[SearchForm]) -> None:
+        site.pages[page.url] = page
+        site.url_patterns.learn(page.url, url_classes.label(page.url, page.kind))
+        self.topic.add(site.host, page.terms)
+        site.judge(self.topic)
+        had_form, known = bool(site.forms), len(self.sites)
+        is_new_form = site.add_forms(forms, page.url)
+        self._follow(page)
+        if is_new_form or len(self.sites) > known:
+            site.fruitless = 0
+        if step.before:
+            self._to_sites.learn(step, paid=len(self.sites) > known)
+            if is_new_form or not had_form:
+                self._to_forms.learn(step, paid=is_new_form)
+        for link in page.own_links:
+            if not is_shunned(link.url):
+                site.tree.add(Step(link, step))
+        self._pages_read += 1
+        if self._pages_read >= self._next_review:
+            self.review()
+
+    def moved(self, site: Prospect, source: str, target: str) -> None:
+        """A redirect to another site is a link. If a seed has moved there, it is a strong one."""
+        prior = 1 if site.is_seed and not site.pages else strength(site.content) / 2
+        self._lead(Hub(site.host, prior), source, Link(target))
+
+    def add_results(self, results: Iterable[Link]) -> None:
+        hub = Hub("", SEARCH_RESULT)
+        for link in results:
+            self._lead(hub, None, link)
+
+    def review(self) -> None:
+        """Widen the topic by the corpus as it now is, and judge every site again."""
+        self.topic.widen()
+        for site in self.sites.values():
+            site.judge(self.topic)
+        self._next_review = self._pages_read * 5 // 4 + 1
+
+    def _recall(self, pages: list[Page]) -> None:
+        for page in pages:
+            self.topic.add(page.site, page.terms)
+        self.topic.widen()
+        for page in pages:
+            if self.quest.may_follow(page.url, page.url) and (site := self._site(page.url)):
+                site.earlier.append(page)
+        for page in pages:
+            self._follow(page)
+        self.review()
+
+    def _follow(self, page: Page) -> None:
+        hub = Hub(page.site, 0.05 + strength(self.topic.similarity(page.terms)) / 2)
+        for link in page.links:
+            self._lead(hub, page.url, link)
+
+    def _lead(self, hub: Hub, source: str | None, link: Link) -> None:
+        if not self.quest.may_follow(source, link.url):
+            self.out_of_bounds.add(site_of(link.url))
+        elif site := self._site(link.url):
+            site.cite(hub, link, self.topic)
+            # A seed may be private under any name, so no other site chooses its pages.
+            if not (site.is_seed or is_shunned(link.url)):
+                site.tree.add(Step(link, Step(Link(site.url))))
+
+    def _site(self, url: str) -> Prospect | None:
+        host = site_of(url)
+        if host not in self.sites and len(self.sites) < MAX_SITES:
+            home_page = urls.absolute("/", url) or url
+            self.sites[host] = Prospect(host, home_page, closed=host in self._tracked)
+            self.sites[host].tree.add(Step(Link(home_page)))
+        return self.sites.get(host)
