@@ -5,12 +5,14 @@ import logging
 import pyarrow as pa
 
 from lake import urls
+from lake.url_rules import page_key
 from transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
 _COLUMNS = ("url", "canonical_url", "own_address", "claimed_address", "options")
 _SCHEMA = pa.schema(dict.fromkeys(_COLUMNS, pa.string()))
+_KEYS = pa.schema(dict.fromkeys(("site", "address", "page_key"), pa.string()))
 
 
 def normalise_urls(work: Workspace) -> None:
@@ -32,6 +34,29 @@ def normalise_urls(work: Workspace) -> None:
     work.save("parsed_urls", "FROM base_parsed_urls UNION ALL FROM new_urls")
     distinct = work.count("(SELECT DISTINCT claimed_address FROM new_urls)")
     logger.info("%d new raw URLs come to %d addresses", len(raw), distinct)
+    _apply_rules(work)
+
+
+def _apply_rules(work: Workspace) -> None:
+    """Save the key of each address of a site that has learned rules."""
+    rules = work.plan.url_rules
+    work.load("parsed_urls")
+    work.load_base("page_keys")
+    if not work.plan.base:
+        work.db.register("base_page_keys", _KEYS.empty_table())
+    sites = {"site": pa.array([site for site in rules if rules[site]], pa.string())}
+    kept = [work.plan.keeps_rules(site) for site in sites["site"].to_pylist()]
+    work.db.register("ruled_sites", pa.table(sites | {"kept": pa.array(kept, pa.bool_())}))
+    work.run("sql/dedupe/unkeyed")
+    parts = [
+        pa.RecordBatch.from_pylist(
+            [r | {"page_key": page_key(rules[r["site"]], r["address"])} for r in part.to_pylist()],
+            _KEYS,
+        )
+        for part in work.db.sql("FROM unkeyed").to_arrow_table().to_batches(50_000)
+    ]
+    work.db.register("new_keys", pa.Table.from_batches(parts, _KEYS))
+    work.save("page_keys", "FROM kept_keys UNION ALL FROM new_keys")
 
 
 def _parse(url: str, canonical_url: str) -> dict[str, str | None]:

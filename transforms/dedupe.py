@@ -25,7 +25,7 @@ _LATEST_FIELDS = ", ".join(
 
 
 def dedupe(work: Workspace) -> None:
-    work.load("parsed_urls")
+    work.load("parsed_urls", "page_keys")
     work.load_base(*STATE)
     workload = work.plan.workload()
     if unsettled := _identify(work, workload):

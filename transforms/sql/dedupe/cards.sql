@@ -3,7 +3,10 @@ CREATE TABLE card_pages AS
 WITH RECURSIVE handles AS (
     SELECT DISTINCT site, handle, look, offer_key, address, since
     FROM offer_keys,
-    unnest(['id:' || item_id, 'sku:' || sku, 'url:' || address, 'url:' || own_address]) AS h (handle)
+    unnest([
+        'id:' || item_id, 'sku:' || sku, 'url:' || address, 'url:' || own_address,
+        'url:' || own_page, 'url:' || page
+    ]) AS h (handle)
     WHERE kind <> 'card' AND handle IS NOT NULL
         AND site IN (SELECT site FROM offer_keys WHERE kind = 'card')
 ),
@@ -19,10 +22,12 @@ links (look, site, url, hops) AS (
     WHERE hops < 10
 ),
 
+-- A link that was spared by a URL rule leads to the page that was read in its place.
 cards AS (
-    SELECT look, site, stated_item, link
-    FROM offer_keys
-    JOIN (SELECT look, 'url:' || arg_max_null(url, hops) AS link FROM links GROUP BY look) USING (look)
+    SELECT k.look, k.site, k.stated_item, 'url:' || coalesce(j.page, l.url) AS link
+    FROM offer_keys k
+    JOIN (SELECT look, arg_max_null(url, hops) AS url FROM links GROUP BY look) l USING (look)
+    LEFT JOIN joined_addresses j ON j.site = k.site AND j.address = l.url
 ),
 
 steady AS (

@@ -26,9 +26,13 @@ censuses AS (
 
 -- The shop still showed these, though no offer came of the row: it was rejected, or an unclear card.
 glimpses AS (
-    SELECT o.batch, coalesce('url:' || u.own_address, 'sku:' || o.sku, 'name:' || lower(o.name)) AS sign
+    SELECT
+        o.batch,
+        coalesce('url:' || j.page, 'url:' || u.own_address, 'sku:' || o.sku, 'name:' || lower(o.name))
+            AS sign
     FROM all_observations o
     LEFT JOIN parsed_urls u USING (url, canonical_url)
+    LEFT JOIN joined_addresses j ON j.site = o.site AND j.address = u.own_address
     WHERE rejected
     UNION
     SELECT f.batch, 'url:' || t.address
@@ -48,10 +52,11 @@ followed AS (
 
 -- A page stands for the variants at its ?variant= addresses too.
 signs AS (
-    SELECT target, site, unnest([
-        'url:' || address, 'url:' || own_address, 'sku:' || sku, 'name:' || name,
+    SELECT target, site, unnest(list_distinct([
+        'url:' || address, 'url:' || own_address, 'url:' || page, 'url:' || own_page,
+        'sku:' || sku, 'name:' || name,
         'url:' || replace(own_address, '?' || nullif(options, ''), '')
-    ]) AS sign
+    ])) AS sign
     FROM targets
 ),
 
@@ -69,7 +74,8 @@ losses AS (
     SELECT s.offer_id, s.observed_at AS last_seen, f.fetched_at AS delisted_at
     FROM fetches f
     JOIN parsed_urls u ON u.url = f.url AND u.canonical_url = ''
-    JOIN signs p ON p.site = f.site AND p.sign = 'url:' || u.own_address
+    LEFT JOIN joined_addresses j ON j.site = f.site AND j.address = u.own_address
+    JOIN signs p ON p.site = f.site AND p.sign = 'url:' || coalesce(j.page, u.own_address)
     JOIN seen s ON s.target = p.target AND s.observed_at < f.fetched_at AND f.fetched_at < s.next_seen
     -- One dead address delists nothing while another shows the offer.
     ANTI JOIN sightings o ON o.offer_id = s.offer_id AND o.batch = f.batch

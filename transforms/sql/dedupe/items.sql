@@ -3,7 +3,7 @@ CREATE TABLE items AS
 WITH stated AS (
     SELECT
         *,
-        coalesce('id:' || item_id, 'sku:' || sku, 'url:' || address, 'name:' || name) AS stated_item
+        coalesce('id:' || item_id, 'sku:' || sku, 'url:' || page, 'name:' || name) AS stated_item
     FROM looks
 ),
 

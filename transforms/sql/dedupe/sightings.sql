@@ -2,7 +2,7 @@
 CREATE TABLE targets AS
 SELECT
     row_number() OVER () AS target,
-    k.look, k.site, k.kind, k.currency, k.sku, k.name, k.own_address, k.options,
+    k.look, k.site, k.kind, k.currency, k.sku, k.name, k.own_address, k.own_page, k.page, k.options,
     coalesce(p.since, '-infinity') AS since,
     coalesce(p.until, 'infinity') AS until,
     coalesce(p.address, k.address) AS address,

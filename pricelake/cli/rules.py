@@ -1,0 +1,109 @@
+"""The URL rules that crawls have learned."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from pricelake import terminal
+from pricelake.cli.collect import finish, no_build_option
+
+if TYPE_CHECKING:
+    from lake.url_rules import Event, Rule, Rulebook
+
+commands = click.Group()
+_site = click.argument("site")
+_rule_id = click.argument("rule_id", metavar="RULE")
+
+
+@commands.group(invoke_without_command=True)
+@click.option("--site", help="Only this site's rules.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_context
+def rules(context: click.Context, site: str | None, as_json: bool) -> None:
+    """List the rules that spare duplicate URLs, with their evidence; or pin or ban one."""
+    if context.invoked_subcommand:
+        return
+    from lake import url_rules
+
+    rows = [
+        {"site": name, "id": rule.id, "state": state, "rule": str(rule)} | _evidence(book, rule)
+        for name, book in url_rules.read_all(context.obj.make().lake).items()
+        if site in (None, name)
+        for rule, state in book.states.items()
+    ]
+    if as_json:
+        click.echo(terminal.to_json(rows))
+        return
+    for row in rows:
+        click.echo(_LISTED.format_map(row))
+        if row["refuted_by"]:
+            click.echo("  wrong:   {}\n       and {}".format(*row["refuted_by"]))
+    if not rows:
+        whose = f"The site {site} has no" if site else "There are no"
+        click.echo(f"{whose} URL rules. A walk learns them if it meets duplicates.", err=True)
+
+
+_LISTED = """{site} {id} {state}: {rule}
+  learned in {learned_in} from {pages} pages, {held_out} of them held out; \
+{checks} checks passed since
+  example: {example[0]}
+       and {example[1]}"""
+
+
+def _evidence(book: "Rulebook", rule: "Rule") -> dict[str, Any]:
+    entries = [entry for entry in book.entries if entry.rule == rule]
+    learned = [entry for entry in entries if entry.event == "learned"][-1]
+    since = entries[entries.index(learned) :]
+    return {
+        "learned_in": learned.batch_id,
+        "pages": learned.pages,
+        "held_out": learned.held_out,
+        "example": learned.example,
+        "checks": sum(entry.pages for entry in since if entry.event == "checked"),
+        "refuted_by": next((entry.example for entry in since if entry.event == "retired"), None),
+    }
+
+
+@rules.command()
+@_site
+@_rule_id
+@no_build_option
+@click.pass_obj
+def pin(home: Home, site: str, rule_id: str, no_build: bool) -> None:
+    """Keep a rule in force, whatever crawls find, then build."""
+    _decide(home, site, rule_id, "pinned", no_build)
+
+
+@rules.command()
+@_site
+@_rule_id
+@no_build_option
+@click.pass_obj
+def ban(home: Home, site: str, rule_id: str, no_build: bool) -> None:
+    """Never use a rule or learn it again, then build, which undoes its merges."""
+    _decide(home, site, rule_id, "banned", no_build)
+
+
+@rules.command()
+@_site
+@_rule_id
+@no_build_option
+@click.pass_obj
+def release(home: Home, site: str, rule_id: str, no_build: bool) -> None:
+    """Take back a pin or a ban, then build."""
+    _decide(home, site, rule_id, "released", no_build)
+
+
+def _decide(home: Home, site: str, rule_id: str, event: "Event", no_build: bool) -> None:
+    from lake import url_rules
+
+    book = url_rules.read_all(home.make().lake).get(site, url_rules.Rulebook())
+    if not (rule := next((rule for rule in book.states if rule.id == rule_id), None)):
+        raise PricelakeError(
+            f"The site {site} has no rule {rule_id}. `pricelake rules` lists them."
+        )
+    url_rules.record(home.lake, site, [url_rules.Entry(rule, event)])
+    click.echo(f"{site} {rule_id} {url_rules.read(home.lake, site).states[rule]}: {rule}")
+    finish(home, build=not no_build)
