@@ -39,6 +39,7 @@ Outcome = Literal[
 """What a request came to. "gone" delists; "forbidden" is what robots.txt or a host rule refused.
 
 A "redirect" has where it ended as its `detail`, and a "listing" its next pages, between spaces.
+An "other" page has a digest of its headings and links, by which its duplicates are known.
 """
 
 FETCHES = pa.schema(

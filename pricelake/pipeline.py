@@ -97,6 +97,17 @@ def validate(home: Home, batch_id: str) -> None:
             f"Batch {batch_id} is held, and the last good data stays: {batch.reason}\n"
             f"If the batch is right after all: pricelake accept {batch_id}"
         )
+    _learn_url_rules(home, batch_id)
+
+
+def _learn_url_rules(home: Home, batch_id: str) -> None:
+    """The crawl counts whether or not anything can be learned from it."""
+    from spiders.url_rules.learning import learn
+
+    try:
+        learn(home.lake, batch_id)
+    except Exception:
+        logger.exception("Could not learn URL rules from %s, so the old ones stay", batch_id)
 
 
 def validate_pending(home: Home) -> list[PricelakeError]:

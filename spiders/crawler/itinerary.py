@@ -4,7 +4,7 @@ from collections import deque
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urljoin, urlsplit
 
-from lake import urls
+from lake import url_rules, urls
 from lake.home import Home
 from spiders.crawler.bulk import Bulk
 from spiders.crawler.conduct.throttle import Pace
@@ -17,6 +17,7 @@ from spiders.crawler.memory import Memory, recall
 from spiders.crawler.routes import Refresh, Search, Walk
 from spiders.crawler.setbacks import Setbacks
 from spiders.crawler.visit import Visit
+from spiders.url_rules.spot_checks import SpotChecks
 
 MIN_SHARE_ON_CARDS = 0.5
 
@@ -25,7 +26,12 @@ class Itinerary:
     def __init__(self, job: Job, logbook: Logbook) -> None:
         self._job, self._logbook = job, logbook
         site = job.site
-        self.links = Links(site)
+        book = url_rules.Rulebook()
+        if not job.is_probe:
+            book = url_rules.read(Home(job.home).lake, site.name)
+        logbook.url_rules_version = book.version
+        self._spot_checks = SpotChecks(book, logbook.note)
+        self.links = Links(site, book.in_force, self._spot_checks.meet)
         self.pace = Pace(site.throttle.delay)
         self.cut = False
         """A request was wanted, and not sent."""
@@ -59,7 +65,11 @@ class Itinerary:
 
     def idle(self) -> None:
         """No request is open. If none is queued either, the route has its last say."""
-        if self._finished or self._leading_open or not self._by_pages or self.frontier.has_next():
+        if self._leading_open or not self._by_pages or self.frontier.has_next():
+            return
+        for url, key in self._spot_checks.due():
+            self.frontier.add(Link(url, key, Rank.PRODUCT), "listed")
+        if self._finished or self.frontier.has_next():
             return
         self._finished = True
         doubtful = self._logbook.gaps or self._setbacks.doubtful or self.frontier.set_aside()[0]
@@ -92,6 +102,7 @@ class Itinerary:
             self._logbook.gap(f"{visit.url}: {visit.found.cut_short}")
         if visit.outcome != "blocked":
             self.route.follow(visit)
+        self._spot_checks.visited(page.url, visit.outcome, visit.detail, visit.found.readings)
         if page.role != "sitemap":
             # A redirect to a page that was already met must not overwrite what that came to.
             end = page.key if visit.outcome == "redirect" else self.links.key(visit.url)

@@ -1,7 +1,7 @@
 """Which links are worth a request, under which address, and how soon."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from lake import urls
 from lake.sites import Site
+from lake.url_rules import Rule, page_key
 from spiders.crawler import traps
 from spiders.crawler.shapes import page_number
 
@@ -56,7 +57,11 @@ def _name(pair: str) -> str:
 
 
 class Links:
-    def __init__(self, site: Site) -> None:
+    def __init__(
+        self, site: Site, rules: Sequence[Rule] = (), meet: Callable[[str], object] = str
+    ) -> None:
+        """`meet` hears of each address worth a request, though `rules` may spare it."""
+        self._rules, self._meet = rules, meet
         named = filter(None, [*site.start_urls, site.bulk_url])
         self.named_hosts = {*site.hosts, *(urls.host(url) or "" for url in named)}
         self._hosts = {_bare(host) for host in self.named_hosts}
@@ -91,9 +96,8 @@ class Links:
                 self._other_prefixes.add(_prefix(target))
 
     def key(self, url: str) -> str:
-        return (
-            self._default_view(urls.normalise(url) or url).partition("://")[2].removeprefix("www.")
-        )
+        address = self._default_view(urls.normalise(url) or url)
+        return page_key(self._rules, address).partition("://")[2].removeprefix("www.")
 
     def shuns(self, url: str) -> bool:
         """Whether it is a trap, or the site file excludes it."""
@@ -109,6 +113,7 @@ class Links:
         url = urls.normalise(href, base)
         if not url or len(url) > urls.MAX_LENGTH or not self.on_site(url) or self._excludes(url):
             return None
+        self._meet(url)
         return Link(url, self.key(url), Rank.CATEGORY)
 
     def on_page(self, document: LexborHTMLParser, url: str) -> Iterator[Link]:
@@ -139,6 +144,7 @@ class Links:
         # A link to a later page carries the listing's own order, which the shop may need.
         onward = (page_number(url) or 0) > from_page
         url = self._default_view(url, keep_order=onward)
+        self._meet(url)
         return Link(url, self.key(url), _rank(url))
 
     def _default_view(self, url: str, *, keep_order: bool = False) -> str:

@@ -33,6 +33,7 @@ class Logbook:
     def __init__(self, tell: Callable[[str], None], writer: BatchWriter | None) -> None:
         self.report = Report()
         self.gaps = 0
+        self.url_rules_version = 0
         self.tell = tell
         self._writer = writer
         self._notes: Counter[str] = Counter()
@@ -118,5 +119,6 @@ class Logbook:
                 blocked=report.blocked,
                 error=report.error,
                 notes=report.notes,
+                url_rules_version=self.url_rules_version,
             )
         return report

@@ -24,6 +24,7 @@ from spiders.crawler.logbook import Logbook, header, shown
 from spiders.crawler.settings import MAX_PAGE_BYTES, MAX_REDIRECTS, MAX_SITEMAP_BYTES
 from spiders.crawler.visit import Visit
 from spiders.extraction import Extraction
+from spiders.url_rules.content import outline
 
 _DOWNLOAD = re.compile(rb"(image|audio|video|font)/|application/(pdf|zip|octet-stream)")
 
@@ -140,6 +141,8 @@ class ShopSpider(Spider):
             "gone": "it says that nothing is there",
             "listing": " ".join(filter(None, (urls.normalise(n, url) for n in found.next_urls))),
         }
+        if found.kind == "other" and found.document and request.meta["page"].role != "bulk":
+            details["other"] = outline(found.document)
         self._close(request, response, found.kind, details.get(found.kind) or None, found)
 
     def _unanswered(self, failure: Failure) -> None:
