@@ -152,15 +152,16 @@ def run(home: Home, port: int, count: int, clients: int) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, nargs="+", default=[100, 1000, 5000])
-    counts, results = parser.parse_args().requests, []
+    parser.add_argument("--clients", type=int, nargs="+", default=[1, 100])
+    options, results = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder:
         fill(home := Home(folder).make())
         with pricelake.connect(home) as warehouse:
             sizes = "SELECT count(DISTINCT product_id) AS products, count(*) AS offers FROM offers"
             print_table(warehouse.sql(sizes))
         with serving(home) as port:
-            for count in counts:
-                for clients in (1, 100):
+            for count in options.requests:
+                for clients in options.clients:
                     results.append(run(home, port, count, clients))
                     print(results[-1], file=sys.stderr)
     print_table(results)

@@ -42,7 +42,7 @@ class PagesPlugin(AirflowPlugin):
             "href": f"{_AIRFLOW_PATH}{PAGES_PATH}/",
             "icon": f"{_AIRFLOW_PATH}{PAGES_PATH}/static/icon.svg",
             "destination": "nav",
-            "nav_top_level": True,
+            "category": "browse",  # At the top level, Airflow 3.3 draws a button that does nothing.
         }
     ]
 

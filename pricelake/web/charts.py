@@ -100,7 +100,7 @@ def _line(name: str, values: Series, scale: _Scale) -> Line:
 def _round_levels(values: list[Decimal]) -> list[Decimal]:
     """A few round numbers that span the values, with a little air above and below."""
     low, high = min(values), max(values)
-    air = max((high - low) / 20, high / 200)
+    air = max((high - low) / 20, high / 50)
     rough = (high - low + 2 * air) / 7
     steps = (Decimal(times).scaleb(rough.adjusted()) for times in (1, 2, 5, 10))
     step = next(step for step in steps if step >= rough)

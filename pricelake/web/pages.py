@@ -144,9 +144,10 @@ def batches_page(
 
 
 @routes.get("/data-docs/sites/{site}/{batch_id}.html")
-def report_page(request: Request, batch_id: str) -> Response:
-    lake, key = request.app.state.published.home.lake, batches.key(batch_id, "report.html")
-    if not lake.exists(key):
+def report_page(request: Request, warehouse: Current, site: str, batch_id: str) -> Response:
+    lake = request.app.state.published.home.lake
+    known = warehouse.sql("FROM batches WHERE site = ? AND batch_id = ?", [site, batch_id])
+    if not (known and lake.exists(key := batches.key(batch_id, "report.html"))):
         raise NotFound(f"There is no report on batch {batch_id}.")
     return HTMLResponse(lake.read(key), headers={"Content-Security-Policy": _REPORT_POLICY})
 

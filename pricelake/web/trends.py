@@ -1,6 +1,6 @@
 """How prices move: the index, the biggest movers, and discounts real and claimed."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from enum import IntEnum
 
@@ -13,6 +13,7 @@ from pricelake.web.rows import Asked, Listing, Paging, Rows, select, select_page
 MAX_DAYS = 3660
 MAX_CATEGORY = 1000
 MAX_CATEGORIES = 200
+_MAX_HELD_DAYS = 31
 
 
 class Period(IntEnum):
@@ -90,10 +91,15 @@ def read_index(warehouse: Warehouse, asked: IndexAsked) -> Index:
 
 
 def index_chart(index: Index) -> Chart | None:
+    """A level holds until the next, or a shop that is read weekly would be a row of dots."""
     by_site: dict[str, dict[date, Decimal]] = {}
     for level in index.levels:
         if level.geks is not None:
-            by_site.setdefault(level.site, {})[level.day] = Decimal(f"{level.geks:.1f}")
+            days = by_site.setdefault(level.site, {})
+            before = next(reversed(days), level.day)
+            if (unread := (level.day - before).days) <= _MAX_HELD_DAYS:
+                days |= {before + timedelta(n): days[before] for n in range(1, unread)}
+            days[level.day] = Decimal(f"{level.geks:.1f}")
     return step_chart({site: days for site, days in by_site.items() if len(days) > 1})
 
 

@@ -11,12 +11,14 @@ from datetime import UTC, datetime
 import httpx
 import psutil
 import pytest
+from playwright.sync_api import expect
 
 import pricelake
 from lake import batches
 from lake.home import Home
 from pricelake.demo.catalogue import PRODUCTS, SHOPS
 from pricelake.launcher.environment import password
+from tests.browser import chromium, tab
 
 SITE = SHOPS[0].site
 
@@ -80,9 +82,22 @@ def demo(tmp_path_factory):
     return home, done.stdout
 
 
+@pytest.fixture(scope="module")
+def api(demo):
+    """Airflow on the demo's home, where one site's next crawl will be far too small."""
+    home, _ = demo
+    site_file = home.sites / f"{SITE}.yaml"
+    text = re.sub(r"schedule: .*", "schedule: {end: 2020-01-01}", site_file.read_text())
+    site_file.write_text(text + "\nexclude: ['page=', /category/]\n")
+    with airflow_up(home) as api:
+        yield api
+
+
 def test_the_demo_joins_three_crawls_to_their_history(demo):
     home, printed = demo
-    assert all(words in printed for words in ("made-up history", "Headphones", "Try next"))
+    assert all(
+        words in printed for words in ("made-up history", "Headphones", "Try next", " serve ")
+    )
     assert sql(home, "SELECT DISTINCT status FROM batches") == [("published",)]
     assert sql(home, "SELECT count(*) FROM products") == [(len(PRODUCTS),)]
     crawled = sql(
@@ -99,28 +114,58 @@ def test_the_demo_joins_three_crawls_to_their_history(demo):
     )
 
 
-def test_a_held_batch_fails_its_run_shows_in_the_warehouse_and_can_be_accepted(demo):
+def test_a_held_batch_fails_its_run_shows_in_the_warehouse_and_can_be_accepted(demo, api):
     home, _ = demo
-    site_file = home.sites / f"{SITE}.yaml"
-    text = re.sub(r"schedule: .*", "schedule: {end: 2020-01-01}", site_file.read_text())
-    site_file.write_text(text + "\nexclude: ['page=', /category/]\n")
     status = "SELECT status FROM batches WHERE batch_id = ?"
+    (home.sites / "added.yaml").write_text((home.sites / f"{SITE}.yaml").read_text())
+    (home.sites / "broken.yaml").write_text("start_url: []")
+    run = run_dag(api, f"crawl_{SITE}", full=True)
+    assert api.get(run).json()["state"] == "failed"
+    validate = api.get(f"{run}/taskInstances/validate").json()
+    assert (validate["state"], validate["try_number"]) == ("failed", 1)
+    assert "far smaller" in api.get(f"{run}/taskInstances/validate/logs/1").text
 
-    with airflow_up(home) as api:
-        (home.sites / "added.yaml").write_text(text)
-        (home.sites / "broken.yaml").write_text("start_url: []")
-        run = run_dag(api, f"crawl_{SITE}", full=True)
-        assert api.get(run).json()["state"] == "failed"
-        validate = api.get(f"{run}/taskInstances/validate").json()
-        assert (validate["state"], validate["try_number"]) == ("failed", 1)
-        assert "far smaller" in api.get(f"{run}/taskInstances/validate/logs/1").text
+    held = batches.catalogue(home.lake, SITE)[-1].id
+    assert until(lambda: sql(home, status, held)) == [("held",)]
+    assert api.get(run_dag(api, "build_warehouse", accept=held)).json()["state"] == "success"
+    assert sql(home, status, held) == [("published",)]
 
-        held = batches.catalogue(home.lake, SITE)[-1].id
-        assert until(lambda: sql(home, status, held)) == [("held",)]
-        assert api.get(run_dag(api, "build_warehouse", accept=held)).json()["state"] == "success"
-        assert sql(home, status, held) == [("published",)]
+    until(lambda: api.get("dags/crawl_added").is_success)
+    assert not api.get("dags/crawl_added").json()["is_paused"]
+    [error] = until(lambda: api.get("importErrors").json()["import_errors"])
+    assert "Did you mean 'start_urls'?" in error["stack_trace"]
 
-        until(lambda: api.get("dags/crawl_added").is_success)
-        assert not api.get("dags/crawl_added").json()["is_paused"]
-        [error] = until(lambda: api.get("importErrors").json()["import_errors"])
-        assert "Did you mean 'start_urls'?" in error["stack_trace"]
+
+def test_the_pages_refuse_a_request_without_a_login(demo, api):
+    batch_id = batches.catalogue(demo[0].lake, SITE)[0].id
+    report = f"data-docs/sites/{SITE}/{batch_id}.html"
+    with httpx.Client(timeout=60, trust_env=False) as anonymous:
+        for path in ("", "api/search?q=kettle", "api/openapi.json", "static/icon.svg", report):
+            url = api.base_url.join(f"/pricelake/{path}")
+            assert api.get(url).status_code == 200
+            assert anonymous.get(url).status_code == 401
+            assert anonymous.get(url, headers={"Authorization": "Bearer no"}).status_code == 403
+
+
+def test_a_browser_logs_in_and_reaches_the_pages_from_the_menu(demo, api):
+    origin = str(api.base_url.join("/")).rstrip("/")
+    with chromium() as browser, tab(browser, origin) as page:
+        page.goto("/pricelake/sites")
+        page.locator("[name=username]").fill("admin")
+        page.locator("[name=password]").fill(password(demo[0]))
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name=SITE).click()
+        page.get_by_role("link", name="Report").first.click()
+        expect(page.get_by_role("heading", name="The gate")).to_be_visible()
+
+        page.goto("/")
+        page.get_by_role("button", name="Browse").first.click()
+        with page.context.expect_page() as opened:
+            page.get_by_role("menuitem", name="Prices").click()
+        prices = opened.value
+        prices.wait_for_load_state()
+        prices.get_by_role("combobox").fill("headph")
+        prices.get_by_role("option").first.click()
+        prices.locator(".result .name").first.click()
+        expect(prices).to_have_url(re.compile(r"/pricelake/products/\d+$"))
+        expect(prices.locator(".plot .line").first).to_have_css("fill", "none")

@@ -97,6 +97,12 @@ def test_the_schema_types_every_reply_and_no_viewer_is_served(web):
     assert [web.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
 
 
+def test_a_batch_without_a_report_is_not_found(web):
+    [failed] = web.get("/api/batches?site=delta").json()["rows"]
+    for batch_id in (failed["batch_id"], failed["batch_id"] + "a" * 300, ".."):
+        assert web.get(f"/data-docs/sites/delta/{batch_id}.html").status_code == 404
+
+
 def test_on_loopback_it_answers_only_to_loopback_names(web):
     assert web.get("/", headers={"Host": "localhost"}).status_code == 200
     assert web.get("/", headers={"Host": "other.example"}).status_code == 400

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pricelake.web.charts import MAX_LINES, step_chart
+from pricelake.web.trends import Index, Level, index_chart
 
 START = date(2025, 1, 1)
 PRICES = st.decimals(min_value="0.0001", max_value=10**13, places=4)
@@ -17,6 +18,16 @@ def test_a_line_steps_at_a_change_and_breaks_at_a_gap():
     heights = {level: y for y, level in chart.y_ticks}
     low, high = heights[10], heights[20]
     assert chart.lines[0].path == f"M0.0 {low}H25.0V{high}H50.0M75.0 {high}H100.0"
+
+
+def test_the_index_holds_over_a_week_but_not_over_a_season():
+    levels = [
+        Level(site="shop", day=START + timedelta(n), value=geks, geks=geks)
+        for n, geks in [(0, 100), (7, 90), (97, 95)]
+    ]
+    spells = index_chart(Index(levels=levels, categories=[])).spells
+    held = [((spell.last - spell.first).days + 1, *spell.values) for spell in spells]
+    assert held == [(7, 100), (1, 90), (89, None), (1, 95)]
 
 
 @given(st.dictionaries(st.text(max_size=2), SERIES, max_size=8))
