@@ -89,4 +89,6 @@ def _site_by_site(rule: type) -> type:
         async def process_exception(self, request: Request, exception: Exception) -> Any:
             return await apply("process_exception", request, exception)
 
+    # Of middlewares with one name, Scrapy would keep only the last.
+    SiteBySite.__qualname__ += rule.__name__
     return SiteBySite

@@ -49,9 +49,7 @@ class Page:
         title = [node.text() for node in document.css("title")]
         words = [node.attributes.get("content") for node in document.css("meta[name=description]")]
         words += [node.text(separator=" ") for node in document.css("body")]
-        page = cls(
-            url, _label(*title), _label(*words, limit=MAX_TEXT), [], kind=kind
-        )
+        page = cls(url, _label(*title), _label(*words, limit=MAX_TEXT), [], kind=kind)
         for link in _links(url, document):
             (page.own_links if site_of(link.url) == page.site else page.links).append(link)
         return page

@@ -14,6 +14,8 @@ from spiders.url_classes import Patterns
 MAX_PAGES = 60
 MAX_FORMS = 10
 MAX_CITATIONS = 20
+WORDY = 5
+"""So many words around a link say what its site is about."""
 PAGES_OFF_TOPIC = 3
 PATIENCE_WITHOUT_FORM, PATIENCE_WITH_FORM = 30, 6
 """How many pages in a row may show no new form and no new site."""
@@ -103,9 +105,11 @@ class Prospect:
             return 0
         if not (self.is_relevant or self.is_seed):
             # A second look, for a home page that says little, once nothing better is left.
-            return 0 if self.visits >= PAGES_OFF_TOPIC else 0.01 + strength(self.content) / 4
-        interest = max(strength(self.content), 0.5 * self.is_seed)
-        return interest / (2 if self.forms else 1) / (1 + (self.fruitless + self.visits / 2) / 10)
+            return 0 if self.visits >= PAGES_OFF_TOPIC else 0.01 + strength(self.content) ** 2 / 4
+        interest = max(strength(self.content) ** 2, 0.5 * self.is_seed)
+        if self.forms:  # What is left to find there is links to other sites.
+            return interest / 2 / (1 + self.fruitless / 2 + self.visits / 20)
+        return interest / (1 + self.fruitless / 20 + self.visits / 40)
 
     def _promise(self) -> float:
         if self.earlier:
@@ -117,7 +121,9 @@ class Prospect:
         doubt = 1 - 0.7 * strength(self.described)
         for quality in voices.values():
             doubt *= 1 - quality / 2
-        return max(0.02, 1 - doubt)
+        is_described = any(len(link.terms) >= WORDY for link in self.citations.values())
+        is_about_else = is_described and self.described < RELEVANT
+        return max(0.02, (1 - doubt) / (3 if is_about_else else 1))
 
     def _count(self, times: int) -> None:
         """Enter its verdict with the pages that link to it, or take it back: the reverse search."""

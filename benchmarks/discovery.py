@@ -1,0 +1,67 @@
+"""Relevant search forms found by discovery, and by breadth-first crawling with the same budget.
+
+`python -m benchmarks.discovery [--budget N] [--delay SECONDS] [WEB]...`, where each number makes
+another web. Webs under 100 are for trying changes on, and are not reported.
+"""
+
+import argparse
+import tempfile
+from collections import deque
+
+from selectolax.lexbor import LexborHTMLParser
+
+from benchmarks.discovery_web import TRADES, Shop, local_web
+from lake import urls
+from lake.home import Home
+from spiders import discovery
+from spiders.discovery.pages import Page
+from spiders.forms import search_forms
+
+SEEDS = 2
+
+
+def breadth_first(shops: list[Shop], seeds: list[str], budget: int) -> set[str]:
+    """The shops whose search form it meets. It too pays for each robots.txt."""
+    pages = {shop.url + path[1:]: html for shop in shops for path, html in shop.pages.items()}
+    queue, seen, met, found = deque(seeds), set(seeds), set(), set()
+    while queue:
+        site = urls.absolute("/", url := queue.popleft()) or ""
+        if (budget := budget - 1 - (site not in met)) < 0:
+            break
+        met.add(site)
+        if search_forms(pages[url], url):
+            found.add(site)
+        page = Page.read(url, LexborHTMLParser(pages[url]))
+        new = [link.url for link in page.own_links + page.links if link.url not in seen]
+        seen.update(new)
+        queue.extend(new)
+    return found
+
+
+def compare(web: int, budget: int, delay: float) -> tuple[int, int]:
+    trade = list(TRADES)[web % len(TRADES)]
+    with local_web(web) as shops, tempfile.TemporaryDirectory() as folder:
+        relevant = [shop.url for shop in shops if shop.trade == trade]
+        seeds, home = relevant[:SEEDS], Home(folder)
+        run_id = discovery.discover(home, seeds=seeds, topic=trade, budget=budget, delay=delay)
+        ranked = discovery.candidates(home, run_id)
+        ours = len({site["url"] for site in ranked if site["search_forms"]} & {*relevant})
+        theirs = len(breadth_first(shops, seeds, budget) & {*relevant})
+        read = [site["url"] in relevant for site in ranked]
+        print(
+            f"web {web}, {trade}: {ours} of {len(relevant)} forms in "
+            f"{sum(shop.requests for shop in shops)} requests, breadth-first {theirs}; "
+            f"{sum(read[: sum(read)])} of the {sum(read)} relevant sites read rank above the rest"
+        )
+    return ours, theirs
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("webs", nargs="*", type=int, default=range(100, 110))
+    parser.add_argument("--budget", type=int, default=300)
+    parser.add_argument("--delay", type=float, default=0)
+    asked = parser.parse_args()
+    counts = [compare(web, asked.budget, asked.delay) for web in asked.webs]
+    ours, theirs = map(sum, zip(*counts, strict=True))
+    print(f"in all: {ours} against {theirs}, {ours / max(theirs, 1):.1f} times as many")
