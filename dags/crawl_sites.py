@@ -1,10 +1,19 @@
 """One DAG for each site file: crawl, validate, and tell the build DAG."""
 
+import os
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from textwrap import indent
 
-from airflow.sdk import DAG, Asset, Param, get_current_context, get_parsing_context, task
+from airflow.sdk import (
+    DAG,
+    Asset,
+    Connection,
+    Param,
+    get_current_context,
+    get_parsing_context,
+    task,
+)
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 from pricelake_timetable import SiteTimetable
 
@@ -27,6 +36,14 @@ Crawls **{site}** and checks the batch. `{build}` then publishes it. The crawl s
 """
 
 
+def hand_on_secrets(site: Site) -> None:
+    """Only a task can read a connection, and its environment ends with it."""
+    for secret in site.secrets.values():
+        if secret.connection:
+            connection = Connection.get(secret.connection)
+            os.environ[secret.handed_as] = getattr(connection, secret.field) or ""
+
+
 def crawl_dag(home: Home, site: Site) -> DAG:
     @task(pool=names.CRAWL_POOL, execution_timeout=timedelta(days=2))
     def crawl() -> str:
@@ -37,6 +54,7 @@ def crawl_dag(home: Home, site: Site) -> DAG:
         is_scheduled = context["dag_run"].run_type == "scheduled" and context["ti"].try_number == 1
         if is_scheduled and not site.schedule.allows(datetime.now(UTC)):
             raise AirflowSkipException(f"It is too late for this run: {site.schedule}.")
+        hand_on_secrets(site)
         return pipeline.crawl(home, site.name, full=context["params"]["full"])
 
     # Ahead of waiting crawls, so that a finished one is published without delay.

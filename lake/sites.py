@@ -10,9 +10,9 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from lake import urls, yaml_file
 from lake.errors import PricelakeError
+from lake.flow import Function, Login, Secret, Steps, Variable, offer_field
 from lake.home import Home
 from lake.money import CURRENCIES
-from lake.offer import OFFER_FIELDS
 from lake.schedule import Schedule
 from lake.yaml_file import Section
 
@@ -63,12 +63,6 @@ def _country(code: str) -> str:
     if not code.isalpha() or code.upper() not in Locale("en").territories:
         raise ValueError(f"{code!r} is not an ISO 3166 code. Write one such as US or DE.")
     return code.upper()
-
-
-def _field(name: str) -> str:
-    if name not in OFFER_FIELDS:
-        raise ValueError(f"not a field of an offer. Use one of: {', '.join(OFFER_FIELDS)}.")
-    return name
 
 
 Currency = Annotated[str, AfterValidator(_currency)]
@@ -142,6 +136,8 @@ class Gate(Section):
 
 
 class Site(Section):
+    long_keys = ("flow", "login", "secrets", "functions")
+
     name: Annotated[str, AfterValidator(site_name)] = Field(exclude=True)
     start_urls: list[Annotated[str, AfterValidator(_start_url)]] = Field(
         description="List where to start, such as `start_urls: [https://shop.example/]`."
@@ -150,7 +146,7 @@ class Site(Section):
         default=None, description="Give the address of the shop's feed or list of products."
     )
     queries: list[Annotated[str, AfterValidator(_query)]] = Field(
-        default=[], description="List what to search a marketplace for, such as [usb hub]."
+        default=[], description="List what to search for, such as [usb hub]."
     )
     hosts: list[Annotated[str, AfterValidator(_host)]] = Field(
         default=[], description="List the shop's other hosts, such as [outlet.shop.example]."
@@ -169,13 +165,34 @@ class Site(Section):
     tax_included: bool | None = Field(default=None, description="Write true or false.")
     throttle: Throttle = Field(default=Throttle(), description="Write `throttle: {delay: 1}`.")
     refresh: Refresh = Field(default=Refresh(), description="Write `refresh: {walk_days: 7}`.")
-    fields: dict[Annotated[str, AfterValidator(_field)], Selector] = Field(
+    fields: dict[Annotated[str, AfterValidator(offer_field)], Selector] = Field(
         default={}, description='Map fields to selectors, such as `price: {css: ".price"}`.'
     )
     schedule: Schedule = Field(
         default=Schedule(), description='Write `schedule: {cron: "0 6 * * *"}` or `{every: 6h}`.'
     )
     gate: Gate = Field(default=Gate(), description="Write `gate: {price_ratio: [0.5, 2]}`.")
+    render: bool = Field(default=False, description="Write true or false.")
+    flow: Steps = Field(default=[], description="List steps, such as `- get: /offers`.")
+    login: Login | None = Field(default=None, description="Give its `steps` and `lapsed`.")
+    secrets: dict[Variable, Secret] = Field(
+        default={}, description="Write `secrets: {password: {env: SHOP_PASSWORD}}`."
+    )
+    functions: dict[Variable, Function] = Field(
+        default={}, description='Write `functions: {net: "function($p) { $p div 1.19 }"}`.'
+    )
+    whole_shop: bool = Field(default=False, description="Write true or false.")
+
+    @model_validator(mode="after")
+    def _fits_its_flow(self) -> Self:
+        for key in ("login", "secrets", "functions", "whole_shop"):
+            if getattr(self, key) and not self.flow:
+                raise ValueError(f"`{key}` is for a flow. Add `flow`, or remove it.")
+        if self.flow and self.bulk_url:
+            raise ValueError("a crawl follows `flow` or reads `bulk_url`. Remove one.")
+        if self.whole_shop and self.queries:
+            raise ValueError("a search does not show the whole shop. Remove `whole_shop`.")
+        return self
 
 
 def site_files(home: Home) -> dict[str, Path]:

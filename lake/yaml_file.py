@@ -1,33 +1,53 @@
 """YAML files that people write, read into models. Each mistake names its file, key and fix."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode
 
 from lake.errors import PricelakeError
 
 MAX_BYTES = 256 << 10
 
 
+class _Located(dict[Any, Any]):
+    lines: dict[str, int]
+    """The line of each key."""
+
+
+class _Constructor(SafeConstructor):
+    def located(self, node: MappingNode) -> Iterator[_Located]:
+        yield (mapping := _Located())
+        mapping.update(self.construct_mapping(node))
+        mapping.lines = {str(key.value): key.start_mark.line + 1 for key, _ in node.value}
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:map", _Constructor.located)
+
+
 class Section(BaseModel):
     """A mapping with known keys. A field's description is the fix that its errors show."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    long_keys: ClassVar[tuple[str, ...]] = ()
+    """Under these, a path of keys is hard to follow, so a mistake also names its line."""
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
+        known = {field.alias or name: field for name, field in cls.model_fields.items()}
         for key in given:
-            if key not in cls.model_fields:
-                near = difflib.get_close_matches(str(key), cls.model_fields, 1)
-                keys = ", ".join(name for name, f in cls.model_fields.items() if not f.exclude)
+            if key not in known:
+                near = difflib.get_close_matches(str(key), known, 1)
+                keys = ", ".join(name for name, field in known.items() if not field.exclude)
                 fix = f"Did you mean {near[0]!r}?" if near else f"The keys here are: {keys}."
                 raise ValueError(f"unknown key {key!r}. {fix}")
         return {key: value for key, value in given.items() if value is not None}
@@ -37,24 +57,43 @@ Model = TypeVar("Model", bound=Section)
 
 
 def load(path: Path, model: type[Model], **known: object) -> Model:
+    yaml = YAML(typ="safe")
+    yaml.Constructor = _Constructor
     try:
         if path.stat().st_size > MAX_BYTES:
             raise PricelakeError(f"{path}: larger than the limit of {MAX_BYTES >> 10} KB.")
         with path.open("rb") as source:
-            content = YAML(typ="safe").load(source) or {}
+            content = yaml.load(source) or {}
     except (OSError, YAMLError, ValueError, RecursionError) as error:
         raise PricelakeError(f"{path}: cannot be read as YAML: {error}") from error
     if not isinstance(content, dict):
         raise PricelakeError(f"{path}: expected lines of the form `key: value`.")
-    return check(str(path), model, content | known)
+    content.update(known)
+    return check(str(path), model, content)
 
 
 def check(where: str, model: type[Model], content: Mapping[str, object]) -> Model:
     try:
         return model.model_validate(content)
     except ValidationError as error:
-        mistakes = [f"{where}: {_explain(model, mistake)}" for mistake in error.errors()]
+        mistakes = [
+            f"{where}{_line(model, content, mistake['loc'])}: {_explain(model, mistake)}"
+            for mistake in error.errors()
+        ]
         raise PricelakeError("\n".join(mistakes)) from None
+
+
+def _line(model: type[Section], content: Any, path: tuple[str | int, ...]) -> str:
+    if not path or path[0] not in model.long_keys:
+        return ""
+    line = None
+    for step in path:
+        if isinstance(content, _Located) and step in content:
+            line, content = content.lines.get(str(step), line), content[step]
+        elif isinstance(content, list) and isinstance(step, int) and step < len(content):
+            content = content[step]
+            line = min(getattr(content, "lines", {}).values(), default=line)
+    return f", line {line}" if line else ""
 
 
 def _explain(model: Any, mistake: Mapping[str, Any]) -> str:

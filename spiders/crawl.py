@@ -1,6 +1,7 @@
 """Crawl one site into a batch."""
 
 import logging
+from collections.abc import Sequence
 
 from lake import batches, watchlist
 from lake.batch_writer import BatchWriter
@@ -10,6 +11,8 @@ from lake.sites import Site, load_site
 from spiders.crawler import process
 from spiders.crawler.job import Job, Report
 from spiders.crawler.searches import is_confined, with_searches
+from spiders.flows import browser
+from spiders.flows.job import run_flow
 
 logger = logging.getLogger(__name__)
 
@@ -17,18 +20,24 @@ logger = logging.getLogger(__name__)
 def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
     """Return the batch's id, also when the crawl went wrong: its manifest then says why.
 
-    `full` asks for a walk of the whole site, where a refresh would do. A marketplace is also
-    searched for what is on the watchlist.
+    `full` asks for a walk of the whole site, where a refresh would do. A marketplace, or a
+    flow's shop, is also searched for what is on the watchlist.
     """
     site = load_site(home, site_name)
     if not site.start_urls:
         raise PricelakeError(f"The site {site.name} has no `start_urls` to crawl. List one.")
     lake = home.lake  # A mistake in the settings shows here, not as a crash of the crawler.
-    site = with_searches(home, site, [watch.query for watch in watchlist.watches(lake)])
+    watched = [watch.query for watch in watchlist.watches(lake)]
+    if not site.flow:
+        site = with_searches(home, site, watched)
+    browser.check(site)
     batch_id = batches.new_batch_id(site.name)
     logger.info("%s: crawling %s", site.name, ", ".join(site.start_urls))
     try:
-        report = process.run(Job(home.path, site, batch_id, full, is_confined(home, site)))
+        if site.flow:
+            report = run_flow(home, site, batch_id, watched, full=full)
+        else:
+            report = process.run(Job(home.path, site, batch_id, full, is_confined(home, site)))
     except process.Crashed as crash:
         report = Report(error=str(crash))
         BatchWriter(lake, site, batch_id).commit(
@@ -43,8 +52,26 @@ def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
     return batch_id
 
 
+def trace(home: Home, site_name: str, queries: Sequence[str], max_pages: int) -> Report:
+    """Run a site's flow, logging each step, and write nothing. `queries` replace the usual."""
+    site = load_site(home, site_name)
+    if not (site.flow and site.start_urls):
+        raise PricelakeError(
+            f"The site {site.name} has no `flow` and `start_urls` to trace. "
+            "`pricelake extract URL` shows how one page is read."
+        )
+    browser.check(site)
+    watched = [] if queries else [watch.query for watch in watchlist.watches(home.lake)]
+    site = site.model_copy(update={"queries": queries or site.queries, "max_pages": max_pages})
+    try:
+        return run_flow(home, site, watched=watched, trace=True)
+    except process.Crashed as crash:
+        return Report(error=str(crash))
+
+
 def fetch(home: Home, site: Site, url: str) -> tuple[str, str | None, bytes]:
     """One page, by the crawler's conduct: its final address, its content type and its body."""
+    browser.check(site)
     alone = site.model_copy(update={"start_urls": [url], "bulk_url": None})
     try:
         report = process.run(Job(home.path, alone, None, glance=True))

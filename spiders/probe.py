@@ -11,19 +11,27 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from babel import Locale, UnknownLocaleError
+from parsel import Selector
+from ruamel.yaml import YAML
+from w3lib.encoding import html_to_unicode
 
 from lake import urls, yaml_file
 from lake.errors import PricelakeError
 from lake.home import Home
 from lake.offer import Offer
 from lake.sites import Site, site_files
+from spiders.crawl import fetch
 from spiders.crawler import process
 from spiders.crawler.job import Job, Report
-from spiders.crawler.searches import is_confined, with_searches
+from spiders.crawler.searches import has_search_reader, is_confined, with_searches
+from spiders.flows import browser
+from spiders.flows.job import run_flow
 
 logger = logging.getLogger(__name__)
 
 BUDGET = 30
+FLOW_BUDGET = 8
+SAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,7 @@ def add_site(
     currency: str | None = None,
     delay: float | None = None,
     queries: Iterable[str] = (),
+    render: bool = False,
 ) -> Added:
     """Write HOME/sites/NAME.yaml. It never overwrites a file, and the lake is not touched."""
     url = _with_scheme(url.strip())
@@ -52,6 +61,7 @@ def add_site(
         "start_urls": [url],
         "queries": list(queries),
         "currency": currency,
+        "render": render,
         "throttle": {"delay": delay},
         "max_pages": BUDGET,
     }
@@ -59,29 +69,53 @@ def add_site(
     path = home.make().sites / f"{site.name}.yaml"
     if taken := site_files(home).get(site.name):
         raise _taken(taken)
-    report = _probe(home, with_searches(home, site))
+    browser.check(site)
+    flow, language = "", None
+    if site.queries and not has_search_reader(home, url):
+        flow, language = _search_flow(home, site)
+        given |= YAML(typ="safe").load(flow) | {"max_pages": FLOW_BUDGET}
+        site = yaml_file.check("Cannot add the site", Site, given)
+    report = _probe(home, site if flow else with_searches(home, site))
+    locale = _locale(language or report.language)
     currencies = Counter(offer.currency for offer in report.samples if offer.currency)
     currency = site.currency or next((code for code, _ in currencies.most_common()), None)
     try:
         with path.open("x", encoding="utf-8") as file:
-            file.write(_site_file(site, currency, _locale(report.language), report.bulk_url))
+            file.write(_site_file(site, currency, locale, report.bulk_url, flow))
     except FileExistsError:
         raise _taken(path) from None
     except OSError as error:
         raise PricelakeError(f"Cannot write {path}: {error.strerror}.") from error
     advice = _advice(report, currency, path)
+    if flow and not report.samples:
+        advice = f"The search found no offer. `pricelake trace {site.name}` shows each step."
     if is_confined(home, site) and not (report.samples or site.queries):
         advice = (
             f"A marketplace is not crawled whole. List what to search for as `queries` in {path}."
         )
-    return Added(site.name, path, report.samples, advice)
+    return Added(site.name, path, report.samples[:SAMPLES] if flow else report.samples, advice)
+
+
+def _search_flow(home: Home, site: Site) -> tuple[str, str | None]:
+    """The flow through the start page's search form, and the language that the page declares."""
+    from spiders.flows.search_flow import search_flow
+
+    url, content_type, body = fetch(home, site, site.start_urls[0])
+    html = html_to_unicode(content_type, body)[1]
+    if not (flow := search_flow(html, url)):
+        raise PricelakeError(
+            f"{url} has no search form, so no site was added. Give a page that has one, try "
+            "--render if scripts make it, or leave out --query to crawl the whole shop."
+        )
+    return flow, Selector(html, type="html").css("html::attr(lang)").get()
 
 
 def _probe(home: Home, site: Site) -> Report:
     home.settings  # noqa: B018  A mistake in them shows here, not as a crash of the crawler.
     logger.info("%s: probing %s, with up to %d requests", site.name, site.start_urls[0], BUDGET)
     try:
-        report = process.run(Job(home.path, site, batch_id=None, confined=is_confined(home, site)))
+        job = Job(home.path, site, batch_id=None, confined=is_confined(home, site))
+        report = run_flow(home, site) if site.flow else process.run(job)
     except process.Crashed as crash:
         report = Report(error=str(crash))
     if report.blocked:
@@ -134,12 +168,14 @@ def _advice(report: Report, currency: str | None, path: Path) -> str | None:
     return None if currency else f"The pages name no currency. Set `currency` in {path}."
 
 
-def _site_file(site: Site, currency: str | None, locale: str | None, bulk_url: str | None) -> str:
+def _site_file(
+    site: Site, currency: str | None, locale: str | None, bulk_url: str | None, flow: str
+) -> str:
     # JSON strings are YAML too, and quoting keeps a locale such as "no" from being a boolean.
     def key(name: str, value: str | None, example: str) -> str:
         return f"{name}: {json.dumps(value)}" if value else f"# {name}: {example}"
 
-    found = {"bulk_url": bulk_url, "queries": site.queries}
+    found = {"bulk_url": bulk_url, "queries": site.queries, "render": site.render}
     sources = "".join(
         f"{name}: {json.dumps(value, ensure_ascii=False)}\n"
         for name, value in found.items()
@@ -152,7 +188,7 @@ start_urls:
 {key("locale", locale, "en_US")}  # How the shop writes amounts.
 throttle:
   delay: {site.throttle.delay:g}  # Seconds between requests.
-
+{flow}
 # schedule: {{cron: "0 6 * * *", timezone: UTC}}
 # exclude: ["/blog/"]  # Regular expressions for addresses to leave alone.
 # fields:  # Selectors, needed only where a product page is misread.

@@ -10,6 +10,7 @@ import duckdb
 from lake import batches, replies
 from lake.batch_writer import BatchWriter
 from lake.batches import Batch, Manifest
+from lake.flow import EXTRACTOR
 from lake.home import Home
 from lake.schema import OBSERVATIONS, Outcome
 from lake.sites import Site, site_or_default
@@ -24,7 +25,7 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
     Validate each before taking the next, so that the gate compares it with corrected history.
     """
     site = site_or_default(home, site_name)
-    same = expired = corrected = 0
+    same = expired = corrected = typed = 0
     for versions in _crawls(home, site_name):
         crawl = versions[0].manifest
         standing = [batch for batch in versions if batch.status in ("published", "held", "pending")]
@@ -34,6 +35,8 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
             continue
         if not replies.are_kept(home.lake, crawl):
             expired += 1
+        elif _has_typed_offers(home, crawl):
+            typed += 1
         elif batch_id := _correct(home, site, versions, standing[-1].manifest):
             corrected += 1
             yield batch_id
@@ -43,6 +46,15 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
         "%s: crawls that now read otherwise: %d; the same: %d; past keep_replies_days: %d",
         *(site_name, corrected, same, expired),
     )
+    if typed:
+        logger.info("%s: crawls left as they are, for a flow's `offer` steps: %d", site_name, typed)
+
+
+def _has_typed_offers(home: Home, crawl: Manifest) -> bool:
+    """These hang on a flow's variables and earlier pages, so no reader could make them again."""
+    with duckdb.connect() as db:
+        rows = home.lake.scan(db, crawl.files("observations"), OBSERVATIONS)
+        return bool(rows.filter(f"extractor = '{EXTRACTOR}'").limit(1).fetchall())
 
 
 def _crawls(home: Home, site_name: str) -> list[list[Batch]]:

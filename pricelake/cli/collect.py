@@ -30,8 +30,9 @@ no_build_option = click.option("--no-build", is_flag=True, help="Leave the wareh
     "queries",
     multiple=True,
     metavar="WORDS",
-    help="Track a marketplace's results for these words. May be repeated.",
+    help="Track the shop's search results for these words. May be repeated.",
 )
+@click.option("--render", is_flag=True, help="Run the pages' scripts, in Chromium.")
 @click.pass_obj
 def add(home: Home, /, url: str, **options: Any) -> None:
     """Probe a shop, write its site file and show a few offers."""
@@ -68,6 +69,24 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
         except PricelakeError as error:
             problems.append(error)
     finish(home, problems, build=not no_build)
+
+
+@commands.command()
+@click.argument("site")
+@click.option(
+    "--query", "queries", multiple=True, metavar="WORDS", help="In place of the usual queries."
+)
+@click.option("--max-pages", default=30, type=click.IntRange(1), help="Requests. Default: 30.")
+@click.pass_obj
+def trace(home: Home, site: str, queries: tuple[str, ...], max_pages: int) -> None:
+    """Run a site's flow step by step, and write nothing."""
+    from spiders.crawl import trace
+
+    report = trace(home, site, queries, max_pages)
+    terminal.print_offers(report.samples)
+    click.echo("\n".join([str(report), *report.notes]))
+    if fault := report.error or report.blocked:
+        raise PricelakeError(f"The trace stopped: {fault}")
 
 
 def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:

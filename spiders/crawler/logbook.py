@@ -30,12 +30,17 @@ def shown(url: str) -> str:
 
 
 class Logbook:
-    def __init__(self, tell: Callable[[str], None], writer: BatchWriter | None) -> None:
+    def __init__(
+        self,
+        tell: Callable[[str], None],
+        writer: BatchWriter | None,
+        hide: Callable[[str], str] = str,
+    ) -> None:
+        """`hide` takes secrets out of all that is told or logged, but for replies and readings."""
         self.report = Report()
         self.gaps = 0
         self.url_rules_version = 0
-        self.tell = tell
-        self._writer = writer
+        self._tell, self._writer, self._hide = tell, writer, hide
         self._notes: Counter[str] = Counter()
         self._told_at = time.monotonic()
 
@@ -43,18 +48,22 @@ class Logbook:
     def stopped(self) -> bool:
         return bool(self.report.blocked or self.report.error)
 
+    def tell(self, what: str) -> None:
+        self._tell(self._hide(what))
+
     def block(self, why: str) -> None:
         """Stop the crawl, because the shop does not want it. The first cause stands."""
         if not self.stopped:
-            self.report.blocked = why
+            self.report.blocked = self._hide(why)
 
     def fail(self, why: str) -> None:
         """Stop the crawl, because it went wrong. The first cause stands."""
         if not self.stopped:
-            self.report.error = why
+            self.report.error = self._hide(why)
 
     def note(self, what: str) -> None:
         """Something that a person should hear: once, with how often it happened."""
+        what = self._hide(what)
         known = what in self._notes or len(self._notes) < MAX_NOTES
         self._notes[what if known else "a note that there was no room for"] += 1
 
@@ -62,7 +71,7 @@ class Logbook:
         """Note that offers may have been missed, so that the crawl is not complete."""
         self.gaps += 1
         if always_named or self.gaps <= NAMED_GAPS:
-            self.report.notes.append(f"not complete: {why}")
+            self.report.notes.append(f"not complete: {self._hide(why)}")
 
     def fetched(
         self,
@@ -73,15 +82,18 @@ class Logbook:
     ) -> None:
         self.report.outcomes[outcome] += 1
         if self._writer:
+            texts = {
+                "detail": detail,
+                "referrer": request.meta.get("referrer"),
+                "etag": header(response, "ETag"),
+                "last_modified": header(response, "Last-Modified"),
+            }
             self._writer.fetched(
-                shown(request.url),
+                self._hide(shown(request.url)),
                 datetime.now(UTC),
                 outcome,
                 status=response.status if response else None,
-                detail=detail,
-                referrer=request.meta.get("referrer"),
-                etag=header(response, "ETag"),
-                last_modified=header(response, "Last-Modified"),
+                **{column: text and self._hide(text) for column, text in texts.items()},
             )
         if time.monotonic() - self._told_at >= PROGRESS_SECONDS:
             self._told_at = time.monotonic()
@@ -92,14 +104,18 @@ class Logbook:
         if self._writer:
             self._writer.fetched(url, datetime.now(UTC), "redirect", detail=fetched_as)
 
-    def observe(self, response: Response, readings: Sequence[Reading]) -> None:
+    def observe(
+        self, response: Response, readings: Sequence[Reading], reply_id: str | None = None
+    ) -> str | None:
+        """Return the stored reply's id. Given that, a later call does not store it again."""
         self.report.observations += len(readings)
         if self._writer:
             url, now = shown(response.url), datetime.now(UTC)
             content_type = header(response, "Content-Type")
-            reply_id = self._writer.store_reply(url, now, content_type, response.body)
+            reply_id = reply_id or self._writer.store_reply(url, now, content_type, response.body)
             for reading in readings:
                 self._writer.observe(reading, now, url, reply_id)
+        return reply_id
 
     def close(self, *, whole: bool, exhaustive: bool, walked: bool) -> Report:
         """Commit the batch. The arguments are as routes.py has them."""

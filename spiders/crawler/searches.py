@@ -18,6 +18,10 @@ def is_confined(home: Home, site: Site) -> bool:
     )
 
 
+def has_search_reader(home: Home, url: str) -> bool:
+    return any(reader.search_url(url, "any") for reader in all_readers(home))
+
+
 def with_searches(home: Home, site: Site, watched: Iterable[str] = ()) -> Site:
     """The site with a start page for each query. They replace a home page, and join any other.
 
@@ -34,7 +38,8 @@ def with_searches(home: Home, site: Site, watched: Iterable[str] = ()) -> Site:
     if site.queries and not searches:
         raise PricelakeError(
             f"No reader knows how to search {site.start_urls[0]}, so the site {site.name} cannot "
-            "have queries. Leave out --query or `queries` to crawl the whole shop."
+            "have queries without a `flow`. Write one (`pricelake add URL --query WORDS` does), "
+            "or leave out `queries` to crawl the whole shop."
         )
     if not searches:
         return site

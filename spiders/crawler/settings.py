@@ -4,6 +4,7 @@ from importlib.metadata import version
 from typing import Any
 
 from lake.sites import Site
+from spiders.flows import browser
 
 AGENT = "pricelake"
 TIMEOUT_SECONDS = 60
@@ -35,9 +36,11 @@ def scrapy_settings(site: Site, contact: str | None) -> dict[str, Any]:
             "spiders.crawler.conduct.hosts.OwnHosts": 50,
             "spiders.crawler.conduct.addresses.PublicAddresses": 60,
             "spiders.crawler.conduct.robots.Robots": 100,
+            **({"spiders.flows.rendering.Render": 500} if site.render else {}),
             "spiders.crawler.conduct.retries.Retries": 550,
             "spiders.crawler.conduct.throttle.Throttle": 950,
         },
+        "PLAYWRIGHT_LAUNCH_OPTIONS": browser.launch_options() if site.render else {},
         "RETRY_ENABLED": False,
         # The spider follows redirects itself, to log each hop and to fetch no page twice.
         "REDIRECT_ENABLED": False,

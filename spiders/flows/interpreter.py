@@ -1,0 +1,278 @@
+"""Runs a flow's steps, one at a time."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from elementpath.xpath_tokens import XPathFunction
+from scrapy import Request
+from scrapy.http import Response
+
+from lake import flow
+from lake.selectors import Pick
+from spiders.crawler.conduct.rule import Unsent
+from spiders.crawler.logbook import shown
+from spiders.flows import offers, requests
+from spiders.flows.faults import Broken, Missing, Unanswered
+from spiders.flows.page import Page
+from spiders.flows.products import Products
+from spiders.flows.secrets import MASK
+from spiders.flows.selection import Scope, is_element, text_of
+from spiders.flows.session import Session
+
+MAX_STEPS = 1_000_000
+MAX_LOGINS = 100
+Afresh = Callable[[], Awaitable[Request]]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a flow stands."""
+
+    page: Page
+    item: Any = None
+    """The element or map of a `for` round, within which selectors look."""
+
+    @classmethod
+    def before(cls, url: str) -> "Place":
+        return cls(Page(Request(url), Response(url)))
+
+
+class Interpreter:
+    """Each step is run by the method that has its verb's name."""
+
+    def __init__(
+        self, session: Session, products: Products, variables: Mapping[str, list[Any]], trace: bool
+    ) -> None:
+        self._session, self._products, self._tracing = session, products, trace
+        self._site, self._logbook = session.site, session.logbook
+        self._variables = dict(variables)
+        self._at = Place.before(self._site.start_urls[0])
+        self._steps = self._logins = 0
+        self._logging_in = False
+
+    async def run(self) -> None:
+        await self._log_in()
+        for url in self._site.start_urls:
+            await self._run_from(url, self._site.flow)
+
+    async def _run_from(self, url: str, steps: Sequence[flow.Step]) -> None:
+        self._at = Place.before(url)
+        if not isinstance(first := steps[0], flow.Get):
+            address = url.replace("{", "{{").replace("}", "}}")
+            await self._run([flow.Get(get=address, line=first.line)])
+        await self._run(steps)
+
+    async def _run(self, steps: Sequence[flow.Step]) -> None:
+        for step in steps:
+            try:
+                self._steps += 1
+                if self._steps > MAX_STEPS:
+                    raise Broken(f"the flow has run {MAX_STEPS:,} steps. Lower a `limit`")
+                await getattr(self, f"_{step.verb()}")(step)
+            except Unsent:
+                raise
+            except Exception as error:
+                fault = error if isinstance(error, Broken) else Broken(str(error) or repr(error))
+                fault.line, fault.url = fault.line or step.line, fault.url or self._url
+                raise fault from None
+
+    async def _get(self, step: flow.Get | flow.Post) -> None:
+        await self._go(step, requests.addressed(step, self._scope, self._url))
+
+    _post = _get
+
+    async def _follow(self, step: flow.Follow) -> None:
+        link = self._scope.one(step.follow)
+        await self._go(step, requests.followed(link, self._at.page))
+
+    async def _submit(self, step: flow.Submit) -> None:
+        scope, page = self._scope, self._at.page
+        form, values = scope.one(step.submit), requests.filled(step, scope)
+
+        def request(form: Any, page: Page) -> Request:
+            button = step.click and Scope(page, form, self._variables).one(step.click)
+            return requests.submitted(form, values, button, page)
+
+        async def afresh() -> Request:
+            """The form's hidden tokens lapsed with the session."""
+            fresh = await self._session.fetch(page.asked)
+            return request(requests.twin(form, fresh), fresh)
+
+        await self._go(step, request(form, page), afresh)
+
+    async def _for(self, step: flow.For) -> None:
+        if isinstance(step.items, Pick):
+            items = self._scope.all(step.items)
+        else:
+            items = [self._scope.text(item) for item in step.items]
+        self._trace(step, f"{len(items)} items")
+        began = self._at
+        for item in items[: step.limit]:
+            self._variables[step.variable] = [item]
+            is_context = isinstance(item, XPathFunction) or (
+                is_element(item) and item.tag != "option"
+            )
+            self._at = Place(began.page, item) if is_context else began
+            self._trace(step, f"${step.variable} = {self._told([item])}")
+            await self._run(step.do)
+        self._at = began
+        if len(items) > step.limit:
+            self._cut(step)
+
+    async def _pages(self, step: flow.Pages) -> None:
+        page, seen = self._at.page, set()
+        for number in range(1, step.limit + 1):
+            seen.add(page.url)
+            self._at = Place(page)
+            link = self._next_link(step)  # First, as the steps may drop it.
+            await self._run(step.do)
+            self._at = Place(page)
+            if not link or (request := requests.followed(link, page)).url == page.url:
+                return self._trace(step, "that was the last")
+            if request.url in seen:
+                return self._logbook.gap(f"line {step.line}: {shown(page.url)} leads back")
+            if number < step.limit:
+                await self._go(step, request)
+                page = self._at.page
+        return self._cut(step)
+
+    async def _while(self, step: flow.While) -> None:
+        for rounds in range(step.limit + 1):
+            if not self._holds(step, step.test):
+                return
+            if rounds < step.limit:
+                await self._run(step.do)
+        self._cut(step)
+
+    async def _if(self, step: flow.If) -> None:
+        await self._run(step.then if self._holds(step, step.test) else step.otherwise)
+
+    async def _try(self, step: flow.Try) -> None:
+        began = self._at
+        try:
+            await self._run(step.steps)
+        except Missing as missing:
+            self._trace(step, f"gave up at line {missing.line}: {missing}")
+            self._at = began
+            await self._run(step.otherwise)
+
+    async def _expect(self, step: flow.Expect) -> None:
+        if not self._holds(step, step.expect):
+            raise Missing(f"expected {step.expect}")
+
+    async def _set(self, step: flow.Set) -> None:
+        for name, pick in step.values.items():
+            self._variables[name] = self._scope.all(pick)
+            self._trace(step, f"${name} = {self._told(self._variables[name])}")
+
+    async def _drop(self, step: flow.Drop) -> None:
+        for element in self._to_change(step, step.drop):
+            element.drop_tree()
+
+    async def _edit(self, step: flow.Edit) -> None:
+        page = self._at.page
+        for element in self._to_change(step, step.edit):
+            scope = Scope(page, element, self._variables)
+            element.attrib.update({name: scope.text(v) for name, v in step.attributes.items()})
+        page.changed()
+
+    async def _read(self, step: flow.Read) -> None:
+        page = self._at.page
+        found = self._session.read(page)
+        self._trace(step, f"{len(found.readings)} offers, on a page of the kind {found.kind}")
+        if step.read == "products":
+            await self._products.open(found, lambda request: self._open(step, request))
+
+    async def _offer(self, step: flow.Emit) -> None:
+        scope, page = self._scope, self._at.page
+        items = {field: next(iter(scope.all(pick)), None) for field, pick in step.offer.items()}
+        items["name"] = scope.one(step.offer["name"])
+        reading = offers.typed(items, page, self._site, self._session.hide)
+        offer = reading.offer
+        if self._at.item is not None and not {"url", "sku", "variant"} & step.offer.keys():
+            raise Broken("one offer of several needs a `url`, `sku` or `variant`, to tell it apart")
+        self._session.keep(page, [reading], "listing" if self._at.item is not None else "other")
+        self._trace(step, f"{offer.name}: {offer.price} {offer.currency}")
+
+    async def _go(self, step: flow.Step, request: Request, afresh: Afresh | None = None) -> None:
+        self._at = Place(await self._open(step, request, afresh))
+
+    async def _open(self, step: flow.Step, request: Request, afresh: Afresh | None = None) -> Page:
+        request.meta["referrer"] = shown(self._url)
+        page = await self._session.fetch(request)
+        if not self._logging_in and self._has_lapsed(page):
+            self._trace(step, "the session has lapsed")
+            await self._log_in()
+            page = await self._session.fetch(await afresh() if afresh else request)
+            if self._has_lapsed(page):
+                raise Broken(f"{shown(page.url)} wants a login, even right after logging in")
+        self._trace(step, f"{request.method} {shown(page.url)}: HTTP {page.response.status}")
+        self._session.check(page)
+        return page
+
+    def _has_lapsed(self, page: Page) -> bool:
+        if not (login := self._site.login):
+            return False
+        # A form whose token died with the session is refused with 403 or 419.
+        refusals = (401, 403, 419) if page.asked.method == "POST" else (401,)
+        scope = Scope(page, None, {**self._variables, "url": [page.url]})
+        return page.response.status in refusals or scope.holds(login.lapsed)
+
+    async def _log_in(self) -> None:
+        if not (login := self._site.login):
+            return
+        self._logins += 1
+        if self._logins > MAX_LOGINS:
+            raise Broken(f"the session has lapsed {MAX_LOGINS} times")
+        began, self._logging_in = self._at, True
+        try:
+            await self._run_from(self._site.start_urls[0], login.steps)
+            if self._has_lapsed(self._at.page):
+                raise Missing(f"the page still matches {login.lapsed}. Check the secrets")
+        except (Missing, Unanswered) as fault:  # Nothing may pass over it.
+            url, line = fault.url or self._url, fault.line or login.steps[-1].line
+            raise Broken(f"the login failed: {fault}", url, line) from None
+        self._at, self._logging_in = began, False
+
+    @property
+    def _url(self) -> str:
+        return self._at.page.url
+
+    @property
+    def _scope(self) -> Scope:
+        return Scope(self._at.page, self._at.item, {**self._variables, "url": [self._url]})
+
+    def _next_link(self, step: flow.Pages) -> str | None:
+        if step.pages.css != "auto":
+            has_one = self._scope.holds(step.pages)
+            return requests.href(self._scope.one(step.pages)) if has_one else None
+        link = next(iter(self._session.found(self._at.page).next_urls), None)
+        if link and MASK in link:
+            raise Broken("the next page's address holds a secret. Give `pages` a selector")
+        return link
+
+    def _holds(self, step: flow.Step, test: Pick) -> bool:
+        holds = self._scope.holds(test)
+        self._trace(step, f"{test} {'holds' if holds else 'does not hold'}")
+        return holds
+
+    def _to_change(self, step: flow.Step, pick: Pick) -> list[Any]:
+        elements = self._scope.all(pick)
+        if not all(hasattr(element, "drop_tree") for element in elements):
+            raise Broken(f"{pick} must select elements of an HTML page")
+        self._trace(step, f"{len(elements)} elements")
+        self._at.page.changed()
+        return elements
+
+    def _cut(self, step: flow.Loop) -> None:
+        self._logbook.gap(f"line {step.line}: the loop was cut at its limit of {step.limit} rounds")
+
+    def _told(self, items: list[Any]) -> str:
+        if not self._tracing or len(items) != 1 or isinstance(items[0], XPathFunction):
+            return f"({len(items)} items)"
+        return repr(self._session.hide(text_of(items[0]))[:80])
+
+    def _trace(self, step: flow.Step, what: str) -> None:
+        if self._tracing:
+            self._logbook.tell(f"line {step.line}, {step.verb()}: {what}")

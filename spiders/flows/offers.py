@@ -1,0 +1,57 @@
+"""An `offer` step's fields, typed by the same rules as a site file's `fields`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from html import escape
+from typing import Any
+
+import lxml.html
+
+from lake.flow import EXTRACTOR
+from lake.offer import OFFER_FIELDS, Offer, Reading
+from lake.sites import Selector, Site
+from spiders.extraction.page import Page as Sheet
+from spiders.extraction.site_fields import selected_fields
+from spiders.flows.faults import Broken
+from spiders.flows.page import Page
+from spiders.flows.requests import href
+from spiders.flows.selection import Attribute, is_element, text_of
+from spiders.readers.readings import OF_THE_PRICE, card, record
+from spiders.readers.reply import Reply
+
+_CELLS = {field: Selector(css=f"section[data-field={field}] > *") for field in OFFER_FIELDS}
+
+
+def typed(items: Mapping[str, Any], page: Page, site: Site, hide: Callable[[str], str]) -> Reading:
+    """`items` has what each of the step's selectors found first, or None."""
+    cells = {field: _cell(field, item, page) for field, item in items.items() if item is not None}
+    html = "".join(f'<section data-field="{f}">{hide(cell)}</section>' for f, cell in cells.items())
+    sheet = Sheet(html, hide(page.base), locale=site.locale, currency=site.currency)
+    offer = Offer(**selected_fields(sheet, {field: _CELLS[field] for field in cells}))
+    if not offer.name:
+        raise Broken("the offer's name is empty")
+    reply = Reply(b"", hide(page.url), site=site, currency=site.currency)
+    if offer.url and offer.url != reply.url and not (offer.sku or offer.variant):
+        return card(offer, reply, EXTRACTOR)
+    told = {*items, *(OF_THE_PRICE if "price" in items else ())}
+    reading = record(offer, reply, EXTRACTOR, unread=set(OFFER_FIELDS) - told)
+    if (
+        "price" in cells
+        and not offer.price
+        and any(c in "123456789" for c in text_of(items["price"]))
+    ):
+        return replace(reading, fault="the price cannot be read")
+    return reading
+
+
+def _cell(field: str, item: Any, page: Page) -> str:
+    """An item as HTML, in which `content` marks what was written for machines."""
+    if field == "url":
+        item = href(item) or ""
+    if is_element(item):
+        return str(lxml.html.tostring(item, encoding="unicode", with_tail=False))
+    if field == "availability" and isinstance(item, bool):
+        item = "in stock" if item else "out of stock"
+    text = escape(text_of(item))
+    is_for_people = isinstance(item, str) and not (page.is_json or isinstance(item, Attribute))
+    return f"<p>{text}</p>" if is_for_people else f'<p content="{text}"></p>'

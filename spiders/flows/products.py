@@ -1,0 +1,69 @@
+"""Opens the pages of a listing's cards, each once, and only where the card will not do."""
+
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+from scrapy import Request
+
+from lake import urls
+from lake.offer import Reading
+from spiders.crawler.cards import stands_for_page
+from spiders.crawler.links import Links
+from spiders.crawler.memory import Memory, recall
+from spiders.crawler.setbacks import MAX_FAILURES
+from spiders.extraction import Extraction
+from spiders.flows.faults import Broken, Missing, Unanswered
+from spiders.flows.page import Page
+from spiders.flows.secrets import MASK
+from spiders.flows.session import Session
+
+
+class Products:
+    def __init__(self, session: Session, links: Links, *, opens_all: bool) -> None:
+        self._session, self._links, self._opens_all = session, links, opens_all
+        self._site, self._logbook = session.site, session.logbook
+        self._met: set[str] = set()
+        self._failures = 0
+        self.spared = 0
+
+    async def open(self, found: Extraction, get: Callable[[Request], Awaitable[Page]]) -> None:
+        for card in found.readings:
+            if card.kind == "card" and (url := self._wanted(card)):
+                await self._read(url, get)
+
+    @cached_property
+    def _memory(self) -> Memory:
+        if self._opens_all:
+            return Memory()
+        memory = recall(self._session.home.lake, self._site.name, self._links)
+        since = datetime.now(UTC) - timedelta(days=self._site.refresh.walk_days)
+        return memory if memory.walked_at and memory.walked_at > since else Memory()
+
+    def _wanted(self, card: Reading) -> str | None:
+        own = urls.normalise(card.offer.url or "")
+        if not own or MASK in own or not (link := self._links.link(own, own)):
+            self._logbook.note("a card leads off the site or to an address that is left alone")
+            return None
+        if own != link.url:
+            self._logbook.respelled(own, link.url)
+        if link.key in self._met:
+            return None
+        self._met.add(link.key)
+        if stands_for_page(card, link.key, self._memory, self._site.refresh.details_days):
+            self.spared += 1
+            return None
+        return link.url
+
+    async def _read(self, url: str, get: Callable[[Request], Awaitable[Page]]) -> None:
+        """The site file did not name this page, so its failure is a gap and no broken step."""
+        try:
+            self._session.read(await get(Request(url)))
+            self._failures = 0
+        except Missing:
+            pass  # It is in the fetch log as gone.
+        except Unanswered as fault:
+            self._logbook.gap(f"{url}: {fault}")
+            self._failures += 1
+            if self._failures >= MAX_FAILURES:
+                raise Broken(f"{MAX_FAILURES} pages in a row failed; the last was {url}") from None

@@ -1,0 +1,99 @@
+"""The request that a step asks for: an address, a link or a filled form."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+
+import orjson
+from form2request import form2request  # type: ignore[import-untyped]
+from scrapy import Request
+
+from lake import urls
+from lake.flow import Get, Post, Submit
+from spiders.flows.faults import Broken, Missing
+from spiders.flows.page import Page
+from spiders.flows.selection import Scope, is_element, text_of
+
+FORM = "application/x-www-form-urlencoded"
+
+
+def addressed(step: Get | Post, scope: Scope, base: str) -> Request:
+    template = step.get if isinstance(step, Get) else step.post
+    url = _resolved(scope.text(template, _escaped), base)
+    headers = {name: " ".join(scope.text(value).split()) for name, value in step.headers.items()}
+    if isinstance(step, Get):
+        return Request(url, headers=headers)
+    if step.body is None:
+        kind, body = FORM, urlencode(filled(step, scope)).encode()
+    else:
+        kind, body = "application/json", orjson.dumps(scope.json(step.body))
+    usual = {"Content-Type": kind, "Referer": base}
+    return Request(url, method="POST", body=body, headers=usual | headers)
+
+
+def filled(step: Post | Submit, scope: Scope) -> dict[str, str]:
+    return {name: scope.text(value) for name, value in step.fill.items()}
+
+
+def href(link: Any) -> str | None:
+    """Where an element, or else the first link in it, leads. Any other item is an address."""
+    if not is_element(link):
+        return text_of(link)
+    return next(map(str, link.xpath("descendant-or-self::*/@href")), None)
+
+
+def followed(link: Any, page: Page) -> Request:
+    if not (address := href(link)):
+        raise Missing("what is selected has no address. Select a link")
+    return Request(_resolved(address, page.base), headers={"Referer": page.url})
+
+
+def submitted(form: Any, values: Mapping[str, str], button: Any, page: Page) -> Request:
+    if not is_element(form) or form.tag != "form":
+        raise Broken("what is selected is not a <form>")
+    names = dict.fromkeys(form.xpath(".//*/@name"))
+    if lacking := [name for name in values if name not in names]:
+        raise Missing(f"the form has no field {lacking[0]!r}. It has: {', '.join(names)}")
+    unsent = set(form.xpath(".//*[@disabled]/@name")) - set(
+        form.xpath(".//*[not(@disabled)]/@name")
+    )
+    data: dict[str, Any] = {**dict.fromkeys(unsent), **values}
+    form.getroottree().docinfo.URL = page.base if form.get("action") else page.url
+    made = form2request(form, data, click=button, enctype=FORM)
+    url, body = made.url, made.body.decode()
+    if made.method == "GET":
+        parts = urlsplit(url)
+        url = parts._replace(query=_recoded(parts.query, page.encoding)).geturl()
+    return Request(
+        _resolved(url, page.url),
+        method=made.method,
+        body=_recoded(body, page.encoding),
+        headers=[*made.headers, ("Referer", page.url)],
+    )
+
+
+def twin(form: Any, page: Page) -> Any:
+    """The same form, on a later copy of its page."""
+    if not (found := page.root.xpath(f"(//form)[{len(form.xpath('preceding::form')) + 1}]")):
+        raise Broken("after logging in again, the page no longer has the form")
+    return found[0]
+
+
+def _recoded(query: str, encoding: str) -> str:
+    """A browser sends a form in its page's encoding."""
+    pairs = parse_qsl(query, keep_blank_values=True)
+    return urlencode(pairs, encoding=encoding, errors="xmlcharrefreplace")
+
+
+def _escaped(value: str) -> str:
+    if value in (".", ".."):  # No escaping keeps these from climbing a path.
+        raise Broken(f"{value!r} cannot be part of an address")
+    return quote(value, safe="")
+
+
+def _resolved(address: str, base: str) -> str:
+    if not (url := urls.absolute(address, base)):
+        raise Missing(f"{address!r} is not a web address")
+    if len(url) > urls.MAX_LENGTH:
+        raise Broken(f"the address is longer than {urls.MAX_LENGTH} characters")
+    return url.partition("#")[0]

@@ -1,0 +1,63 @@
+"""A flow's secrets: found before it starts, and hidden in all that it leaves behind."""
+
+import os
+import re
+from collections.abc import Iterable
+from html.entities import html5
+
+from lake.errors import PricelakeError
+from lake.sites import Site
+
+MASK = "_secret_"  # The same in a URL, in HTML and in JSON.
+SHORT = 8
+
+
+def resolve(site: Site) -> dict[str, str]:
+    """Each secret's value, by name. What Airflow hands on comes before the environment."""
+    values = {}
+    for name, secret in site.secrets.items():
+        if not (value := os.environ.get(secret.handed_as) or os.environ.get(secret.env or "")):
+            fix = (
+                f"Set the environment variable {secret.env}."
+                if secret.env
+                else f"Run the crawl in Airflow, with a {secret.field} in the connection "
+                f"{secret.connection}, or give the secret an `env` too."
+            )
+            raise PricelakeError(f"The secret `{name}` of {site.name} has no value. {fix}")
+        values[name] = value
+    return values
+
+
+class Mask:
+    """Replaces secrets, however a URL, HTML or JSON spells them."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        patterns = map(_pattern, sorted(secrets, key=len, reverse=True))
+        self._any = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
+
+    def __call__(self, text: str) -> str:
+        return self._any.sub(MASK, text)
+
+
+def _pattern(secret: str) -> str:
+    spelled = "".join(map(_spellings, secret.strip() or secret))
+    if len(secret) >= SHORT:
+        return spelled
+    # By chance, a short one can be part of a word, a host or a price, which must stay as they are.
+    return rf"(?:(?<![^\W_])(?<!\d[.,])|(?<=%[0-9a-f]{{2}})){spelled}(?![^\W_]|[.,]\w)"
+
+
+def _spellings(character: str) -> str:
+    code = ord(character)
+    utf8, utf16 = (character.encode(name, "replace") for name in ("utf-8", "utf-16-be"))
+    ways = [
+        "".join(f"%(?:25)*{byte:02x}" for byte in utf8),
+        f"%{code:02x}",
+        f"&(?:amp;)?#(?:0*{code}|x0*{code:x});",
+        "".join(rf"\\u{unit}" for unit in utf16.hex(" ", 2).split()),
+    ]
+    if not (character.isascii() and character.isalnum()):
+        ways += [f"&(?:amp;)?{name}" for name, text in html5.items() if text == character]
+        ways.sort(key=len, reverse=True)
+        ways.append(r"\+|%2b|\s+" if character == " " else rf"\\{re.escape(character)}")
+    return f"(?:{'|'.join([*ways, re.escape(character)])})"
