@@ -38,22 +38,23 @@ def breadth_first(shops: list[Shop], seeds: list[str], budget: int) -> set[str]:
     return found
 
 
-def compare(web: int, budget: int, delay: float) -> tuple[int, int]:
+def compare(web: int, budget: int, delay: float) -> tuple[int, ...]:
+    """The forms that each finds: in all, and on sites other than the seeds."""
     trade = list(TRADES)[web % len(TRADES)]
     with local_web(web) as shops, tempfile.TemporaryDirectory() as folder:
         relevant = [shop.url for shop in shops if shop.trade == trade]
         seeds, home = relevant[:SEEDS], Home(folder)
         run_id = discovery.discover(home, seeds=seeds, topic=trade, budget=budget, delay=delay)
         ranked = discovery.candidates(home, run_id)
-        ours = len({site["url"] for site in ranked if site["search_forms"]} & {*relevant})
-        theirs = len(breadth_first(shops, seeds, budget) & {*relevant})
+        ours = {site["url"] for site in ranked if site["search_forms"]} & {*relevant}
+        theirs = breadth_first(shops, seeds, budget) & {*relevant}
         read = [site["url"] in relevant for site in ranked]
         print(
-            f"web {web}, {trade}: {ours} of {len(relevant)} forms in "
-            f"{sum(shop.requests for shop in shops)} requests, breadth-first {theirs}; "
+            f"web {web}, {trade}: {len(ours)} of {len(relevant)} forms in "
+            f"{sum(shop.requests for shop in shops)} requests, breadth-first {len(theirs)}; "
             f"{sum(read[: sum(read)])} of the {sum(read)} relevant sites read rank above the rest"
         )
-    return ours, theirs
+    return len(ours), len(theirs), len(ours - {*seeds}), len(theirs - {*seeds})
 
 
 if __name__ == "__main__":
@@ -63,5 +64,6 @@ if __name__ == "__main__":
     parser.add_argument("--delay", type=float, default=0)
     asked = parser.parse_args()
     counts = [compare(web, asked.budget, asked.delay) for web in asked.webs]
-    ours, theirs = map(sum, zip(*counts, strict=True))
-    print(f"in all: {ours} against {theirs}, {ours / max(theirs, 1):.1f} times as many")
+    totals = [sum(column) for column in zip(*counts, strict=True)]
+    for where, (ours, theirs) in {"in all": totals[:2], "beyond the seeds": totals[2:]}.items():
+        print(f"{where}: {ours} against {theirs}, {ours / max(theirs, 1):.1f} times as many")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from lake import search_log
 from lake.errors import PricelakeError
 from lake.home import Home
 from lake.text import tidy
@@ -48,6 +49,7 @@ def search(
         if like is None:
             found = warehouse.results(" ".join(query), limit, counts=False, **options)
             products = found.products
+            search_log.record(home, " ".join(query))
             if found.corrected:
                 click.echo(f"Searched for: {tidy(found.corrected)}", err=True)
         elif warehouse.product(like):

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Path, Query, Request
 from pydantic import BaseModel
 
+from lake import search_log
 from pricelake.search.request import MAX_QUERY
-from pricelake.web import health, product, search, trends
+from pricelake.web import discovery, health, product, search, trends
 from pricelake.web.published import Current
 from pricelake.web.rows import Listing, Rows
 
@@ -27,8 +28,11 @@ routes = APIRouter(
 
 
 @routes.get("/search")
-def search_products(warehouse: Current, asked: Annotated[search.Search, Query()]) -> search.Found:
+def search_products(
+    request: Request, warehouse: Current, asked: Annotated[search.Search, Query()]
+) -> search.Found:
     """Products that match, each with its offers."""
+    search_log.record(request.app.state.published.home, asked.q)
     return search.find(warehouse, asked)
 
 
@@ -70,6 +74,14 @@ def list_deals(
 ) -> Rows[trends.Deal]:
     """Offers under their own lowest price of the 30 days before, the deepest first."""
     return trends.read_deals(warehouse, asked)
+
+
+@routes.get("/discovery")
+def get_discovery(
+    warehouse: Current, asked: Annotated[discovery.TopicAsked, Query()]
+) -> discovery.Discovery:
+    """The sites found for a topic, the best first, and the harvest of its latest run."""
+    return discovery.read_discovery(warehouse, asked)
 
 
 @routes.get("/sites")

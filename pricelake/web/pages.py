@@ -7,14 +7,20 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lake import batches
+from lake import batches, search_log
 from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY
-from pricelake.web import api, health, product, search, trends, verdict
+from pricelake.web import api, discovery, health, product, search, trends, verdict
 from pricelake.web.published import Current, NotFound
 from pricelake.web.rows import Listing
 from pricelake.web.wording import FILTERS
 
-NAVIGATION = {"/": "Search", "/trends": "Trends", "/deals": "Deals", "/sites": "Sites"}
+NAVIGATION = {
+    "/": "Search",
+    "/trends": "Trends",
+    "/deals": "Deals",
+    "/sites": "Sites",
+    "/discovery": "Discovery",
+}
 _SHORTLIST = 8
 # A report quotes shops, and was written by whichever release validated the batch.
 _REPORT_POLICY = (
@@ -62,6 +68,7 @@ def search_page(
     request: Request, warehouse: Current, asked: Annotated[search.Search, Query()]
 ) -> Response:
     if asked.q.strip():
+        search_log.record(request.app.state.published.home, asked.q)
         return render(request, "search.html", asked=asked, found=search.find(warehouse, asked))
     if not (overview := search.read_overview(warehouse)).products:
         return render(request, "empty.html")
@@ -124,6 +131,15 @@ def deals_page(
 @routes.get("/sites")
 def sites_page(request: Request, warehouse: Current) -> Response:
     return render(request, "sites.html", **dict(health.read_health(warehouse)))
+
+
+@routes.get("/discovery")
+def discovery_page(
+    request: Request, warehouse: Current, asked: Annotated[discovery.TopicAsked, Query()]
+) -> Response:
+    found = discovery.read_discovery(warehouse, asked)
+    chart = discovery.harvest_chart(found.harvest)
+    return render(request, "discovery.html", chart=chart, **dict(found))
 
 
 @routes.get("/quarantine")

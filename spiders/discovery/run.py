@@ -44,7 +44,7 @@ def work(job: tuple[Path, Quest], tell: Callable[[str], None]) -> Row | Pricelak
             f"Links to {len(unnamed)} private hosts, such as {unnamed[0]}, were not followed. "
             "If they are yours, give them as seeds or name their network with --allow"
         )
-    wishes = [watch.query for watch in watches(lake)] + search_log.latest(lake, RECALLED_SEARCHES)
+    wishes = [watch.query for watch in watches(lake)] + search_log.latest(home, RECALLED_SEARCHES)
     run = quest.model_dump(include={"topic", "seeds", "budget"}) | {
         "run_id": run_id,
         "finished_at": datetime.now(UTC),
