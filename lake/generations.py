@@ -1,5 +1,6 @@
 """Generations of the warehouse: the lake's pointer to the current one, and this machine's copy."""
 
+import fcntl
 from dataclasses import dataclass
 
 from lake.home import Home
@@ -30,8 +31,15 @@ def install(home: Home) -> None:
 
     Readers keep the file that they have open, so they neither block this nor see half of it.
     """
-    if not (generation := current(home.lake)):
-        return
+    home.marts.mkdir(parents=True, exist_ok=True)
+    # A server's poll and a build take turns, or the slower could put back an older file.
+    with (home.marts / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if generation := current(home.lake):
+            _copy(home, generation)
+
+
+def _copy(home: Home, generation: Generation) -> None:
     stamp, wanted = home.marts / ".generation", f"{generation.build_id} {generation.inputs}"
     if home.warehouse.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
