@@ -117,6 +117,11 @@ class Refresh(Section):
         le=3650,
         description="Give the days between whole walks, such as 30. With 0, every crawl is one.",
     )
+    budget: int | None = Field(
+        default=None,
+        ge=5,
+        description="Give the most requests of a crawl between walks, 5 or more, such as 500.",
+    )
 
 
 class Gate(Section):

@@ -4,23 +4,33 @@ import time
 import zlib
 
 from lake.offer import Reading
-from spiders.crawler.memory import Memory
-
-DAY_SECONDS = 86_400
+from spiders.crawler.memory import KnownPage, Memory
+from spiders.crawler.rates import DAY_SECONDS
 
 
 def stands_for_page(card: Reading, key: str, memory: Memory, details_days: float) -> bool:
-    known, read_at = memory.product(key), memory.fetched_at.get(memory.end(key))
-    if not known or read_at is None or is_due(known.key, read_at, time.time(), details_days):
+    known = memory.product(key)
+    return bool(known and not has_old_details(known, details_days) and tells_price(card, known))
+
+
+def tells_price(card: Reading, known: KnownPage) -> bool:
+    if known.offers > 1 or (known.offers and not known.agrees) or card.fault:
         return False
-    if known.offers > 1 or not known.card_agrees or card.fault:
-        return False
-    offer = card.offer
-    if "price" not in card.unread and offer.price_max is None:
+    if "price" not in card.unread and card.offer.price_max is None:
         return True
     # An unclear card will do while it shows what is known: then its page has no more to tell.
+    return shows_what_is_known(card, known)
+
+
+def shows_what_is_known(card: Reading, known: KnownPage) -> bool:
+    offer = card.offer
     same_prices = (offer.price, offer.price_max) == (known.price, known.price_max)
     return same_prices and offer.availability in (None, known.availability)
+
+
+def has_old_details(known: KnownPage, days: float) -> bool:
+    read_at = known.fetched_at
+    return read_at is None or is_due(known.key, read_at * DAY_SECONDS, time.time(), days)
 
 
 def is_due(key: str, read_at: float, now: float, days: float) -> bool:

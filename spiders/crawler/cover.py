@@ -1,53 +1,58 @@
 """The listings that show the known products in the fewest requests: a greedy weighted set cover."""
 
 import heapq
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from spiders.crawler.memory import Listing
+import numpy as np
+
+from spiders.crawler.edges import Edges
+from spiders.crawler.rates import Rows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Chain:
     """A listing's first page and those that follow. Items shift, so it is read whole or not."""
 
-    url: str
+    first: int
     pages: int
-    items: frozenset[str]
+    items: Rows
 
 
-def cover(listings: Mapping[str, Listing], starts: Iterable[str]) -> list[Chain]:
-    """The chains to read. Those that begin at the keys `starts` are read anyway."""
-    given = [_chain(listings, key) for key in starts if key in listings]
-    later = {key for listing in listings.values() for key in listing.next_keys}
-    chains = [_chain(listings, key) for key in listings if key not in later]
-    shown = Counter(item for chain in given for item in chain.items)
+def cover(shown: Edges, onward: Edges, starts: Iterable[int]) -> list[int]:
+    """The rows of the chains' first pages. Those that begin at `starts` are read anyway."""
+    given = [_chain(shown, onward, row) for row in starts]
+    firsts = np.setdiff1d(np.union1d(shown.sources, onward.sources), onward.targets)
+    chains = [_chain(shown, onward, int(row)) for row in firsts]
+    times = np.zeros(shown.targets.max(initial=0) + 1, np.int64)
+    for chain in given:
+        times[chain.items] += 1
     queue = [(-len(chain.items) / chain.pages, n) for n, chain in enumerate(chains)]
     heapq.heapify(queue)
     chosen = []
     while queue:
         promised, n = heapq.heappop(queue)
         chain = chains[n]
-        gain = sum(item not in shown for item in chain.items) / chain.pages
+        gain = int(np.count_nonzero(times[chain.items] == 0)) / chain.pages
         if gain < -promised:  # A gain only falls, so one that still stands is the best.
             heapq.heappush(queue, (-gain, n))
         elif gain >= 1:  # Below that, the products' own pages are cheaper.
             chosen.append(chain)
-            shown.update(chain.items)
+            times[chain.items] += 1
     # A long chain that was chosen late may have made the short ones before it needless.
-    for chain in list(chosen):
-        if sum(shown[item] == 1 for item in chain.items) < chain.pages:
-            chosen.remove(chain)
-            shown.subtract(chain.items)
-    return given + chosen
+    needed = []
+    for chain in chosen:
+        if np.count_nonzero(times[chain.items] == 1) < chain.pages:
+            times[chain.items] -= 1
+        else:
+            needed.append(chain.first)
+    return needed
 
 
-def _chain(listings: Mapping[str, Listing], first: str) -> Chain:
-    keys, ahead = set(), [first]
+def _chain(shown: Edges, onward: Edges, first: int) -> Chain:
+    rows, ahead = set(), [first]
     while ahead:
-        if (key := ahead.pop()) in listings and key not in keys:
-            keys.add(key)
-            ahead += listings[key].next_keys
-    items = frozenset(item for key in keys for item in listings[key].items)
-    return Chain(listings[first].url, len(keys), items)
+        if (row := ahead.pop()) not in rows:
+            rows.add(row)
+            ahead += onward.of(row).tolist()
+    return Chain(first, len(rows), np.unique(np.concatenate([shown.of(row) for row in rows])))

@@ -24,7 +24,7 @@ _RANKS: dict[UrlClass, Rank] = {
     "other": Rank.UNLIKELY,
 }
 
-Role = Literal["start", "bulk", "sitemap", "listed", "linked"]
+Role = Literal["start", "bulk", "sitemap", "listed", "linked", "counted"]
 """Why a page is wanted. "listed" is by a sitemap or an earlier crawl; only "linked" is endless."""
 
 _TABLES = """
@@ -47,7 +47,7 @@ class Page(NamedTuple):
     @property
     def is_found(self) -> bool:
         """Whether it is an ordinary page that the crawl came upon, and so no sitemap or feed."""
-        return self.role in ("listed", "linked")
+        return self.role in ("listed", "linked", "counted")
 
 
 class Frontier:
@@ -153,7 +153,7 @@ class Frontier:
 
     def _rank(self, url: str, guess: int) -> int:
         """What the site has taught overrules the guess from an address's words."""
-        if guess in (Rank.START, Rank.SITEMAP):
+        if guess in (Rank.START, Rank.SITEMAP, Rank.SPARE):
             return guess
         return _RANKS.get(self.classes.classify(url), guess)
 

@@ -15,7 +15,7 @@ class Glance(Itinerary):
         else:
             self._logbook.fail(f"{visit.url}: {visit.detail}")
 
-    def add_sitemap(self, href: str, referrer: str | None) -> None:
+    def add_sitemap(self, href: str, referrer: str | None, dated: float | None = None) -> None:
         """It wants none."""
 
     def _recall(self) -> Memory:

@@ -4,22 +4,29 @@ from collections import deque
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urljoin, urlsplit
 
+import numpy as np
+
 from lake import url_rules, urls
 from lake.home import Home
+from spiders.crawler.budget import Budgeted
 from spiders.crawler.bulk import Bulk
 from spiders.crawler.conduct.throttle import Pace
+from spiders.crawler.copies import Copies
+from spiders.crawler.counting import Counting
 from spiders.crawler.cover import cover
 from spiders.crawler.frontier import Frontier, Page, Role
 from spiders.crawler.job import Job, Report
 from spiders.crawler.links import Link, Links, Rank
 from spiders.crawler.logbook import Logbook
 from spiders.crawler.memory import Memory, recall
+from spiders.crawler.rates import today
 from spiders.crawler.routes import Refresh, Search, Walk
 from spiders.crawler.setbacks import Setbacks
 from spiders.crawler.visit import Visit
 from spiders.url_rules.spot_checks import SpotChecks
 
 MIN_SHARE_ON_CARDS = 0.5
+MIN_BUDGET_TO_COUNT = 40
 
 
 class Itinerary:
@@ -36,10 +43,19 @@ class Itinerary:
         self.cut = False
         """A request was wanted, and not sent."""
         self._starts = [url for url in site.start_urls if url != site.bulk_url]
-        self._setbacks = Setbacks(logbook, self.pace, len(self._starts))
         self._memory = self._recall()
         self.frontier = Frontier(self._memory.classes)
+        self.copies = Copies(Home(job.home), site, self.links, self._memory)
         self.route, self._is_walk = self._choose_route()
+        self._budget = self.route.budget if isinstance(self.route, Budgeted) else None
+        known_series = [] if self._is_walk else self._memory.series
+        self._counting = Counting(self.links, self.frontier, logbook, known_series)
+        self._may_count = not (job.confined or self._budget)
+        if self._budget:
+            self._keep_to_budget(self._budget)
+        elif site.refresh.budget and not job.is_probe:
+            logbook.note("refresh.budget does not limit a walk, a bulk interface or a search")
+        self._setbacks = Setbacks(logbook, self.pace, len(self._starts))
         # These go first, and the frontier waits for them: bulk pages may make it needless, and
         # start pages say which edition of the shop to keep to.
         self._leading: deque[Page] = deque()
@@ -54,30 +70,33 @@ class Itinerary:
     @property
     def spent(self) -> bool:
         """Whether the job has sent all the requests that it may."""
-        return self._logbook.report.requests >= self._job.site.max_pages
+        limit = self._job.site.max_pages
+        return self._logbook.report.requests >= min(limit, self._budget or limit)
 
     def next_page(self) -> Page | None:
         if self._logbook.stopped or self.spent:
             return None
         if self._leading:
             return self._leading.popleft()
-        return self.frontier.pop() if self._by_pages and not self._leading_open else None
+        return self.route.next_page() if self._by_pages and not self._leading_open else None
 
     def idle(self) -> None:
-        """No request is open. If none is queued either, the route has its last say."""
+        """No request is open. If none is queued either, the route has its say, then counting."""
         if self._leading_open or not self._by_pages or self.frontier.has_next():
             return
         for url, key in self._spot_checks.due():
             self.frontier.add(Link(url, key, Rank.PRODUCT), "listed")
-        if self._finished or self.frontier.has_next():
-            return
-        self._finished = True
-        doubtful = self._logbook.gaps or self._setbacks.doubtful or self.frontier.set_aside()[0]
-        self.route.finish(doubtful=bool(doubtful))
+        if not (self._finished or self.frontier.has_next()):
+            self._finished = True
+            doubtful = self._logbook.gaps or self._setbacks.doubtful or self.frontier.set_aside()[0]
+            self.route.finish(doubtful=bool(doubtful))
+        if self._may_count and not (self.spent or self.frontier.has_next()):
+            self._may_count = False
+            self._counting.begin(throughout=self._is_walk)
 
-    def add_sitemap(self, href: str, referrer: str | None) -> None:
+    def add_sitemap(self, href: str, referrer: str | None, dated: float | None = None) -> None:
         if url := urls.normalise(href, referrer):
-            self.route.add_sitemap(url, referrer)
+            self.route.add_sitemap(url, referrer, dated)
 
     def was_withdrawn(self, visit: Visit) -> bool:
         """Whether a product's address now redirects to a listing or the home page."""
@@ -100,8 +119,7 @@ class Itinerary:
             self.add_sitemap(urljoin(visit.url, "/sitemap.xml"), None)
         if visit.found.cut_short:
             self._logbook.gap(f"{visit.url}: {visit.found.cut_short}")
-        if visit.outcome != "blocked":
-            self.route.follow(visit)
+        self.route.visited(visit)
         self._spot_checks.visited(page.url, visit.outcome, visit.detail, visit.found.readings)
         if page.role != "sitemap":
             # A redirect to a page that was already met must not overwrite what that came to.
@@ -112,6 +130,7 @@ class Itinerary:
                 page, visit.outcome, page.referrer and self.links.key(page.referrer)
             )
         known = self._memory.product(page.key)
+        self._counting.visited(visit, known=bool(known) and not self._is_walk)
         self._setbacks.weigh(visit, known=bool(known and known.offers))
 
     def conclude(self) -> Report:
@@ -120,11 +139,13 @@ class Itinerary:
             note = f"gave up on {count} addresses whose like led to no new offer, such as {example}"
             self._logbook.report.notes.append(note)
         self.idle()
-        if self.spent and (self.cut or self._leading or (self._by_pages and self.frontier.pop())):
+        is_short = self.cut or self._leading or (self._by_pages and self.frontier.pop())
+        if self.spent and is_short and not self._budget:
             limit = self._job.site.max_pages
             self._logbook.gap(f"stopped at max_pages, {limit} requests", always_named=True)
         self._setbacks.conclude()
         by_bulk = not self._by_pages
+        self._count_freshness()
         return self._logbook.close(
             whole=self.route.whole,
             exhaustive=self.route.exhaustive or (by_bulk and self.route.whole),
@@ -142,16 +163,37 @@ class Itinerary:
         parts = job.site, self.links, self.frontier
         if job.confined:
             return Search(*parts, Memory() if is_due else memory, self._logbook), is_due
-        items = {known.item for known in memory.products.values()}
-        on_cards = {item for listing in memory.listings.values() for item in listing.items}
+        if not is_due and job.site.refresh.budget and not job.site.bulk_url:
+            return Budgeted(*parts, memory, self._logbook, budget=job.site.refresh.budget), False
+        on_cards = np.unique(memory.shown.targets)
         # With few cards a refresh saves little, and has no listings in which to find what is new.
-        if is_due or len(on_cards) <= MIN_SHARE_ON_CARDS * len(items):
+        if is_due or len(on_cards) <= MIN_SHARE_ON_CARDS * np.count_nonzero(memory.offers):
             return Walk(*parts, memory, self._logbook), True
-        chains = cover(memory.listings, (memory.end(self.links.key(url)) for url in self._starts))
-        for chain in chains:
-            if link := self.links.next_page(chain.url, chain.url):
+        starts = filter(None, (memory.end(self.links.key(url)) for url in self._starts))
+        for row in cover(memory.shown, memory.onward, [start.row for start in starts]):
+            url = memory.at(row).url
+            if link := self.links.next_page(url, url):
                 self.frontier.add(link, "listed")
         return Refresh(*parts, memory, self._logbook), False
+
+    def _keep_to_budget(self, budget: int) -> None:
+        """The first start page says which edition to keep to. Known others take their turn."""
+        first, *others = self._starts
+        self._starts = [
+            first,
+            *(url for url in others if not self._memory.page(self.links.key(url))),
+        ]
+        if budget >= MIN_BUDGET_TO_COUNT:
+            self._counting.begin(throughout=False)
+
+    def _count_freshness(self) -> None:
+        memory, route = self._memory, self.route
+        if not (self._by_pages and route.memory.offers.any()):
+            return
+        # What a complete walk did not see is delisted, and so not stale.
+        seen = route.priced | (route.exhaustive and not self._logbook.gaps)
+        now, tomorrow = (round(1e6 * memory.fresh_share(seen, today(), days)) for days in (0, 1))
+        self._logbook.count(fresh_ppm=now, fresh_next_day_ppm=tomorrow)
 
     def _lead(self, url: str, role: Role) -> None:
         self._leading.append(Page(self.links.key(url), url, role, 0, None))

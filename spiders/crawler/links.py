@@ -34,6 +34,7 @@ class Rank(IntEnum):
     CATEGORY = 3
     OTHER = 4
     UNLIKELY = 5
+    SPARE = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +95,11 @@ class Links:
             target = urls.absolute(node.attributes["href"] or "", url)
             if target and re.fullmatch(r"[a-z]{2}([_-][a-z]{2})?", _prefix(target)):
                 self._other_prefixes.add(_prefix(target))
+
+    @property
+    def keying(self) -> str:
+        """All that `key` depends on. When it changes, the site's lasting frontier is made anew."""
+        return repr((self._named_pairs, [rule.id for rule in self._rules]))
 
     def key(self, url: str) -> str:
         address = self._default_view(urls.normalise(url) or url)

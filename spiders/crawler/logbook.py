@@ -117,6 +117,11 @@ class Logbook:
                 self._writer.observe(reading, now, url, reply_id)
         return reply_id
 
+    def count(self, **figures: int) -> None:
+        """Add figures to the batch's manifest."""
+        if self._writer:
+            self._writer.counts.update(figures)
+
     def close(self, *, whole: bool, exhaustive: bool, walked: bool) -> Report:
         """Commit the batch. The arguments are as routes.py has them."""
         report = self.report

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from scrapy.http import Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
@@ -9,6 +10,7 @@ from scrapy.utils.sitemap import Sitemap
 
 from lake import urls
 from spiders.crawler.logbook import header
+from spiders.crawler.rates import DAY_SECONDS
 from spiders.crawler.settings import MAX_SITEMAP_BYTES
 from spiders.extraction import read_reply
 
@@ -35,14 +37,24 @@ def cause(error: BaseException) -> str:
     return text.rstrip(".") or type(error).__name__
 
 
-def sitemap_entries(response: Response) -> Iterator[tuple[str, bool]]:
-    """Each address in an XML or text sitemap, and whether that is another sitemap."""
+def sitemap_entries(response: Response) -> Iterator[tuple[str, bool, float | None]]:
+    """Each address in an XML or text sitemap, whether that is another sitemap, and its date."""
     body = response.body
     if gzip_magic_number(response):
         body = gunzip(body, max_size=MAX_SITEMAP_BYTES)
     body = body.strip()
     if body.startswith((b"http://", b"https://")):
-        yield from ((line, False) for line in body.decode(errors="replace").split())
+        yield from ((line, False, None) for line in body.decode(errors="replace").split())
     elif re.search(rb"<(\w+:)?(urlset|sitemapindex)\b", body[:4096]):
         sitemap = Sitemap(body)
-        yield from ((entry["loc"], sitemap.type == "sitemapindex") for entry in sitemap)
+        for entry in sitemap:
+            yield entry["loc"], sitemap.type == "sitemapindex", _day(entry.get("lastmod", ""))
+
+
+def _day(text: str) -> float | None:
+    """A W3C date or time, in days since 1970."""
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / DAY_SECONDS

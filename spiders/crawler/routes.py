@@ -1,20 +1,24 @@
 """The ways through a shop's pages. A route puts on the frontier what each page leads to."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
+
+import numpy as np
 
 from lake import urls
 from lake.offer import Reading
 from lake.sites import Site
-from spiders.crawler.cards import stands_for_page
-from spiders.crawler.frontier import Frontier
+from spiders.crawler.cards import shows_what_is_known, stands_for_page
+from spiders.crawler.frontier import Frontier, Page
 from spiders.crawler.links import Link, Links, Rank
 from spiders.crawler.logbook import Logbook
 from spiders.crawler.memory import Memory
+from spiders.crawler.rates import Flags, today
 from spiders.crawler.shapes import page_number
 from spiders.crawler.visit import Visit
 
 MAX_RESULT_PAGES = 20
+MAX_SHARE_DATED = 0.5
 
 
 @dataclass
@@ -32,12 +36,26 @@ class Walk:
     exhaustive = True
     """If nothing goes wrong, it sees every offer that there is."""
 
-    def add_sitemap(self, url: str, referrer: str | None) -> None:
+    def __post_init__(self) -> None:
+        self.priced = self.memory.no_flags()
+        """The known items that this crawl has brought up to date."""
+
+    def next_page(self) -> Page | None:
+        return self.frontier.pop()
+
+    def add_sitemap(self, url: str, referrer: str | None, dated: float | None = None) -> None:
         self.frontier.add(Link(url, f"sitemap {url}", Rank.SITEMAP), "sitemap", referrer)
 
-    def add_listed(self, href: str, sitemap: str) -> None:
+    def add_listed(self, href: str, sitemap: str, dated: float | None) -> None:
         if (link := self.links.link(href, sitemap)) and self._wants(link):
             self.frontier.add(link, "listed", sitemap)
+
+    def visited(self, visit: Visit) -> None:
+        known = self.memory.product(visit.page.key)
+        if known and visit.outcome in ("product", "gone"):
+            self.priced[self.memory.item(known)] = True
+        if visit.outcome != "blocked":
+            self.follow(visit)
 
     def follow(self, visit: Visit) -> None:
         for card in visit.cards:
@@ -49,10 +67,10 @@ class Walk:
             self._follow_links(visit)
 
     def finish(self, *, doubtful: bool) -> None:
-        """If offers may have been missed, go on to ask for those that were seen before."""
-        if doubtful:
-            for known in self.memory.products.values():
-                self._ask_for(known.url)
+        """Go on to ask for the offers, seen before, that may have been missed."""
+        wanted = self.memory.no_flags() | doubtful
+        wanted[self.memory.numbered] = True  # Counting may be all that ever led to them.
+        self._ask_for(wanted & (self.memory.offers > 0) & ~self.priced)
 
     def _wants(self, link: Link) -> bool:
         return True
@@ -80,9 +98,13 @@ class Walk:
         found = self.links.on_page(visit.found.document, visit.url)
         self.frontier.follow(filter(self._wants, found), visit.url, depth)
 
-    def _ask_for(self, url: str) -> None:
-        if link := self.links.link(url, url):
-            self.frontier.add(link, "listed")
+    def _ask_for(self, items: Flags) -> None:
+        """The longest unseen first, as `max_pages` may not reach them all."""
+        rows = np.flatnonzero(items)
+        for row in rows[self.memory.priced_at[rows].argsort()][: self.site.max_pages]:
+            url = self.memory.at(row).url
+            if link := self.links.link(url, url):
+                self.frontier.add(link, "listed")
 
 
 @dataclass
@@ -90,38 +112,55 @@ class Refresh(Walk):
     """Reads prices from listings, and follows only the links that no earlier crawl did."""
 
     exhaustive = False
-    _seen: set[str] = field(default_factory=set)
-    """The known items that a card has stood for, or whose page is asked for."""
-    _prices: dict[str, Decimal | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._dated = self.memory.no_flags()
+        """The items that a sitemap says have changed since they were last seen."""
+        self._repriced = self.memory.no_flags()
+        self._asked = self.memory.no_flags()
+        self._prices: dict[str, Decimal | None] = {}
+
+    def add_listed(self, href: str, sitemap: str, dated: float | None) -> None:
+        super().add_listed(href, sitemap, dated)
+        if dated and (known := self.memory.product(self.links.key(href))):
+            self._dated[self.memory.item(known)] |= (known.priced_at or 0) < dated < today() + 1
 
     def follow(self, visit: Visit) -> None:
         known = self.memory.product(visit.page.key)
-        if known and visit.outcome == "product":
-            self._seen.add(known.item)
-        elif known and known.offers and visit.outcome == "other":
+        if known and known.offers and visit.outcome == "other":
             self.logbook.note("a page that had an offer now shows none")
         super().follow(visit)
 
     def finish(self, *, doubtful: bool) -> None:
-        for known in self.memory.products.values():
-            if known.item not in self._seen:
-                self._seen.add(known.item)
-                self._ask_for(known.url)
+        # If its card shows no change, then what the date tells of is on the page alone.
+        unexplained = self._trusted_dates() & ~self._repriced
+        self._ask_for((self.memory.offers > 0) & ~self._asked & (~self.priced | unexplained))
+
+    def _trusted_dates(self) -> Flags:
+        """Many shops give every page the time at which the sitemap was made."""
+        are_few = self._dated.sum() <= MAX_SHARE_DATED * np.count_nonzero(self.memory.offers)
+        return self._dated if are_few else self.memory.no_flags()
 
     def _wants(self, link: Link) -> bool:
-        is_new = link.key not in self.memory.fetched_at
+        is_new = not self.memory.was_fetched(link.key)
         return is_new and not self.memory.classes.is_surely_other(link.url)
 
     def _open(self, card: Reading, link: Link, listing: str) -> None:
-        if known := self.memory.product(link.key):
-            self._seen.add(known.item)
+        known = self.memory.product(link.key)
         is_steady = self._prices.setdefault(link.key, card.offer.price) == card.offer.price
         days = self.site.refresh.details_days
-        if not (is_steady and stands_for_page(card, link.key, self.memory, days)):
-            self.frontier.add(link, "listed", listing)
+        if known and is_steady and stands_for_page(card, link.key, self.memory, days):
+            self.priced[self.memory.item(known)] = True
+            self._repriced[self.memory.item(known)] = not shows_what_is_known(card, known)
+            return
+        self.frontier.add(link, "listed", listing)
+        if known:
+            self._asked[self.memory.item(known)] = True
 
     def _turn_page(self, link: Link, visit: Visit) -> None:
-        if link.key in self.memory.listings:  # It was no page past the last.
+        known = self.memory.page(link.key)
+        if known and known.outcome == "listing":  # It was no page past the last.
             self.frontier.add(link, "listed", visit.url)
         super()._turn_page(link, visit)
 
@@ -132,7 +171,7 @@ class Search(Refresh):
 
     whole = False
 
-    def add_sitemap(self, url: str, referrer: str | None) -> None:
+    def add_sitemap(self, url: str, referrer: str | None, dated: float | None = None) -> None:
         """A marketplace's sitemaps list all of it."""
 
     def finish(self, *, doubtful: bool) -> None:

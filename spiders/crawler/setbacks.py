@@ -27,6 +27,8 @@ class Setbacks:
         why = f"{shown(page.url)}: {visit.detail}"
         if page.role == "start":
             self._weigh_start(outcome, why, visit.disallowed)
+        elif page.role == "counted":
+            return  # It was a guess.
         elif page.role == "sitemap" and outcome in ("gone", "forbidden", "blocked", "other"):
             # /sitemap.xml is only a guess. Any other was named by robots.txt or an index.
             if page.referrer:

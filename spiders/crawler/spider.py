@@ -67,6 +67,8 @@ class ShopSpider(Spider):
         if target := replies.redirect_target(response):
             return self._redirect(request, response, target)
         status = f"HTTP {response.status}"
+        if response.status == 304 and request.meta["conditional"]:
+            return self._read_copy(request, response)
         if response.status in (404, 410):
             self._close(request, response, "gone", status)
         elif response.status == 401:
@@ -81,14 +83,34 @@ class ShopSpider(Spider):
             self._read_page(request, response)
         return None
 
-    def _request(self, url: str, page: Page, hops: tuple[Response, ...] = ()) -> Request:
+    def _request(
+        self, url: str, page: Page, hops: tuple[Response, ...] = (), *, afresh: bool = False
+    ) -> Request:
+        conditions = (
+            {} if afresh or page.role == "sitemap" else self.itinerary.copies.conditions(url)
+        )
         meta = {
+            "conditional": bool(conditions),
             "page": page,
             "hops": hops,
             "referrer": shown(hops[-1].url) if hops else page.referrer,
             "download_maxsize": MAX_PAGE_BYTES if page.is_found else MAX_SITEMAP_BYTES,
         }
-        return Request(url, self.parse, errback=self._unanswered, meta=meta, dont_filter=True)
+        return Request(
+            url,
+            self.parse,
+            headers=conditions,
+            errback=self._unanswered,
+            meta=meta,
+            dont_filter=True,
+        )
+
+    def _read_copy(self, request: Request, response: Response) -> Request | None:
+        if copy := self.itinerary.copies.restore(response):
+            self._read_page(request, copy)
+            return None
+        self.logbook.fetched(request, response, "failed", "its copy is gone; to be tried again")
+        return self._request(request.url, request.meta["page"], request.meta["hops"], afresh=True)
 
     def _redirect(self, request: Request, response: Response, target: str) -> Request | None:
         page, hops = request.meta["page"], request.meta["hops"]
@@ -109,12 +131,12 @@ class ShopSpider(Spider):
     def _read_sitemap(self, request: Request, response: Response) -> None:
         source, count = shown(response.url), 0
         try:
-            for url, is_sitemap in replies.sitemap_entries(response):
+            for url, is_sitemap, dated in replies.sitemap_entries(response):
                 count += 1
                 if is_sitemap:
-                    self.itinerary.add_sitemap(url, source)
+                    self.itinerary.add_sitemap(url, source, dated)
                 else:
-                    self.itinerary.route.add_listed(url, source)
+                    self.itinerary.route.add_listed(url, source, dated)
         except (OSError, EOFError, ValueError, SyntaxError, zlib.error) as error:
             self._close(request, response, "failed", f"unreadable: {replies.cause(error)}")
         else:

@@ -31,10 +31,10 @@ class Trial(Itinerary):
         sampled = len(self._report.samples) >= SAMPLES and not self._leading_open
         return sampled or super().spent
 
-    def add_sitemap(self, href: str, referrer: str | None) -> None:
+    def add_sitemap(self, href: str, referrer: str | None, dated: float | None = None) -> None:
         self._sitemaps += 1
         if self._sitemaps <= SITEMAPS:
-            super().add_sitemap(href, referrer)
+            super().add_sitemap(href, referrer, dated)
 
     def visited(self, visit: Visit) -> None:
         super().visited(visit)

@@ -90,7 +90,8 @@ def test_endless_spaces_are_given_up_and_long_listings_are_not(home):
             return links(f"/category/{number + 100}" if number < 100 else "/p/99")
         if path.startswith("/all?"):
             return links(f"/all?page={number + 1}", *([f"/p/{number}"] if number <= 50 else []))
-        return product(path) if path.startswith("/p/") else None
+        is_product = path.startswith("/p/") and (0 < number <= 50 or number == 99)
+        return product(path) if is_product else None
 
     tree = [f"/category/{n}" for n in range(35)]
     start = links("/calendar/1", "/shoes?tint=1", "/all?page=1", *tree)

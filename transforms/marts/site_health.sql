@@ -18,17 +18,51 @@ listed AS (
     FROM offers
     WHERE status = 'listed'
     GROUP BY site
+),
+
+crawls AS (
+    SELECT
+        site, observed_from, observed_to, counts['requests'] AS sent,
+        arg_max(sent, batch) FILTER (counts['walks'] > 0) OVER (PARTITION BY site) AS walk_sent
+    FROM manifests
+    WHERE kind = 'crawl' AND status = 'published'
+    QUALIFY batch = max(batch) OVER (PARTITION BY site)
+),
+
+spending AS (
+    SELECT
+        c.site,
+        round(count(o.offer_id) / nullif(sent, 0), 2) AS offers_per_request,
+        walk_sent - least(sent, walk_sent) AS requests_saved
+    FROM crawls c
+    LEFT JOIN offers o ON o.site = c.site AND o.last_seen BETWEEN c.observed_from AND c.observed_to
+    GROUP BY c.site, sent, walk_sent
+),
+
+-- A replay has its crawl's times, but not its estimate.
+estimates AS (
+    SELECT
+        site,
+        observed_to AS estimated_at,
+        max(counts['fresh_ppm']) / 1e6 AS fresh_then,
+        max(counts['fresh_next_day_ppm']) / greatest(max(counts['fresh_ppm']), 1) AS kept_a_day
+    FROM manifests
+    SEMI JOIN crawls USING (site, observed_to)
+    GROUP BY site, observed_to
 )
 
 SELECT
     site, status, reason, batch_id, observed_to, last_good_at, requests, quarantined,
     coalesce(offers, 0) AS offers,
     coalesce(fresh_offers, 0) AS fresh_offers,
-    (last_good_at::DATE + getvariable('carry_days') + 1)::TIMESTAMP AS stale_at
+    (last_good_at::DATE + getvariable('carry_days') + 1)::TIMESTAMP AS stale_at,
+    estimated_at, fresh_then, kept_a_day, offers_per_request, requests_saved
 FROM sites
 LEFT JOIN latest USING (site)
 LEFT JOIN good USING (site)
-LEFT JOIN listed USING (site);
+LEFT JOIN listed USING (site)
+LEFT JOIN spending USING (site)
+LEFT JOIN estimates USING (site);
 
 -- A view, so that ages keep counting when builds stop. It must be SQL that DuckDB 1.4 knows.
 CREATE VIEW site_health AS
@@ -43,7 +77,10 @@ SELECT
     CASE WHEN status <> 'published' THEN reason END AS reason,
     round((epoch_ms(now()) - epoch_ms(last_good_at)) / 3600000, 1) AS age_hours,
     last_good_at, batch_id AS last_batch_id, observed_to AS last_batch_at, offers, fresh_offers,
-    requests, quarantined
+    requests, quarantined,
+    round(fresh_then * pow(kept_a_day, greatest(epoch_ms(now()) - epoch_ms(estimated_at), 0) / 86400000), 3)
+        AS freshness,
+    offers_per_request, requests_saved
 FROM work.site_facts
 ORDER BY site;
 
@@ -59,3 +96,6 @@ COMMENT ON COLUMN site_health.offers IS 'Listed offers.';
 COMMENT ON COLUMN site_health.fresh_offers IS 'Listed offers whose price still holds.';
 COMMENT ON COLUMN site_health.requests IS 'Requests that the last batch sent.';
 COMMENT ON COLUMN site_health.quarantined IS 'Rows of the last batch that validation rejected.';
+COMMENT ON COLUMN site_health.freshness IS 'Estimated share of offers whose price and stock are still the shop''s, at the time of the query. NULL until the second crawl, and for bulk interfaces, flows and imports.';
+COMMENT ON COLUMN site_health.offers_per_request IS 'Offers that the last published crawl saw, for each request that it sent.';
+COMMENT ON COLUMN site_health.requests_saved IS 'How many fewer requests that crawl sent than the last whole walk.';

@@ -1,12 +1,14 @@
 import duckdb
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lake import batches
 from spiders.crawl import crawl
-from spiders.crawler.cards import DAY_SECONDS, is_due
+from spiders.crawler.cards import is_due
 from spiders.crawler.cover import cover
-from spiders.crawler.memory import Listing
+from spiders.crawler.edges import Edges
+from spiders.crawler.rates import DAY_SECONDS
 from tests.shop_server import ShopServer, listing, product, publish, redirect, sitemap, write_site
 from transforms.build import build
 
@@ -74,18 +76,19 @@ def test_each_page_falls_due_once_a_period_and_not_all_on_one_day():
     assert max(map(len, week)) < 140
 
 
+def edges(targets):
+    pairs = [(source, target) for source, each in enumerate(targets) for target in each]
+    return Edges(*np.array(pairs, np.int64).reshape(-1, 2).T)
+
+
 def test_one_long_listing_displaces_the_short_ones_that_it_holds():
-    listings = {
-        "short": Listing("short", [], set("abcd")),
-        "all": Listing("all", ["all2"], set("abc")),
-        "all2": Listing("all2", [], set("def")),
-    }
-    assert [chain.url for chain in cover(listings, [])] == ["all"]
+    shown, onward = edges([[3, 4, 5, 6], [3, 4, 5], [6, 7, 8]]), edges([[], [2], []])
+    assert cover(shown, onward, []) == [1]
 
 
-@given(st.lists(st.sets(st.sampled_from("abcdefgh"))))
+@given(st.lists(st.sets(st.integers(0, 7))))
 def test_a_cover_shows_every_item_and_no_listing_is_needless(shelves):
-    chains = cover({str(n): Listing(str(n), [], items) for n, items in enumerate(shelves)}, [])
-    assert set().union(*(chain.items for chain in chains)) == set().union(*shelves)
-    for chain in chains:
-        assert chain.items.difference(*(other.items for other in chains if other is not chain))
+    rows = cover(edges(shelves), Edges(), [])
+    assert set().union(*(shelves[row] for row in rows)) == set().union(*shelves)
+    for row in rows:
+        assert shelves[row].difference(*(shelves[other] for other in rows if other != row))

@@ -1,0 +1,121 @@
+"""Time and memory to plan a crawl from a large frontier: `python -m benchmarks.frontier_scale`.
+
+The shop is made up. It has had one walk, and then a refresh that the frontier has yet to take in.
+"""
+
+import multiprocessing
+import resource
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import duckdb
+
+from lake import batches
+from lake.batches import Manifest, Part, Verdict
+from lake.home import Home
+from lake.schema import TABLES, Table
+from lake.sites import Refresh, Site
+from spiders.crawler.itinerary import Itinerary
+from spiders.crawler.job import Job
+from spiders.crawler.logbook import Logbook
+
+SIZES = (100_000, 1_000_000)
+BUDGET_SHARE = 0.01
+
+# Of each 25 URLs, one is a listing that shows the other 24. A category has 40 such pages.
+_PAGES = """
+CREATE VIEW pages AS
+SELECT n, n % 25 = 0 AS is_listing, n // 25 AS shelf,
+    format('https://shop.example/category/kitchen-{}?page=', shelf // 40) AS category_url,
+    category_url || (shelf % 40 + 1) AS listing,
+    if(is_listing, listing, 'https://shop.example/products/steel-kettle-' || md5(n::TEXT)[:20])
+        AS url
+FROM range({size}) AS numbers (n)
+WHERE shelf % {every} = 0"""
+_ROWS: dict[Table, str] = {
+    "fetches": """
+        SELECT url, $moment AS fetched_at, 200 AS status, md5(url) AS etag, listing AS referrer,
+            if(is_listing, 'listing', 'product') AS outcome,
+            if(is_listing AND shelf % 40 < 39, category_url || (shelf % 40 + 2), NULL) AS detail
+        FROM pages WHERE is_listing OR $is_walk""",
+    "observations": """
+        SELECT 2 * n + (kind = 'page')::INTEGER AS "row", $moment AS observed_at, url, kind,
+            'Kettle ' || n AS name, n::TEXT AS sku, 'EUR' AS currency, []::TEXT[] AS unread,
+            10 + (n % 7 = 0 AND NOT $is_walk)::INTEGER AS price,
+            if(kind = 'card', listing, url) AS source,
+            '20250101T000000000000Z-shop/' || if(kind = 'card', 25 * shelf, n) AS reply_id
+        FROM pages, (VALUES ('card'), ('page')) AS kinds (kind)
+        WHERE NOT is_listing AND (kind = 'card' OR $is_walk)""",
+}
+
+
+def land(path: Path, size: int, *, is_walk: bool) -> None:
+    lake, batch_id = Home(path).make().lake, batches.new_batch_id("shop")
+    moment = datetime.now(UTC) - timedelta(days=2 if is_walk else 1)
+    parts = []
+    with duckdb.connect() as db:
+        db.execute(_PAGES.replace("{size}", str(size)).replace("{every}", "1" if is_walk else "4"))
+        for table, query in _ROWS.items():
+            db.from_arrow(TABLES[table].empty_table()).create(table)
+            given = {"moment": moment, "is_walk": is_walk}
+            [(rows,)] = db.execute(f"INSERT INTO {table} BY NAME {query}", given).fetchall()
+            db.table(table).write_parquet(str(path / "part"), row_group_size=25_000)
+            parts.append(Part(table=table, file=f"{table}.parquet", rows=rows, sha256=""))
+            lake.upload(path / "part", batches.key(batch_id, parts[-1].file))
+    manifest = Manifest(
+        batch_id=batch_id,
+        site="shop",
+        kind="crawl",
+        scope="site",
+        whole=is_walk,
+        complete=is_walk,
+        observed_from=moment,
+        observed_to=moment,
+        parts=parts,
+        counts={},
+    )
+    verdict = Verdict(checked_at=moment, reasons=[], quarantined=0)
+    lake.put_json(batches.key(batch_id, "manifest.json"), manifest.model_dump())
+    lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
+
+
+def plan(path: Path, budget: int | None) -> tuple[float, float]:
+    """CPU seconds and peak megabytes, until every planned request has been named."""
+    site = Site(name="shop", start_urls=["https://shop.example/"], refresh=Refresh(budget=budget))
+    began = time.process_time()
+    route = Itinerary(Job(path, site, batches.new_batch_id("shop")), Logbook(print, None)).route
+    for _ in range(budget or 1):
+        assert route.next_page()
+    return time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def main() -> None:
+    seconds: dict[str, list[float]] = {}
+    context = multiprocessing.get_context("spawn")
+    for size in SIZES:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            ProcessPoolExecutor(1, context, max_tasks_per_child=1) as fresh_process,
+        ):
+            path, budget = Path(folder), int(BUDGET_SHARE * size)
+            for step, is_walk, limit in (
+                ("take in a whole walk, and plan a budget of 1%", True, budget),
+                ("take in a refresh, and plan a budget of 1%", False, budget),
+                ("plan a refresh with no budget", None, None),
+            ):
+                if is_walk is not None:
+                    fresh_process.submit(land, path, size, is_walk=is_walk).result()
+                took, peak = fresh_process.submit(plan, path, limit).result()
+                seconds.setdefault(step, []).append(took)
+                ratio = took / seconds[step][0]
+                print(
+                    f"{size:9,} URLs, {step}: {took:.1f} s (x{ratio:.1f}), {peak:.0f} MB",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+-- What one crawl, in `fetches` and `observations`, says of each page.
+CREATE OR REPLACE MACRO days(moment) AS epoch(moment) / 86400;
+
+CREATE OR REPLACE TABLE keys AS
+SELECT url, page_key(url) AS key
+FROM (
+    SELECT url FROM fetches
+    UNION SELECT referrer FROM fetches
+    UNION SELECT unnest(string_split(detail, ' ')) FROM fetches WHERE outcome IN ('redirect', 'listing')
+    UNION SELECT url FROM observations WHERE kind = 'card'
+    UNION SELECT source FROM observations
+)
+WHERE url <> '';
+
+-- An address that redirects to another spelling of itself says nothing, nor does a failure.
+CREATE OR REPLACE TABLE visits AS
+WITH last_answers AS (
+    SELECT k.key, f.url, outcome, status, detail, etag, last_modified, t.key AS target,
+        days(fetched_at) AS fetched_at
+    FROM fetches f
+    JOIN keys k USING (url)
+    LEFT JOIN keys t ON t.url = if(outcome = 'redirect', detail, NULL)
+    WHERE outcome NOT IN ('failed', 'blocked') AND t.key IS DISTINCT FROM k.key
+    QUALIFY row_number() OVER (PARTITION BY k.key ORDER BY f.fetched_at DESC) = 1
+),
+
+next_pages AS (
+    SELECT a.key, list(k.key ORDER BY k.key) AS onward
+    FROM (SELECT key, unnest(string_split(detail, ' ')) AS url FROM last_answers WHERE outcome = 'listing') a
+    JOIN keys k USING (url)
+    GROUP BY a.key
+),
+
+stored AS (
+    SELECT source AS url, arg_max(reply_id, observed_at) AS reply_id FROM observations GROUP BY source
+)
+
+SELECT * EXCLUDE (detail) FROM last_answers LEFT JOIN next_pages USING (key) LEFT JOIN stored USING (url);
+
+CREATE OR REPLACE TABLE new_cards AS
+WITH redirects AS (
+    SELECT key, target FROM visits WHERE target IS NOT NULL
+    UNION ALL
+    SELECT key, target FROM pages ANTI JOIN visits USING (key) WHERE target IS NOT NULL
+)
+
+SELECT
+    s.key AS listing, coalesce(r.target, k.key) AS key, o.url, "row", days(observed_at) AS seen_at,
+    price, price_max, list_price, currency, availability,
+    NOT list_contains(unread, 'price') AS has_price,
+    list_price IS NOT NULL OR list_contains(unread, 'list_price') AS keeps_list_price,
+    fault IS NULL AS is_sound
+FROM observations o
+JOIN keys k ON k.url = o.url
+JOIN keys s ON s.url = o.source
+LEFT JOIN redirects r ON r.key = k.key
+WHERE kind = 'card';
+
+CREATE OR REPLACE TABLE read_pages AS
+WITH offers AS (
+    SELECT k.key, o.*
+    FROM observations o
+    JOIN keys k ON k.url = o.source
+    WHERE kind = 'page' AND source IN (SELECT url FROM fetches WHERE outcome = 'product')
+),
+
+totals AS (
+    SELECT key, min("row") AS "row", count(*) AS offers, bit_xor(hash(offer, availability)) AS digest
+    FROM (
+        SELECT key, hash(item_id, sku, name, variant, seller, condition, price) AS offer,
+            min(availability) AS availability, min("row") AS "row"
+        FROM offers
+        GROUP BY key, offer
+    )
+    GROUP BY key
+)
+
+SELECT
+    key, t.offers, digest, price, price_max, list_price, currency, availability, category,
+    days(observed_at) AS seen_at,
+    hash(coalesce(item_id, sku, canonical_url, key), name, variant, price) AS item
+FROM totals t
+JOIN offers USING (key, "row");
+
+CREATE OR REPLACE TABLE read_cards AS
+WITH totals AS (
+    SELECT
+        key,
+        max(c."row") AS "row",
+        -- A card must not change or erase what the page tells.
+        bool_and(
+            (c.price IS NOT DISTINCT FROM p.price OR (c.price IS NULL AND NOT has_price))
+            AND coalesce(c.currency = p.currency, true)
+            AND (p.list_price IS NULL OR keeps_list_price)
+            AND coalesce(c.availability = p.availability, true)
+        ) FILTER (p.offers > 0) AS agrees
+    FROM new_cards c
+    LEFT JOIN read_pages p USING (key)
+    GROUP BY key
+)
+
+FROM totals JOIN new_cards USING (key, "row");
+
+-- The pages by which a product or listing was found, and whether the frontier lacked it.
+CREATE OR REPLACE TABLE finders AS
+WITH finds AS (
+    SELECT r.key AS finder, k.key
+    FROM fetches f
+    JOIN keys k USING (url)
+    JOIN keys r ON r.url = f.referrer
+    WHERE outcome IN ('product', 'listing', 'redirect')
+    UNION ALL
+    SELECT listing, key FROM new_cards
+)
+
+SELECT finder AS key, bool_or(p.key IS NULL) AS found_news
+FROM finds
+LEFT JOIN pages p USING (key)
+GROUP BY finder;

@@ -1,0 +1,116 @@
+-- The frontier after the crawl of crawl.sql, but for its rates: `asked` and `changed` are for them.
+CREATE OR REPLACE TABLE met AS
+WITH touches AS (
+    SELECT key, max(touched_at) AS touched_at, bool_or(requested) AS requested
+    FROM (
+        SELECT key, days(fetched_at) AS touched_at, true AS requested FROM fetches JOIN keys USING (url)
+        UNION ALL
+        SELECT key, seen_at, false FROM read_cards
+    )
+    GROUP BY key
+),
+
+compared AS (
+    SELECT
+        key, touched_at, requested, o AS old, v AS visit, p AS page, c AS card,
+        v.key IS NOT NULL AS answered,
+        coalesce(p.offers, o.offers, 0) AS offer_count,
+        coalesce(c.agrees, o.agrees) AS card_agrees,
+        -- As `tells_price` in cards.py.
+        coalesce(
+            c.is_sound AND offer_count <= 1 AND coalesce(card_agrees, offer_count = 0)
+            AND (
+                (c.has_price AND c.price_max IS NULL)
+                OR [c.price, c.price_max] IS NOT DISTINCT FROM [o.price, o.price_max]
+                OR [c.price, c.price_max] IS NOT DISTINCT FROM [p.price, p.price_max]
+            ),
+            false
+        ) AS card_prices,
+        CASE
+            WHEN p.key IS NOT NULL THEN {price: p.price, price_max: p.price_max, stock: coalesce(p.availability, c.availability), seen_at: p.seen_at}
+            WHEN card_prices THEN {price: c.price, price_max: c.price_max, stock: c.availability, seen_at: c.seen_at}
+        END AS shows,
+        f.found_news
+    FROM touches
+    LEFT JOIN (FROM pages SEMI JOIN touches USING (key)) o USING (key)
+    LEFT JOIN visits v USING (key)
+    LEFT JOIN read_pages p USING (key)
+    LEFT JOIN read_cards c USING (key)
+    LEFT JOIN finders f USING (key)
+)
+
+SELECT
+    key,
+    coalesce(visit.url, old.url, card.url) AS url,
+    touched_at AS met_at,
+    if(answered, visit.outcome, old.outcome) AS outcome,
+    if(answered, visit.fetched_at, old.fetched_at) AS fetched_at,
+    if(answered, visit.target, old.target) AS target,
+    if(answered, visit.onward, old.onward) AS onward,
+    if(answered, visit.reply_id, old.reply_id) AS reply_id,
+    if(answered, visit.etag, old.etag) AS etag,
+    if(answered, visit.last_modified, old.last_modified) AS last_modified,
+    if(visit.status <> 304, visit.fetched_at, old.downloaded_at) AS downloaded_at,
+    found_news IS NOT NULL OR coalesce(old.leads, false) AS leads,
+    coalesce(page.item, old.item, hash(key) * (card.key = key)::UBIGINT) AS item,
+    offer_count::INTEGER AS offers,
+    coalesce(page.digest, old.digest) AS digest,
+    card_agrees AS agrees,
+    if(shows IS NULL, old.price, shows.price) AS price,
+    if(shows IS NULL, old.price_max, shows.price_max) AS price_max,
+    coalesce(shows.stock, old.availability) AS availability,
+    coalesce(shows.seen_at, old.priced_at) AS priced_at,
+    CASE
+        WHEN page.category IS NOT NULL THEN hash(page.category)
+        WHEN old.shelf IS NOT NULL OR card.key IS NULL THEN old.shelf
+        ELSE hash(regexp_replace(card.listing, '[?&/]page[=/]\d+/?', ''))
+    END AS shelf,
+    coalesce(old.asked_at, touched_at) AS asked_at,
+    old.missed, old.changes, old.watched, old.recent_changes, old.recent_watched, old.surge,
+    -- A request that failed counts too, or a broken page would take the budget of every crawl.
+    old.key IS NOT NULL AND (requested OR card_prices) AS asked,
+    coalesce(CASE
+        WHEN old.priced_at IS NULL THEN found_news
+        WHEN visit.outcome = 'gone' THEN old.outcome IS DISTINCT FROM 'gone'
+        WHEN shows IS NULL THEN false
+        WHEN greatest(page.offers, old.offers) > 1 THEN page.digest <> old.digest
+        ELSE [shows.price, shows.price_max] IS DISTINCT FROM [old.price, old.price_max]
+            OR shows.stock <> old.availability
+    END, false) AS changed,
+    card_prices
+FROM compared
+WHERE coalesce(visit.url, old.url, card.url) IS NOT NULL;
+
+CREATE OR REPLACE VIEW next_pages AS
+WITH kept AS (
+    SELECT * EXCLUDE (card_prices) FROM met
+    UNION ALL BY NAME
+    SELECT * EXCLUDE (cohort), false AS asked, false AS changed
+    FROM pages
+    ANTI JOIN met USING (key)
+    WHERE met_at >= getvariable('forget_before')
+),
+
+-- To see a product at one of its addresses is to see it at all of them.
+items AS (
+    SELECT item, bool_or(changed) AS item_changed, max(priced_at) AS item_priced_at
+    FROM met
+    WHERE asked AND item IS NOT NULL AND outcome IS DISTINCT FROM 'gone'
+    GROUP BY item
+)
+
+SELECT k.* REPLACE (
+    asked OR i.item IS NOT NULL AS asked,
+    asked AND changed OR coalesce(item_changed, false) AS changed,
+    greatest(priced_at, item_priced_at) AS priced_at
+)
+FROM kept k
+LEFT JOIN items i ON i.item = k.item;
+
+CREATE OR REPLACE VIEW next_cards AS
+SELECT listing, key, prices
+FROM cards
+WHERE listing NOT IN (SELECT key FROM visits)
+    AND listing IN (SELECT key FROM next_pages WHERE outcome = 'listing')
+UNION ALL
+SELECT DISTINCT listing, key, card_prices FROM new_cards JOIN met USING (key);
