@@ -16,7 +16,7 @@ _WITHHELD = {
 }
 
 
-class _Range(XPath31Parser.symbol_table["to"]):  # type: ignore[misc,name-defined]
+class _Range(XPath31Parser.symbol_table["to"]):  # type: ignore[misc,valid-type]
     """`1 to N`, which elementpath holds in memory whole."""
 
     def evaluate(self, context: Any = None) -> Any:

@@ -207,7 +207,8 @@ class Interpreter:
             page = await self._session.fetch(await afresh() if afresh else request)
             if self._has_lapsed(page):
                 raise Broken(f"{shown(page.url)} wants a login, even right after logging in")
-        self._trace(step, f"{request.method} {shown(page.url)}: HTTP {page.response.status}")
+        way = " -> ".join(dict.fromkeys(map(shown, (request.url, page.url))))
+        self._trace(step, f"{request.method} {way}: HTTP {page.response.status}")
         self._session.check(page)
         return page
 

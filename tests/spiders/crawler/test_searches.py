@@ -7,7 +7,7 @@ from lake.errors import PricelakeError
 from spiders.crawl import crawl
 from spiders.crawler.routes import MAX_RESULT_PAGES
 from spiders.probe import add_site
-from tests.shop_server import ShopServer, listing, product, publish
+from tests.shop_server import ShopServer, listing, product, publish, write_site
 
 READER = """
 from spiders.readers import Reader
@@ -57,7 +57,11 @@ def test_a_marketplace_crawl_keeps_to_its_searches_and_their_items(home):
     assert sum("bazaar" in note for note in manifest.notes) == 1
 
 
-def test_queries_need_a_reader_that_can_search(home):
-    with ShopServer() as shop, pytest.raises(PricelakeError, match="No reader knows how to search"):
-        add_site(home, shop.url, queries=["red"])
-    assert shop.paths == []
+def test_queries_need_a_reader_or_a_search_form(home):
+    with ShopServer({"/": listing()}) as shop:
+        with pytest.raises(PricelakeError, match="has no search form"):
+            add_site(home, shop.url, queries=["red"], delay=0)
+        assert not list(home.sites.iterdir())
+        with pytest.raises(PricelakeError, match="No reader knows how to search"):
+            crawl(home, write_site(home, shop.url, queries=["red"]))
+    assert shop.paths == ["/robots.txt", "/"]

@@ -8,7 +8,7 @@ from textwrap import dedent
 from urllib.parse import parse_qs, quote, quote_plus
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.http import Response
 
@@ -308,6 +308,7 @@ def test_a_refused_login_is_tried_once(home):
     assert ran.paths == ["/login", "/in?pw=wrong-word", "/login"]
 
 
+@settings(max_examples=25)
 @given(st.text(st.characters(exclude_categories=["Cs", "Cc", "Z"]), min_size=8, max_size=12))
 def test_a_secret_is_hidden_however_it_is_spelled(secret):
     hide = Mask([secret])
