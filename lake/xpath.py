@@ -14,9 +14,10 @@ _WITHHELD = {
     *("environment-variable", "available-environment-variables", "trace"),
     *("parse-xml", "parse-xml-fragment", "transform", "load-xquery-module", "function-lookup"),
 }
+_To: Any = XPath31Parser.symbol_table["to"]
 
 
-class _Range(XPath31Parser.symbol_table["to"]):  # type: ignore[misc,valid-type]
+class _Range(_To):  # type: ignore[misc]
     """`1 to N`, which elementpath holds in memory whole."""
 
     def evaluate(self, context: Any = None) -> Any:
