@@ -1,6 +1,6 @@
 """Relevant search forms found by discovery, and by breadth-first crawling with the same budget.
 
-`python -m benchmarks.discovery [--budget N] [--delay SECONDS] [WEB]...`, where each number makes
+`python -m benchmarks.discovery [OPTIONS] [WEB]...`, where each number makes
 another web. Webs under 100 are for trying changes on, and are not reported.
 """
 
@@ -10,7 +10,7 @@ from collections import deque
 
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks.discovery_web import TRADES, Shop, local_web
+from benchmarks.discovery_web import SITE_WIDE_FORMS, TRADES, Shop, local_web
 from lake import urls
 from lake.home import Home
 from spiders import discovery
@@ -38,10 +38,10 @@ def breadth_first(shops: list[Shop], seeds: list[str], budget: int) -> set[str]:
     return found
 
 
-def compare(web: int, budget: int, delay: float) -> tuple[int, ...]:
+def compare(web: int, budget: int, delay: float, site_wide: float) -> tuple[int, ...]:
     """The forms that each finds: in all, and on sites other than the seeds."""
     trade = list(TRADES)[web % len(TRADES)]
-    with local_web(web) as shops, tempfile.TemporaryDirectory() as folder:
+    with local_web(web, site_wide) as shops, tempfile.TemporaryDirectory() as folder:
         relevant = [shop.url for shop in shops if shop.trade == trade]
         seeds, home = relevant[:SEEDS], Home(folder)
         run_id = discovery.discover(home, seeds=seeds, topic=trade, budget=budget, delay=delay)
@@ -62,8 +62,9 @@ if __name__ == "__main__":
     parser.add_argument("webs", nargs="*", type=int, default=range(100, 110))
     parser.add_argument("--budget", type=int, default=300)
     parser.add_argument("--delay", type=float, default=0)
+    parser.add_argument("--site-wide", type=float, default=SITE_WIDE_FORMS, metavar="SHARE")
     asked = parser.parse_args()
-    counts = [compare(web, asked.budget, asked.delay) for web in asked.webs]
+    counts = [compare(web, asked.budget, asked.delay, asked.site_wide) for web in asked.webs]
     totals = [sum(column) for column in zip(*counts, strict=True)]
     for where, (ours, theirs) in {"in all": totals[:2], "beyond the seeds": totals[2:]}.items():
         print(f"{where}: {ours} against {theirs}, {ours / max(theirs, 1):.1f} times as many")

@@ -58,7 +58,7 @@ class Shop:
 
 
 @contextmanager
-def local_web(seed: int) -> Iterator[list[Shop]]:
+def local_web(seed: int, site_wide: float = SITE_WIDE_FORMS) -> Iterator[list[Shop]]:
     chance = random.Random(seed)
     shops = [Shop(trade) for trade in TRADES for _ in range(SHOPS_A_TRADE)]
     chance.shuffle(shops)
@@ -69,7 +69,7 @@ def local_web(seed: int) -> Iterator[list[Shop]]:
             ready.register(server, selectors.EVENT_READ, server)
             shop.url = f"http://127.0.0.1:{server.server_port}/"
         for shop in shops:
-            shop.pages = _write(shop, shops, chance)
+            shop.pages = _write(shop, shops, chance, site_wide)
         stop = threading.Event()
 
         def serve() -> None:
@@ -84,7 +84,9 @@ def local_web(seed: int) -> Iterator[list[Shop]]:
         yield shops
 
 
-def _write(shop: Shop, shops: list[Shop], chance: random.Random) -> dict[str, str]:
+def _write(
+    shop: Shop, shops: list[Shop], chance: random.Random, site_wide: float
+) -> dict[str, str]:
     def words(trade: str, count: int) -> str:
         """A fifth are of the trade, and a few of any other."""
         other = chance.choice(list(TRADES))
@@ -99,7 +101,7 @@ def _write(shop: Shop, shops: list[Shop], chance: random.Random) -> dict[str, st
         pages.append(Page(path, parent.depth + 1, words(shop.trade, 2)))
         parent.body.append(path)
     links_page, form_page = chance.sample(pages[1:], 2)
-    is_site_wide = chance.random() < SITE_WIDE_FORMS
+    is_site_wide = chance.random() < site_wide
     links_page.label = chance.choice(_LINKS_LABELS) or links_page.label
     if not is_site_wide:
         form_page.label = chance.choice(_FORM_LABELS) or form_page.label

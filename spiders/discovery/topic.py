@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 
 from lake import search_terms
 
@@ -43,6 +44,15 @@ def _unit(vector: Mapping[str, float]) -> Vector:
     return {term: weight / length for term, weight in vector.items()}
 
 
+def _use(sites: Iterable[list[Terms]]) -> defaultdict[str, float]:
+    """How many sites use each term. A site counts by the share of its pages that do."""
+    use: defaultdict[str, float] = defaultdict(float)
+    for pages in sites:
+        for term, count in Counter(chain.from_iterable(pages)).items():
+            use[term] += count / len(pages)
+    return use
+
+
 class Topic:
     """It learns from each page of the corpus."""
 
@@ -51,22 +61,21 @@ class Topic:
         self._own = terms(words)
         self._pages = 0
         self._pages_with: Terms = Counter()
-        # Association counts sites, as a site repeats its menus and its name on every page.
-        self._beside: dict[str, set[str]] = defaultdict(set)
-        self._apart: dict[str, set[str]] = defaultdict(set)
+        # Association weighs sites alike, as each repeats its menus and its name on every page.
+        self._beside: dict[str, list[Terms]] = defaultdict(list)
+        self._apart: dict[str, list[Terms]] = defaultdict(list)
         self._widened = self.vector(self._own)
 
     def add(self, site: str, page: Terms) -> None:
         self._pages += 1
         self._pages_with.update(page.keys())
         names_topic = 2 * len(self._own.keys() & page.keys()) > len(self._own)
-        (self._beside if names_topic else self._apart)[site].update(page)
+        (self._beside if names_topic else self._apart)[site].append(page)
 
     def widen(self) -> None:
         """Take in the terms that several sites use beside the topic, and few use without it."""
-        others = [found for site, found in self._apart.items() if site not in self._beside]
-        beside = Counter(term for found in self._beside.values() for term in found)
-        apart = Counter(term for found in others for term in found)
+        others = [pages for site, pages in self._apart.items() if site not in self._beside]
+        beside, apart = _use(self._beside.values()), _use(others)
         ties = {}
         for term, sites in beside.items():
             near, far = sites / len(self._beside), (apart[term] + 1) / (len(others) + 1)
