@@ -94,6 +94,11 @@ def _run(home: Home, plan: Plan, step: str) -> None:
         raise PricelakeError(
             f"The build failed in {step}, so the last good warehouse stays: {error}"
         ) from error
+    except duckdb.OutOfMemoryException as error:
+        raise PricelakeError(
+            f"The build ran out of memory or temporary disk in {step}, so the last good warehouse "
+            f"stays. Raise `build_memory_gb` in settings.yaml. {str(error).splitlines()[0]}"
+        ) from error
 
 
 def _publish(home: Home, plan: Plan, lease: Lease) -> None:
