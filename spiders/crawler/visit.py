@@ -36,6 +36,7 @@ class Visit:
     def identity(self, reading: Reading) -> str:
         """Enough to tell a new offer from one that was met under another address."""
         offer = reading.offer
-        place = offer.url if self.outcome == "listing" else self.url.partition("?")[0]
+        # Without the query, or an unknown session parameter would make every card new for ever.
+        place = ((offer.url or "") if self.outcome == "listing" else self.url).partition("?")[0]
         item = reading.item_id or offer.sku or reading.canonical_url or place
         return repr((reading.kind, item, offer.name, offer.variant, offer.price))

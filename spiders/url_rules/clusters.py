@@ -1,8 +1,8 @@
 """A crawl's pages, clustered by content. Where in doubt, pages are different."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from w3lib.encoding import html_to_unicode
@@ -11,12 +11,13 @@ from lake import replies, urls
 from lake.batches import Manifest
 from lake.offer import OFFER_FIELDS, Offer
 from lake.storage import Lake
+from lake.url_rules import Rule, page_key
 from spiders.url_rules import content
 from spiders.url_rules.content import Sketch
 from spiders.url_rules.selection import Page
 
-MIN_JACCARD = 0.6
-"""Low, as it only parts pages whose offers, heading and chosen options already agree."""
+MAX_TWINS = 500
+"""If more addresses than this show the same offers, only this many are compared."""
 _SILENT = (None, 304)
 
 
@@ -34,19 +35,14 @@ def pages(lake: Lake, crawl: Manifest) -> list[Page]:
     """Each address that was answered. One that redirects shows what its target does."""
     answered = (row for row in replies.rows(lake, crawl, "fetches") if row["status"] not in _SILENT)
     fetches = {row["url"]: row for row in answered}
-    shown = _shown(lake, crawl)
-    twins = defaultdict(set)
-    for address, page in shown.items():
-        if address in fetches:
-            twins[page.subject, page.terms, bool(fetches[address]["detail"])].add(address)
-    clusters = _cluster(lake, crawl, [group for group in twins.values() if len(group) > 1])
-    _part_neighbours(clusters, shown)
+    shown = {address: page for address, page in _shown(lake, crawl).items() if address in fetches}
+    clusters = _cluster(lake, [crawl], shown)
     card_names = {link: name for page in shown.values() for link, name in page.cards.items()}
 
     def describe(address: str, fetch: Mapping[str, Any]) -> Page | None:
         at = fetch["fetched_at"].timestamp()
         if (url := fetch["url"]) in shown:
-            return Page(address, clusters.get(url, url), shown[url].subject, at)
+            return Page(address, clusters[url], shown[url].subject, at) if url in clusters else None
         if fetch["outcome"] == "other":
             # Pages that a script fills are all alike, but their cards are not.
             return Page(address, content.digest((fetch["detail"] or url, card_names.get(url))))
@@ -57,6 +53,31 @@ def pages(lake: Lake, crawl: Manifest) -> list[Page]:
         for address, fetch in fetches.items()
     }
     return list(filter(None, (describe(address, end) for address, end in ends.items() if end)))
+
+
+def forerunners(
+    lake: Lake, earlier: Manifest, crawl: Manifest, now: Sequence[Page], rules: Sequence[Rule]
+) -> list[Page]:
+    """The other addresses that a crawl's pages had in an earlier one.
+
+    A session that lasts for a whole crawl gives no duplicates within it.
+    """
+    keys = {page_key(rules, page.address) for page in now}
+    before = {
+        a: page for a, page in _shown(lake, earlier).items() if page_key(rules, a) not in keys
+    }
+    subjects = {page.subject for page in before.values()}
+    current = {page.address: page for page in now if page.subject in subjects}
+    if not current:
+        return []
+    since = {address: page for address, page in _shown(lake, crawl).items() if address in current}
+    clusters = _cluster(lake, [earlier, crawl], since | before)
+    heirs = {clusters[address]: current[address] for address in since if address in clusters}
+    return [
+        replace(heirs[cluster], address=address)
+        for address, cluster in clusters.items()
+        if address in before and cluster in heirs
+    ]
 
 
 def _shown(lake: Lake, crawl: Manifest) -> dict[str, _Shown]:
@@ -76,19 +97,24 @@ def _shown(lake: Lake, crawl: Manifest) -> dict[str, _Shown]:
     return dict(shown)
 
 
-def _cluster(lake: Lake, crawl: Manifest, twins: list[set[str]]) -> dict[str, str]:
+def _cluster(lake: Lake, crawls: Sequence[Manifest], shown: Mapping[str, _Shown]) -> dict[str, str]:
     """Name each address's cluster. Only pages whose offers agree with another's are parsed."""
-    group_of = {address: group for group in twins for address in group}
+    groups: dict[object, set[str]] = defaultdict(set)
+    for address, page in shown.items():
+        if len(group := groups[page.subject, page.terms]) < MAX_TWINS:
+            group.add(address)
+    twins = {a: group for group in groups.values() if len(group) > 1 for a in group}
     sketches = {}
-    for reply in replies.rows(lake, crawl, "replies") if twins else ():
-        if (address := reply["url"]) in group_of:
-            html = html_to_unicode(reply["content_type"], reply["body"])[1]
-            sketches[address] = content.sketch(html, address, group_of[address])
-    return {
-        address: cluster
-        for group in twins
-        for address, cluster in _alike({a: sketches[a] for a in sorted(group) if a in sketches})
-    }
+    for crawl in crawls if twins else ():
+        for reply in replies.rows(lake, crawl, "replies"):
+            if (address := reply["url"]) in twins:
+                html = html_to_unicode(reply["content_type"], reply["body"])[1]
+                sketches[address] = content.sketch(html, address, twins[address])
+    clusters = {a: a for group in groups.values() if len(group) == 1 for a in group}
+    for group in groups.values():
+        clusters.update(_alike({a: sketches[a] for a in sorted(group) if a in sketches}))
+    doubtful = set(_shown_as_several(clusters, shown))
+    return {address: address if name in doubtful else name for address, name in clusters.items()}
 
 
 def _alike(sketches: Mapping[str, Sketch]) -> Iterator[tuple[str, str]]:
@@ -96,7 +122,7 @@ def _alike(sketches: Mapping[str, Sketch]) -> Iterator[tuple[str, str]]:
     leaders: dict[object, list[str]] = defaultdict(list)
     for address, sketch in sketches.items():
         rivals = leaders[sketch.chosen, variants.get(address)]
-        near = (rival for rival in rivals if sketch.jaccard(sketches[rival]) >= MIN_JACCARD)
+        near = (rival for rival in rivals if sketch.resembles(sketches[rival]))
         if (leader := next(near, address)) == address:
             rivals.append(address)
         yield address, leader
@@ -104,7 +130,9 @@ def _alike(sketches: Mapping[str, Sketch]) -> Iterator[tuple[str, str]]:
 
 def _variants(sketches: Mapping[str, Sketch]) -> dict[str, frozenset[str]]:
     """The choice that each address names, if the page offers it or only that page says it."""
-    endings = {address: content.endings(address) for address in sketches}
+    endings = {address: {*content.endings(address)} for address in sketches}
+    for target, label in {label for sketch in sketches.values() for label in sketch.labels}:
+        endings.get(target, set()).add(label)
     everywhere = set(next(iter(endings.values()), ())).intersection(*endings.values())
     offered = {word for sketch in sketches.values() for word in sketch.offered}
     always_said = {w for s in sketches.values() for w in s.said}.intersection(
@@ -117,13 +145,10 @@ def _variants(sketches: Mapping[str, Sketch]) -> dict[str, frozenset[str]]:
     return named if len(set(named.values()) - {frozenset()}) > 1 else {}
 
 
-def _part_neighbours(clusters: dict[str, str], shown: Mapping[str, _Shown]) -> None:
-    """Addresses that one listing shows under two names are variants, whatever their pages say."""
-    doubtful = set()
+def _shown_as_several(clusters: Mapping[str, str], shown: Mapping[str, _Shown]) -> Iterator[str]:
+    """What one listing shows under two names are variants, whatever their pages say."""
     for listing in shown.values():
         names: dict[str, str | None] = {}
         for link, name in listing.cards.items():
             if link in clusters and names.setdefault(clusters[link], name) != name:
-                doubtful.add(clusters[link])
-    for address in [address for address, cluster in clusters.items() if cluster in doubtful]:
-        del clusters[address]
+                yield clusters[link]

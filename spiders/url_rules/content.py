@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote_plus
 
 import numpy as np
@@ -17,9 +18,14 @@ from lake.offer import Offer
 from lake.url_rules import split
 
 SHINGLE_WORDS = 3
+MIN_JACCARD = 0.6
+"""Low, as it only parts pages whose offers, heading and chosen options already agree."""
+FEW_SHINGLES = 20
+"""So many may differ however short the pages are."""
 _FACTORS = np.random.default_rng(0).integers(0, 2**63, (128, 1), np.uint64) * np.uint64(2) + 1
 # Menus, breadcrumbs and recommendations are links, or the tiles around links.
-_SURROUNDINGS = "script, style, noscript, nav, aside, footer, li:has(a), a"
+_SURROUNDINGS = """script, style, noscript, nav, aside, footer, li:has(a), a,
+    [class*=crumb], [class*=related], [class*=recommend]"""
 _OPTION = re.compile(
     r"\b(colou?r|size|finish|material|flavou?r|scent|style|length|capacity|variant|farbe|größe"
     r"|couleur|taille|talla)\s*:\s*(\w+)"
@@ -56,6 +62,7 @@ def outline(document: LexborHTMLParser) -> str:
     return digest(([node.text(strip=True) for node in document.css("title, h1")], sorted(leads)))
 
 
+@lru_cache(maxsize=4096)
 def endings(address: str) -> set[str]:
     """Where an address would name a variant: its parameters' values, and its path's last word."""
     _, path, pairs = split(address)
@@ -66,15 +73,20 @@ def endings(address: str) -> set[str]:
 @dataclass(frozen=True)
 class Sketch:
     minhash: NDArray[np.uint64]
+    words: int
     chosen: str
     """A digest of its heading, and of the options that it shows as chosen."""
     offered: set[str]
     """Those of its address's endings that it offers as a choice."""
+    labels: set[tuple[str, str]]
+    """Its links to the compared addresses, each with a name that it gives."""
     said: set[str]
-    """Those of all the compared addresses' endings that its text has."""
+    """Those labels, and those addresses' endings, that its text has."""
 
-    def jaccard(self, other: "Sketch") -> float:
-        return float(np.mean(self.minhash == other.minhash))
+    def resembles(self, other: "Sketch") -> bool:
+        jaccard = float(np.mean(self.minhash == other.minhash))
+        unshared = (self.words + other.words) * (1 - jaccard) / (1 + jaccard)
+        return jaccard >= MIN_JACCARD or unshared <= FEW_SHINGLES
 
 
 def sketch(html: str, address: str, twins: set[str]) -> Sketch:
@@ -83,10 +95,13 @@ def sketch(html: str, address: str, twins: set[str]) -> Sketch:
     choices = [node for node in document.css("option, input[type=radio]") if _is_choice(node)]
     picked = [_names(node) for node in choices if {"selected", "checked"} & set(node.attributes)]
     offered = {name for node in choices for name in _names(node)}
-    for link in document.css("a[href]"):
-        target = urls.normalise(link.attributes["href"] or "", address)
-        if target in twins:
-            offered |= endings(target) & set(_names(link))
+    labels = {
+        (target, name)
+        for link in document.css("a[href]")
+        if (target := urls.normalise(link.attributes["href"] or "", address)) and target in twins
+        for name in _names(link)
+    }
+    offered |= {name for target, name in labels if name in endings(target)}
     headings = [node.text(strip=True) for node in document.css("h1")]
     for node in reversed(document.css(_SURROUNDINGS)):
         if not node.css_first("h1"):
@@ -94,9 +109,9 @@ def sketch(html: str, address: str, twins: set[str]) -> Sketch:
     text = document.body.text(separator=" ").lower() if document.body else ""
     # Tokens, times, counters and echoed addresses all have digits or the marks of an address.
     words = re.findall(r"\w+", re.sub(r"(?<!\S)\S*[\d/=]\S*", "", text))
-    said = {ending for twin in twins for ending in endings(twin)}.intersection(words)
+    said = {name for _, name in labels}.union(*map(endings, twins)).intersection(words)
     chosen = digest((headings, picked, _OPTION.findall(text)))
-    return Sketch(_minhash(words), chosen, offered & endings(address), said)
+    return Sketch(_minhash(words), len(words), chosen, offered & endings(address), labels, said)
 
 
 def _is_choice(node: LexborNode) -> bool:

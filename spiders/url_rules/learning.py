@@ -15,9 +15,9 @@ def learn(lake: Lake, batch_id: str) -> None:
     """Only a site's latest published crawl has a say, and only once."""
     crawl = batches.find(lake, batch_id).manifest
     published = [b.manifest for b in batches.catalogue(lake, crawl.site) if b.status == "published"]
-    latest = [each.batch_id for each in published if each.kind == "crawl"][-1:]
+    crawls = [manifest for manifest in published if manifest.kind == "crawl"]
     book = url_rules.read(lake, crawl.site)
-    if latest != [batch_id] or crawl.supersedes or batch_id in (e.batch_id for e in book.entries):
+    if crawls[-1:] != [crawl] or crawl.supersedes or batch_id in (e.batch_id for e in book.entries):
         return
     # A refresh fetches too little to show what a new rule would wrongly join.
     is_walk = bool(crawl.counts.get("walks"))
@@ -28,6 +28,9 @@ def learn(lake: Lake, batch_id: str) -> None:
     entries = selection.review(pages, book.in_force, book.that_are("pinned"))
     if is_walk:
         in_force = Rulebook([*book.entries, *entries]).in_force
+        walks = [each for each in crawls[:-1] if each.counts.get("walks")]
+        if walks and replies.are_kept(lake, walks[-1]):
+            pages += clusters.forerunners(lake, walks[-1], crawl, pages, in_force)
         entries += selection.learn(pages, in_force, book.that_are("banned"))
     url_rules.record(lake, crawl.site, [replace(entry, batch_id=batch_id) for entry in entries])
     for entry in entries:

@@ -9,7 +9,8 @@ from spiders.url_rules.proposals import Proposal, propose, vocabulary
 
 FOLDS = 3
 MIN_PROPOSERS = 2
-MAX_PROPOSERS = 150
+SAMPLE = 200
+"""Clusters that propose and rank rules. Every page has a veto."""
 MAX_TRIED = 60
 MAX_RULES = 50
 LONG_APART = 600
@@ -99,22 +100,34 @@ def _best(keyed: Keyed, fold: int, known: set[Rule], banned: Collection[Rule]) -
     doubled = [cluster for cluster, keys in clusters.items() if len(keys) > 1]
     training = [cluster for n, cluster in enumerate(doubled) if n % FOLDS != fold]
     held_out = set(doubled) - set(training)
-    sample = training[:: len(training) // MAX_PROPOSERS + 1]
+    proposed = (propose(clusters[cluster], counts) for cluster in _sample(training))
+    trial = {key: keyed[key] for cluster in _sample(doubled) for key in clusters[cluster]}
+    gains = {proposal: len(_joins(proposal, trial)) for proposal in _recurring(proposed, known)}
 
-    valid: dict[Proposal, list[Pair]] = {}
-    for proposal in _recurring((propose(clusters[each], counts) for each in sample), known):
-        if any(_revives(rule, ban, keyed) for rule in proposal for ban in banned):
+    def merit(proposal: Proposal) -> tuple[object, ...]:
+        return gains[proposal], -len(proposal), _narrowness(proposal)
+
+    for proposal in sorted(filter(gains.get, gains), key=merit, reverse=True):
+        rules = _without_idle(proposal, trial)
+        if any(_revives(rule, ban, keyed) for rule in rules for ban in banned):
             continue
-        right = _joins(proposal, keyed)
-        if len(_clusters(right)) > MIN_PROPOSERS and _clusters(right) & held_out:
-            valid[proposal] = right
-    if not valid:
-        return []
-    best = max(valid, key=lambda each: (len(valid[each]), -len(each), _narrowness(each)))
-    joined, example = _clusters(valid[best]), _addresses(valid[best][0])
-    return [
-        Entry(rule, "learned", None, len(joined), len(joined & held_out), example) for rule in best
-    ]
+        right = _joins(rules, keyed)
+        if len(joined := _clusters(right)) > MIN_PROPOSERS and joined & held_out:
+            evidence = len(joined), len(joined & held_out), _addresses(right[0])
+            return [Entry(rule, "learned", None, *evidence) for rule in rules]
+    return []
+
+
+def _sample(clusters: list[str]) -> list[str]:
+    return clusters[:: len(clusters) // SAMPLE + 1]
+
+
+def _without_idle(proposal: Proposal, keyed: Keyed) -> Proposal:
+    gain = len(_joins(proposal, keyed))
+    for idle in reversed(proposal):
+        rest = tuple(rule for rule in proposal if rule != idle)
+        proposal = rest if len(_joins(rest, keyed)) >= gain else proposal
+    return proposal
 
 
 def _recurring(proposed: Iterable[set[Proposal]], known: set[Rule]) -> Iterator[Proposal]:
