@@ -8,7 +8,14 @@ import html
 import random
 import re
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from urllib.parse import parse_qsl
+
+from lake import urls
+from lake.batch_writer import BatchWriter
+from lake.sites import site_or_default
+from spiders.extraction import read_reply
+from tests.shop_server import publish
 
 CATEGORIES = ("lamps", "rugs", "chairs", "vases")
 FINISHES = ("oak", "ash")
@@ -56,7 +63,7 @@ class DuplicateShop:
     served: list[tuple] = field(default_factory=list)
     """Which page each reply was."""
     surcharged: str | None = None
-    """From now on, addresses with this in them are another offer, at another price."""
+    """From now on, addresses of this form are another offer, at another price."""
 
     def __post_init__(self):
         self._random = random.Random(self.seed)
@@ -72,18 +79,23 @@ class DuplicateShop:
     def offers(self):
         return self.size + len(range(0, self.size, 5)) * len(FINISHES)
 
+    def targets(self):
+        """Every address of a product or a variant, and the first two pages of each listing."""
+        plain = [self._path(n, self.forms[0]) for n in range(0, self.size, 5)]
+        variants = [_with(path, f"wood={finish}") for path in plain for finish in FINISHES]
+        listings = [f"/range/{each}{leaf}" for each in CATEGORIES for leaf in ("", "?leaf=2")]
+        return [*self._products, *variants, *listings]
+
     def page(self, target):
         """Which page an address shows, or None."""
         path, _, query = target.partition("?")
         asked = dict(parse_qsl(query))
         own = "&".join(f"{k}={v}" for k, v in sorted(asked.items()) if k not in ("wood", "visit"))
         if (n := self._products.get(f"{path}?{own}".rstrip("?"))) is not None:
-            return (
-                "product",
-                n,
-                asked.get("wood"),
-                bool(self.surcharged and self.surcharged in target),
+            is_dearer = self.surcharged and f"{path}?{own}".rstrip("?") == self._path(
+                n, self.surcharged
             )
+            return "product", n, asked.get("wood"), bool(is_dearer)
         if found := re.fullmatch(r"/range/(\w+)", path):
             return "listing", found[1], int(asked.get("leaf", 1))
         return (path,) if path in ("/", "/about") else None
@@ -156,3 +168,22 @@ class DuplicateShop:
 
 def _with(address, pair):
     return f"{address}{'&' if '?' in address else '?'}{pair}"
+
+
+def land_walk(home, shop, pair=None, origin="http://shop.test"):
+    """Publish what a walk would fetch of the products, without the seconds that a crawl takes."""
+    writer = BatchWriter(home.lake, site_or_default(home, "shop"))
+    for target in (each for each in shop.targets() if shop.page(each)[0] == "product"):
+        url, now = (
+            urls.normalise(origin + (_with(target, pair) if pair else target)),
+            datetime.now(UTC),
+        )
+        body = shop(url.removeprefix(origin)).encode()
+        writer.fetched(url, now, "product", status=200)
+        reply_id = writer.store_reply(url, now, "text/html; charset=utf-8", body)
+        for reading in read_reply(body, url, content_type="text/html; charset=utf-8").readings:
+            writer.observe(reading, now, url, reply_id)
+    writer.counts["walks"] = 1
+    writer.commit(kind="crawl", scope="site", whole=True, complete=True)
+    publish(home, writer.batch_id)
+    return writer.batch_id

@@ -18,7 +18,6 @@ from spiders.url_rules.selection import Page
 
 MAX_TWINS = 500
 """If more addresses than this show the same offers, only this many are compared."""
-_SILENT = (None, 304)
 
 
 @dataclass
@@ -33,8 +32,7 @@ class _Shown:
 
 def pages(lake: Lake, crawl: Manifest) -> list[Page]:
     """Each address that was answered. One that redirects shows what its target does."""
-    answered = (row for row in replies.rows(lake, crawl, "fetches") if row["status"] not in _SILENT)
-    fetches = {row["url"]: row for row in answered}
+    fetches = {row["url"]: row for row in replies.rows(lake, crawl, "fetches") if row["status"]}
     shown = {address: page for address, page in _shown(lake, crawl).items() if address in fetches}
     clusters = _cluster(lake, [crawl], shown)
     card_names = {link: name for page in shown.values() for link, name in page.cards.items()}

@@ -1,0 +1,153 @@
+import json
+
+import pytest
+
+import pricelake
+from lake import batches, url_rules
+from lake.url_rules import Rule, page_key
+from pricelake import pipeline
+from spiders.crawl import crawl
+from spiders.url_rules import selection
+from spiders.url_rules.alignment import align
+from spiders.url_rules.learning import learn
+from spiders.url_rules.selection import Page
+from tests.batches import land
+from tests.duplicate_shops import FORMS, DuplicateShop, land_walk
+from tests.shop_server import ShopServer, publish, write_site
+from transforms.build import build
+
+SHOP = "http://shop.test"
+
+
+def in_force(home):
+    return url_rules.read(home.lake, "shop").in_force
+
+
+def test_alignment_lines_up_like_segments():
+    assert align([["p", "7"], ["lamps", "p", "red-7"]]) == [
+        [None, "lamps"],
+        ["p", "p"],
+        ["7", "red-7"],
+    ]
+
+
+@pytest.mark.parametrize("kind", sorted(set(FORMS) - {"session"}))
+def test_rules_give_each_unseen_page_one_key_of_its_own(home, kind):
+    learn(home.lake, land_walk(home, DuplicateShop.of(kind, size=8)))
+    rules, later = in_force(home), DuplicateShop.of(kind, size=30, seed=1)
+    keyed = {(page_key(rules, SHOP + target), later.page(target)) for target in later.targets()}
+    assert len(keyed) == len(dict(keyed)) == len({page for _, page in keyed})
+
+
+def test_a_session_that_lasts_a_crawl_is_learned_from_two(home):
+    shop = DuplicateShop.of("session", size=6)
+    for token in ("a41f", "9c07"):
+        assert not in_force(home)
+        learn(home.lake, land_walk(home, shop, f"visit={token}"))
+    assert [rule.parameter for rule in in_force(home)] == ["visit"]
+
+
+def test_a_parameter_is_dropped_only_where_it_is_noise():
+    pages = [Page(f"{SHOP}/p/{n}?v={v}", f"p{n}") for n in range(6) for v in (10, 11)]
+    pages += [Page(f"{SHOP}/list?v={v}", f"list{v}") for v in (10, 11)]
+    assert [entry.rule for entry in selection.learn(pages)] == [Rule("drop", "/p/{number}", "v")]
+    assert not selection.learn(pages, banned=[Rule("drop", "", "v")])
+    assert not selection.learn([*pages, Page(f"{SHOP}/p/0?v=12", "another")])
+
+
+def test_a_rule_needs_a_held_out_page():
+    assert not selection.learn(
+        [Page(f"{SHOP}/{n}?v={v}", str(n)) for n in (1, 2) for v in (10, 11)]
+    )
+
+
+def test_only_evidence_retires_a_rule_and_never_a_pinned_one():
+    rule = Rule("drop", "", "v")
+    first = Page(f"{SHOP}/p", "one", "lamp", 0)
+    at_once, much_later = (Page(f"{SHOP}/p?v=1", "two", "lamp", at) for at in (5, 5000))
+    assert [entry.event for entry in selection.review([first, at_once], [rule], [])] == ["retired"]
+    assert not selection.review([first, at_once], [rule], [rule])
+    assert not selection.review([first, much_later], [rule], [])
+    assert not selection.review([first], [rule], [])
+
+
+def test_no_rule_drops_a_variant_or_a_later_page():
+    for rule, tail in [
+        (Rule("drop", "", "color"), "/p?color=red"),
+        (Rule("drop", "", "page"), "/lamps?page=2"),
+        (Rule("rewrite", "/{path}/{number}", to="/{2}"), "/lamps/page/2"),
+    ]:
+        assert rule.apply(SHOP + tail) == SHOP + tail
+
+
+def test_nothing_is_learned_from_an_unpublished_batch(home):
+    batch_id = land_walk(home, DuplicateShop.of("slug", size=6))
+    batches.decide(home.lake, batch_id, "retract")
+    learn(home.lake, batch_id)
+    assert not in_force(home)
+
+
+def test_a_failure_to_learn_keeps_the_batch(home, monkeypatch, caplog):
+    batch_id = land(home, "shop", [{"name": "Lamp", "price": 5}])
+    monkeypatch.setattr("expectations.validate.validate", publish)
+    monkeypatch.setattr("spiders.url_rules.learning.learn", lambda *_: 1 / 0)
+    pipeline.validate(home, batch_id)
+    assert batches.find(home.lake, batch_id).status == "published"
+
+
+def test_a_walk_spares_duplicates_until_a_spot_check_refutes_the_rule(home):
+    shop = DuplicateShop.of("reordered", size=12)
+
+    def walk():
+        shop.served.clear()
+        publish(home, batch_id := crawl(home, "shop", full=True))
+        learn(home.lake, batch_id)
+        products = [page for page in shop.served if page[0] == "product"]
+        return len(products), len(set(products)), batches.find(home.lake, batch_id).manifest
+
+    with ShopServer(otherwise=shop) as server:
+        write_site(home, server.url)
+        learn(home.lake, land_walk(home, shop, origin=server.url))
+        fetched, distinct, manifest = walk()
+        assert (fetched, distinct, manifest.url_rules_version) == (shop.offers + 1, shop.offers, 1)
+        assert manifest.complete
+
+        shop.surcharged = shop.forms[1]
+        assert walk()[1] == shop.offers + shop.size
+    assert list(url_rules.read(home.lake, "shop").states.values()) == ["retired"]
+
+
+def test_a_rule_merges_histories_and_a_ban_undoes_that(home, cli):
+    def table(sql):
+        with pricelake.connect(home) as warehouse:
+            return [tuple(row.values()) for row in warehouse.sql(sql)]
+
+    shop, offers = DuplicateShop.of("slug", size=6), "SELECT offer_id, url FROM offers ORDER BY 1"
+    batch_id = land_walk(home, shop)
+    build(home)
+    apart = table(offers)
+
+    learn(home.lake, batch_id)
+    land_walk(home, shop)
+    build(home)
+    merged = table(offers)
+    assert len(merged) == shop.offers < len(apart)
+    assert all(shop.page(url.removeprefix(SHOP)) for _, url in merged)
+    aliases = table("SELECT old_id FROM id_aliases WHERE kind = 'offer'")
+    assert sorted(row[0] for row in merged + aliases) == [row[0] for row in apart]
+
+    land_walk(home, shop)
+    build(home)
+    grown = table("FROM offers ORDER BY 1"), table("FROM price_history ORDER BY ALL")
+    build(home, full=True)
+    assert grown == (table("FROM offers ORDER BY 1"), table("FROM price_history ORDER BY ALL"))
+
+    (rule,) = json.loads(cli("rules", "--json").out)
+    assert f"{rule['id']} active: /item/{{text}}-{{number}} -> /item/{{2}}" in cli("rules").out
+    assert "has no rule" in cli("rules", "pin", "shop", "nothing", code=1).err
+    cli("rules", "ban", "shop", rule["id"])
+    assert table(offers) == apart
+    learn(home.lake, land_walk(home, shop))
+    assert not in_force(home)
+    assert "pinned" in cli("rules", "pin", "shop", rule["id"], "--no-build").out
+    assert "active" in cli("rules", "release", "shop", rule["id"], "--no-build").out
