@@ -12,16 +12,16 @@ from lake import flow
 from lake.selectors import Pick
 from spiders.crawler.conduct.rule import Unsent
 from spiders.crawler.logbook import shown
-from spiders.flows import offers, requests
+from spiders.flows import offers, paging, requests
 from spiders.flows.faults import Broken, Missing, Unanswered
 from spiders.flows.page import Page
 from spiders.flows.products import Products
-from spiders.flows.secrets import MASK
 from spiders.flows.selection import Scope, is_element, text_of
 from spiders.flows.session import Session
 
 MAX_STEPS = 1_000_000
 MAX_LOGINS = 100
+_IDENTITY = {"url", "sku", "variant"}
 Afresh = Callable[[], Awaitable[Request]]
 
 
@@ -50,6 +50,10 @@ class Interpreter:
         self._at = Place.before(self._site.start_urls[0])
         self._steps = self._logins = 0
         self._logging_in = False
+        self._turned_to: Page | None = None
+        """The latest next page of a listing, on which there should be offers."""
+        self._sole_offers: dict[str, object] = {}
+        """The name and price of each offer that has only its page's address to be known by."""
 
     async def run(self) -> None:
         await self._log_in()
@@ -121,20 +125,25 @@ class Interpreter:
             self._cut(step)
 
     async def _pages(self, step: flow.Pages) -> None:
-        page, seen = self._at.page, set()
+        page, seen, shown_before = self._at.page, set(), None
         for number in range(1, step.limit + 1):
-            seen.add(page.url)
+            seen.add((page.url, page.asked.body))
             self._at = Place(page)
-            link = self._next_link(step)  # First, as the steps may drop it.
+            # Posted pages share an address and differ in their tokens, so only their text tells.
+            if page.asked.method == "POST" and not page.is_json:
+                if (text := text_of(page.root)) == shown_before:
+                    return self._logbook.gap(f"line {step.line}: {shown(page.url)} repeats itself")
+                shown_before = text
+            request = self._next_page(step)  # First, as the steps may drop its link.
             await self._run(step.do)
             self._at = Place(page)
-            if not link or (request := requests.followed(link, page)).url == page.url:
+            if not request:
                 return self._trace(step, "that was the last")
-            if request.url in seen:
+            if (request.url, request.body) in seen:
                 return self._logbook.gap(f"line {step.line}: {shown(page.url)} leads back")
             if number < step.limit:
                 await self._go(step, request)
-                page = self._at.page
+                page = self._turned_to = self._at.page
         return self._cut(step)
 
     async def _while(self, step: flow.While) -> None:
@@ -181,18 +190,29 @@ class Interpreter:
         page = self._at.page
         found = self._session.read(page)
         self._trace(step, f"{len(found.readings)} offers, on a page of the kind {found.kind}")
+        if not found.readings and page is self._turned_to:
+            self._logbook.gap(f"line {step.line}: no offer was read on the page {shown(page.url)}")
         if step.read == "products":
             await self._products.open(found, lambda request: self._open(step, request))
 
     async def _offer(self, step: flow.Emit) -> None:
         scope, page = self._scope, self._at.page
-        items = {field: next(iter(scope.all(pick)), None) for field, pick in step.offer.items()}
-        items["name"] = scope.one(step.offer["name"])
+        in_row = self._at.item is not None
+        items = {f: offers.chosen(f, pick, scope, in_row=in_row) for f, pick in step.offer.items()}
+        if items["name"] is None:
+            raise Missing(f"nothing matches {step.offer['name']}")
+        if "price" in items and items["price"] is None:
+            self._logbook.note(f"line {step.line}: no price matches {step.offer['price']}")
         reading = offers.typed(items, page, self._site, self._session.hide)
         offer = reading.offer
-        if self._at.item is not None and not {"url", "sku", "variant"} & step.offer.keys():
-            raise Broken("one offer of several needs a `url`, `sku` or `variant`, to tell it apart")
-        self._session.keep(page, [reading], "listing" if self._at.item is not None else "other")
+        if all(items.get(field) is None for field in _IDENTITY):
+            told = offer.name, offer.price
+            has_rival = self._sole_offers.setdefault(page.url, told) != told
+            if has_rival or (in_row and not _IDENTITY & step.offer.keys()):
+                raise Broken(
+                    "one offer of several needs a `url`, `sku` or `variant`, to tell it apart"
+                )
+        self._session.keep(page, [reading], "listing" if in_row else "other")
         self._trace(step, f"{offer.name}: {offer.price} {offer.currency}")
 
     async def _go(self, step: flow.Step, request: Request, afresh: Afresh | None = None) -> None:
@@ -244,14 +264,15 @@ class Interpreter:
     def _scope(self) -> Scope:
         return Scope(self._at.page, self._at.item, {**self._variables, "url": [self._url]})
 
-    def _next_link(self, step: flow.Pages) -> str | None:
+    def _next_page(self, step: flow.Pages) -> Request | None:
+        scope, page = self._scope, self._at.page
         if step.pages.css != "auto":
-            has_one = self._scope.holds(step.pages)
-            return requests.href(self._scope.one(step.pages)) if has_one else None
-        link = next(iter(self._session.found(self._at.page).next_urls), None)
-        if link and MASK in link:
-            raise Broken("the next page's address holds a secret. Give `pages` a selector")
-        return link
+            return paging.selected(scope.one(step.pages), page) if scope.holds(step.pages) else None
+        try:
+            return paging.found(next(iter(self._session.found(page).next_urls), None), page)
+        except paging.Unfollowed as how:
+            self._logbook.gap(f"line {step.line}: {shown(page.url)} goes on {how}")
+            return None
 
     def _holds(self, step: flow.Step, test: Pick) -> bool:
         holds = self._scope.holds(test)

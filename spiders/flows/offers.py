@@ -9,22 +9,37 @@ import lxml.html
 
 from lake.flow import EXTRACTOR
 from lake.offer import OFFER_FIELDS, Offer, Reading
+from lake.selectors import Pick
 from lake.sites import Selector, Site
 from spiders.extraction.page import Page as Sheet
 from spiders.extraction.site_fields import selected_fields
 from spiders.flows.faults import Broken
 from spiders.flows.page import Page
 from spiders.flows.requests import href
-from spiders.flows.selection import Attribute, is_element, text_of
+from spiders.flows.selection import Markup, Scope, is_element, text_of
 from spiders.readers.readings import OF_THE_PRICE, card, record
 from spiders.readers.reply import Reply
 
+_STRUCK = "ancestor-or-self::*[self::del or self::s or self::strike]"
 _CELLS = {field: Selector(css=f"section[data-field={field}] > *") for field in OFFER_FIELDS}
 
 
+def chosen(field: str, pick: Pick, scope: Scope, *, in_row: bool) -> Any:
+    """The first match that is not blank, nor a struck-out price beside another. None if none."""
+    found = [one for one in scope.all(pick) if not isinstance(one, str) or one.strip()]
+    if in_row and len(found) > 1 and (pick.xpath or "").startswith("/"):
+        raise Broken(
+            f"{pick} looks at the whole page, so every round would get the same {field}. "
+            "Begin it with `.//` to look within the item, or make it match once"
+        )
+    if field == "price":
+        found.sort(key=lambda one: is_element(one) and bool(one.xpath(_STRUCK)))
+    return next(iter(found), None)
+
+
 def typed(items: Mapping[str, Any], page: Page, site: Site, hide: Callable[[str], str]) -> Reading:
-    """`items` has what each of the step's selectors found first, or None."""
-    cells = {field: _cell(field, item, page) for field, item in items.items() if item is not None}
+    """`items` has what each of the step's selectors found, or None."""
+    cells = {field: _cell(field, item) for field, item in items.items() if item is not None}
     html = "".join(f'<section data-field="{f}">{hide(cell)}</section>' for f, cell in cells.items())
     sheet = Sheet(html, hide(page.base), locale=site.locale, currency=site.currency)
     offer = Offer(**selected_fields(sheet, {field: _CELLS[field] for field in cells}))
@@ -44,7 +59,7 @@ def typed(items: Mapping[str, Any], page: Page, site: Site, hide: Callable[[str]
     return reading
 
 
-def _cell(field: str, item: Any, page: Page) -> str:
+def _cell(field: str, item: Any) -> str:
     """An item as HTML, in which `content` marks what was written for machines."""
     if field == "url":
         item = href(item) or ""
@@ -53,5 +68,5 @@ def _cell(field: str, item: Any, page: Page) -> str:
     if field == "availability" and isinstance(item, bool):
         item = "in stock" if item else "out of stock"
     text = escape(text_of(item))
-    is_for_people = isinstance(item, str) and not (page.is_json or isinstance(item, Attribute))
+    is_for_people = isinstance(item, str) and not isinstance(item, Markup)
     return f"<p>{text}</p>" if is_for_people else f'<p content="{text}"></p>'

@@ -1,12 +1,15 @@
 """The request that a step asks for: an address, a link or a filled form."""
 
+import string
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import orjson
 from form2request import form2request  # type: ignore[import-untyped]
 from scrapy import Request
+from w3lib.encoding import resolve_encoding
 
 from lake import urls
 from lake.flow import Get, Post, Submit
@@ -15,6 +18,10 @@ from spiders.flows.page import Page
 from spiders.flows.selection import Scope, is_element, text_of
 
 FORM = "application/x-www-form-urlencoded"
+BUTTONS = (
+    "descendant-or-self::*[self::button[not(@type)]"
+    " or translate(@type, 'SUBMIT', 'submit') = 'submit' or @type = 'image'][not(@disabled)]"
+)
 
 
 def addressed(step: Get | Post, scope: Scope, base: str) -> Request:
@@ -45,31 +52,65 @@ def href(link: Any) -> str | None:
 def followed(link: Any, page: Page) -> Request:
     if not (address := href(link)):
         raise Missing("what is selected has no address. Select a link")
+    # A browser sends a link's query, though not its path, in the page's encoding.
+    path, mark, query = address.strip().partition("?")
+    address = path + mark + quote(query, string.punctuation, page.encoding, "xmlcharrefreplace")
     return Request(_resolved(address, page.base), headers={"Referer": page.url})
 
 
 def submitted(form: Any, values: Mapping[str, str], button: Any, page: Page) -> Request:
     if not is_element(form) or form.tag != "form":
         raise Broken("what is selected is not a <form>")
+    outside = form.xpath("//*[@form = $id][not(ancestor::form[@id = $id])]", id=form.get("id", ""))
+    form = deepcopy(form)
+    form.extend(map(deepcopy, outside))
+    for unsent in form.xpath(".//input[@type = 'button' or @disabled]"):
+        if unsent.get("name") not in values:
+            unsent.drop_tree()
     names = dict.fromkeys(form.xpath(".//*/@name"))
     if lacking := [name for name in values if name not in names]:
         raise Missing(f"the form has no field {lacking[0]!r}. It has: {', '.join(names)}")
-    unsent = set(form.xpath(".//*[@disabled]/@name")) - set(
+    disabled = set(form.xpath(".//*[@disabled]/@name")) - set(
         form.xpath(".//*[not(@disabled)]/@name")
     )
-    data: dict[str, Any] = {**dict.fromkeys(unsent), **values}
+    button = deepcopy(next(iter(form.xpath(BUTTONS)), None) if button is None else button)
+    given = {name: _offered(form, name, value) for name, value in values.items()}
+    data: dict[str, Any] = {**dict.fromkeys(disabled), **given, **_pressed(button)} | given
+    stated = form.get("accept-charset", "").replace(",", " ").split()
+    encoding = next(filter(None, map(resolve_encoding, stated)), page.encoding)
     form.getroottree().docinfo.URL = page.base if form.get("action") else page.url
-    made = form2request(form, data, click=button, enctype=FORM)
+    made = form2request(form, data, click=False if button is None else button, enctype=FORM)
     url, body = made.url, made.body.decode()
     if made.method == "GET":
         parts = urlsplit(url)
-        url = parts._replace(query=_recoded(parts.query, page.encoding)).geturl()
+        url = parts._replace(query=_recoded(parts.query, encoding)).geturl()
     return Request(
         _resolved(url, page.url),
         method=made.method,
-        body=_recoded(body, page.encoding),
+        body=_recoded(body, encoding),
         headers=[*made.headers, ("Referer", page.url)],
     )
+
+
+def _pressed(button: Any) -> dict[str, str]:
+    """What a browser sends for a button. It takes the name off, or form2request would send it."""
+    if button is None or not (name := button.attrib.pop("name", None)):
+        return {}
+    if button.get("type") == "image":
+        return {f"{name}.x": "0", f"{name}.y": "0"}
+    return {name: button.get("value", "")}
+
+
+def _offered(form: Any, name: str, value: str) -> str:
+    """A select's value, from that or its label. For any other, shops show their default's price."""
+    options = form.xpath(".//select[@name = $name]//option", name=name)
+    values = list(map(text_of, options))
+    if value in values or len(options) < 2:  # Scripts may fill it.
+        return value
+    for option in options:
+        if option.text_content().split() == value.split():
+            return text_of(option)
+    raise Missing(f"the select {name!r} has no option {value!r}. It has: {', '.join(values[:20])}")
 
 
 def twin(form: Any, page: Page) -> Any:

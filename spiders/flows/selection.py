@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from elementpath import AttributeNode, DocumentNode, ElementNode, XPathContext, XPathNode
-from elementpath.xpath_tokens import XPathArray, XPathFunction
+from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathToken
 from lxml import etree
 from parsel import css2xpath
 
@@ -22,8 +22,8 @@ MAX_ITEMS = 100_001  # One more than a loop may take, so that it knows when it i
 MAX_SECONDS = 10
 
 
-class Attribute(str):
-    """An attribute's value. An amount there is written for machines."""
+class Markup(str):
+    """Text from an attribute or from JSON. An amount there is written for machines."""
 
 
 def is_element(item: object) -> bool:
@@ -57,13 +57,15 @@ class Scope:
         if pick.between:
             return self._between(*pick.between)
         if pick.text is not None:
-            return [self.text(pick.text)]
+            parts = [self._first(piece) for piece, is_xpath in pieces(pick.text) if is_xpath]
+            is_markup = any(isinstance(one, Markup | float | Decimal) for one in parts)
+            return [(Markup if is_markup else str)(self.text(pick.text))]
         if pick.xpath:
             return self.xpath(pick.xpath)
         if not is_element(self._item):
             return []
         found = self._item.xpath(css2xpath(pick.css or ""))
-        return [Attribute(one) if getattr(one, "is_attribute", False) else one for one in found]
+        return [Markup(one) if getattr(one, "is_attribute", False) else one for one in found]
 
     def one(self, pick: Pick) -> Any:
         if not (found := self.all(pick)):
@@ -104,8 +106,29 @@ class Scope:
             variables={name: v[0] if len(v) == 1 else v for name, v in values.items()},
         )
         with _time_limit(expression):
-            found = xpath.compiled(expression).select(context)
-            return list(islice(plain(found), MAX_ITEMS))
+            token = xpath.compiled(expression)
+            found = list(islice(plain(token.select(context)), MAX_ITEMS))
+        if self._reads_markup(token) or (self._page and self._page.is_json and not named):
+            return [Markup(one) if isinstance(one, str) else one for one in found]
+        return found
+
+    def _reads_markup(self, token: XPathToken) -> bool:
+        """Whether its text comes from an attribute or JSON, through any variable or function."""
+        match token.symbol:
+            case "@" | "attribute" | "?":
+                return True
+            case "$":
+                values = self._variables.get(str(token[0].value), [])
+                return any(isinstance(one, Markup | float | Decimal) for one in values[:1])
+            case "[":  # A predicate or a condition only chooses.
+                sources = token[:1]
+            case "if":
+                sources = token[1:]
+            case "/" | "//":
+                sources = token[-1:]
+            case _:
+                sources = token[:]
+        return any(map(self._reads_markup, sources))
 
     def _first(self, expression: str) -> Any:
         if not (found := self.xpath(expression)):
@@ -149,7 +172,7 @@ def plain(found: Any) -> Iterator[Any]:
         elif isinstance(item, ElementNode):
             yield item.value
         elif isinstance(item, XPathNode):
-            yield (Attribute if isinstance(item, AttributeNode) else str)(item.string_value)
+            yield (Markup if isinstance(item, AttributeNode) else str)(item.string_value)
         elif item is not None:
             yield item
 

@@ -187,6 +187,67 @@ def test_options_branches_and_the_encoding_of_forms(home):
     assert [r.body for r in ran.asked[2:]] == [b"n=%E9&c=7&go=b", b"n=%E9&c=Jam&go=b"]
 
 
+@pytest.mark.parametrize(
+    ("start", "kept", "then", "price", "right"),
+    [
+        ("<p title=1.250>", "p::attr(title)", "<p>", "$p", "1.25"),
+        ("<p title=1.250>", "(normalize-space(//p/@title))", "<p>", "{text: '{$p}'}", "1.25"),
+        ('{"p": "1.250"}', "?p", "<p>", "(string($p))", "1.25"),
+        ("<p id=a>1.250", "(string(//p[@id]))", "{}", "$p", "1250"),
+        ("<p>", "p", "<del><b>20 €</b></del><b>10 €</b>", "b", "10"),
+        ("<p>", "p", "<b> <i>now</i> 10 €</b>", "'b::text'", "10"),
+    ],
+)
+def test_an_amount_is_read_as_where_it_was_written(home, start, kept, then, price, right):
+    offer = f"offer: {{name: {{text: Saw}}, price: {price}}}"
+    flow = f"locale: de_DE\nflow:\n- set: {{p: '{kept}'}}\n- get: /2\n- {offer}"
+    assert Ran(home, flow, {"/": start, "/2": then}).offers("price") == [(Decimal(right),)]
+
+
+def test_a_form_is_sent_as_a_browser_sends_it(home):
+    form = """<form id=f method=post action=/s accept-charset=latin1><input type=button name=b>
+        <select name=c><option value=6>Jam<option value=7>Green tea</select>
+        <button name=go></button></form><input form=f name=q>"""
+    flow = "flow: [{submit: form, fill: {c: Green tea, q: é}}]"
+    assert Ran(home, flow, {"/": form, "/s": "<p>"}).asked[1].body == b"c=7&q=%E9&go="
+
+
+def test_a_next_link_is_sent_in_its_pages_encoding(home):
+    body = cards(1, 2, 3, next_url="/s?q=é&page=2").encode("cp1252")
+    start = Reply(body, headers={"Content-Type": "text/html; charset=cp1252"})
+    assert Ran(home, "flow: [{pages: auto, do: []}]", {"/": start}).paths[1] == "/s?q=%E9&page=2"
+
+
+def test_a_next_page_with_no_offer_is_a_gap(home):
+    pages = {"/": cards(1, 2, 3, next_url="/2"), "/2": "<p>"}
+    [note] = Ran(home, "flow: [{pages: auto, do: [{read: page}]}]", pages).report.notes
+    assert note == f"not complete: line 3: no offer was read on the page {SHOP}/2"
+
+
+NEXT = '<form method=post action="%s"><button name=page value=%d>Next</button></form>'
+
+
+@pytest.mark.parametrize(
+    ("pages", "control", "last", "requests", "complete"),
+    [
+        ("auto", NEXT % ("/", 2), "", 2, True),
+        ("auto", NEXT % ("/", 2), NEXT % ("/", 3), 3, False),
+        ("auto", NEXT % ("/other", 2), "", 1, False),
+        ("button", NEXT % ("/other", 2), "<form><button disabled>Next</button></form>", 2, True),
+        ("auto", '<a href="javascript:go(2)">Next</a>', "", 1, False),
+    ],
+)
+def test_paging_by_a_button_is_followed_or_told(home, pages, control, last, requests, complete):
+    def shop(request):
+        more = last if request.body else control
+        return cards(*((4, 5, 6) if request.body else (1, 2, 3))).replace("<body>", f"<body>{more}")
+
+    flow = f"whole_shop: true\nflow: [{{pages: {pages}, do: [{{read: page}}]}}]"
+    ran = Ran(home, flow, {"/": shop, "/other": shop})
+    assert (len(ran.paths), ran.report.complete) == (requests, complete)
+    assert len(ran.offers("name")) == 3 * min(requests, 2)
+
+
 RANGE = """
     whole_shop: true
     flow:
@@ -228,13 +289,17 @@ def test_an_endless_loop_ends_and_is_not_complete(home, loop):
         ("set: {a: $typo}", "/", "typo"),
         ("get: /p/{'..'}", "/", "cannot be part of an address"),
         ("{for: x, in: h1, do: [{offer: {name: .}}]}", "/", "to tell it apart"),
+        ("{for: x, in: [a, b], do: [{offer: {name: $x}}]}", "/", "to tell it apart"),
+        ("{for: x, in: h1, do: [{offer: {name: ., sku: //option}}]}", "/", "the whole page"),
+        ("{submit: form, fill: {s: c}}", "/", "has no option 'c'. It has: a, b"),
         ("expect: (1 to 2000000)", "/", "a range may have 1,000,000 numbers"),
         ("expect: (some $x in 1 to 9999, $y in 1 to 9999 satisfies $x < 0)", "/", "took more"),
     ],
 )
 def test_a_broken_step_names_its_line_url_and_cause(home, monkeypatch, step, url, cause):
     monkeypatch.setattr(selection, "MAX_SECONDS", 0.3)
-    pages = {"/": "<h1>Hi</h1><form><input name=q></form>", "/down": Reply(status=500)}
+    form = "<form><input name=q><select name=s><option>a<option>b</select></form>"
+    pages = {"/": f"<h1>Hi</h1>{form}", "/down": Reply(status=500)}
     error = Ran(home, f"flow:\n- expect: h1\n- {step}", pages).report.error
     assert error.startswith(f"the flow of shop, line 5, at {SHOP}{url}: ")
     assert cause in error
