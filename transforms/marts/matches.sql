@@ -24,6 +24,7 @@ SELECT
             WHEN 'user' THEN 'a user decided'
             WHEN 'barcode' THEN 'same barcode'
             WHEN 'listing' THEN 'same listing, from another seller or in another condition'
+            WHEN 'relisting' THEN 'same title, listed anew after the other was delisted'
             WHEN 'model number' THEN 'same brand and model number'
             ELSE concat_ws(
                 '; ',
@@ -46,7 +47,7 @@ COMMENT ON TABLE matches IS 'One row per pair of offers that matching joined, do
 COMMENT ON COLUMN matches.offer_id IS 'The older offer of the pair.';
 COMMENT ON COLUMN matches.other_offer_id IS 'The newer offer of the pair.';
 COMMENT ON COLUMN matches.decision IS 'matched; doubtful or vetoed, which leave the offers apart; or a user''s confirmed or split.';
-COMMENT ON COLUMN matches.method IS 'What paired them: barcode, model number, listing, similarity or user.';
+COMMENT ON COLUMN matches.method IS 'What paired them: barcode, model number, listing, relisting, similarity or user.';
 COMMENT ON COLUMN matches.score IS 'The model''s score, from 0 to 1; 0.5 is enough to match. NULL where a code or a user decided.';
 COMMENT ON COLUMN matches.reasons IS 'The evidence, and any objection, in words.';
 COMMENT ON COLUMN matches.product_id IS 'The product of offer_id.';

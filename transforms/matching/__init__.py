@@ -96,7 +96,10 @@ def _cluster(work: Workspace) -> None:
             yield from clusters.coded(method, offers)
         yield from clusters.scored(lambda: rows("scored_links"))
 
-    members = {offer: Member(shop, traits(*facts)) for offer, shop, *facts in rows("linked_offers")}
+    members = {
+        offer: Member(shop, traits(*facts), since, until)
+        for offer, shop, since, until, *facts in rows("linked_offers")
+    }
     clusters = Clusters(members)
     outcomes, tables = decide(), [_OUTCOMES.empty_table()]
     while batch := list(islice(outcomes, _ROWS_AT_ONCE)):

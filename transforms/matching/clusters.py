@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
+from math import inf
 from typing import NamedTuple
 
 from transforms.matching.vetoes import Traits, conflict
@@ -20,6 +21,9 @@ class Member(NamedTuple):
     shop: int
     """Stands for a site, seller and condition."""
     traits: Traits
+    since: float = 0
+    until: float = inf
+    """When it was first seen and, if it is delisted, last seen."""
 
 
 class Outcome(NamedTuple):
@@ -37,6 +41,8 @@ class Clusters:
         self._members = members
         self._of: dict[int, list[int]] = {}
         self._apart: dict[int, set[int]] = defaultdict(set)
+        self._voice: dict[int, int] = {}
+        """Offers that were confirmed or relisted as one speak as one: a link to any will do."""
 
     def heads(self) -> dict[int, int]:
         """For each offer that has joined others, the one that stands for them all."""
@@ -53,6 +59,7 @@ class Clusters:
                 self._apart[a].add(b)
                 self._apart[b].add(a)
             yield Outcome(a, b, "user", "confirmed" if action == "confirm" else "split")
+        self._voice = self.heads()
 
     def coded(self, method: str, offers: Sequence[int]) -> Iterator[Outcome]:
         """Offers that share a code. Only a user overrules a barcode."""
@@ -67,6 +74,8 @@ class Clusters:
                 yield Outcome(first, offer, method, "vetoed" if veto else "matched", veto)
                 if not veto:
                     self._join(first, offer)
+                    if method == "relisting":
+                        self._voice.setdefault(offer, self._voice.get(first, first))
                     break
             else:
                 firsts = [*firsts, offer][:_MAX_SPLITS]
@@ -110,8 +119,16 @@ class Clusters:
         return any(self._together(x, large[0]) for o in small for x in self._apart.get(o, ()))
 
     def _shared_shop(self, a: int, b: int) -> str | None:
-        these, those = ({self._members[o].shop for o in self._cluster(side)} for side in (a, b))
-        return "one shop sells both, as different items" if these & those else None
+        """Items that a shop never listed at the same time may be one, under a new SKU."""
+        by_shop = defaultdict(list)
+        for offer in self._cluster(a):
+            by_shop[self._members[offer].shop].append(self._members[offer])
+        side_by_side = any(
+            this.since <= that.until and that.since <= this.until
+            for that in (self._members[offer] for offer in self._cluster(b))
+            for this in by_shop.get(that.shop, ())
+        )
+        return "one shop sells both, as different items" if side_by_side else None
 
     def _veto(self, a: int, b: int) -> str | None:
         own = (self._members[a].traits, self._members[b].traits)
@@ -126,9 +143,9 @@ class Clusters:
         return veto and f"among their products' other offers, {veto}"
 
     def _mostly_linked(self, a: int, b: int, likely: set[int]) -> bool:
-        these, those = self._cluster(a), self._cluster(b)
-        links = sum(_pair(x, y) in likely for x, y in product(these, those))
-        return 2 * links > len(these) * len(those)
+        these, those = ({o: self._voice.get(o, o) for o in self._cluster(side)} for side in (a, b))
+        links = {(these[x], those[y]) for x, y in product(these, those) if _pair(x, y) in likely}
+        return 2 * len(links) > len(set(these.values())) * len(set(those.values()))
 
 
 def _pair(a: int, b: int) -> int:

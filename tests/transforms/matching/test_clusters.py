@@ -39,3 +39,10 @@ def test_the_later_of_contrary_decisions_holds():
     newest_first = [(0, 2, "split"), (1, 2, "confirm"), (0, 1, "confirm")]
     outcomes = clusters_of("mug", "mug", "mug").decided(newest_first)
     assert [outcome[:2] for outcome in outcomes] == [(0, 2), (1, 2)]
+
+
+def test_a_confirmed_or_relisted_offer_costs_its_product_no_other():
+    confirmed, relisted = clusters_of("mug", "cup", "mug"), clusters_of("mug", "mug", "mug")
+    list(confirmed.decided([(0, 1, "confirm")]))
+    list(relisted.coded("relisting", [0, 1]))
+    assert decisions(confirmed, (0, 2, 0.7)) == decisions(relisted, (0, 2, 0.7)) == ["matched"]

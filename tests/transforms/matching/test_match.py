@@ -95,3 +95,21 @@ def test_titles_with_nothing_to_compare(home, built):
     shop(home, "a", ["!!!", "水壶", "x" * 5000])
     shop(home, "b", ["???", "水壶"], price=None)
     assert (["a0"],) in built()(GROUPS)
+
+
+def test_an_item_relisted_under_a_new_sku_rejoins_its_product(home, built):
+    def listing(site, day, **names):
+        rows = [{"sku": sku, "name": name, "price": 20} for sku, name in names.items()]
+        land_clean(home, site, rows, at=days_ago(day))
+
+    kettle, lamp = "Arno KT-100 Steel Kettle", "Belt DL-220 Desk Lamp"
+    listing("a", 3, k=kettle, t="Cole Tent", l=lamp, m="Mug", n="Mug")
+    listing("b", 3, k="Arno Kettle KT100", l="Belt Lamp DL220")
+    built()
+    listing("a", 2, k2="Arno KT-100 Kettle", t2="Cole Tent", l=lamp, l2=lamp + " kit", o="Mug")
+    listing("a", 1, k2="Arno KT-100 Kettle", t2="Cole Tent", l2=lamp + " kit", o="Mug")
+    groups = [group for (group,) in built()(GROUPS)]
+    assert ["ak", "ak2", "bk"] in groups
+    assert ["at", "at2"] in groups
+    assert ["ao"] in groups
+    assert not any({"al", "al2"} <= set(group) for group in groups)

@@ -52,6 +52,14 @@ modelled AS (
     WHERE c.model IS NOT NULL
 ),
 
+successions AS (
+    SELECT
+        offer_id, shop, signature,
+        since > lag(until, 1, 0) OVER (PARTITION BY shop, signature ORDER BY since) AS follows
+    FROM titles
+    SEMI JOIN (FROM titles WHERE isfinite(until)) delisted USING (shop, signature)
+),
+
 codes AS (
     SELECT 1 AS step, 'barcode' AS method, gtin AS code, offer_id FROM coded WHERE gtin IS NOT NULL
     UNION ALL
@@ -62,6 +70,11 @@ codes AS (
     SELECT 3, 'model number', model, offer_id
     FROM modelled
     QUALIFY gtin IS NULL OR min(gtin) OVER (PARTITION BY model) = max(gtin) OVER (PARTITION BY model)
+    UNION ALL
+    -- A title that a shop ever gave to two items at once does not say which of them came back.
+    SELECT 4, 'relisting', key_of([shop::VARCHAR, signature]), offer_id
+    FROM successions
+    QUALIFY bool_and(follows) OVER (PARTITION BY shop, signature)
 )
 
 SELECT step, method, list(offer_id ORDER BY offer_id) AS offers
@@ -72,7 +85,7 @@ HAVING count(*) > 1;
 CREATE VIEW coded_groups AS SELECT method, offers FROM code_groups ORDER BY step, offers[1];
 
 CREATE VIEW linked_offers AS
-SELECT offer_id, shop, concat_ws(' ', title, contents), gtin, brand, mpn, variant
+SELECT offer_id, shop, since, until, concat_ws(' ', title, contents), gtin, brand, mpn, variant
 FROM titles
 WHERE offer_id IN (
     SELECT unnest([offer_id, other_id]) FROM scores

@@ -8,6 +8,8 @@ WITH named AS (
     SELECT
         offer_id, site, sku, gtin, currency,
         hash(site, seller, coalesce(condition, 'new')) AS shop,
+        epoch(first_seen) AS since,
+        if(status = 'delisted', epoch(last_seen), 'infinity'::DOUBLE) AS until,
         price::FLOAT AS price,
         folded(name) AS name,
         folded(variant) AS variant,
