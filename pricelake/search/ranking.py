@@ -4,6 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from lake.search_terms import PAIR, split, stem
 from pricelake.products import Product
 from pricelake.search.matchers import Match
 from pricelake.search.records import read_products
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MAX_FACETS = 20
+
+_WRAPPINGS = frozenset(
+    map(stem, ("case", "cover", "sleeve", "protector", "skin", "pouch", "holster"))
+)
 
 _ORDERS = {
     "relevance": "score DESC, product_id",
@@ -82,10 +87,29 @@ def _hits(match: Match, request: Request) -> str:
 
     This comes before the filters, or one could leave nothing but the barely related.
     """
-    close = "2 * cover >= (SELECT max(cover) FROM scored)"
+    scored, close = match.hits, "2 * cover >= (SELECT max(cover) FROM scored)"
     if request.sort != "relevance":
+        if wrappings := _wrappings(match.corrected or request.query):
+            scored = f"""
+                SELECT * REPLACE (main AND product_id NOT IN ({wrappings}) AS main)
+                FROM ({scored})"""
         close = "(cover, main) = (SELECT max((cover, main)) FROM scored)"
-    return f"WITH scored AS MATERIALIZED ({match.hits}), hits AS (FROM scored WHERE {close})"
+    return f"WITH scored AS MATERIALIZED ({scored}), hits AS (FROM scored WHERE {close})"
+
+
+def _wrappings(query: str) -> str | None:
+    """Selects the likes of "Pixel 9 Case" for `pixel 9`, whose last word leads to the wrapping.
+
+    One further off may be part of the thing ("Watch 9, Steel Case"), and one word may be a brand.
+    """
+    stems = [stem(word) for word in split(query)]
+    if len(stems) < 2 or not _WRAPPINGS.isdisjoint(stems):
+        return None
+    return f"""
+        SELECT product_id FROM work.postings WHERE main AND term IN (
+            SELECT thing.term * {PAIR} + wrapping.term FROM work.words thing, work.words wrapping
+            WHERE thing.stem = {quoted(stems[-1])}
+                AND wrapping.stem IN ({", ".join(map(quoted, sorted(_WRAPPINGS)))}))"""
 
 
 def _passing(request: Request) -> str:

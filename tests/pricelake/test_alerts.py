@@ -83,6 +83,7 @@ def test_a_destination_that_was_down_catches_up_and_no_other_hears_twice(cli, ho
 
 def test_what_a_watch_names(cli, home):
     names = ["Árno QX100 headphones", "Case for Arno QX-100", "Arno QX-100 stand", "Arno QX-200"]
+    names += ["Arno QX-100 Cases, red", "Arno QX-100 with case"]
     land_clean(
         home, "a", [{"name": name, "sku": str(n), "price": 9} for n, name in enumerate(names)]
     )
@@ -96,6 +97,7 @@ def test_what_a_watch_names(cli, home):
     ] == [
         ("4", names[3]),
         ("arno qx-100 -stand", names[0]),
+        ("arno qx-100 -stand", names[5]),
         ("case for arno", names[1]),
         ("kettle", None),
     ]

@@ -1,5 +1,6 @@
 -- Words are compared without case, accents or punctuation, so "wh-1000xm5" finds "WH1000XM5".
 CREATE TEMP MACRO squashed(word) AS regexp_replace(lower(strip_accents(word)), '[^\pL\pN\pM]', '', 'g');
+CREATE TEMP MACRO wrapping() AS '(?:case|cover|sleeve|protector|skin|pouch|holster)s?\b';
 
 CREATE TABLE watchlist AS
 WITH wanted AS (
@@ -32,9 +33,27 @@ found AS (
         OR regexp_matches(w.target, ' (for|für|pour|para|per|fits|compatible) ')
 ),
 
+-- "Pixel 9 Case" is no Pixel 9. As in search, a wrapping further off may be part of the thing, and a
+-- lone word may be a brand.
+wrappings AS (
+    SELECT DISTINCT f.target, f.offer_id
+    FROM found f
+    JOIN titles t USING (offer_id)
+    WHERE f.word = squashed(regexp_extract(f.target, '([^ -]\S*)( -\S+)*$', 1))
+        AND regexp_matches(f.target, ' [^-]|\d')
+        AND NOT regexp_matches(f.target, '(^| )' || wrapping(), 'i')
+        AND list_bool_or([
+            ends_with(squashed(before), f.word)
+            FOR before IN regexp_split_to_array(
+                regexp_replace(t.what_it_is, ' (with|w/|incl\w*|\+) .*', '', 'i'), ' ' || wrapping(), 'i'
+            )[:-2]
+        ])
+),
+
 targets AS (
     SELECT target, product_id
     FROM found f
+    ANTI JOIN wrappings USING (target, offer_id)
     ANTI JOIN (FROM found WHERE unwanted) shunned USING (target, product_id)
     GROUP BY target, product_id, offer_id
     HAVING count(*) = (SELECT count(*) FROM wanted w WHERE w.target = f.target AND NOT unwanted)

@@ -24,6 +24,7 @@ OTHERS = [
     "Pine Shelf 24 in.", "Pine Shelf 24 ft.", "Rechargeable Battery", "Garden Hose",
     "Guest House Sign", "Horse Brush", "Чайник электрический", "无线蓝牙耳机",
     "ワイヤレスマウス", "बासमती चावल", "The The", "Filter KT-220-45",
+    "Nova 9 Phone", "Nova 9 Cases", "Nova 9 with Case",
 ]  # fmt: skip
 GTIN = "00036000291452"
 
@@ -160,6 +161,14 @@ def test_sorting_leaves_out_the_barely_related_and_compares_one_currency(warehou
     assert len(warehouse.search("24 in shelf", sort="price")) == 1
     assert order(sort="discount")[:2] == [STUDIO, BUDGET]
     assert order(sort="discount", site="a") == [SONY, BUDGET]
+
+
+def test_sorting_by_price_leaves_out_a_wrapping_unless_it_is_asked_for(warehouse):
+    def found(query):
+        return set(names(warehouse.search(query, sort="price")))
+
+    assert found("nova 9") == {"Nova 9 Phone", "Nova 9 with Case"}
+    assert "Nova 9 Cases" in found("case nova 9") & found("nova")
 
 
 def test_pages_and_counts(warehouse):
