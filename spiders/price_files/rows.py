@@ -1,5 +1,6 @@
 """A table's rows as readings of offers."""
 
+import html
 import re
 import unicodedata
 from collections import Counter
@@ -30,6 +31,9 @@ _VITAL = frozenset({"name", "sku", "price", "sale_price", "currency", "observed_
 _NOTHING = frozenset({"", "-", "–", "—", "n/a", "nan", "nat", "null", "none"})
 _TOTALS = re.compile(r"(grand |sub-? ?)?totals?:?|(gesamt)?summe:?|gesamt:?", re.IGNORECASE)
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
+_PROSE = frozenset({"name", "brand", "category", "description", "variant", "seller"})
+# Only with its semicolon: a browser would also read one into "Pen&notebook".
+_ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _FROM_TEXT: dict[str, Callable[[str], object]] = {
     "sku": lambda text: None if _ROUNDED_BY_A_SPREADSHEET.fullmatch(text) else text,
     "url": urls.absolute,
@@ -124,6 +128,8 @@ class RowReader:
         values: dict[str, Any] = {}
         for field, at in self._columns.items():
             cell = row.cells[at]
+            if field in _PROSE and isinstance(cell, str):
+                cell = _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
             text = _text(cell)
             if text is None:
                 values[field] = None

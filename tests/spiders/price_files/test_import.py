@@ -238,3 +238,8 @@ def test_a_bad_file_leaves_no_batch(home, load, monkeypatch, name, content, opti
     with pytest.raises(PricelakeError, match=message):
         load(content, name, **options)
     assert home.lake.keys("batches") == []
+
+
+def test_entities_are_decoded_in_prose_alone(load):
+    (row,) = load("sku,name,brand,price\nA&amp;1,Pen&notebook&nbsp;5&#34;&#27;,B&amp;Q,3\n")
+    assert (row["sku"], row["name"], row["brand"]) == ("A&amp;1", 'Pen&notebook 5"', "B&Q")
