@@ -52,14 +52,15 @@ def print_products(products: Sequence[Product]) -> None:
             for offer in product.offers[:MAX_OFFERS]
         ]
         print_columns(lines)
-        if len(product.offers) > MAX_OFFERS:
-            print(f"  and {len(product.offers) - MAX_OFFERS} more offers")
+        if more := len(product.offers[MAX_OFFERS:]):
+            print(f"  and {more} more offer{'s' * (more > 1)}")
 
 
 def _remarks(offer: SiteOffer) -> str:
-    converted = offer.base_price and offer.currency != offer.base_currency
+    foreign = offer.price and offer.base_currency and offer.currency != offer.base_currency
+    converted = offer.base_price and money(offer.base_price, offer.base_currency)
     remarks = [
-        converted and money(offer.base_price, offer.base_currency),
+        foreign and (converted or f"no rate to {offer.base_currency}"),
         offer.unit_price and f"{_rounded(offer.unit_price)}/{offer.price_unit}",
         offer.variant,
         offer.availability and offer.availability.replace("_", " "),

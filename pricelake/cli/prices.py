@@ -34,7 +34,8 @@ def rates(home: Home, source: str | None, no_build: bool) -> None:
     """
     if not (source := source or home.settings.rates_feed):
         raise PricelakeError("Say where the rates are: `pricelake rates FILE`, or `rates ecb`.")
-    click.echo(f"{pipeline.load_rates(home.make(), source)} rates are new or corrected")
+    loaded = pipeline.load_rates(home.make(), source)
+    click.echo(f"{loaded} {'rate is' if loaded == 1 else 'rates are'} new or corrected")
     finish(home, build=not no_build)
 
 

@@ -45,7 +45,9 @@ def add(
 
     target = watching.add(home.make(), " ".join(words), below, currency, drop)
     finish(home, build=not no_build)
-    if not no_build:
+    if no_build:
+        click.echo(f"Watching {target!r} from the next build.")
+    else:
         terminal.print_table(watching.listed(home, target))
 
 
