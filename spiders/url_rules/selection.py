@@ -1,5 +1,6 @@
 """Which proposed rules to keep, and which rules in force have gone wrong."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ MAX_RULES = 50
 LONG_APART = 600
 """Seconds, after which a page's price or stock may well have changed."""
 MAX_EXCUSED = 0.05
+_TOKEN = re.compile(r"[?&]([^=&]+)=(?=[\w-]*\d)[\w-]{8}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,8 +106,12 @@ def _best(keyed: Keyed, fold: int, known: set[Rule], banned: Collection[Rule]) -
     trial = {key: keyed[key] for cluster in _sample(doubled) for key in clusters[cluster]}
     gains = {proposal: len(_joins(proposal, trial)) for proposal in _recurring(proposed, known)}
 
+    # A session is noise on every page, also on kinds that this crawl met only once.
+    tokens = {Rule("drop", "", name) for key in trial for name in _TOKEN.findall(key)}
+
     def merit(proposal: Proposal) -> tuple[object, ...]:
-        return gains[proposal], -len(proposal), _narrowness(proposal)
+        wide = len(tokens.intersection(proposal))
+        return gains[proposal], -len(proposal), wide, _narrowness(proposal)
 
     for proposal in sorted(filter(gains.get, gains), key=merit, reverse=True):
         rules = _without_idle(proposal, trial)

@@ -41,10 +41,10 @@ def test_rules_give_each_unseen_page_one_key_of_its_own(home, kind):
 
 def test_a_session_that_lasts_a_crawl_is_learned_from_two(home):
     shop = DuplicateShop.of("session", size=6)
-    for token in ("a41f", "9c07"):
+    for token in ("a41f66e0", "9c07b2d3"):
         assert not in_force(home)
         learn(home.lake, land_walk(home, shop, f"visit={token}"))
-    assert [rule.parameter for rule in in_force(home)] == ["visit"]
+    assert in_force(home) == [Rule("drop", "", "visit")]
 
 
 def test_a_parameter_is_dropped_only_where_it_is_noise():
