@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, model_validator
 from lake.yaml_file import Section
 
 _PIECE = re.compile(r"\{\{|\}\}|\{([^{}]+)\}|[^{}]+|(.)")
+_UNBRACED = re.compile(r"(?:^|=)(\$[A-Za-z_]\w*)(?:$|&)")
 _ONLY_XPATH = ("$", "/", "./", "../", "(", "?", "@")
 
 
@@ -38,6 +39,11 @@ def checked_template(given: object) -> str:
     for piece, is_xpath in pieces(str(given)):
         if is_xpath:
             checked_xpath(piece)
+        elif bare := _UNBRACED.search(piece):
+            raise ValueError(
+                f'{bare[1]} would be sent as it is written. For its value, write "{{{bare[1]}}}", '
+                f"and for those very letters, \"{{'{bare[1]}'}}\"."
+            )
     return str(given)
 
 

@@ -15,6 +15,9 @@ def search_flow(html: str, url: str) -> str | None:
         return None
     page = Selector(html, type="html")
     selector = f"form:has([name={_quoted(form.field)}])"
+    outside = page.xpath("//*[@name = $name]/@form", name=form.field).get()
+    if outside and not page.css(selector):
+        selector = f"form[id={_quoted(outside)}]"
     base = urls.absolute(page.css("base::attr(href)").get(""), url)
     actions = [found.attrib.get("action", "") for found in page.css(selector)]
     own = [a for a in actions if urls.absolute(a, base if a else url) == form.action]

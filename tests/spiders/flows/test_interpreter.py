@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 from scrapy.http import Response
 
 from lake import batches
+from lake.errors import PricelakeError
 from lake.sites import load_site
 from spiders.flows import selection
 from spiders.flows.job import FlowJob
+from spiders.flows.search_flow import search_flow
 from spiders.flows.secrets import MASK, Mask
 from spiders.flows.spider import FlowRun
 from spiders.replay import replay
@@ -210,6 +212,17 @@ def test_a_form_is_sent_as_a_browser_sends_it(home):
         <button name=go></button></form><input form=f name=q>"""
     flow = "flow: [{submit: form, fill: {c: Green tea, q: é}}]"
     assert Ran(home, flow, {"/": form, "/s": "<p>"}).asked[1].body == b"c=7&q=%E9&go="
+
+
+def test_the_written_flow_finds_a_field_that_stands_outside_its_form(home):
+    page = "<form id=s action=/search role=search></form><input form=s type=search name=q>"
+    assert Ran(home, search_flow(page, SHOP), {"/": page}, ["tea"]).paths[1] == "/search?q=tea"
+
+
+@pytest.mark.parametrize("step", ["{submit: form, fill: {q: $query}}", "get: /s?q=$query&n=1"])
+def test_a_variable_without_braces_is_refused(home, step):
+    with pytest.raises(PricelakeError, match=r'write "\{\$query\}"'):
+        Ran(home, f"flow:\n- {step}", {})
 
 
 def test_a_next_link_is_sent_in_its_pages_encoding(home):
