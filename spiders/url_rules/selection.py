@@ -169,7 +169,7 @@ def _joins(proposal: Proposal, keyed: Keyed) -> list[Pair]:
         if first.cluster != page.cluster:
             if not first.may_have_been(page):
                 return []
-            excused += 1
+            excused += (first.subject, page.subject) != (None, None)
         elif first is not page and page.subject is not None:
             right.append((first, page))
         if first.subject is None:  # A dead address must not excuse two live ones that differ.

@@ -55,6 +55,12 @@ def test_a_parameter_is_dropped_only_where_it_is_noise():
     assert not selection.learn([*pages, Page(f"{SHOP}/p/0?v=12", "another")])
 
 
+def test_a_page_that_is_gone_at_every_address_is_no_objection():
+    pages = [Page(f"{SHOP}/p/{n}?v={v}", f"p{n}") for n in range(6) for v in (10, 11)]
+    dead = [Page(f"{SHOP}/p/9?v={v}", f"gone{v}", None) for v in (10, 11)]
+    assert selection.learn([*pages, *dead])
+
+
 def test_a_rule_needs_a_held_out_page():
     assert not selection.learn(
         [Page(f"{SHOP}/{n}?v={v}", str(n)) for n in (1, 2) for v in (10, 11)]
