@@ -14,6 +14,7 @@ from spiders.extraction.page import Page
 from spiders.extraction.shown_prices import price_paid, prices_in
 from spiders.extraction.stock import availability_in
 
+STRUCK = "ancestor-or-self::*[self::del or self::s or self::strike]"
 _NUMBERS = {"min_order": int, "rating": float}
 _AMOUNTS = frozenset({"price", "price_max", "list_price", "shipping", "quantity", *_NUMBERS})
 
@@ -29,6 +30,8 @@ def selected_fields(page: Page, fields: dict[str, Selector]) -> dict[str, Any]:
         found = document.css(selector.css) if selector.css else document.xpath(selector.xpath or "")
         if not found:
             continue
+        if field == "price":  # Shops often give the former price the same class, and put it first.
+            found.sort(key=lambda one: hasattr(one.root, "tag") and bool(one.xpath(STRUCK)))
         if field in _AMOUNTS:
             values = _amount(field, found[0], selector, page) | values
         elif value := _word(field, _text(field, found[0]), page):

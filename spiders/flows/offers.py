@@ -12,7 +12,7 @@ from lake.offer import OFFER_FIELDS, Offer, Reading
 from lake.selectors import Pick
 from lake.sites import Selector, Site
 from spiders.extraction.page import Page as Sheet
-from spiders.extraction.site_fields import selected_fields
+from spiders.extraction.site_fields import STRUCK, selected_fields
 from spiders.flows.faults import Broken
 from spiders.flows.page import Page
 from spiders.flows.requests import href
@@ -20,7 +20,6 @@ from spiders.flows.selection import Markup, Scope, is_element, text_of
 from spiders.readers.readings import OF_THE_PRICE, card, record
 from spiders.readers.reply import Reply
 
-_STRUCK = "ancestor-or-self::*[self::del or self::s or self::strike]"
 _CELLS = {field: Selector(css=f"section[data-field={field}] > *") for field in OFFER_FIELDS}
 
 
@@ -33,7 +32,7 @@ def chosen(field: str, pick: Pick, scope: Scope, *, in_row: bool) -> Any:
             "Begin it with `.//` to look within the item, or make it match once"
         )
     if field == "price":
-        found.sort(key=lambda one: is_element(one) and bool(one.xpath(_STRUCK)))
+        found.sort(key=lambda one: is_element(one) and bool(one.xpath(STRUCK)))
     return next(iter(found), None)
 
 

@@ -140,3 +140,9 @@ def test_any_tag_soup_is_read_and_left_unchanged(parts):
     soup = Page("".join(parts), URL)
     before = soup.document.html
     assert read_page(soup).document.html == before
+
+
+def test_a_price_selector_passes_over_a_struck_out_match():
+    site = Site(name="s", start_urls=[URL], fields={"price": ".p"})
+    body = b"<h1>Lamp</h1><del><b class=p>$120</b></del><b class=p>$60</b>"
+    assert read_reply(body, URL, site=site).readings[0].offer.price == 60
