@@ -163,7 +163,7 @@ def _validate(home: Home, batch_id: str) -> None:
         return
     rows, rejected = batch.manifest.counts["observations"], batch.verdict.quarantined
     where = f", {rejected} in quarantine (`pricelake export quarantine`)" if rejected else ""
-    click.echo(f"{batch_id}: {rows - rejected} good observations{where}")
+    click.echo(f"{batch_id}: {rows - rejected} of {rows} rows are good{where}")
 
 
 def finish(

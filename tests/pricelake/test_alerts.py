@@ -101,6 +101,9 @@ def test_what_a_watch_names(cli, home):
         ("case for arno", names[1]),
         ("kettle", None),
     ]
+    rates = home.path / "rates.csv"
+    rates.write_text(f"date,base,quote,rate\n{days_ago(0):%Y-%m-%d},EUR,USD,2")
+    assert "Under your target of 5.00 EUR: Arno QX-200 is 4.50 EUR" in cli("rates", rates).err
     assert "(no product yet)" in cli("watch", "list").out
 
     for words, advice in {

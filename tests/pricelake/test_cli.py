@@ -57,7 +57,7 @@ def test_import_search_and_export(cli, home, tmp_path):
     file = tmp_path / "prices.csv"
     file.write_text("name,price,gtin\n=Café lamp,19.99,036000291452\nBad lamp,-1,\nDesk,,\n")
     assert (
-        "2 good observations, 1 in quarantine"
+        "2 of 3 rows are good, 1 in quarantine"
         in cli("import", file, "--site", "a", "--currency", "USD").out
     )
     assert "already in the lake" in cli("import", file, "--site", "a", "--currency", "USD").err

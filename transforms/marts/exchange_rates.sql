@@ -27,7 +27,8 @@ routes AS (
 
 chosen AS (
     FROM routes
-    WHERE currency IN (SELECT currency FROM spans) AND day <= getvariable('as_of')::DATE
+    WHERE currency IN (SELECT currency FROM spans UNION SELECT currency FROM watches)
+        AND day <= getvariable('as_of')::DATE
     QUALIFY row_number() OVER (PARTITION BY currency, day ORDER BY via NULLS FIRST) = 1
 )
 
@@ -46,7 +47,7 @@ CREATE TEMP VIEW day_rates AS
 SELECT currency, day + n::INTEGER AS day, rate
 FROM exchange_rates, unnest(range(last_day - day + 1)) AS days (n);
 
-COMMENT ON TABLE exchange_rates IS 'One row per currency that some price is in, and day with a rate to the base currency.';
+COMMENT ON TABLE exchange_rates IS 'One row per currency that some price or target price is in, and day with a rate to the base currency.';
 COMMENT ON COLUMN exchange_rates.currency IS 'ISO 4217 code of the currency that is converted.';
 COMMENT ON COLUMN exchange_rates.base_currency IS 'ISO 4217 code of the base currency.';
 COMMENT ON COLUMN exchange_rates.day IS 'The rate''s own day.';

@@ -2,8 +2,7 @@
 -- it stays in this table, the alert is not sent again.
 CREATE TABLE work.alerts AS
 WITH counted AS (
-    SELECT w.*, o.offer_id, o.site, o.url, c.price, c.currency AS quoted_in,
-        o.price AS own_price, o.currency AS own_currency
+    SELECT w.*, o.offer_id, o.site, o.url, c.price, c.currency AS quoted_in
     FROM watchlist w
     JOIN comparable_offers c USING (product_id)
     JOIN offers o USING (offer_id)
@@ -12,12 +11,15 @@ WITH counted AS (
 
 against_target AS (
     SELECT
-        *,
-        coalesce(currency, quoted_in) AS target_currency,
-        CASE target_currency WHEN quoted_in THEN price WHEN own_currency THEN own_price END AS asked
-    FROM counted
+        c.*,
+        coalesce(c.currency, quoted_in) AS target_currency,
+        if(target_currency = quoted_in, price, round(as_money(price / r.rate), 2)) AS asked
+    FROM counted c
+    LEFT JOIN exchange_rates r
+        ON r.currency = c.currency AND r.base_currency = quoted_in
+        AND getvariable('as_of')::DATE BETWEEN r.day AND r.last_day
     WHERE below IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY target, product_id ORDER BY asked NULLS LAST, offer_id) = 1
+    QUALIFY row_number() OVER (PARTITION BY target, product_id ORDER BY price, offer_id) = 1
 ),
 
 changes AS (
