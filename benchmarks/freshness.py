@@ -142,7 +142,7 @@ def report(title: str, past: History, *, listings: bool = False) -> None:
             f"  budget {share:3.0%}: round-robin {robin:.3%}, Nutch {nutch:.3%},"
             f" pricelake {ours:.3%} ({ours / min(robin, nutch) - 1:+.0%} on the better)"
         )
-        if listings:
+        if listings and share < 0.25:  # By then, every listing is read in every round.
             with_cards = stale_share(past, share, Pricelake(past, share, listings=True))
             line += f"; with listings {with_cards:.3%}"
         print(line, flush=True)

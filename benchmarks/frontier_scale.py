@@ -57,6 +57,7 @@ def land(path: Path, size: int, *, is_walk: bool) -> None:
     moment = datetime.now(UTC) - timedelta(days=2 if is_walk else 1)
     parts = []
     with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
         db.execute(_PAGES.replace("{size}", str(size)).replace("{every}", "1" if is_walk else "4"))
         for table, query in _ROWS.items():
             db.from_arrow(TABLES[table].empty_table()).create(table)

@@ -4,8 +4,9 @@ So the crawl's batch has its own copy of the page and its own observations, whic
 and retention treat as they do all others.
 """
 
+import math
 import time
-from email.utils import mktime_tz, parsedate_tz
+from email.utils import parsedate_to_datetime
 from functools import cached_property, lru_cache
 
 import pyarrow as pa
@@ -25,6 +26,13 @@ from spiders.crawler.rates import DAY_SECONDS
 MAX_ETAG_LENGTH = 1024
 
 
+def _seconds(date: str) -> float:
+    try:
+        return parsedate_to_datetime(date).timestamp()
+    except (ValueError, OverflowError):
+        return math.inf
+
+
 class Copies:
     def __init__(self, home: Home, site: Site, links: Links, memory: Memory) -> None:
         self._home, self._site, self._links, self._memory = home, site, links, memory
@@ -42,8 +50,7 @@ class Copies:
         if known.etag and known.etag.isprintable() and len(known.etag) <= MAX_ETAG_LENGTH:
             return {"If-None-Match": known.etag.encode("latin-1")}
         # A date cannot tell of a second change within its own second.
-        date = parsedate_tz(known.last_modified)
-        if known.last_modified and date and mktime_tz(date) + 1 <= downloaded_at:
+        if known.last_modified and _seconds(known.last_modified) + 1 <= downloaded_at:
             return {"If-Modified-Since": known.last_modified.encode("latin-1")}
         return {}
 

@@ -178,6 +178,7 @@ class Itinerary:
 
     def _keep_to_budget(self, budget: int) -> None:
         """The first start page says which edition to keep to. Known others take their turn."""
+        self._logbook.count(budget=budget)
         first, *others = self._starts
         self._starts = [
             first,

@@ -1,4 +1,5 @@
 -- What one crawl, in `fetches` and `observations`, says of each page.
+-- The steps are small and aggregate no text, so that DuckDB can spill each of them.
 CREATE OR REPLACE MACRO days(moment) AS epoch(moment) / 86400;
 
 CREATE OR REPLACE TABLE keys AS
@@ -13,29 +14,31 @@ FROM (
 WHERE url <> '';
 
 -- An address that redirects to another spelling of itself says nothing, nor does a failure.
+CREATE OR REPLACE TABLE answers AS
+SELECT k.key, f.url, outcome, status, detail, etag, last_modified, t.key AS target,
+    days(fetched_at) AS fetched_at
+FROM fetches f
+JOIN keys k USING (url)
+LEFT JOIN (FROM keys SEMI JOIN fetches ON outcome = 'redirect' AND detail = keys.url) t
+    ON t.url = if(outcome = 'redirect', detail, NULL)
+WHERE outcome NOT IN ('failed', 'blocked') AND t.key IS DISTINCT FROM k.key;
+
+DELETE FROM answers
+WHERE rowid NOT IN (SELECT arg_max(rowid, fetched_at) FROM answers GROUP BY key);
+
+CREATE OR REPLACE TABLE next_keys AS
+SELECT a.key, list(k.key ORDER BY k.key) AS onward
+FROM (SELECT key, unnest(string_split(detail, ' ')) AS url FROM answers WHERE outcome = 'listing') a
+JOIN keys k USING (url)
+GROUP BY a.key;
+
+CREATE OR REPLACE TABLE stored AS
+SELECT source AS url, reply_id
+FROM observations
+WHERE "row" IN (SELECT max("row") FROM observations GROUP BY source);
+
 CREATE OR REPLACE TABLE visits AS
-WITH last_answers AS (
-    SELECT k.key, f.url, outcome, status, detail, etag, last_modified, t.key AS target,
-        days(fetched_at) AS fetched_at
-    FROM fetches f
-    JOIN keys k USING (url)
-    LEFT JOIN keys t ON t.url = if(outcome = 'redirect', detail, NULL)
-    WHERE outcome NOT IN ('failed', 'blocked') AND t.key IS DISTINCT FROM k.key
-    QUALIFY row_number() OVER (PARTITION BY k.key ORDER BY f.fetched_at DESC) = 1
-),
-
-next_pages AS (
-    SELECT a.key, list(k.key ORDER BY k.key) AS onward
-    FROM (SELECT key, unnest(string_split(detail, ' ')) AS url FROM last_answers WHERE outcome = 'listing') a
-    JOIN keys k USING (url)
-    GROUP BY a.key
-),
-
-stored AS (
-    SELECT source AS url, arg_max(reply_id, observed_at) AS reply_id FROM observations GROUP BY source
-)
-
-SELECT * EXCLUDE (detail) FROM last_answers LEFT JOIN next_pages USING (key) LEFT JOIN stored USING (url);
+SELECT * EXCLUDE (detail) FROM answers LEFT JOIN next_keys USING (key) LEFT JOIN stored USING (url);
 
 CREATE OR REPLACE TABLE new_cards AS
 WITH redirects AS (
@@ -56,50 +59,42 @@ JOIN keys s ON s.url = o.source
 LEFT JOIN redirects r ON r.key = k.key
 WHERE kind = 'card';
 
-CREATE OR REPLACE TABLE read_pages AS
-WITH offers AS (
-    SELECT k.key, o.*
-    FROM observations o
-    JOIN keys k ON k.url = o.source
-    WHERE kind = 'page' AND source IN (SELECT url FROM fetches WHERE outcome = 'product')
-),
-
-totals AS (
-    SELECT key, min("row") AS "row", count(*) AS offers, bit_xor(hash(offer, availability)) AS digest
-    FROM (
-        SELECT key, hash(item_id, sku, name, variant, seller, condition, price) AS offer,
-            min(availability) AS availability, min("row") AS "row"
-        FROM offers
-        GROUP BY key, offer
-    )
-    GROUP BY key
-)
-
+CREATE OR REPLACE TABLE page_offers AS
 SELECT
-    key, t.offers, digest, price, price_max, list_price, currency, availability, category,
+    key, "row", price, price_max, list_price, currency, availability, category,
     days(observed_at) AS seen_at,
+    hash(item_id, sku, name, variant, seller, condition, price) AS offer,
     hash(coalesce(item_id, sku, canonical_url, key), name, variant, price) AS item
-FROM totals t
-JOIN offers USING (key, "row");
+FROM observations o
+JOIN keys k ON k.url = o.source
+WHERE kind = 'page' AND hash(source) IN (SELECT hash(url) FROM fetches WHERE outcome = 'product');
 
-CREATE OR REPLACE TABLE read_cards AS
-WITH totals AS (
-    SELECT
-        key,
-        max(c."row") AS "row",
-        -- A card must not change or erase what the page tells.
-        bool_and(
-            (c.price IS NOT DISTINCT FROM p.price OR (c.price IS NULL AND NOT has_price))
-            AND coalesce(c.currency = p.currency, true)
-            AND (p.list_price IS NULL OR keeps_list_price)
-            AND coalesce(c.availability = p.availability, true)
-        ) FILTER (p.offers > 0) AS agrees
-    FROM new_cards c
-    LEFT JOIN read_pages p USING (key)
-    GROUP BY key
+CREATE OR REPLACE TABLE page_totals AS
+SELECT min("row") AS "row", count(*) AS offers, bit_xor(state) AS digest
+FROM (
+    SELECT hash(key) AS page, min(hash(offer, availability)) AS state, min("row") AS "row"
+    FROM page_offers
+    GROUP BY page, offer
 )
+GROUP BY page;
 
-FROM totals JOIN new_cards USING (key, "row");
+CREATE OR REPLACE TABLE read_pages AS FROM page_totals JOIN page_offers USING ("row");
+
+CREATE OR REPLACE TABLE card_totals AS
+SELECT
+    max(c."row") AS "row",
+    -- A card must not change or erase what the page tells.
+    bool_and(
+        (c.price IS NOT DISTINCT FROM p.price OR (c.price IS NULL AND NOT has_price))
+        AND coalesce(c.currency = p.currency, true)
+        AND (p.list_price IS NULL OR keeps_list_price)
+        AND coalesce(c.availability = p.availability, true)
+    ) FILTER (p.offers > 0) AS agrees
+FROM new_cards c
+LEFT JOIN read_pages p USING (key)
+GROUP BY hash(key);
+
+CREATE OR REPLACE TABLE read_cards AS FROM card_totals JOIN new_cards USING ("row");
 
 -- The pages by which a product or listing was found, and whether the frontier lacked it.
 CREATE OR REPLACE TABLE finders AS

@@ -1,16 +1,17 @@
 -- The frontier after the crawl of crawl.sql, but for its rates: `asked` and `changed` are for them.
-CREATE OR REPLACE TABLE met AS
-WITH touches AS (
-    SELECT key, max(touched_at) AS touched_at, bool_or(requested) AS requested
-    FROM (
-        SELECT key, days(fetched_at) AS touched_at, true AS requested FROM fetches JOIN keys USING (url)
-        UNION ALL
-        SELECT key, seen_at, false FROM read_cards
-    )
-    GROUP BY key
-),
+CREATE OR REPLACE TABLE touches AS
+SELECT key, max(touched_at) AS touched_at, bool_or(requested) AS requested
+FROM (
+    SELECT key, days(fetched_at) AS touched_at, true AS requested FROM fetches JOIN keys USING (url)
+    UNION ALL
+    SELECT key, seen_at, false FROM read_cards
+)
+GROUP BY key;
 
-compared AS (
+CREATE OR REPLACE TABLE touched_pages AS FROM pages SEMI JOIN touches USING (key);
+
+CREATE OR REPLACE TABLE met AS
+WITH compared AS (
     SELECT
         key, touched_at, requested, o AS old, v AS visit, p AS page, c AS card,
         v.key IS NOT NULL AS answered,
@@ -32,7 +33,7 @@ compared AS (
         END AS shows,
         f.found_news
     FROM touches
-    LEFT JOIN (FROM pages SEMI JOIN touches USING (key)) o USING (key)
+    LEFT JOIN touched_pages o USING (key)
     LEFT JOIN visits v USING (key)
     LEFT JOIN read_pages p USING (key)
     LEFT JOIN read_cards c USING (key)

@@ -30,7 +30,9 @@ def is_walk(crawl: Manifest) -> bool:
 
 def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     config = {"memory_limit": MEMORY_LIMIT, "temp_directory": str(scratch / "spill"), "threads": 1}
-    return duckdb.connect(config=config)  # type: ignore[arg-type]
+    db = duckdb.connect(config=config)  # type: ignore[arg-type]
+    db.execute("SET enable_progress_bar = false")
+    return db
 
 
 def open_tables(db: duckdb.DuckDBPyConnection, folder: Path) -> None:

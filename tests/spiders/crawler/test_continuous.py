@@ -113,33 +113,30 @@ def test_a_304_renews_every_offer_of_its_page_and_survives_a_replay(home):
     with ValidatingShop(pages) as shop:
         site = write_site(home, shop.url, refresh=NEVER)
         first = run(home, shop, site)
+        shop.pages["/p/a"] = product("Kettle a", "12.00")
         second = run(home, shop, site, full=True)
         home.lake.delete(*first.files("replies"))
-        shop.pages["/p/a"] = product("Kettle a", "12.00")
-        third = run(home, shop, site, full=True)
 
         write_site(home, shop.url, refresh=NEVER, fields={"brand": "h1"})
-        corrected = list(replay(home, site))
-        for batch_id in corrected:
-            publish(home, batch_id)
+        [corrected] = replay(home, site)
+        publish(home, corrected)
         build(home)
-        home.lake.delete(*third.files("replies"))
-        fourth = run(home, shop, site)
+        replies = {row["reply_id"]: row["body"] for row in rows(home, second.batch_id, "replies")}
+        home.lake.delete(*second.files("replies"))
+        third = run(home, shop, site)
 
     def statuses(manifest):
         fetches = rows(home, manifest.batch_id, "fetches")
         return sorted(row["status"] for row in fetches if row["outcome"] in ("product", "listing"))
 
-    assert (statuses(second), statuses(third)) == ([304] * 8, [200] + [304] * 7)
-    assert (second.complete, third.complete, len(corrected)) == (True, True, 2)
-    began = f"'{third.observed_from:%F %T.%f}'"
+    assert (statuses(second), second.complete) == ([200] + [304] * 7, True)
+    began = f"'{second.observed_from:%F %T.%f}'"
     renewed = f"status = 'listed' AND last_seen >= {began} AND price_seen >= {began}"
     prices = ask(home, f"SELECT price FROM offers WHERE {renewed} AND brand = name ORDER BY name")
     assert prices == [(12,), *[(10,)] * 5]
-    replies = {row["reply_id"]: row["body"] for row in rows(home, second.batch_id, "replies")}
-    for row in rows(home, corrected[0], "observations"):
+    for row in rows(home, corrected, "observations"):
         assert row["name"].encode() in replies[row["reply_id"]]
-    assert statuses(fourth) == [200] * 3  # With no copy left, it asks again.
+    assert statuses(third) == [200] * 3  # With no copy left, it asks again.
 
 
 def test_numbered_addresses_are_counted_through_and_dates_open_pages(home):
