@@ -56,7 +56,8 @@ class Catalogues:
                 SELECT n AS offer_id, site, id AS sku, title AS name, brand, model AS mpn,
                     nullif(try_cast(price AS FLOAT), 0) AS price, 'USD' AS currency,
                     NULL::TEXT AS gtin, NULL::TEXT AS seller, NULL::TEXT AS condition,
-                    NULL::TEXT AS variant, NULL::TEXT AS unit, NULL AS quantity
+                    NULL::TEXT AS variant, NULL::TEXT AS unit, NULL AS quantity,
+                    'listed' AS status, now() AS first_seen, now() AS last_seen
                 FROM given""")
             for script in ("macros.sql", "matching/titles.sql"):
                 db.execute((sql / script).read_text())

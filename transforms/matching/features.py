@@ -1,6 +1,7 @@
 """What the model sees of a pair. No feature depends on which offer comes first."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -9,10 +10,12 @@ from scipy.sparse import csr_array
 
 from transforms.matching.blocking import ranks
 from transforms.matching.titles import Array, Titles
+from transforms.matching.vetoes import conflict, traits
 
 Features = dict[str, Array]
 UNKNOWN = -1
 _CHUNK = 50_000
+_ALIKE, _NEAR = 0.4, 0.15
 
 
 def features(titles: Titles, left: Array, right: Array) -> Iterator[tuple[slice, Features]]:
@@ -26,12 +29,17 @@ def features(titles: Titles, left: Array, right: Array) -> Iterator[tuple[slice,
     del trigrams
     alike["likeness"] = (alike["trigrams"] + alike["words"]) / 2
     alike["code"] = np.concatenate([_shared_code(titles, left[run], right[run]) for run in runs])
+    overall = alike["likeness"] + alike["code"].clip(0, 8) / 24
+    vetoed = _vetoed_rivals(titles, left, right, overall)
     for name, values in (
         ("trigrams", alike["trigrams"]),
         ("likeness", alike["likeness"]),
-        ("overall", alike["likeness"] + alike["code"].clip(0, 8) / 24),
+        ("overall", overall),
     ):
-        alike |= _both(f"{name}_lead", *leads(titles, left, right, values))
+        # "Phone 9 Pro" cannot be the "Phone 9", so it must not take the lead from the one that is.
+        among_all = leads(titles, left, right, values)
+        among_possible = leads(titles, left, right, np.where(vetoed, 0, values))
+        alike |= _both(f"{name}_lead", *np.where(vetoed, among_all, among_possible))
     numbers = titles.numbers()
     for run in runs:
         a, b = left[run], right[run]
@@ -57,6 +65,18 @@ def leads(titles: Titles, left: Array, right: Array, values: Array) -> list[Arra
     first, second = np.zeros((2, groups.max() + 1), np.float32)
     first[groups[place == 0]], second[groups[place == 1]] = values[place == 0], values[place == 1]
     return np.split(values - np.where(place == 0, second[groups], first[groups]), 2)
+
+
+def _vetoed_rivals(titles: Titles, left: Array, right: Array, values: Array) -> Array:
+    """Whether a pair's titles conflict. Only pairs in or near the lead are worth the asking."""
+    read = lru_cache(_CHUNK)(lambda title: traits(title, None, None, None, None))
+    near = np.flatnonzero(
+        (values > _ALIKE) & (np.maximum(*leads(titles, left, right, values)) > -_NEAR)
+    )
+    vetoed = np.zeros(len(left), bool)
+    pairs = zip(titles.title[left[near]], titles.title[right[near]], strict=True)
+    vetoed[near] = [bool(conflict(read(a), read(b))) for a, b in pairs]
+    return vetoed
 
 
 def _both(name: str, one: Array, other: Array) -> Features:

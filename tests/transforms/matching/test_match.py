@@ -113,3 +113,18 @@ def test_an_item_relisted_under_a_new_sku_rejoins_its_product(home, built):
     assert ["at", "at2"] in groups
     assert ["ao"] in groups
     assert not any({"al", "al2"} <= set(group) for group in groups)
+
+
+def test_a_vetoed_look_alike_does_not_take_the_lead_from_the_true_match(home, built):
+    shop(home, "a", ["Nimbo Phone 9 128GB Black", "Fizzo Cola 6 x 330ml"])
+    shop(
+        home,
+        "b",
+        [
+            "Nimbo Phone 9 (128 GB) - Black smartphone",
+            "Fizzo Cola 330ml 6-pack cans",
+            "Nimbo Phone 9 Pro 128GB Black",
+            "Fizzo Cola 330ml",
+        ],
+    )
+    assert built()(GROUPS) == [(["a0", "b0"],), (["a1", "b1"],), (["b2"],), (["b3"],)]
