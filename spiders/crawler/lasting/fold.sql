@@ -70,7 +70,7 @@ SELECT
     old.missed, old.changes, old.watched, old.recent_changes, old.recent_watched, old.surge,
     -- A request that failed counts too, or a broken page would take the budget of every crawl.
     old.key IS NOT NULL AND (requested OR card_prices) AS asked,
-    coalesce(CASE
+    asked AND coalesce(CASE
         WHEN old.priced_at IS NULL THEN found_news
         WHEN visit.outcome = 'gone' THEN old.outcome IS DISTINCT FROM 'gone'
         WHEN shows IS NULL THEN false
@@ -82,31 +82,23 @@ SELECT
 FROM compared
 WHERE coalesce(visit.url, old.url, card.url) IS NOT NULL;
 
-CREATE OR REPLACE VIEW next_pages AS
-WITH kept AS (
-    SELECT * EXCLUDE (card_prices) FROM met
-    UNION ALL BY NAME
-    SELECT * EXCLUDE (cohort), false AS asked, false AS changed
-    FROM pages
-    ANTI JOIN met USING (key)
-    WHERE met_at >= getvariable('forget_before')
-),
+CREATE OR REPLACE TABLE next_pages AS SELECT * EXCLUDE (card_prices) FROM met;
+
+INSERT INTO next_pages BY NAME
+SELECT * EXCLUDE (cohort), false AS asked, false AS changed
+FROM pages
+WHERE met_at >= getvariable('forget_before') AND key NOT IN (SELECT key FROM met);
 
 -- To see a product at one of its addresses is to see it at all of them.
-items AS (
-    SELECT item, bool_or(changed) AS item_changed, max(priced_at) AS item_priced_at
+UPDATE next_pages p
+SET asked = true, changed = changed OR i.any_changed, priced_at = greatest(priced_at, i.last_priced)
+FROM (
+    SELECT item, bool_or(changed) AS any_changed, max(priced_at) AS last_priced
     FROM met
-    WHERE asked AND item IS NOT NULL AND outcome IS DISTINCT FROM 'gone'
+    WHERE asked AND outcome IS DISTINCT FROM 'gone'
     GROUP BY item
-)
-
-SELECT k.* REPLACE (
-    asked OR i.item IS NOT NULL AS asked,
-    asked AND changed OR coalesce(item_changed, false) AS changed,
-    greatest(priced_at, item_priced_at) AS priced_at
-)
-FROM kept k
-LEFT JOIN items i ON i.item = k.item;
+) i
+WHERE i.item = p.item;
 
 CREATE OR REPLACE VIEW next_cards AS
 SELECT listing, key, prices

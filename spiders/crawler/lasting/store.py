@@ -16,7 +16,7 @@ from lake.storage import Lake
 from spiders.crawler.lasting.fold import TABLES, days, fold, run
 from spiders.crawler.links import Links
 
-MEMORY_LIMIT = "350MB"
+MEMORY_LIMIT = "500MB"
 """DuckDB spills to the temporary folder beyond it."""
 KEPT_VERSIONS = 2
 _ROUNDING = 1e-9  # Of a time in days.
