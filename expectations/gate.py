@@ -54,7 +54,8 @@ def check_arrival(manifest: Manifest, rows: int, quarantined: int) -> Iterator[C
     elif manifest.kind == "crawl":
         yield Check("Access", "not blocked")
     found = f"{quarantined:,} of {rows:,} rows are in quarantine"
-    if not rows:
+    # A budget may go wholly on pages that have gone. Holding that would only repeat the crawl.
+    if not rows and not ("budget" in manifest.counts and manifest.counts.get("gone")):
         yield Check("Rows", "empty: 0 offers were read", _ADVICE[manifest.kind]["empty"])
     elif quarantined > rows / 2:
         yield Check("Rows", found, "Their reasons are in Data Docs and the quarantine table")

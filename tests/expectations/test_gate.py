@@ -58,6 +58,7 @@ def test_holds(home, caplog, rows, facts, reason):
         (offers(5, times=2, list_price=None), {}),
         (offers(2, times=100), PARTIAL),
         (offers(2), {"scope": "query"}),
+        ([], PARTIAL | {"counts": {"observations": 0, "budget": 5, "gone": 3}}),
         (offers(**CARD), {}),
         (offers(brand=None, unread=frozenset({"brand"})), {}),
         (offers(3, times=100) + offers()[3:], {}),
