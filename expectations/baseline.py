@@ -6,7 +6,7 @@ from datetime import timedelta
 from duckdb import DuckDBPyConnection
 
 from expectations.queries import sql
-from lake import urls
+from lake import url_rules, urls
 from lake.batches import Batch, Manifest
 from lake.schema import OBSERVATIONS, QUARANTINE
 from lake.storage import Lake
@@ -54,11 +54,14 @@ def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: B
     quarantine = [key for each in compared for key in each.quarantine_files]
     lake.scan(db, observations, OBSERVATIONS).create_view("observations")
     lake.scan(db, quarantine, QUARANTINE).create_view("quarantine")
-    db.create_function("normalise_url", _normalise)
+    rules = url_rules.read(lake, batch.manifest.site).in_force
+
+    # With today's rules on both sides, a crawl that skips duplicates is no smaller for it.
+    def normalise(url: str) -> str:
+        address = urls.normalise(url)
+        return url_rules.page_key(rules, address) if address else url
+
+    db.create_function("normalise_url", normalise)
     db.execute(sql("macros"))
     db.execute(sql("sightings"), {"batch_id": batch.id})
     db.execute(sql("pairs"))
-
-
-def _normalise(url: str) -> str:
-    return urls.normalise(url) or url

@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from expectations.validate import validate
-from lake import batches
+from lake import batches, url_rules
 from tests.batches import days_ago, land, land_clean
 
 PARTIAL = {"whole": False, "complete": False}
@@ -124,3 +124,11 @@ def test_the_site_file_sets_the_thresholds(home):
     (home.sites / "shop.yaml").write_text(f"start_urls: [https://shop.example/]\n{gate}")
     land_clean(home, "shop", offers())
     assert reasons(home, offers(3, times=5)) == ""
+
+
+def test_a_crawl_that_skips_learned_duplicates_is_not_smaller(home):
+    mugs = offers(sku=None)
+    land_clean(home, "shop", [m | {"url": f"{m['url']}?via={n}"} for m in mugs for n in range(3)])
+    learned = url_rules.Entry(url_rules.Rule("drop", parameter="via"), "learned")
+    url_rules.record(home.lake, "shop", [learned])
+    assert reasons(home, mugs) == ""
