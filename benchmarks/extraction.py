@@ -3,19 +3,16 @@
 import gzip
 import json
 import logging
-import os
 import time
 from collections.abc import Callable
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 import extruct
 
+from benchmarks import DATA
 from lake.money import parse_amount
 from spiders.extraction import read_reply
-
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data"))
 
 Labelled = tuple[bytes, dict[str, Any]]
 

@@ -6,21 +6,19 @@ from Formasaurus (MIT licence).
 
 import gzip
 import json
-import os
 import sys
 import zlib
 from collections import Counter
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 from scipy import optimize, sparse, special
 
+from benchmarks import DATA
 from spiders import forms
 from spiders.forms.features import features
 
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data"))
 FOLDS = 10
 MIN_SITES = 3  # A feature of fewer sites is a name of theirs, and no rule.
 PENALTY = 0.3

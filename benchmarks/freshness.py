@@ -6,20 +6,18 @@ round. The first third of the rounds is left out: on the shop's products, it was
 
 import gzip
 import json
-import os
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from itertools import islice
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
+from benchmarks import DATA
 from spiders.crawler.edges import Edges
 from spiders.crawler.rates import DAY_SECONDS, Flags, Rates, Rows
 from spiders.crawler.spending import best_first, worth
 
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data"))
 BUDGETS = (0.02, 0.1, 0.25)
 CARDS_A_PAGE = 24
 SOLD_OUT = 1

@@ -5,7 +5,6 @@ Exits with 1 if a request fails, or if a run does not see the build that was pub
 
 import argparse
 import csv
-import os
 import re
 import statistics
 import subprocess
@@ -17,7 +16,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
-from pathlib import Path
 from queue import SimpleQueue
 from random import Random
 from urllib.parse import quote_plus
@@ -25,11 +23,12 @@ from urllib.parse import quote_plus
 import duckdb
 
 import pricelake
+from benchmarks import DATA
 from lake.home import Home
 from pricelake import pipeline
 from pricelake.terminal import print_table
 
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data")) / "prices"
+FOLDER = DATA / "prices"
 SHOPS = 5
 MIX = {
     "/api/search?q={words}": 35,
@@ -58,7 +57,7 @@ def import_rows(home: Home, site: str, header: list[str], rows: list[tuple[objec
 
 
 def fill(home: Home) -> None:
-    files = [str(DATA / f"electronics_{name}.csv") for name in ("prices", "products")]
+    files = [str(FOLDER / f"electronics_{name}.csv") for name in ("prices", "products")]
     result = duckdb.execute(_HISTORY, files)
     header, rows = [column[0] for column in result.description][1:], result.fetchall()
     for shop, _ in Counter(row[0] for row in rows).most_common(SHOPS):

@@ -12,7 +12,8 @@ from random import Random
 from unittest.mock import patch
 
 import pricelake
-from benchmarks.matching_data import DATA, WHOLE, Catalogues, Row, read, whole
+from benchmarks import DATA
+from benchmarks.matching_data import WHOLE, Catalogues, Row, read, whole
 from lake import batches
 from lake.batch_writer import BatchWriter
 from lake.home import Home

@@ -1,7 +1,6 @@
 """Labelled pairs of catalogues, for training the matching model and for measuring it."""
 
 import csv
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ import pyarrow as pa
 
 import transforms
 
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data"))
 WHOLE = ("abt_buy", "amazon_google")
 Row = dict[str, str]
 

@@ -2,16 +2,13 @@
 
 import gzip
 import json
-import os
 import zlib
-from pathlib import Path
 from typing import Any
 
+from benchmarks import DATA
 from lake import urls
 from spiders.extraction.listing import next_page
 from spiders.extraction.page import Page
-
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data"))
 
 Row = dict[str, Any]
 

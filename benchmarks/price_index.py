@@ -4,7 +4,6 @@ Run as `python -m benchmarks.price_index`. It exits with 1 if any series differs
 """
 
 import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -12,10 +11,11 @@ from pathlib import Path
 import duckdb
 
 import pricelake
+from benchmarks import DATA
 from lake.home import Home
 from pricelake import pipeline
 
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data")) / "prices"
+FOLDER = DATA / "prices"
 TOLERANCE = 1e-7
 
 _PERIODS = """
@@ -31,13 +31,13 @@ Series = dict[str, list[float]]
 
 def references() -> list[tuple[str, str, str, Series]]:
     """Each case's site, input, query that makes a price file of it, and expected series."""
-    published = json.loads((DATA / "index_published.json").read_text())
+    published = json.loads((FOLDER / "index_published.json").read_text())
     named = {series["name"]: series["expected"] for series in published}
     ces = {"value": named["ces jevons chained"], "geks": named["ces GEKS-jevons window 12"]}
     cases = [
         (f"ces-by-{step}", "ces", _PERIODS.format(step=step), ces) for step in ("day", "month")
     ]
-    computed = duckdb.read_csv(str(DATA / "index_computed_with_R.csv")).aggregate(
+    computed = duckdb.read_csv(str(FOLDER / "index_computed_with_R.csv")).aggregate(
         "data, list(jevons_chained ORDER BY date), list(geks_jevons_full ORDER BY date)"
     )
     for name, chained, geks in sorted(computed.fetchall()):
@@ -51,7 +51,7 @@ def main() -> int:
         home = Home(scratch).make()
         for site, source, query, _ in cases:
             file = Path(scratch, f"{site}.csv")
-            duckdb.read_csv(str(DATA / f"{source}.csv")).create_view("prices")
+            duckdb.read_csv(str(FOLDER / f"{source}.csv")).create_view("prices")
             duckdb.execute(f"COPY ({query}) TO ?", [str(file)])
             pipeline.validate(home, pipeline.import_file(home, file, site, currency="PLN"))
         pipeline.build(home)

@@ -7,7 +7,6 @@ import argparse
 import gzip
 import json
 import math
-import os
 import shutil
 import sqlite3
 import statistics
@@ -24,6 +23,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 import pricelake
+from benchmarks import DATA
 from lake.home import Home
 from lake.search_terms import STOP_WORDS
 from lake.text import words
@@ -33,7 +33,7 @@ from transforms.plan import make_plan
 from transforms.search_index import build_search_index
 from transforms.workspace import open_workspace
 
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data")) / "search"
+FOLDER = DATA / "search"
 CLIENTS = 8
 
 Case = dict[str, Any]
@@ -69,7 +69,7 @@ FROM made_up;
 
 
 def import_catalogue(home: Home) -> None:
-    rows = gzip.decompress((DATA / "products.csv.gz").read_bytes()).partition(b"\n")[2]
+    rows = gzip.decompress((FOLDER / "products.csv.gz").read_bytes()).partition(b"\n")[2]
     file = home.make().path / "catalogue.csv"
     file.write_bytes(b"sku,name\n" + rows)
     command = ["pricelake", "--home", str(home.path), "import", str(file), "--site", "shop"]
@@ -179,7 +179,7 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", choices=[*methods, "macro"], default=methods)
     parser.add_argument("--keep", type=Path, help="keep the catalogues here for the next run")
     args = parser.parse_args()
-    lines = (DATA / "queries.jsonl").read_text(encoding="utf-8").splitlines()
+    lines = (FOLDER / "queries.jsonl").read_text(encoding="utf-8").splitlines()
     cases = [json.loads(line) for line in lines[1 :: args.every]]
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.keep or Path(scratch)

@@ -5,7 +5,6 @@ It crawls the demo's shops. Each HOME adds the sites that have been crawled ther
 
 import gzip
 import json
-import os
 import sys
 import tempfile
 import zlib
@@ -13,13 +12,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks import DATA
 from lake import batches, replies
 from lake.home import Home
 from pricelake.demo.sites import opened_shops
 from spiders.crawl import crawl
 from spiders.url_classes import Bayes, Patterns, UrlClass, UrlClasses, label
 
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data"))
 PAGE_TYPES: dict[str, UrlClass] = {"product": "product", "collection": "index"}
 
 Examples = list[tuple[str, UrlClass]]

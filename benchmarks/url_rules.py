@@ -5,18 +5,17 @@ Each HOME adds the first crawl in its lake. `--crawl` instead walks each made-up
 
 import gzip
 import json
-import os
 import sys
 import tempfile
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from w3lib.url import canonicalize_url
 
+from benchmarks import DATA
 from lake import batches, urls
 from lake.home import Home
 from lake.url_rules import page_key, split
@@ -24,7 +23,6 @@ from spiders.crawl import crawl
 from spiders.url_rules import clusters, learning, selection
 from spiders.url_rules.selection import Page
 
-DATA = Path(os.environ.get("PRICELAKE_DATA", "../shared/data"))
 FANOUT = 10
 # The tests' shops and server have no annotations.
 shops: Any = import_module("tests.duplicate_shops")
