@@ -12,6 +12,7 @@ import duckdb
 import pyarrow as pa
 
 import transforms
+from benchmarks import DATA
 
 WHOLE = ("abt_buy", "amazon_google")
 Row = dict[str, str]
