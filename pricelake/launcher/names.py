@@ -7,6 +7,7 @@ WAREHOUSE_ASSET = "pricelake_warehouse"
 BUILD_DAG = "build_warehouse"
 REPLAY_DAG = "replay_crawls"
 DISCOVER_DAG = "discover_sites"
+MAINTAIN_DAG = "maintain_lake"
 CRAWL_POOL = "pricelake_crawls"
 PAGES_PATH = "/pricelake"
 RUN_TYPES: list[Any] = [
