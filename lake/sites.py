@@ -169,6 +169,9 @@ class Site(Section):
     )
     tax_included: bool | None = Field(default=None, description="Write true or false.")
     throttle: Throttle = Field(default=Throttle(), description="Write `throttle: {delay: 1}`.")
+    shards: int = Field(
+        default=1, ge=1, le=16, description="Give how many workers share a crawl, 1 to 16."
+    )
     refresh: Refresh = Field(default=Refresh(), description="Write `refresh: {walk_days: 7}`.")
     fields: dict[Annotated[str, AfterValidator(offer_field)], Selector] = Field(
         default={}, description='Map fields to selectors, such as `price: {css: ".price"}`.'
@@ -195,6 +198,8 @@ class Site(Section):
                 raise ValueError(f"`{key}` is for a flow. Add `flow`, or remove it.")
         if self.flow and self.bulk_url:
             raise ValueError("a crawl follows `flow` or reads `bulk_url`. Remove one.")
+        if self.shards > 1 and (self.flow or self.render):
+            raise ValueError("a flow or a browser runs on one worker. Remove `shards`.")
         if self.whole_shop and self.queries:
             raise ValueError("a search does not show the whole shop. Remove `whole_shop`.")
         return self

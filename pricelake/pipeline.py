@@ -31,6 +31,13 @@ def crawl(home: Home, site_name: str, full: bool = False) -> str:
     return batch_id
 
 
+def crawl_shard(home: Home, site_name: str, shard: int) -> None:
+    """Take a share of a site's crawl that runs on another worker."""
+    from spiders.crawl import crawl_shard
+
+    crawl_shard(home, site_name, shard)
+
+
 def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
     """Land a price file as a raw batch, unless it is already one."""
     from spiders.price_files import import_file

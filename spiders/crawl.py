@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Sequence
 
-from lake import batches, watchlist
+from lake import watchlist
 from lake.batch_writer import BatchWriter
 from lake.errors import PricelakeError
 from lake.home import Home
 from lake.sites import Site, load_site
-from spiders.crawler import process
+from spiders.crawler import process, shards
 from spiders.crawler.job import Job, Report
 from spiders.crawler.searches import is_confined, with_searches
+from spiders.crawler.unfinished import crawling
 from spiders.flows import browser
 from spiders.flows.job import run_flow
 
@@ -31,18 +32,24 @@ def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
     if not site.flow:
         site = with_searches(home, site, watched)
     browser.check(site)
-    batch_id = batches.new_batch_id(site.name)
+    if site.shards > 1 and not shards.redis_url():
+        logger.info("%s: without %s, one worker crawls it all", site.name, shards.REDIS_VARIABLE)
     logger.info("%s: crawling %s", site.name, ", ".join(site.start_urls))
-    try:
-        if site.flow:
-            report = run_flow(home, site, batch_id, watched, full=full)
-        else:
-            report = process.run(Job(home.path, site, batch_id, full, is_confined(home, site)))
-    except process.Crashed as crash:
-        report = Report(error=str(crash))
-        BatchWriter(lake, site, batch_id).commit(
-            kind="crawl", scope="site", whole=True, complete=False, error=report.error
-        )
+    with crawling(lake, site.name) as (batch_id, unfinished):
+        try:
+            if site.flow:
+                report = run_flow(home, site, batch_id, watched, full=full)
+            else:
+                confined = is_confined(home, site)
+                job = Job(home.path, site, batch_id, full, confined, unfinished=unfinished)
+                report = process.run(job)
+        except process.Crashed as crash:
+            # In a batch of its own, as the crawler may have got as far as its manifest.
+            report, record = Report(error=str(crash)), BatchWriter(lake, site)
+            record.commit(
+                kind="crawl", scope="site", whole=True, complete=False, error=report.error
+            )
+            batch_id = record.batch_id
     logger.info("%s: %s, in batch %s", site.name, report, batch_id)
     for note in report.notes:
         logger.info("%s: %s", site.name, note)
@@ -50,6 +57,23 @@ def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
         ending = "failed" if report.error else "was blocked"
         logger.info("%s: the crawl %s: %s", site.name, ending, report.error or report.blocked)
     return batch_id
+
+
+def crawl_shard(home: Home, site_name: str, shard: int) -> None:
+    """Fetch and read one shard's pages for the site's crawl, which runs elsewhere, to its end."""
+    site = load_site(home, site_name)
+    if not (0 < shard < site.shards and shards.redis_url()):
+        logger.info("%s: there is no shard %d, or no %s", site.name, shard, shards.REDIS_VARIABLE)
+        return
+    try:
+        report = process.call(
+            "spiders.crawler.shards.shard:work", (home.path, site, shard), site.name
+        )
+    except process.Crashed as crash:
+        report = Report(error=str(crash))
+    if report.error:
+        raise PricelakeError(f"Shard {shard} of {site.name} left the crawl: {report.error}")
+    logger.info("%s: shard %d fetched %d pages", site.name, shard, report.requests)
 
 
 def trace(home: Home, site_name: str, queries: Sequence[str], max_pages: int) -> Report:

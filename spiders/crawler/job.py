@@ -1,6 +1,7 @@
 """What passes between a caller and the crawler's subprocess."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +21,8 @@ class Job:
     """Keep to the start pages' listings and their items."""
     glance: bool = False
     """Fetch the start page alone, and report its reply."""
+    unfinished: Sequence[str] = ()
+    """The ids of the crawls to resume from."""
 
     @property
     def is_probe(self) -> bool:

@@ -29,6 +29,11 @@ def shown(url: str) -> str:
     return urls.normalise(url) or "an address that is not http(s)"
 
 
+def _answered_at(request: Request | None) -> datetime:
+    """Now, but for what a resumed crawl reads from the lake."""
+    return (request and request.meta.get("answered_at")) or datetime.now(UTC)
+
+
 class Logbook:
     def __init__(
         self,
@@ -90,7 +95,7 @@ class Logbook:
             }
             self._writer.fetched(
                 self._hide(shown(request.url)),
-                datetime.now(UTC),
+                _answered_at(request),
                 outcome,
                 status=response.status if response else None,
                 **{column: text and self._hide(text) for column, text in texts.items()},
@@ -110,7 +115,7 @@ class Logbook:
         """Return the stored reply's id. Given that, a later call does not store it again."""
         self.report.observations += len(readings)
         if self._writer:
-            url, now = shown(response.url), datetime.now(UTC)
+            url, now = shown(response.url), _answered_at(response.request)
             content_type = header(response, "Content-Type")
             reply_id = reply_id or self._writer.store_reply(url, now, content_type, response.body)
             for reading in readings:
@@ -121,6 +126,12 @@ class Logbook:
         """Add figures to the batch's manifest."""
         if self._writer:
             self._writer.counts.update(figures)
+
+    def checkpoint(self) -> None:
+        """Store the answers so far, for a later crawl to resume from."""
+        if self._writer:
+            self._writer.flush("replies")
+            self._writer.flush("fetches")
 
     def close(self, *, whole: bool, exhaustive: bool, walked: bool) -> Report:
         """Commit the batch. The arguments are as routes.py has them."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
@@ -13,6 +13,12 @@ from spiders.crawler.logbook import header
 from spiders.crawler.rates import DAY_SECONDS
 from spiders.crawler.settings import MAX_SITEMAP_BYTES
 from spiders.extraction import read_reply
+
+_DOWNLOAD = re.compile(rb"(image|audio|video|font)/|application/(pdf|zip|octet-stream)")
+
+
+def is_download(headers: Headers) -> bool:
+    return bool(_DOWNLOAD.match(headers.get("Content-Type") or b""))
 
 
 def redirect_target(response: Response) -> str | None:

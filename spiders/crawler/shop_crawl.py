@@ -6,6 +6,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from lake.batch_writer import BatchWriter
 from lake.home import Home
+from spiders.crawler import shards
 from spiders.crawler.glance import Glance
 from spiders.crawler.itinerary import Itinerary
 from spiders.crawler.job import Job, Report
@@ -21,7 +22,13 @@ def work(job: Job, tell: Callable[[str], None]) -> Report:
         tell, None if job.is_probe else BatchWriter(home.lake, job.site, job.batch_id)
     )
     itinerary = (Glance if job.glance else Trial if job.is_probe else Itinerary)(job, logbook)
-    process = AsyncCrawlerProcess(scrapy_settings(job.site, home.settings.contact))
+    settings = scrapy_settings(job.site, home.settings.contact)
+    if not job.is_probe:
+        # Before the throttle, which then has nothing to wait for; and after it.
+        settings["DOWNLOADER_MIDDLEWARES"]["spiders.crawler.resume.Resume"] = 940
+        if job.site.shards > 1 and shards.redis_url():
+            settings["DOWNLOADER_MIDDLEWARES"]["spiders.crawler.shards.delegate.Delegate"] = 960
+    process = AsyncCrawlerProcess(settings)
     crawling = process.crawl(ShopSpider, job=job, logbook=logbook, itinerary=itinerary)
     process.start(install_signal_handlers=False)
     crawling.result()

@@ -1,6 +1,5 @@
 """The spider: it sends the requests that its itinerary wants, and says what each came to."""
 
-import re
 import zlib
 from collections.abc import AsyncIterator
 from typing import Any
@@ -26,15 +25,13 @@ from spiders.crawler.visit import Visit
 from spiders.extraction import Extraction
 from spiders.url_rules.content import outline
 
-_DOWNLOAD = re.compile(rb"(image|audio|video|font)/|application/(pdf|zip|octet-stream)")
-
 
 class ShopSpider(Spider):
     name = "shop"
 
     def __init__(self, job: Job, logbook: Logbook, itinerary: Itinerary) -> None:
         super().__init__()
-        self.logbook, self.itinerary = logbook, itinerary
+        self.job, self.logbook, self.itinerary = job, logbook, itinerary
         self.pace, self.links = itinerary.pace, itinerary.links
         self._frontier = itinerary.frontier
         self._site, self._home = job.site, Home(job.home)
@@ -144,7 +141,7 @@ class ShopSpider(Spider):
 
     def _read_page(self, request: Request, response: Response) -> None:
         url, content_type = shown(response.url), header(response, "Content-Type")
-        found = readers.read(
+        found = request.meta.pop("found", None) or readers.read(  # A shard may have read it.
             response.body, url, content_type=content_type, site=self._site, home=self._home
         )
         if (
@@ -203,8 +200,7 @@ class ShopSpider(Spider):
 
     def _skip_download(self, headers: Headers, request: Request) -> None:
         page = request.meta.get("page")
-        is_download = _DOWNLOAD.match(headers.get("Content-Type") or b"")
-        if page and page.is_found and is_download:
+        if page and page.is_found and replies.is_download(headers):
             raise StopDownload(fail=False)
 
     def _raised(self, failure: Failure, response: Response) -> None:

@@ -14,7 +14,7 @@ from spiders.crawler.replies import cause, is_wall
 RETRIES = 2
 MAX_WAIT_SECONDS = 120
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
-_PASSING_ERRORS = (
+PASSING_ERRORS = (
     exceptions.CannotResolveHostError,
     exceptions.DownloadConnectionRefusedError,
     exceptions.DownloadFailedError,
@@ -58,7 +58,7 @@ class Retries(Rule):
         return await self._again(request, response, f"HTTP {response.status}") or response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if isinstance(exception, _PASSING_ERRORS):
+        if isinstance(exception, PASSING_ERRORS):
             return await self._again(request, None, cause(exception))
         return None
 

@@ -39,5 +39,6 @@ class Throttle(Rule):
     def process_response(self, request: Request, response: Response) -> Response:
         # A request may be slow to arrive, as on a new connection. Counting the delay from its
         # reply too keeps the next one from arriving close behind it.
-        self.spider.pace.mark()
+        if "answered_at" not in request.meta:
+            self.spider.pace.mark()
         return response
