@@ -2,7 +2,7 @@
 UV ?= $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 
-.PHONY: install demo lint test
+.PHONY: install demo lint test test-cluster
 
 install: $(UV)
 	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
@@ -25,3 +25,17 @@ lint: install
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile -rfEs
+
+test-cluster: install
+	$(BIN)/pytest tests/cluster -rfEs --durations 0
+
+# Random secrets for docker-compose.yml, made once. A Fernet key is 32 bytes in base 64.
+SECRETS := ADMIN_PASSWORD AIRFLOW_FERNET_KEY AIRFLOW_JWT_SECRET AIRFLOW_SECRET_KEY \
+	POSTGRES_PASSWORD REDIS_PASSWORD S3_ACCESS_KEY S3_SECRET_KEY
+random = $$(LC_ALL=C tr -dc A-Za-z0-9 </dev/urandom 2>/dev/null | head -c $(1))
+.env:
+	@mkdir -p home
+	@umask 077; { \
+	  $(foreach name,$(SECRETS),echo "$(name)=$(if $(findstring FERNET,$(name)),$(call random,43)=,$(call random,64))";) \
+	  echo "HOME_OWNER=$$(id -u):$$(id -g)"; } >$@
+	@echo 'Wrote .env. Log in to Airflow as admin, with its ADMIN_PASSWORD.'

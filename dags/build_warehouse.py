@@ -38,7 +38,7 @@ from pricelake.launcher import names
 @task
 def start_build() -> str:
     """Record any decision, and fix which batches this build takes."""
-    home, params = Home(), get_current_context()["params"]
+    home, params = Home().follow(), get_current_context()["params"]
     try:
         if params["accept"]:
             pipeline.accept(home, params["accept"].strip())
@@ -61,13 +61,13 @@ def start_build() -> str:
 @task(trigger_rule="none_failed")
 def alert() -> None:
     """Send the watchlist's alerts, and those of held or stale sites."""
-    pipeline.alert(Home())
+    pipeline.alert(Home().follow())
 
 
 def as_task(step: Callable[[Home, str], None], build_id: XComArg, *outlets: Asset) -> XComArg:
     @task(task_id=step.__name__, outlets=list(outlets))
     def run(build_id: object) -> None:
-        step(Home(), str(build_id))
+        step(Home().follow(), str(build_id))
 
     return run(build_id)
 

@@ -14,7 +14,11 @@ from airflow.sdk import (
     get_parsing_context,
     task,
 )
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk.exceptions import (
+    AirflowFailException,
+    AirflowSkipException,
+    DownstreamTasksSkipped,
+)
 from pricelake_timetable import SiteTimetable
 
 from lake.errors import PricelakeError
@@ -23,6 +27,7 @@ from lake.sites import Site, read_site, site_files
 from pricelake import pipeline
 from pricelake.launcher import names
 
+ENDED = ("success", "failed", "skipped")
 DOCS = """
 Crawls **{site}** and checks the batch. `{build}` then publishes it. The crawl starts from:
 
@@ -32,7 +37,8 @@ Crawls **{site}** and checks the batch. `{build}` then publishes it. The crawl s
 - **If `crawl` fails**, its log names the cause. It is tried three times.
 - **If `validate` fails**, the gate held the batch, and the last good data stays. The log says why
   and gives the batch id. If the batch is right after all, trigger `{build}` with *Accept*.
-- **To change the schedule**, edit the site's file in the home's `sites` folder.
+- **To change the schedule**, edit the site's file in the home's `sites` folder. On a cluster,
+  then run `pricelake push`.
 """
 
 
@@ -44,18 +50,49 @@ def hand_on_secrets(site: Site) -> None:
             os.environ[secret.handed_as] = getattr(connection, secret.field) or ""
 
 
+def is_too_late(site: Site) -> bool:
+    """A run can start late, behind the pool or after downtime."""
+    is_scheduled = get_current_context()["dag_run"].run_type == "scheduled"
+    return is_scheduled and not site.schedule.allows(datetime.now(UTC))
+
+
+def crawl_state() -> object:
+    ti = get_current_context()["ti"]
+    states = ti.get_task_states(ti.dag_id, task_ids=["crawl"], run_ids=[ti.run_id])
+    return states.get(ti.run_id, {}).get("crawl")
+
+
 def crawl_dag(home: Home, site: Site) -> DAG:
-    @task(pool=names.CRAWL_POOL, execution_timeout=timedelta(days=2))
+    # With no Redis to meet in, the crawl fetches everything itself.
+    count = site.shards if os.environ.get("PRICELAKE_REDIS_URL") else 1
+    shards = {f"shard_{number}": number for number in range(1, count)}
+
+    @task(pool=names.CRAWL_POOL, execution_timeout=timedelta(days=2), priority_weight=5)
     def crawl() -> str:
         """Fetch the site's offers into a new batch."""
         context = get_current_context()
-        # A run can start late, behind the pool or after downtime. A retry is never skipped,
-        # because that would hide the failure before it.
-        is_scheduled = context["dag_run"].run_type == "scheduled" and context["ti"].try_number == 1
-        if is_scheduled and not site.schedule.allows(datetime.now(UTC)):
+        # A retry is never skipped, because that would hide the failure before it.
+        if context["ti"].try_number == 1 and is_too_late(site):
             raise AirflowSkipException(f"It is too late for this run: {site.schedule}.")
         hand_on_secrets(site)
         return pipeline.crawl(home, site.name, full=context["params"]["full"])
+
+    # A sensor, which holds no slot while the crawl waits for its turn or for its next try.
+    @task.sensor(
+        pool=names.SHARD_POOL,
+        mode="reschedule",
+        poke_interval=20,
+        execution_timeout=timedelta(days=2),
+    )
+    def shard(number: int) -> bool:
+        """Fetch a share of the site's pages, whenever the crawl runs."""
+        state = crawl_state()
+        if state == "running" or (state == "queued" and not is_too_late(site)):
+            pipeline.crawl_shard(home, site.name, number)
+            return crawl_state() in ("running", *ENDED)  # One that runs is storing its batch.
+        if state in ENDED:
+            raise AirflowSkipException("The crawl is over.")
+        return False
 
     # Ahead of waiting crawls, so that a finished one is published without delay.
     @task(priority_weight=10)
@@ -70,6 +107,8 @@ def crawl_dag(home: Home, site: Site) -> DAG:
     @task(outlets=[Asset(names.BATCHES_ASSET)], priority_weight=10)
     def announce() -> None:
         """Ask for a build. A held or failed batch needs one too, to show in `site_health`."""
+        if shards:  # One that still waited for its pool would hold up the site's next run.
+            raise DownstreamTasksSkipped(tasks=list(shards))  # type: ignore[no-untyped-call]
 
     with DAG(
         names.crawl_dag(site.name),
@@ -102,6 +141,8 @@ def crawl_dag(home: Home, site: Site) -> DAG:
     ) as dag:
         # A teardown runs whatever came before it, and leaves the run's state to those tasks.
         validate(crawl()) >> announce().as_teardown()
+        for task_id, number in shards.items():
+            shard.override(task_id=task_id)(number)
     return dag
 
 
@@ -115,4 +156,4 @@ def crawl_dags(home: Home) -> list[DAG]:
     return [crawl_dag(home, site) for site in sites if site.start_urls]
 
 
-globals().update({dag.dag_id: dag for dag in crawl_dags(Home())})
+globals().update({dag.dag_id: dag for dag in crawl_dags(Home().follow())})

@@ -23,7 +23,7 @@ def discover() -> str:
     asked = {name: params[name] for name in ("topic", "budget", "delay")}
     lists = {name: (params[name] or "").split() for name in ("seeds", "allow")}
     try:
-        return pipeline.discover(Home(), **asked, **lists)
+        return pipeline.discover(Home().follow(), **asked, **lists)
     except PricelakeError as error:  # A retry would spend the budget again.
         raise AirflowFailException(str(error)) from None
 

@@ -21,7 +21,9 @@ def replay() -> None:
     params = get_current_context()["params"]
     sites = (params["sites"] or "").replace(",", " ").split()
     try:
-        pipeline.replay(Home(), sites, params["since"] and date.fromisoformat(params["since"]))
+        pipeline.replay(
+            Home().follow(), sites, params["since"] and date.fromisoformat(params["since"])
+        )
     except PricelakeError as error:  # The same replies would only read the same again.
         raise AirflowFailException(str(error)) from None
 

@@ -1,8 +1,10 @@
-"""Commands that start servers."""
+"""Commands that start servers, and those that share a home with a cluster's."""
+
+import os
 
 import click
 
-from lake.home import Home
+from lake.home import LAKE_VARIABLE, Home
 
 commands = click.Group()
 
@@ -16,7 +18,8 @@ def demo(home: Home) -> None:
     """
     from pricelake.demo import run
 
-    run(home.make())
+    os.environ.pop(LAKE_VARIABLE, None)  # Made-up shops stay out of a shared lake.
+    run(Home(home.path).make())
 
 
 @commands.command()
@@ -44,3 +47,21 @@ def serve(home: Home, port: int, host: str) -> None:
     from pricelake.web.server import serve
 
     serve(home, host, port)
+
+
+@commands.command()
+@click.pass_obj
+def push(home: Home) -> None:
+    """Give the site files, settings and code to all who share the lake."""
+    from pricelake.sharing import push
+
+    click.echo("\n".join(push(home.make())) or "The lake has these files already.")
+
+
+@commands.command()
+@click.pass_obj
+def pull(home: Home) -> None:
+    """Take the lake's newest warehouse, site files, settings and code."""
+    from pricelake.sharing import pull
+
+    click.echo("\n".join(pull(home.make())) or "No site file, setting or code has changed.")

@@ -9,6 +9,7 @@ REPLAY_DAG = "replay_crawls"
 DISCOVER_DAG = "discover_sites"
 MAINTAIN_DAG = "maintain_lake"
 CRAWL_POOL = "pricelake_crawls"
+SHARD_POOL = "pricelake_shards"
 PAGES_PATH = "/pricelake"
 RUN_TYPES: list[Any] = [
     "scheduled",

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from lake import generations
+from lake import generations, shared_home
 from lake.errors import PricelakeError
 from lake.home import Home
 from pricelake.warehouse import Warehouse
@@ -37,7 +37,7 @@ class Published:
             raise Unavailable(str(error)) from error
 
     def follow_lake(self) -> None:
-        """From now on, fetch the builds that other machines publish."""
+        """From now on, fetch the builds and settings that other machines publish."""
         threading.Thread(target=self._poll, name="follow-lake", daemon=True).start()
 
     def _poll(self) -> None:
@@ -45,10 +45,12 @@ class Published:
         while True:
             try:
                 generations.install(self.home)
+                if self.home.shared_lake:
+                    shared_home.pull(self.home)
                 trouble = None
             except (PricelakeError, OSError) as error:
                 if str(error) != trouble:
-                    logger.warning("Cannot fetch new builds, so the last one stays: %s", error)
+                    logger.warning("Cannot follow the lake, so the last build stays: %s", error)
                 trouble = str(error)
             time.sleep(POLL_SECONDS)
 

@@ -32,6 +32,7 @@ for dag_id, parsed in bag.dags.items():
         "tasks": {
             task.task_id: {
                 "pool": task.pool,
+                "after": sorted(task.upstream_task_ids),
                 "guarded": bool(task.retries and task.execution_timeout),
                 "outlets": [asset.name for asset in task.outlets],
             }
@@ -46,7 +47,7 @@ SITES = {
     "plain.example": START,
     "nightly": START
     + "schedule: {every: 2h, window: 22:00-06:00, start: 2999-01-01, timezone: Asia/Tokyo}",
-    "ended": START + "schedule: {cron: '0 6 * * *', end: 2020-01-01}",
+    "ended": START + "shards: 3\nschedule: {cron: '0 6 * * *', end: 2020-01-01}",
     "imported": "start_urls: []",
     "misspelt": START + "curency: USD",
     "not yaml": "[",
@@ -58,8 +59,9 @@ def parsed(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("home")).make()
     for name, text in SITES.items():
         (home.sites / f"{name}.yaml").write_text(text)
+    variables = environment(home, 0) | {"PRICELAKE_REDIS_URL": "redis://127.0.0.1:0"}
     done = subprocess.run(
-        [sys.executable, "-c", PARSE], env=environment(home, 0), capture_output=True, text=True
+        [sys.executable, "-c", PARSE], env=variables, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout.splitlines()[-1]) | {"home": home}
@@ -67,7 +69,8 @@ def parsed(tmp_path_factory):
 
 def test_each_sound_site_with_start_urls_has_a_dag(parsed):
     crawls = {"crawl_plain.example", "crawl_nightly", "crawl_ended"}
-    assert parsed["dags"].keys() == {"build_warehouse", "replay_crawls", "discover_sites", *crawls}
+    others = {"build_warehouse", "replay_crawls", "discover_sites", "maintain_lake"}
+    assert parsed["dags"].keys() == crawls | others
 
 
 def test_broken_site_files_are_one_import_error_with_file_key_and_fix(parsed):
@@ -96,6 +99,14 @@ def test_a_crawl_dag(parsed):
     assert dag["tasks"]["crawl"]["pool"] == "pricelake_crawls"
     assert dag["tasks"]["announce"]["outlets"] == ["pricelake_batches"]
     assert dag["params"] == ["full"]
+
+
+def test_shards_have_a_pool_of_their_own_and_nothing_waits_for_them(parsed):
+    tasks = parsed["dags"]["crawl_ended"]["tasks"]
+    shards = {name for name, task in tasks.items() if task["pool"] == "pricelake_shards"}
+    assert shards == {"shard_1", "shard_2"}
+    assert {name for task in tasks.values() for name in task["after"]} == {"crawl", "validate"}
+    assert not any(tasks[name]["after"] for name in shards)
 
 
 def test_the_build_dag(parsed):

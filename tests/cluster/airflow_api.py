@@ -1,0 +1,51 @@
+"""The cluster's Airflow, as its UI sees it."""
+
+import httpx
+
+from tests.cluster.compose import until
+
+
+class AirflowApi(httpx.Client):
+    def __init__(self, cluster):
+        super().__init__(base_url=f"{cluster.url(8080)}/api/v2", timeout=120, trust_env=False)
+        password = cluster.environment("api-server")["ADMIN_PASSWORD"]
+        login = {"username": "admin", "password": password}
+        token = self.post(f"{cluster.url(8080)}/auth/token", json=login).json()["access_token"]
+        self.headers.update({"Authorization": f"Bearer {token}", "Connection": "close"})
+
+    def read(self, path, **query):
+        return self.get(path, params=query).raise_for_status().json()
+
+    def dags(self):
+        return {dag["dag_id"] for dag in self.read("dags")["dags"]}
+
+    def first_run(self, dag_id):
+        until(lambda: dag_id in self.dags())
+        return until(lambda: self.runs(dag_id))[0]
+
+    def runs(self, dag_id, **query):
+        runs = self.read(f"dags/{dag_id}/dagRuns", **query)["dag_runs"]
+        return [f"dags/{run['dag_id']}/dagRuns/{run['dag_run_id']}" for run in runs]
+
+    def is_idle(self):
+        asked = self.get("dags/build_warehouse/assets/queuedEvents").json().get("total_entries")
+        return not (asked or self.runs("~", state=["queued", "running"]))
+
+    def trigger(self, dag_id, **params):
+        body = {"logical_date": None, "conf": params}
+        run = self.post(f"dags/{dag_id}/dagRuns", json=body).raise_for_status().json()
+        return f"dags/{dag_id}/dagRuns/{run['dag_run_id']}"
+
+    def tasks(self, run):
+        return {ti["task_id"]: ti for ti in self.read(f"{run}/taskInstances")["task_instances"]}
+
+    def log(self, run, task, attempt=1):
+        lines = self.read(f"{run}/taskInstances/{task}/logs/{attempt}")["content"]
+        return "\n".join(f"{line['event']} {line.get('error_detail', '')}" for line in lines)
+
+    def succeeds(self, run):
+        until(lambda: self.read(run)["state"] in ("success", "failed"))
+        tasks = self.tasks(run)
+        for name, task in tasks.items():
+            assert task["state"] in ("success", "skipped"), self.log(run, name, task["try_number"])
+        return tasks
