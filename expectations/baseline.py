@@ -6,9 +6,8 @@ from datetime import timedelta
 from duckdb import DuckDBPyConnection
 
 from expectations.queries import sql
-from lake import url_rules, urls
+from lake import batch_rows, url_rules, urls
 from lake.batches import Batch, Manifest
-from lake.schema import OBSERVATIONS, QUARANTINE
 from lake.storage import Lake
 
 RECENT = 5
@@ -50,10 +49,8 @@ def choose_baseline(manifest: Manifest, catalogue: list[Batch]) -> Baseline:
 def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: Baseline) -> None:
     """Make the tables `sightings` and `pairs`."""
     compared = [batch, *baseline.batches]
-    observations = [key for each in compared for key in each.manifest.files("observations")]
-    quarantine = [key for each in compared for key in each.quarantine_files]
-    lake.scan(db, observations, OBSERVATIONS).create_view("observations")
-    lake.scan(db, quarantine, QUARANTINE).create_view("quarantine")
+    batch_rows.scan(lake, db, compared, "observations").create_view("observations")
+    batch_rows.scan(lake, db, compared, "quarantine").create_view("quarantine")
     rules = url_rules.read(lake, batch.manifest.site).in_force
 
     # With today's rules on both sides, a crawl that skips duplicates is no smaller for it.

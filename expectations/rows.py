@@ -83,7 +83,7 @@ def _context() -> EphemeralDataContext:
 
 
 def _frames(lake: Lake, db: DuckDBPyConnection, manifest: Manifest) -> Iterator[pd.DataFrame]:
-    parts = manifest.files("observations")
+    parts = manifest.files("observations")  # No batch is packed before it has its verdict.
     lake.scan(db, parts, OBSERVATIONS).create_view("raw")
     db.execute(sql("conflicts"), {"imported": manifest.kind == "import"})
     for start in range(0, len(parts), PARTS_AT_ONCE):

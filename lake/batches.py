@@ -4,16 +4,18 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
+from lake import batch_packs
 from lake.errors import PricelakeError
-from lake.schema import Table
+from lake.schema import PackedTable, Table
 from lake.storage import FORMAT, Lake
 
 Status = Literal["pending", "published", "held", "failed", "superseded", "retracted"]
 Action = Literal["accept", "retract"]
+Model = TypeVar("Model", bound=BaseModel)
 _TICK = timedelta(microseconds=1)
 
 
@@ -57,7 +59,7 @@ class Manifest(BaseModel):
     tax_included: bool | None = None
 
     def files(self, table: Table) -> list[str]:
-        """The lake keys of one table's parts."""
+        """Where one table's parts were written. `batch_rows` finds them in a pack too."""
         return [key(self.batch_id, part.file) for part in self.parts if part.table == table]
 
 
@@ -116,6 +118,9 @@ class Batch:
         rejected = self.verdict and self.verdict.quarantined
         return [key(self.id, "quarantine.parquet")] if rejected else []
 
+    def files(self, table: PackedTable) -> list[str]:
+        return self.quarantine_files if table == "quarantine" else self.manifest.files(table)
+
 
 def timestamp(at: datetime | None = None) -> str:
     """A time, by default now, as text that sorts."""
@@ -147,37 +152,60 @@ def key(batch_id: str, file: str) -> str:
 
 def next_batch_id(lake: Lake, batch_id: str) -> str:
     """The first free id after another, so that a correction takes its place in the order."""
-    while lake.keys(folder(batch_id)):
+    while lake.keys(folder(batch_id)) or batch_packs.locate(lake, [batch_id]):
         stamp, _, site = batch_id.partition("-")
         began = datetime.fromisoformat(f"{stamp[:15]}.{stamp[15:]}")
         batch_id = f"{timestamp(began + _TICK)}-{site}"
     return batch_id
 
 
+def sites(lake: Lake) -> list[str]:
+    """Those that have a batch, finished or not."""
+    folders = [*lake.folders("batches"), *lake.folders(batch_packs.root(None))]
+    return sorted({found.partition("/site=")[2] for found in folders} - {""})
+
+
 def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
     """The batches of one site or of all, oldest first."""
-    folders: dict[str, list[str]] = defaultdict(list)
-    for found in lake.keys(f"batches/site={site}" if site else "batches"):
-        parent, _, file = found.rpartition("/")
-        folders[parent].append(file)
-    batches = [_read(lake, f, files) for f, files in folders.items() if "manifest.json" in files]
+    loose = lake.keys(f"batches/site={site}" if site else "batches")
+    packed = lake.keys(batch_packs.root(site))
+    entries: dict[str, dict[str, Any]] = {}
+    for index in batch_packs.indexes(lake, packed).values():
+        entries |= index.batches
+    files: dict[str, dict[str, str]] = defaultdict(dict)
+    for found in [*loose, *packed]:
+        parent, file = found.split("/")[-2:]
+        files[parent][file] = found
+    landed = {*entries, *(batch_id for batch_id in files if "manifest.json" in files[batch_id])}
+    batches = [_read(lake, entries.get(each), files.get(each, {})) for each in sorted(landed)]
     successors = {
         old: batch.id
         for batch in batches
         if batch.status == "published"
         for old in batch.manifest.supersedes
     }
-    batches = [replace(batch, superseded_by=successors.get(batch.id)) for batch in batches]
-    return sorted(batches, key=lambda batch: batch.id)
+    return [
+        replace(batch, superseded_by=successors[batch.id]) if batch.id in successors else batch
+        for batch in batches
+    ]
 
 
-def _read(lake: Lake, folder: str, files: list[str]) -> Batch:
-    manifest = Manifest(**lake.read_json(f"{folder}/manifest.json"))
-    judged = "verdict.json" in files
-    verdict = Verdict(**lake.read_json(f"{folder}/verdict.json")) if judged else None
+def _read(lake: Lake, entry: dict[str, Any] | None, files: dict[str, str]) -> Batch:
+    """From its entry in a pack, or else from its files, which map names to keys."""
     latest = max((file for file in files if file.startswith("decision-")), default=None)
-    decision = lake.read_json(f"{folder}/{latest}")["action"] if latest else None
-    return Batch(manifest, verdict, decision)
+    decision = lake.read_json(files[latest])["action"] if latest else None
+    if entry:
+        verdict = entry["verdict"] and Verdict(**entry["verdict"])
+        return Batch(Manifest(**entry["manifest"]), verdict, decision)
+    verdict = _parse(lake, files["verdict.json"], Verdict) if "verdict.json" in files else None
+    return Batch(_parse(lake, files["manifest.json"], Manifest), verdict, decision)
+
+
+def _parse(lake: Lake, key: str, model: type[Model]) -> Model:
+    try:
+        return model.model_validate(lake.read_json(key))
+    except ValidationError as error:
+        raise lake.damaged(key, f"it is not a {model.__name__.lower()}") from error
 
 
 def find(lake: Lake, batch_id: str) -> Batch:
@@ -194,4 +222,7 @@ def decide(lake: Lake, batch_id: str, action: Action) -> None:
         raise PricelakeError(f"Cannot {action} {batch_id}: it is {batch.status} ({batch.reason}).")
     if batch.status != {"accept": "published", "retract": "retracted"}[action]:
         decision = {"format": FORMAT, "action": action}
-        lake.put_json(key(batch_id, f"decision-{timestamp()}.json"), decision)
+        beside = folder(batch_id)
+        if batch_packs.locate(lake, [batch_id]):  # Its own folder may be being deleted.
+            beside = f"{batch_packs.root(batch.manifest.site)}/decisions/{batch_id}"
+        lake.put_json(f"{beside}/decision-{timestamp()}.json", decision)

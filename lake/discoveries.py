@@ -52,18 +52,38 @@ def record(lake: Lake, run: Row, pages: Sequence[Row], candidates: Sequence[Row]
     written: dict[Table, Sequence[Row]] = {"pages": pages, "candidates": candidates, "runs": [run]}
     for table, rows in written.items():
         stamped = [row | {"run_id": run["run_id"]} for row in rows]
-        journal.append(lake, f"discovery/{table}", pa.Table.from_pylist(stamped, SCHEMAS[table]))
+        journal.append(lake, folder(table), pa.Table.from_pylist(stamped, SCHEMAS[table]))
+
+
+def folder(table: Table) -> str:
+    return f"discovery/{table}"
 
 
 def keys(lake: Lake, table: Table) -> list[str]:
-    return lake.keys(f"discovery/{table}")
+    return lake.keys(folder(table))
+
+
+def files_with_latest(lake: Lake, pages: int) -> int:
+    """How many of the newest files of pages `read` opens to give that many."""
+    runs, files = _finished(lake), 0
+    for key in reversed(keys(lake, "pages")):
+        if pages <= 0:
+            break
+        with lake.parquet(key) as file:
+            pages -= sum(run in runs for run in file.read(["run_id"])["run_id"].to_pylist())
+        files += 1
+    return files
 
 
 def read(lake: Lake, table: Table) -> Iterator[Row]:
     """The rows of the runs that count, the newest run first."""
-    runs = {run["run_id"] for run in journal.read(lake, "discovery/runs")}
+    runs = _finished(lake)
     for key in reversed(keys(lake, table)):
         with lake.open(key) as file:
             yield from (
                 row for row in pq.ParquetFile(file).read().to_pylist() if row["run_id"] in runs
             )
+
+
+def _finished(lake: Lake) -> set[str]:
+    return {run["run_id"] for run in journal.read(lake, folder("runs"))}

@@ -74,3 +74,11 @@ TABLES: dict[Table, pa.Schema] = {
     "fetches": FETCHES,
     "replies": REPLIES,
 }
+
+PackedTable = Literal["observations", "fetches", "quarantine"]
+PACKED: dict[PackedTable, pa.Schema] = {
+    "observations": OBSERVATIONS,
+    "fetches": FETCHES,
+    "quarantine": QUARANTINE,
+}
+"""What a pack holds. Each begins with `batch_id`. Replies expire, so they stay with their batch."""

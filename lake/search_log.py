@@ -4,6 +4,7 @@ Every search calls this, so it imports the lake and the settings only when it ne
 """
 
 import logging
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from lake import text
@@ -35,6 +36,6 @@ def latest(home: Home, count: int) -> list[str]:
 
     queries = []
     for key in home.lake.keys(FOLDER)[-count:]:
-        with home.lake.open(key) as file:
+        with suppress(FileNotFoundError), home.lake.open(key) as file:
             queries += pq.ParquetFile(file).read()["query"].to_pylist()
     return queries

@@ -5,17 +5,24 @@ import shutil
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import duckdb
 import orjson
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pyarrow import fs
 
 from lake.errors import PricelakeError
 
 FORMAT = 1
+GRACE = timedelta(hours=12)
+"""How long a file stays after it was replaced, for whoever had just set out to read it."""
+ABANDONED = timedelta(days=7)
+"""Unfinished work that is untouched for so long is dead. A crawl may take two days, and resume."""
+READ_BYTES = 8 << 20
 _ASIDE = ".aside"
 
 
@@ -31,6 +38,11 @@ def replacing(path: Path) -> Iterator[Path]:
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def asides(folder: Path) -> Iterator[Path]:
+    """The files under a folder that `replacing` is writing, or was when it was killed."""
+    return folder.rglob(f".{'[0-9a-f]' * 32}{_ASIDE}")
 
 
 class Lake:
@@ -58,12 +70,23 @@ class Lake:
 
     def keys(self, folder: str) -> list[str]:
         """Every key under a folder, in order."""
-        everything = fs.FileSelector(self._path(folder), allow_not_found=True, recursive=True)
-        return sorted(
-            info.path.removeprefix(self._path(""))
+        return [key for key, info in self._list(folder, True) if info.is_file]
+
+    def times(self, folder: str) -> dict[str, datetime]:
+        """When each key under a folder was written, in the order of keys."""
+        return {key: info.mtime for key, info in self._list(folder, True) if info.is_file}
+
+    def folders(self, folder: str, *, recursive: bool = False) -> list[str]:
+        listed = self._list(folder, recursive)
+        return [key for key, info in listed if info.type == fs.FileType.Directory]
+
+    def _list(self, folder: str, recursive: bool) -> list[tuple[str, fs.FileInfo]]:
+        everything = fs.FileSelector(self._path(folder), allow_not_found=True, recursive=recursive)
+        found = {
+            info.path.removeprefix(self._path("")): info
             for info in self._fs.get_file_info(everything)
-            if info.is_file and not info.path.endswith(_ASIDE)
-        )
+        }
+        return [(key, found[key]) for key in sorted(found) if not key.endswith(_ASIDE)]
 
     def open(self, key: str) -> pa.NativeFile:
         return self._fs.open_input_file(self._path(key))
@@ -76,9 +99,26 @@ class Lake:
         try:
             return orjson.loads(self.read(key))
         except orjson.JSONDecodeError as error:
-            raise PricelakeError(
-                f"{self._path(key)} is damaged ({error}). Restore it from a backup."
-            ) from error
+            raise self.damaged(key, error) from error
+
+    @contextmanager
+    def parquet(self, key: str) -> Iterator[pq.ParquetFile]:
+        """A file that must be there. If it cannot be read, the error names it."""
+        try:
+            with self.open(key) as source:
+                # On S3 each column would be a request of its own.
+                small = source.size() <= READ_BYTES and pa.BufferReader(source.read_buffer())
+                yield pq.ParquetFile(small or source, page_checksum_verification=True)
+        except FileNotFoundError:
+            raise self.damaged(key, "it is missing") from None
+        except (pa.ArrowInvalid, OSError) as error:
+            # Arrow reports a garbled page as an OSError too, but with no errno and no word of AWS.
+            if getattr(error, "errno", None) or "AWS Error" in str(error):
+                raise
+            raise self.damaged(key, str(error).strip()) from error
+
+    def damaged(self, key: str, why: object) -> PricelakeError:
+        return PricelakeError(f"{self._path(key)} is damaged ({why}). Restore it from a backup.")
 
     @contextmanager
     def _create(self, key: str) -> Iterator[BinaryIO]:
@@ -111,6 +151,12 @@ class Lake:
     def delete_folder(self, folder: str) -> None:
         with suppress(FileNotFoundError):
             self._fs.delete_dir(self._path(folder))
+
+    def prune(self, folder: str) -> None:
+        """Remove a folder if it is empty. S3 cannot do that in one step, and has no need."""
+        if self._local:
+            with suppress(OSError):
+                Path(self._path(folder)).rmdir()
 
     def scan(
         self, db: duckdb.DuckDBPyConnection, keys: Sequence[str], schema: pa.Schema | None = None

@@ -12,6 +12,7 @@ from lake.errors import PricelakeError
 from lake.schema import MONEY, TIME
 from lake.storage import Lake
 
+FOLDER = "watchlist"
 MAX_WATCHES = 10_000
 SCHEMA = pa.schema(
     {
@@ -38,7 +39,7 @@ class Watch(BaseModel):
 
 
 def watches(lake: Lake) -> list[Watch]:
-    latest = {entry["target"]: entry for entry in journal.read(lake, "watchlist")}
+    latest = {entry["target"]: entry for entry in journal.read(lake, FOLDER)}
     return [Watch(**entry) for entry in latest.values() if not entry["removed"]]
 
 
@@ -57,4 +58,4 @@ def remove(lake: Lake, target: str) -> None:
 
 
 def _record(lake: Lake, entry: dict[str, object]) -> None:
-    journal.append(lake, "watchlist", pa.Table.from_pylist([entry], SCHEMA))
+    journal.append(lake, FOLDER, pa.Table.from_pylist([entry], SCHEMA))

@@ -7,7 +7,7 @@ from datetime import date
 
 import duckdb
 
-from lake import batches, replies
+from lake import batch_rows, batches, replies
 from lake.batch_writer import BatchWriter
 from lake.batches import Batch, Manifest
 from lake.flow import EXTRACTOR
@@ -33,15 +33,20 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
             continue
         if since and crawl.observed_to.date() < since:
             continue
-        if not replies.are_kept(home.lake, crawl):
-            expired += 1
-        elif _has_typed_offers(home, crawl):
-            typed += 1
-        elif batch_id := _correct(home, site, versions, standing[-1].manifest):
-            corrected += 1
-            yield batch_id
-        else:
-            same += 1
+        try:
+            if not replies.are_kept(home.lake, crawl):
+                expired += 1
+            elif _has_typed_offers(home, crawl):
+                typed += 1
+            elif batch_id := _correct(home, site, versions, standing[-1].manifest):
+                corrected += 1
+                yield batch_id
+            else:
+                same += 1
+        except FileNotFoundError:
+            if replies.are_kept(home.lake, crawl):
+                raise
+            expired += 1  # While they were being read.
     logger.info(
         "%s: crawls that now read otherwise: %d; the same: %d; past keep_replies_days: %d",
         *(site_name, corrected, same, expired),
@@ -53,7 +58,7 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
 def _has_typed_offers(home: Home, crawl: Manifest) -> bool:
     """These hang on a flow's variables and earlier pages, so no reader could make them again."""
     with duckdb.connect() as db:
-        rows = home.lake.scan(db, crawl.files("observations"), OBSERVATIONS)
+        rows = batch_rows.scan_one(home.lake, db, crawl, "observations")
         return bool(rows.filter(f"extractor = '{EXTRACTOR}'").limit(1).fetchall())
 
 
@@ -78,10 +83,9 @@ def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) ->
             writer.observe(reading, at, url, reply["reply_id"])
 
     with duckdb.connect() as db:
-        old, new = (
-            lake.scan(db, files, OBSERVATIONS).select("* EXCLUDE (batch_id)")
-            for files in (latest.files("observations"), writer.flush("observations"))
-        )
+        old = batch_rows.scan_one(lake, db, latest, "observations")
+        new = lake.scan(db, writer.flush("observations"), OBSERVATIONS)
+        old, new = (rows.select("* EXCLUDE (batch_id)") for rows in (old, new))
         unchanged = not old.except_(new).union(new.except_(old)).limit(1).fetchall()
     if unchanged:
         writer.discard()

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from lake import batches
-from lake.schema import TABLES
+from lake import batches, replies
 
 
 @dataclass
@@ -83,11 +82,7 @@ def publish(home, batch_id):
 
 def rows(home, batch_id, table):
     """A batch's table, as a list of dicts."""
-    import duckdb
-
-    files = batches.find(home.lake, batch_id).manifest.files(table)
-    with duckdb.connect() as db:
-        return home.lake.scan(db, files, TABLES[table]).to_arrow_table().to_pylist()
+    return list(replies.rows(home.lake, batches.find(home.lake, batch_id).manifest, table))
 
 
 class ShopServer(ThreadingHTTPServer):

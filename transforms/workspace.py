@@ -9,13 +9,19 @@ from string import Template
 import duckdb
 import pyarrow as pa
 
-from lake import schema
+from lake import batch_rows
 from lake.batches import Batch
+from lake.schema import PackedTable
 from lake.storage import Lake
 from transforms.plan import Plan
 
 _HERE = Path(__file__).parent
 
+_SOURCES: dict[PackedTable, str] = {
+    "observations": "raw_observations",
+    "fetches": "raw_fetches",
+    "quarantine": "rejects",
+}
 _BATCHES = pa.schema(
     {
         **dict.fromkeys(("batch_id", "site", "kind", "scope", "status", "reason"), pa.string()),
@@ -45,9 +51,8 @@ class Workspace:
 
     def read(self, batches: list[Batch]) -> None:
         """See these batches' rows as the views of sql/sources.sql."""
-        self.view("raw_observations", _files(batches, "observations"), schema.OBSERVATIONS)
-        self.view("raw_fetches", _files(batches, "fetches"), schema.FETCHES)
-        self.view("rejects", [k for b in batches for k in b.quarantine_files], schema.QUARANTINE)
+        for table, view in _SOURCES.items():
+            self.db.register(view, batch_rows.scan(self.lake, self.db, batches, table))
         ids = pa.array([batch.id for batch in batches], pa.string())
         self.db.register("batches_read", pa.table({"batch_id": ids}))
         self.run("sql/sources")
@@ -93,10 +98,6 @@ def open_workspace(lake: Lake, plan: Plan, memory_gb: float) -> Iterator[Workspa
         with duckdb.connect(config=dict(options)) as db:
             db.execute(f"SET enable_progress_bar = false; SET memory_limit = '{memory_gb}GB'")
             yield Workspace(lake, plan, db, Path(scratch))
-
-
-def _files(batches: list[Batch], table: schema.Table) -> list[str]:
-    return [key for batch in batches for key in batch.manifest.files(table)]
 
 
 def _facts(batch: Batch) -> dict[str, object]:

@@ -8,7 +8,18 @@ import click
 
 from lake.errors import PricelakeError
 from lake.home import Home
-from pricelake.cli import collect, discover, match, prices, read, replies, rules, services, watch
+from pricelake.cli import (
+    collect,
+    discover,
+    maintain,
+    match,
+    prices,
+    read,
+    replies,
+    rules,
+    services,
+    watch,
+)
 
 PACKAGES = ("pricelake", "spiders", "expectations", "transforms", "lake")
 
@@ -34,7 +45,7 @@ def _take_home(context: click.Context, option: click.Parameter, home: str | None
         context.obj = Home(home)
 
 
-for _module in (collect, discover, match, prices, read, replies, rules, services, watch):
+for _module in (collect, discover, maintain, match, prices, read, replies, rules, services, watch):
     for _command in _module.commands.commands.values():
         # People also type --home after the command.
         _late_home = click.option("--home", hidden=True, expose_value=False, callback=_take_home)

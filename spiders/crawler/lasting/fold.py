@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from lake import batch_rows
 from lake.batches import Manifest
-from lake.schema import FETCHES, OBSERVATIONS
 from lake.storage import Lake
 from spiders.crawler.rates import DAY_SECONDS, Rates
 
@@ -29,8 +29,8 @@ def days(moment: datetime) -> float:
 
 def fold(db: DuckDBPyConnection, lake: Lake, crawl: Manifest, forget: float, into: Path) -> None:
     """Write what `db`'s pages and cards become. Pages not met since the day `forget` go."""
-    db.register("fetches", lake.scan(db, crawl.files("fetches"), FETCHES))
-    db.register("observations", lake.scan(db, crawl.files("observations"), OBSERVATIONS))
+    db.register("fetches", batch_rows.scan_one(lake, db, crawl, "fetches"))
+    db.register("observations", batch_rows.scan_one(lake, db, crawl, "observations"))
     db.execute("SET VARIABLE forget_before = ?::DOUBLE", [forget])
     run(db, "crawl")
     run(db, "fold")

@@ -1,0 +1,65 @@
+"""A site that was crawled hourly: its files, and what its catalogue costs, before and after."""
+
+import argparse
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from unittest.mock import patch
+
+from lake import batches
+from lake.batch_writer import BatchWriter
+from lake.home import Home
+from lake.offer import Offer, Reading
+from lake.sites import site_or_default
+from pricelake.maintenance import maintain
+
+OFFERS = 20
+
+
+def land(home: Home, at: datetime) -> None:
+    writer = BatchWriter(home.lake, site_or_default(home, "shop"), f"{batches.timestamp(at)}-shop")
+    for n in range(OFFERS):
+        url, price = f"https://shop.example/{n}", Decimal(5 + (n + at.day) % 7)
+        offer = Offer(name=f"Thing {n}", url=url, price=price, currency="EUR")
+        writer.observe(Reading(offer=offer, kind="page", extractor="made up"), at, url)
+        writer.fetched(url, at, "product", status=200)
+    writer.commit(kind="crawl", scope="site", whole=True, complete=True)
+    verdict = batches.Verdict(checked_at=at, reasons=[], quarantined=0)
+    home.lake.put_json(batches.key(writer.batch_id, "verdict.json"), verdict.model_dump())
+
+
+def measure(home: Home, label: str) -> None:
+    lake = home.lake
+    sizes = [path.stat().st_size for path in home.path.rglob("*") if path.is_file()]
+    began = time.process_time()
+    batches.catalogue(lake)
+    seconds = time.process_time() - began
+    with patch.object(lake, "open", wraps=lake.open) as opened:
+        batches.catalogue(lake)
+    print(
+        f"| {label} | {len(sizes):,} | {sum(sizes) / 1e6:.1f} "
+        f"| {opened.call_count:,} | {seconds:.2f} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--batches", type=int, default=3000)
+    count, now = parser.parse_args().batches, datetime.now(UTC)
+    with tempfile.TemporaryDirectory(prefix="pricelake-") as folder:
+        home = Home(folder).make()
+        for hours in range(count, 0, -1):
+            land(home, now - timedelta(hours=hours))
+        print("| | Files | MB | Reads for the catalogue | Its CPU seconds |\n|---|--:|--:|--:|--:|")
+        measure(home, f"{count:,} batches")
+        began = time.process_time()
+        for days in (0, 1):
+            maintain(home, now + timedelta(days=days)).check()
+        print(f"Maintenance took {time.process_time() - began:.1f} CPU seconds", file=sys.stderr)
+        measure(home, "Packed")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""Packs each site's small files into a few large ones, and deletes what is not history.
+
+It runs daily, beside any crawl or build, and changes no table. Observations are never deleted.
+
+If it fails, its log names each damaged file. That was left as it is, and the rest of the work was
+done. Restore the file from a backup.
+"""
+
+from datetime import timedelta
+
+from airflow.sdk import DAG, CronTriggerTimetable, task
+from airflow.sdk.exceptions import AirflowFailException
+
+from lake.errors import PricelakeError
+from lake.home import Home
+from pricelake.launcher import names
+
+
+@task
+def maintain() -> None:
+    """Compact the lake, and apply retention."""
+    from pricelake import maintenance  # Too slow to import at every parse.
+
+    report = maintenance.maintain(Home().follow())
+    print(report)
+    try:
+        report.check()
+    except PricelakeError as error:  # No retry mends a damaged file.
+        raise AirflowFailException(str(error)) from None
+
+
+with DAG(
+    names.MAINTAIN_DAG,
+    description="Compact small files, and apply retention",
+    doc_md=__doc__,
+    schedule=CronTriggerTimetable("30 3 * * *", timezone="UTC"),
+    catchup=False,
+    allowed_run_types=names.RUN_TYPES,
+    max_active_runs=1,
+    is_paused_upon_creation=False,
+    tags={"pricelake", "maintenance"},
+    default_args={
+        "owner": "pricelake",
+        "retries": 2,
+        "retry_delay": timedelta(minutes=10),
+        "execution_timeout": timedelta(hours=12),
+    },
+) as dag:
+    maintain()

@@ -1,0 +1,95 @@
+"""Keeps a lake quick as it ages: packs small files, and deletes what is not history."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from expectations.data_docs import REPORTS_PER_SITE
+from lake import (
+    batches,
+    compaction,
+    discoveries,
+    journal,
+    replies,
+    retention,
+    search_log,
+    sweep,
+    url_rules,
+    watchlist,
+)
+from lake.errors import PricelakeError
+from lake.home import Home
+from lake.lease import Lease
+from lake.storage import GRACE
+from spiders.discovery.run import RECALLED_PAGES, RECALLED_SEARCHES
+
+_PACKED = "Batches packed"
+_REPLACED = "Files deleted that were packed or merged before"
+
+
+@dataclass
+class Report:
+    done: Counter[str] = field(default_factory=Counter)
+    problems: list[PricelakeError] = field(default_factory=list)
+    """What was left alone. The rest of the work was done."""
+
+    def __str__(self) -> str:
+        lines = [f"{what}: {count}" for what, count in self.done.items() if count]
+        if self.done[_PACKED]:
+            hours = GRACE.total_seconds() / 3600
+            lines.append(
+                f"Their own files stay for {hours:.0f} hours, in case they are being read. "
+                "The first run after that deletes them."
+            )
+        return "\n".join(lines) or "Nothing to do."
+
+    def check(self) -> None:
+        if self.problems:
+            causes = dict.fromkeys(map(str, self.problems))
+            raise PricelakeError("\n".join(["Maintenance left these alone:", *causes]))
+
+    @contextmanager
+    def going_on(self) -> Iterator[None]:
+        try:
+            yield
+        except PricelakeError as problem:
+            self.problems.append(problem)
+
+
+def maintain(home: Home, now: datetime | None = None) -> Report:
+    """It may run beside anything else, and be killed at any point."""
+    lake, report = home.lake, Report()
+    done = report.done
+    with Lease(lake, "maintenance") as lease:
+        now = now or datetime.now(UTC)
+        # What frees space comes first, as packing needs some.
+        done["Dead builds deleted"] += retention.dead_builds(lake, now)
+        done["Half-written files deleted"] += retention.asides(home, now)
+        done["Airflow runs whose logs were deleted"] += retention.task_logs(home, now)
+        done["Logged searches deleted"] += retention.all_but_latest(
+            lake, search_log.FOLDER, now, RECALLED_SEARCHES
+        )
+        with report.going_on():
+            recalled = discoveries.files_with_latest(lake, RECALLED_PAGES)
+            done["Discovery runs whose pages were deleted"] += retention.all_but_latest(
+                lake, discoveries.folder("pages"), now, recalled
+            )
+        for folder in (watchlist.FOLDER, *lake.folders(url_rules.FOLDER)):
+            with report.going_on():
+                done[_REPLACED] += journal.merge(lake, folder, now, lease)
+        for site in batches.sites(lake):
+            with report.going_on():
+                _maintain_site(home, site, now, lease, report)
+    return report
+
+
+def _maintain_site(home: Home, site: str, now: datetime, lease: Lease, report: Report) -> None:
+    lake, done, complain = home.lake, report.done, report.problems.append
+    landed = batches.catalogue(lake, site)
+    done["Files of old replies deleted"] += replies.expire(home, site, now)
+    done["Old reports deleted"] += retention.reports(lake, site, landed, now, REPORTS_PER_SITE)
+    done["Unfinished batches deleted"] += sweep.unfinished(lake, site, landed, now, complain)
+    done[_REPLACED] += sweep.replaced(lake, site, landed, now, lease, complain)
+    done[_PACKED] += compaction.compact(lake, site, landed, now, lease, complain)
