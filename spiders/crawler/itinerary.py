@@ -98,10 +98,15 @@ class Itinerary:
         if url := urls.normalise(href, referrer):
             self.route.add_sitemap(url, referrer, dated)
 
+    def had_offers(self, page: Page) -> bool:
+        """Whether an earlier crawl read an offer there."""
+        known = self._memory.product(page.key)
+        return bool(known and known.offers)
+
     def was_withdrawn(self, visit: Visit) -> bool:
         """Whether a product's address now redirects to a listing or the home page."""
-        known, end = self._memory.product(visit.page.key), self.links.key(visit.url)
-        if not (known and known.offers) or end == visit.page.key:
+        end = self.links.key(visit.url)
+        if not self.had_offers(visit.page) or end == visit.page.key:
             return False
         state = self.frontier.state(end) if visit.outcome == "redirect" else visit.outcome
         return state == "listing" or (state == "other" and urlsplit(visit.url).path == "/")
@@ -131,7 +136,7 @@ class Itinerary:
             )
         known = self._memory.product(page.key)
         self._counting.visited(visit, known=bool(known) and not self._is_walk)
-        self._setbacks.weigh(visit, known=bool(known and known.offers))
+        self._setbacks.weigh(visit, known=self.had_offers(page))
 
     def conclude(self) -> Report:
         count, example = self.frontier.set_aside()

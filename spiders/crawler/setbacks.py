@@ -48,6 +48,8 @@ class Setbacks:
             self.doubtful |= page_number(page.url) is not None
         else:
             self._walls = self._failures = 0
+            # It may have been a listing.
+            self.doubtful |= visit.is_unreadable
 
     def conclude(self) -> None:
         if self._last_wall and not self._logbook.report.observations:

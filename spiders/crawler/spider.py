@@ -144,13 +144,12 @@ class ShopSpider(Spider):
         found = request.meta.pop("found", None) or readers.read(  # A shard may have read it.
             response.body, url, content_type=content_type, site=self._site, home=self._home
         )
-        if (
-            found.kind == "other"
-            and not found.document
-            and b"<html" in response.body[:1024].lower()
-        ):
-            self._close(request, response, "failed", "its HTML could not be read")
-            return
+        if found.kind == "other" and not found.document:
+            had_offers = self.itinerary.had_offers(request.meta["page"])
+            if had_offers or b"<html" in response.body[:1024].lower():
+                why = next((one.source for one in found.evidence if one.field == "kind"), "unknown")
+                self._close(request, response, "failed", f"it could not be read: {why}")
+                return
         if found.readings:
             self.logbook.observe(response, found.readings)
         for note in found.notes:

@@ -7,6 +7,7 @@ from scrapy.http import Response
 from lake.offer import Reading
 from lake.schema import Outcome
 from spiders.crawler.frontier import Page
+from spiders.crawler.logbook import header
 from spiders.extraction import Extraction
 
 
@@ -22,6 +23,12 @@ class Visit:
     response: Response | None
     disallowed: bool
     """By robots.txt."""
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Whether it claims to be a page, and nothing could be made of it."""
+        is_html = "html" in (header(self.response, "Content-Type") or "html").lower()
+        return self.outcome == "other" and is_html and not self.found.document
 
     @property
     def cards(self) -> list[Reading]:

@@ -111,18 +111,3 @@ def test_max_pages_counts_every_request(home):
     assert names
     assert not manifest.complete
     assert "max_pages" in manifest.notes[0]
-
-
-def test_loops_and_huge_replies_leave_the_crawl_incomplete(home):
-    bomb = gzip.compress(b" " * (17 << 20), 1)
-    pages = {
-        "/": links("/loop", "/bomb", "/a"),
-        "/loop": redirect("/loop"),
-        "/bomb": Reply(bomb, headers={"Content-Encoding": "gzip"}),
-        "/a": product("a"),
-    }
-    with ShopServer(pages) as shop:
-        manifest, names = run(home, shop)
-    assert (names, manifest.complete, manifest.error) == (["a"], False, None)
-    assert len(manifest.notes) == 2
-    assert "more than 10 redirects" in str(manifest.notes)

@@ -9,7 +9,7 @@ from scrapy.http import Response
 
 from spiders.crawler.conduct.rule import Rule
 from spiders.crawler.logbook import header, shown
-from spiders.crawler.replies import cause, is_wall
+from spiders.crawler.replies import cause, is_cut_off, is_wall
 
 RETRIES = 2
 MAX_WAIT_SECONDS = 120
@@ -42,6 +42,11 @@ def _moment(text: str | None) -> datetime | None:
 
 class Retries(Rule):
     async def process_response(self, request: Request, response: Response) -> Request | Response:
+        if response.status < 300 and is_cut_off(response):
+            loss = exceptions.ResponseDataLossError()
+            if again := await self._again(request, response, cause(loss)):
+                return again
+            raise loss
         if response.status < 300:
             return response
         tries = request.meta.get("tries", 1)

@@ -38,6 +38,7 @@ class Delegate(Rule):
         spider.crawler.signals.connect(self._end, signals.spider_closed)
 
     async def process_request(self, request: Request) -> Response | None:
+        request.meta.pop("found", None)  # Of an earlier try.
         page = request.meta.get("page")
         shard = zlib.crc32(request.url.encode()) % len(self._channels)
         if not (page and page.is_found) or shard in self._given_up:
@@ -55,7 +56,7 @@ class Delegate(Rule):
             raise _FAULTS[answer.fault[0]](answer.fault[1])
         self.logbook.count(**{f"shard_{shard}": 1})
         sent = {name: value.encode("latin-1") for name, value in answer.headers.items()}
-        response = Response(request.url, answer.status, sent, body, request=request)
+        response = Response(request.url, answer.status, sent, body, answer.flags, request)
         if answer.found:
             request.meta["found"] = _extraction(answer.found, response)
         return response

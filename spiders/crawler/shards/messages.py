@@ -37,6 +37,7 @@ class Found(BaseModel):
 class Answer(BaseModel):
     status: int = 0
     headers: dict[str, str] = {}
+    flags: list[str] = []
     found: Found | None = None
     fault: tuple[Literal["forbidden", "passing", "lasting"], str] | None = None
 

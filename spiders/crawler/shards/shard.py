@@ -99,7 +99,7 @@ class ShardSpider(Spider):
             for name, values in response.headers.items()
             if values and name.lower() != b"set-cookie"
         }
-        unread = Answer(status=response.status, headers=headers)
+        unread = Answer(status=response.status, headers=headers, flags=response.flags)
         # What cannot be read here, the crawl reads itself, and it then reports the cause.
         with suppress(Exception):
             if response.status < 300:
