@@ -1,0 +1,124 @@
+"""A whole crawl from a local nginx, against a bare Scrapy spider with extruct.
+
+python -m benchmarks.crawl [--pages N]
+
+Ours stores replies and writes Parquet, and looks for links on every page. The peer writes JSON
+lines. Start-up counts for both, and nginx for neither.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import psutil
+
+from benchmarks.crawl_shop import Shop, serve
+from lake.home import Home
+from pricelake import pipeline
+
+LEAN = "json-ld,microdata,opengraph"
+CONCURRENCY = 8
+# What it reads, how it finds links, and its most pages: the slow ones would take an hour.
+PEERS = {
+    "extruct's defaults; selectors say where the links are": ("", "told", 500),
+    "JSON-LD, microdata and OpenGraph only; Scrapy's LinkExtractor": (LEAN, "sought", 1500),
+    "JSON-LD, microdata and OpenGraph only; selectors": (LEAN, "told", sys.maxsize),
+}
+
+
+class Run(NamedTuple):
+    pages: int
+    cpu_seconds: float
+
+    @property
+    def rate(self) -> float:
+        return self.pages / self.cpu_seconds
+
+
+def cpu_seconds() -> float:
+    """Of this process, and of its children that have ended."""
+    return sum(os.times()[:4])
+
+
+def ours(home: Home, shop: Shop) -> tuple[Run, list[int]]:
+    """The run, and the crawler's resident bytes through it."""
+    throttle = {"delay": 0, "concurrency": CONCURRENCY}
+    site = f"start_urls: [{shop.origin}/]\ncurrency: USD\nthrottle: {throttle}\n"
+    (home.make().sites / "shop.yaml").write_text(site)
+    nginx, crawlers, resident = psutil.Process().children(), [], []
+    start = cpu_seconds()
+    with ThreadPoolExecutor() as pool:
+        crawl = pool.submit(pipeline.crawl, home, "shop")
+        while not crawl.done():
+            # Listing processes is slow, and would count against the crawl.
+            crawlers = crawlers or [one for one in psutil.Process().children() if one not in nginx]
+            with suppress(psutil.NoSuchProcess):
+                resident.append(sum(one.memory_info().rss for one in crawlers))
+            time.sleep(0.25)
+        crawl.result()
+    return Run(len(shop.products), cpu_seconds() - start), resident
+
+
+def check_prices(home: Home, shop: Shop) -> None:
+    """Every product's page must have been read once, and no page or card wrongly."""
+    files = str(home.path / "lake/**/observations-*.parquet")
+    read = duckdb.execute("SELECT kind, url, price FROM read_parquet(?)", [files]).fetchall()
+    true = {(shop.origin + product.path, product.price) for product in shop.products}
+    on_pages = sorted((url, price) for kind, url, price in read if kind == "page")
+    if (wrong := {(url, price) for _, url, price in read} - true) or on_pages != sorted(true):
+        sys.exit(f"{len(on_pages)} of {len(true)} pages were read. Wrong: {list(wrong)[:5]}")
+
+
+def peer(folder: Path, shop: Shop, syntaxes: str, links: str, most: int) -> Run:
+    items, pages = folder / "items.jsonl", min(most, len(shop.products))
+    spider = Path(__file__).with_name("crawl_peer.py")
+    command = [sys.executable, "-m", "scrapy", "runspider", spider]
+    command += ["-a", f"start={shop.origin}/", "-a", f"syntaxes={syntaxes}", "-a", f"links={links}"]
+    settings = f"""LOG_LEVEL=ERROR CLOSESPIDER_ITEMCOUNT={pages} DOWNLOAD_DELAY=0 COOKIES_ENABLED=0
+        HTTPPROXY_ENABLED=0 TELNETCONSOLE_ENABLED=0 REMOTE_CONTROL_ENABLED=0
+        CONCURRENT_REQUESTS={CONCURRENCY} CONCURRENT_REQUESTS_PER_DOMAIN={CONCURRENCY}"""
+    start = cpu_seconds()
+    subprocess.run(
+        [*command, "-O", items, *(f"--set={one}" for one in settings.split())], check=True
+    )
+    run = Run(items.read_bytes().count(b"\n"), cpu_seconds() - start)
+    if run.pages < pages:
+        sys.exit(f"The peer read {run.pages} of {pages} pages.")
+    return run
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, default=15_000, help="how many products")
+    size = parser.parse_args().pages
+    with tempfile.TemporaryDirectory() as scratch, serve(folder := Path(scratch), size) as shop:
+        home = Home(folder / "home")
+        print("Crawling with pricelake", file=sys.stderr)
+        run, resident = ours(home, shop)
+        check_prices(home, shop)
+        stored = sum(file.stat().st_size for file in home.path.rglob("*.parquet"))
+        print("Crawling with the peer", file=sys.stderr)
+        peers = {name: peer(folder, shop, *way) for name, way in PEERS.items()}
+    fifth = len(resident) // 5 + 1
+    early, late = max(resident[:fifth]) / 1e6, max(resident[-fifth:]) / 1e6
+    print("| Crawler | Product pages | A CPU-second | Ours to it | Notes |\n|---|--:|--:|--:|---|")
+    print(
+        f"| pricelake | {run.pages:,} | {run.rate:.1f} | | every price right; {early:.0f} MB of "
+        f"memory in the first fifth, {late:.0f} MB in the last; "
+        f"{stored / run.pages / 1000:.1f} kB stored a page |"
+    )
+    for name, other in peers.items():
+        figures = f"{other.pages:,} | {other.rate:.1f} | {run.rate / other.rate:.2f}"
+        print(f"| Scrapy and extruct | {figures} | {name} |")
+
+
+if __name__ == "__main__":
+    main()
