@@ -22,6 +22,8 @@ PART_BYTES = 32 << 20
 _DECIMALS = [field.name for field in OBSERVATIONS if field.type == MONEY]
 _LARGEST = Decimal("99999999999999.9999")
 _STEP = Decimal("0.0001")
+# No two bodies are equal. Level 3 looks far enough back to find a shop's theme in the last page.
+_FOR_REPLIES = {"use_dictionary": False, "write_statistics": False, "compression_level": 3}
 
 
 class BatchWriter:
@@ -116,7 +118,10 @@ class BatchWriter:
     def _write_part(self, table: Table) -> None:
         rows = self._rows[table]
         sink = pa.BufferOutputStream()
-        pq.write_table(pa.Table.from_pylist(rows, TABLES[table]), sink, compression="zstd")
+        options = _FOR_REPLIES if table == "replies" else {}
+        pq.write_table(
+            pa.Table.from_pylist(rows, TABLES[table]), sink, compression="zstd", **options
+        )
         data = sink.getvalue().to_pybytes()
         file = f"{table}-{len(self._parts):05}.parquet"
         self._lake.put(batches.key(self.batch_id, file), data)

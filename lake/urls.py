@@ -2,11 +2,13 @@
 
 import re
 import string
+from functools import lru_cache
 from urllib.parse import unquote_plus
 
 from ada_url import URL
 
 MAX_LENGTH = 2048
+ROOTED = ("/", "https://", "http://")
 
 _NOISE = re.compile(
     r"""(utm|mtm|pk|hsa|pd_rd|pf_rd|matomo)_.* | _ga | _gl | _hs(enc|mi) | _kx | mc_[ce]id | mkt_tok
@@ -24,53 +26,64 @@ _VARIANT = re.compile(
     r"variant(_?id)?|variation(_?id)?|var|sku(_?id)?|colou?r|size|style|flavou?r|capacity"
     r"|attribute_.+|dwvar_.+|option.*"
 )
+_ROOT = re.compile(r"https?://[^/?#\\\s]+/")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
-
-
-def _parse(url: str, base: str | None = None) -> URL | None:
-    try:
-        parsed = URL(url, base)
-    except ValueError:
-        return None
-    if parsed.protocol not in ("http:", "https:"):
-        return None
-    if parsed.username or parsed.password:
-        parsed.username = parsed.password = ""
-    return parsed
 
 
 def absolute(url: str, base: str | None = None) -> str | None:
     """Where a browser would go, less any user name and password. None unless it is http(s)."""
-    parsed = _parse(url, base)
-    return parsed.href if parsed else None
+    if base and url.startswith(ROOTED):  # So a shop's menu is resolved once.
+        base = root(base)
+    is_short = len(url) + len(base or "") <= MAX_LENGTH
+    return _absolute(url, base) if is_short else _absolute.__wrapped__(url, base)
+
+
+def root(url: str) -> str:
+    """As much of an address as a `ROOTED` link on its page depends on."""
+    found = _ROOT.match(url)
+    return found[0] if found else url
+
+
+@lru_cache(maxsize=8192)
+def _absolute(url: str, base: str | None) -> str | None:
+    try:
+        parsed = URL(url, base)
+    except ValueError:
+        return None
+    if not (address := parsed.href).startswith(("http:", "https:")):
+        return None
+    if "@" in address:
+        parsed.username = parsed.password = ""
+        return parsed.href
+    return address
 
 
 def host(url: str) -> str | None:
     """The host, with its port unless that is the scheme's default."""
-    parsed = _parse(url)
-    return parsed.host if parsed else None
+    address = absolute(url)
+    return address.split("/", 3)[2] if address else None
 
 
 def normalise(url: str, base: str | None = None) -> str | None:
     """The address without fragment, tracking or session, and with its parameters in order."""
-    parsed = _parse(url, base)
-    if parsed is None:
+    if not (address := absolute(url, base)):
         return None
-    path = _one_spelling(_PATH_SESSION.sub("", parsed.pathname))
-    query = "&".join(_parameters(parsed))
-    return f"{parsed.protocol}//{parsed.host}{path}{'?' if query else ''}{query}"
+    place, _, query = address.partition("#")[0].partition("?")
+    cut = place.index("/", len("https://"))
+    path = _one_spelling(_PATH_SESSION.sub("", place[cut:]))
+    query = query and "&".join(_parameters(query))
+    return f"{place[:cut]}{path}{'?' if query else ''}{query}"
 
 
 def variant_query(url: str) -> str:
     """The parameters that choose a variant, such as "color=red&size=m"."""
-    parsed = _parse(url)
-    pairs = _parameters(parsed) if parsed else []
+    pairs = _parameters((absolute(url) or "").partition("#")[0].partition("?")[2])
     return "&".join(pair for pair in pairs if _VARIANT.fullmatch(_name(pair)))
 
 
-def _parameters(url: URL) -> list[str]:
+def _parameters(query: str) -> list[str]:
     # Pairs stay encoded: decoding would corrupt a query in a legacy character set.
-    pairs = dict.fromkeys(_one_spelling(url.search[1:]).split("&"))
+    pairs = dict.fromkeys(_one_spelling(query).split("&"))
     return sorted((pair for pair in pairs if pair and not _is_noise(pair)), key=_name)
 
 
@@ -93,4 +106,4 @@ def _one_spelling(text: str) -> str:
         character = chr(int(escape[0][1:], 16))
         return character if character in _UNRESERVED else escape[0].upper()
 
-    return re.sub(r"%([0-9a-fA-F]{2})?", respell, text)
+    return re.sub(r"%([0-9a-fA-F]{2})?", respell, text) if "%" in text else text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from heapq import nlargest
 
 from spiders.crawler.frontier import Frontier
 from spiders.crawler.links import Links
@@ -11,6 +12,7 @@ from spiders.crawler.visit import Visit
 
 MAX_BEYOND = 1000
 """How far one crawl counts past either end. Some shops make up a product for any number."""
+MAX_SERIES = 5000
 
 
 @dataclass
@@ -50,6 +52,11 @@ class Counting:
             prefix, digits, suffix = found.groups()
             first = Series(prefix, suffix, len(digits), 0, int(digits), int(digits))
             self._series.setdefault((prefix, suffix), first).add(digits)
+            if len(self._series) > MAX_SERIES:  # Any name with a digit in it begins one.
+                largest = nlargest(
+                    MAX_SERIES // 2, self._series.items(), lambda one: one[1].members
+                )
+                self._series = dict(largest)
 
     def _go_on(self, leg: _Leg, visit: Visit) -> None:
         offer = [(r.offer.sku, r.offer.name, r.offer.price) for r in visit.found.readings[:1]]

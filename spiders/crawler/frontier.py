@@ -17,6 +17,7 @@ from spiders.url_classes.bayes import MIN_EXAMPLES
 
 MAX_DEPTH = 30
 MAX_REORDERED = 20_000
+MAX_LEADS_AT_HAND = 10_000
 _RANKS: dict[UrlClass, Rank] = {
     "product": Rank.PRODUCT,
     "index": Rank.CATEGORY,
@@ -58,6 +59,8 @@ class Frontier:
         self._db.executescript(_TABLES)
         self._db.create_function("ranked", 2, self._rank)
         self._credited = False
+        self._led: set[tuple[str, str]] = set()
+        """The latest of `leads`. Menus repeat on every page, and a query for each link is slow."""
 
     def add(self, link: Link, role: Role, referrer: str | None = None, depth: int = 0) -> None:
         rank = link.rank if self.state(link.key) else self._rank(link.url, link.rank)
@@ -71,7 +74,12 @@ class Frontier:
     def follow(self, links: Iterable[Link], source: str, depth: int) -> None:
         """Add the links of the page at `source`."""
         within = listing(source) or ""
+        if len(self._led) > MAX_LEADS_AT_HAND:
+            self._led.clear()
         for link in links:
+            if (link.key, within) in self._led:
+                continue
+            self._led.add((link.key, within))
             lead = (link.key, within, source)
             if self._db.execute("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", lead).rowcount:
                 self.add(link, "linked", source, depth)

@@ -111,8 +111,8 @@ class Links:
 
     def link(self, href: str, base: str) -> Link | None:
         """Where an address found at `base` leads. None if that is not worth a request."""
-        url = urls.absolute(href, base)
-        return self._judge(url, page_number(base) or 1) if url else None
+        target = href if href.startswith(urls.ROOTED) else urls.absolute(href, base)
+        return self._judge(target, urls.root(base), page_number(base) or 1) if target else None
 
     def next_page(self, href: str, base: str) -> Link | None:
         """Where a reader says that a listing goes on. That may be a search, and is not tidied."""
@@ -123,20 +123,22 @@ class Links:
         return Link(url, self.key(url), Rank.CATEGORY)
 
     def on_page(self, document: LexborHTMLParser, url: str) -> Iterator[Link]:
-        base = document.css_first("base[href]")
-        base_url = (base and urls.absolute(base.attributes["href"] or "", url)) or url
-        page = page_number(url) or 1
-        for node in document.css("a[href], area[href], link[rel=next][href]"):
-            target = urls.absolute(node.attributes["href"] or "", base_url)
-            if target and (link := self._judge(target, page)):
-                pictured = link.rank == Rank.OTHER and node.css_first("img")
+        nodes = document.css("a[href], area[href], link[rel=next][href], base[href]")
+        bases = [node for node in nodes if node.tag == "base"]
+        base_url = (bases and urls.absolute(bases[0].attrs["href"] or "", url)) or url
+        page, root = page_number(url) or 1, urls.root(base_url)
+        for node in [node for node in nodes if node.tag != "base"] if bases else nodes:
+            href = node.attrs["href"] or ""
+            target = href if href.startswith(urls.ROOTED) else urls.absolute(href, base_url)
+            if target and (link := self._judge(target, root, page)):
+                pictured = link.rank is Rank.OTHER and any(n.tag == "img" for n in node.traverse())
                 yield Link(link.url, link.key, Rank.PRODUCT) if pictured else link
 
     def _excludes(self, url: str) -> bool:
         return any(pattern.search(url) for pattern in self._exclude)
 
-    def _judge_afresh(self, address: str, from_page: int) -> Link | None:
-        url = urls.normalise(address)
+    def _judge_afresh(self, href: str, root: str, from_page: int) -> Link | None:
+        url = urls.normalise(href, root)
         if not url or len(url) > urls.MAX_LENGTH or not self.on_site(url):
             return None
         if self.shuns(url) or self._other_edition(url):

@@ -21,13 +21,20 @@ _SOLD_WORLDWIDE = frozenset({"AI", "CC", "CO", "EU", "FM", "GG", "IO", "LY", "ME
 
 class Page:
     def __init__(
-        self, html: str, url: str, *, locale: str | None = None, currency: str | None = None
+        self,
+        html: str,
+        url: str,
+        *,
+        locale: str | None = None,
+        currency: str | None = None,
+        utf8: bytes | None = None,
     ) -> None:
+        """`utf8` is the same HTML as bytes, which spares the parser from encoding it."""
         self.html = html
         self.url = urls.absolute(url) or ""
         self.locale = locale
         self.given_currency = currency
-        self.document = LexborHTMLParser(html)
+        self.document = LexborHTMLParser(utf8 or html)
         self.meta: dict[str, str] = {}
         """The first value of each <meta>, and of <base> and the canonical link."""
         self.title = ""

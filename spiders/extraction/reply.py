@@ -2,6 +2,7 @@
 
 import logging
 import re
+from codecs import BOM_UTF8
 
 from w3lib.encoding import html_to_unicode
 
@@ -40,16 +41,18 @@ def read_reply(
     if len(body) > MAX_BYTES:
         return _unread(f"it is larger than {MAX_BYTES // 2**20} MiB")
     try:
-        text = html_to_unicode(content_type, body)[1]
+        encoding, text = html_to_unicode(content_type, body)
         if "<" not in text or _NOT_HTML.match(text):
             return _unread("it is not HTML")
         if _is_too_deep(text):
             return _unread(f"it leaves more than {MAX_OPEN_TAGS:,} tags open")
+        is_plain = encoding == "utf-8" and "\ufffd" not in text and not body.startswith(BOM_UTF8)
         page = Page(
             text,
             url,
             locale=site.locale if site else None,
             currency=(currency or "").upper() or (site.currency if site else None),
+            utf8=body if is_plain else None,
         )
         return read_page(page, None if generic else site)
     except Exception as error:  # One page that nobody foresaw must not end a crawl.

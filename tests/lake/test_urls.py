@@ -1,4 +1,5 @@
 import pytest
+from ada_url import URL
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,3 +42,17 @@ def test_order_and_tracking_never_matter(pairs):
     url = f"{S}/p?{'&'.join(pairs)}"
     assert urls.normalise(url) == S + "/p?a=1&b=&size=m"
     assert urls.variant_query(url) == "size=m"
+
+
+BITS = st.lists(st.sampled_from([*"/\\?#@:.a \t", "//", "..", "https://", "http:"]), max_size=6)
+
+
+@given(BITS.map("".join), BITS.map("".join))
+def test_a_remembered_link_leads_where_the_parser_says(href, rest):
+    base = f"https://{rest}shop.example/a/b?c"
+    expected = None
+    if URL.can_parse(href, base) and (parsed := URL(href, base)).protocol in ("http:", "https:"):
+        parsed.username = parsed.password = ""
+        expected = parsed.href
+        assert urls.host(expected) == parsed.host
+    assert urls.absolute(href, base) == expected

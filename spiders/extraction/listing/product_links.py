@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from urllib.parse import urlsplit
 
@@ -50,6 +51,7 @@ def product_links(page: Page) -> list[ProductLink]:
     return found
 
 
+@lru_cache(maxsize=2048)
 def item_at(url: str) -> str:
     """An address less what only chooses a variant or tracks a click. The home page ends in "/"."""
     address = urlsplit(url)

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from lake.sites import Site
 from spiders.crawler.links import Links
@@ -76,3 +77,16 @@ def test_no_link_breaks_the_rules(href):
 def test_page_one_is_fetched_only_where_it_may_be_the_second_page():
     assert follow("?page=1", start="/shoes?page=2") == "/shoes"
     assert follow("?page=1", start="/shoes") == "/shoes?page=1"
+
+
+def test_the_same_menu_is_resolved_from_each_page_and_its_base():
+    links = Links(Site(name="shop", start_urls=[SHOP], hosts=["outlet.example"]))
+    menu = '<a href="/sale">a</a><a href="lamps">b</a>'
+
+    def found(html, url):
+        return [link.url for link in links.on_page(LexborHTMLParser(html), url)]
+
+    assert found(menu, f"{SHOP}/a/") == [f"{SHOP}/sale", f"{SHOP}/a/lamps"]
+    assert found(menu, f"{SHOP}/b/") == [f"{SHOP}/sale", f"{SHOP}/b/lamps"]
+    based = found(menu + '<base href="//outlet.example/c/">', f"{SHOP}/b/")
+    assert based == ["https://outlet.example/sale", "https://outlet.example/c/lamps"]

@@ -79,6 +79,19 @@ def test_the_declared_character_set_is_used():
     assert extraction.readings[0].offer.name == "Чайник"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_changes_nothing(encoding):
+    body = page(FOR_SALE, name="Чайник").encode(encoding)
+    extraction = read_reply(body, URL, content_type="text/html; charset=utf-8")
+    assert extraction.document.html == Page(page(FOR_SALE, name="Чайник"), URL).document.html
+
+
+def test_a_broken_byte_costs_only_its_letter():
+    body = page(FOR_SALE, name="Red kettle").encode().replace(b"Red", b"R\xffd")
+    extraction = read_reply(body, URL, content_type="text/html; charset=utf-8")
+    assert extraction.readings[0].offer.name == "R\ufffdd kettle"
+
+
 @pytest.mark.parametrize(
     "body",
     [b"", b'{"a": "<b>"}', b"%PDF-1.7 <<", b"<p>" + b" " * MAX_BYTES, b"<div>" * 100_000],
