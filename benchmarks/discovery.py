@@ -5,11 +5,13 @@ another web. Webs under 100 are for trying changes on, and are not reported.
 """
 
 import argparse
+import sys
 import tempfile
 from collections import deque
 
 from selectolax.lexbor import LexborHTMLParser
 
+from benchmarks import Row, print_table
 from benchmarks.discovery_web import SITE_WIDE_FORMS, TRADES, Shop, local_web
 from lake import urls
 from lake.home import Home
@@ -52,9 +54,22 @@ def compare(web: int, budget: int, delay: float, site_wide: float) -> tuple[int,
         print(
             f"web {web}, {trade}: {len(ours)} of {len(relevant)} forms in "
             f"{sum(shop.requests for shop in shops)} requests, breadth-first {len(theirs)}; "
-            f"{sum(read[: sum(read)])} of the {sum(read)} relevant sites read rank above the rest"
+            f"{sum(read[: sum(read)])} of the {sum(read)} relevant sites read rank above the rest",
+            file=sys.stderr,
         )
     return len(ours), len(theirs), len(ours - {*seeds}), len(theirs - {*seeds})
+
+
+def row(asked: argparse.Namespace, site_wide: float) -> Row:
+    counts = [compare(web, asked.budget, asked.delay, site_wide) for web in asked.webs]
+    ours, theirs, ours_beyond, theirs_beyond = map(sum, zip(*counts, strict=True))
+    return {
+        "Shops with the form on every page": f"{site_wide:.0%}",
+        "Discovery": ours,
+        "Breadth-first": theirs,
+        "Ratio": f"{ours / max(theirs, 1):.1f}",
+        "Ratio without the seeds' own forms": f"{ours_beyond / max(theirs_beyond, 1):.1f}",
+    }
 
 
 if __name__ == "__main__":
@@ -62,9 +77,5 @@ if __name__ == "__main__":
     parser.add_argument("webs", nargs="*", type=int, default=range(100, 110))
     parser.add_argument("--budget", type=int, default=300)
     parser.add_argument("--delay", type=float, default=0)
-    parser.add_argument("--site-wide", type=float, default=SITE_WIDE_FORMS, metavar="SHARE")
-    asked = parser.parse_args()
-    counts = [compare(web, asked.budget, asked.delay, asked.site_wide) for web in asked.webs]
-    totals = [sum(column) for column in zip(*counts, strict=True)]
-    for where, (ours, theirs) in {"in all": totals[:2], "beyond the seeds": totals[2:]}.items():
-        print(f"{where}: {ours} against {theirs}, {ours / max(theirs, 1):.1f} times as many")
+    options = parser.parse_args()
+    print_table(row(options, share) for share in (SITE_WIDE_FORMS, 0))

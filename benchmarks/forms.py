@@ -15,7 +15,7 @@ from unittest.mock import patch
 import numpy as np
 from scipy import optimize, sparse, special
 
-from benchmarks import DATA
+from benchmarks import DATA, print_table
 from spiders import forms
 from spiders.forms.features import features
 
@@ -69,10 +69,15 @@ def measure(rows: list[Row]) -> None:
                 if found and queries:
                     fields.append(found[0].field in queries)
     hits, false, missed = tally[True, True], tally[True, False], tally[False, True]
-    print(f"{len(rows)} forms of {len({row['site'] for row in rows})} sites, {FOLDS} folds by site")
-    print(f"precision {hits / (hits + false):.3f}, recall {hits / (hits + missed):.3f}, ", end="")
-    print(f"F1 {2 * hits / (2 * hits + false + missed):.3f}")
-    print(f"the query's input is right in {sum(fields)} of {len(fields)}")
+    figures = {
+        "Forms": len(rows),
+        "Sites": len({row["site"] for row in rows}),
+        "F1": f"{2 * hits / (2 * hits + false + missed):.3f}",
+        "Precision": f"{hits / (hits + false):.3f}",
+        "Recall": f"{hits / (hits + missed):.3f}",
+        "The query's input is right": f"{sum(fields)} of {len(fields)}",
+    }
+    print_table([figures])
 
 
 if __name__ == "__main__":

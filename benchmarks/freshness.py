@@ -6,14 +6,15 @@ round. The first third of the rounds is left out: on the shop's products, it was
 
 import gzip
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Protocol
 
 import numpy as np
 
-from benchmarks import DATA
+from benchmarks import DATA, Row, print_table
 from spiders.crawler.edges import Edges
 from spiders.crawler.rates import DAY_SECONDS, Flags, Rates, Rows
 from spiders.crawler.spending import best_first, worth
@@ -129,21 +130,17 @@ def stale_share(past: History, share: float, policy: Policy) -> float:
     return stale / counted
 
 
-def report(title: str, past: History, *, listings: bool = False) -> None:
-    print(f"{title}, {len(past.born)} pages")
+def report(title: str, past: History, *, listings: bool = False) -> Iterator[Row]:
+    policies = {"Round-robin": RoundRobin, "Nutch": Nutch, "pricelake": Pricelake}
     for share in BUDGETS:
-        robin, nutch, ours = (
-            stale_share(past, share, policy(past, share))
-            for policy in (RoundRobin, Nutch, Pricelake)
-        )
-        line = (
-            f"  budget {share:3.0%}: round-robin {robin:.3%}, Nutch {nutch:.3%},"
-            f" pricelake {ours:.3%} ({ours / min(robin, nutch) - 1:+.0%} on the better)"
-        )
+        row = {"Pages": f"{len(past.born):,} {title}", "Budget": f"{share:.0%}"}
+        for name, policy in policies.items():
+            row[name] = f"{stale_share(past, share, policy(past, share)):.3%}"
+        row["With listings"] = ""
         if listings and share < 0.25:  # By then, every listing is read in every round.
             with_cards = stale_share(past, share, Pricelake(past, share, listings=True))
-            line += f"; with listings {with_cards:.3%}"
-        print(line, flush=True)
+            row["With listings"] = f"{with_cards:.3%}"
+        yield row
 
 
 def rows(name: str) -> list[dict[str, Any]]:
@@ -161,10 +158,14 @@ def main() -> None:
     # As in a crawl, listings are all of one cohort, and so are pages that have no category.
     listings = [(r["start"], "", edits(r)) for r in rows("shop_listings")]
     terms = [(r["first_seen"], "", edits(r)) for r in rows("terms_pages")]
-    report("The shop's products", history(products, 2025, 1, 4), listings=True)
-    report("Their prices alone", history(prices, 2025, 1, 4))
-    report("The shop's listings", history(listings, 2025, 1, 4))
-    report("Legal pages", history(terms, 2023, 3, 24))
+    print_table(
+        chain(
+            report("products", history(products, 2025, 1, 4), listings=True),
+            report("products, prices alone", history(prices, 2025, 1, 4)),
+            report("listings", history(listings, 2025, 1, 4)),
+            report("legal pages", history(terms, 2023, 3, 24)),
+        )
+    )
 
 
 if __name__ == "__main__":

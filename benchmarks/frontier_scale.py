@@ -5,6 +5,7 @@ The shop is made up. It has had one walk, and then a refresh that the frontier h
 
 import multiprocessing
 import resource
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import duckdb
 
+from benchmarks import print_table
 from lake import batches
 from lake.batches import Manifest, Part, Verdict
 from lake.home import Home
@@ -94,28 +96,28 @@ def plan(path: Path, budget: int | None) -> tuple[float, float]:
 
 
 def main() -> None:
-    seconds: dict[str, list[float]] = {}
+    steps = {
+        "Take in a whole walk, and plan a budget of 1%": (True, BUDGET_SHARE),
+        "Take in a refresh of a quarter of them, and plan a budget of 1%": (
+            False,
+            BUDGET_SHARE,
+        ),
+        "Plan a refresh with no budget, from a frontier that is up to date": (None, 0),
+    }
+    table = {step: {"Step": step} for step in steps}
     context = multiprocessing.get_context("spawn")
-    for size in SIZES:
+    for size in map(int, sys.argv[1:] or SIZES):
         with (
             tempfile.TemporaryDirectory() as folder,
             ProcessPoolExecutor(1, context, max_tasks_per_child=1) as fresh_process,
         ):
-            path, budget = Path(folder), int(BUDGET_SHARE * size)
-            for step, is_walk, limit in (
-                ("take in a whole walk, and plan a budget of 1%", True, budget),
-                ("take in a refresh, and plan a budget of 1%", False, budget),
-                ("plan a refresh with no budget", None, None),
-            ):
+            path = Path(folder)
+            for step, (is_walk, share) in steps.items():
                 if is_walk is not None:
                     fresh_process.submit(land, path, size, is_walk=is_walk).result()
-                took, peak = fresh_process.submit(plan, path, limit).result()
-                seconds.setdefault(step, []).append(took)
-                ratio = took / seconds[step][0]
-                print(
-                    f"{size:9,} URLs, {step}: {took:.1f} s (x{ratio:.1f}), {peak:.0f} MB",
-                    flush=True,
-                )
+                took, peak = fresh_process.submit(plan, path, int(share * size) or None).result()
+                table[step][f"{size:,} URLs"] = f"{took:.1f} s, {peak:.0f} MB"
+    print_table(table.values())
 
 
 if __name__ == "__main__":

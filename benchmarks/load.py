@@ -23,10 +23,9 @@ from urllib.parse import quote_plus
 import duckdb
 
 import pricelake
-from benchmarks import DATA
+from benchmarks import DATA, print_table
 from lake.home import Home
 from pricelake import pipeline
-from pricelake.terminal import print_table
 
 FOLDER = DATA / "prices"
 SHOPS = 5
@@ -138,13 +137,13 @@ def run(home: Home, port: int, count: int, clients: int) -> dict[str, object]:
         shown = canary.encode() in (get(connection, "/api/sites") or b"")
     cuts = statistics.quantiles(times, n=100, method="inclusive")
     return {
-        "requests": count,
-        "clients": clients,
-        "failed": count - len(times),
-        "after publishing": later,
-        "build shown": shown,
+        "Requests": count,
+        "Clients": clients,
+        "Failed": count - len(times),
+        "Ended after the build": later,
+        "It showed": "yes" if shown else "no",
         **{f"p{n} ms": round(cuts[n - 1]) for n in (50, 95, 99)},
-        "a second": round(count / seconds),
+        "A second": round(count / seconds),
     }
 
 
@@ -157,14 +156,14 @@ def main() -> None:
         fill(home := Home(folder).make())
         with pricelake.connect(home) as warehouse:
             sizes = "SELECT count(DISTINCT product_id) AS products, count(*) AS offers FROM offers"
-            print_table(warehouse.sql(sizes))
+            print(*warehouse.sql(sizes), file=sys.stderr)
         with serving(home) as port:
             for count in options.requests:
                 for clients in options.clients:
                     results.append(run(home, port, count, clients))
                     print(results[-1], file=sys.stderr)
     print_table(results)
-    sys.exit(any(result["failed"] or not result["build shown"] for result in results))
+    sys.exit(any(result["Failed"] or result["It showed"] == "no" for result in results))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from random import Random
 from unittest.mock import patch
 
 import pricelake
-from benchmarks import DATA
+from benchmarks import DATA, print_table
 from benchmarks.matching_data import WHOLE, Catalogues, Row, read, whole
 from lake import batches
 from lake.batch_writer import BatchWriter
@@ -43,7 +43,7 @@ def land(home: Home, site: str, rows: Iterable[Row]) -> None:
     home.lake.put_json(batches.key(batch.batch_id, "verdict.json"), verdict.model_dump())
 
 
-def measure(catalogues: Catalogues, gold: list[Row]) -> str:
+def measure(catalogues: Catalogues, gold: list[Row]) -> dict[str, str]:
     a, b = ({row["id"] for row in rows} for rows in (catalogues.a, catalogues.b))
     true = {(p["a_id"], p["b_id"]) for p in gold if p["a_id"] in a and p["b_id"] in b}
     with tempfile.TemporaryDirectory() as folder:
@@ -54,22 +54,25 @@ def measure(catalogues: Catalogues, gold: list[Row]) -> str:
         with pricelake.connect(home) as warehouse:
             found = {(pair["a_id"], pair["b_id"]) for pair in warehouse.sql(PAIRS)}
     right = len(found & true)
-    return (
-        f"F1 {2 * right / (len(found) + len(true)):.3f}, "
-        f"precision {right / len(found):.3f}, recall {right / len(true):.3f}"
-    )
+    return {
+        "F1": f"{2 * right / (len(found) + len(true)):.3f}",
+        "Precision": f"{right / len(found):.3f}",
+        "Recall": f"{right / len(true):.3f}",
+    }
 
 
 def main() -> None:
     from benchmarks.matching_train import examples, train
 
-    labelled = examples()
+    labelled, table = examples(), []
     for name in WHOLE:
         model = train([example for example in labelled if example.source != name])
         catalogues, gold = whole(name), read(DATA / "matching" / name / "gold.csv")
         with patch("transforms.matching.model.shipped", return_value=model):
-            print(f"{name}: {measure(catalogues, gold)}")
-            print(f"  half of each shop: {measure(catalogues.thinned(Random(2), 0.5, 0.5), gold)}")
+            half = measure(catalogues.thinned(Random(2), 0.5, 0.5), gold)["F1"]
+            row = {"Left out of training": name} | measure(catalogues, gold)
+            table.append(row | {"F1 on a random half of each shop": half})
+    print_table(table)
 
 
 if __name__ == "__main__":

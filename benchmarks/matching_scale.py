@@ -15,6 +15,7 @@ from pathlib import Path
 from random import Random
 from string import ascii_lowercase, ascii_uppercase
 
+from benchmarks import print_table
 from benchmarks.matching import land
 from benchmarks.matching_data import Row
 from lake.home import Home
@@ -69,29 +70,32 @@ def prepare(folder: str, offers: int) -> str:
     return build_id
 
 
-def match(folder: str, build_id: str) -> str:
-    home, wall, cpu = Home(folder), time.perf_counter(), time.process_time()
+def match(folder: str, build_id: str) -> dict[str, object]:
+    home, cpu = Home(folder), time.process_time()
     build.run_step(home, build_id, "match")
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    cpu = time.process_time() - cpu
     peak_kb = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
     with open_workspace(home.lake, read_plan(home.lake, build_id), 1) as work:
         work.load("offer_states", "offer_products")
         right, found, true = work.db.sql(QUALITY).fetchall()[0]
-        return (
-            f"{work.count('offer_states'):,} offers: {wall:.0f} s, {cpu:.0f} s of CPU, "
-            f"{peak_kb / 1e6:.2f} GB; precision {right / found:.3f}, recall {right / true:.3f}"
-        )
+        return {
+            "Offers": work.count("offer_states"),
+            "CPU": f"{cpu:.0f} s",
+            "Peak memory": f"{peak_kb / 1e6:.2f} GB",
+            "Precision": f"{right / found:.3f}",
+            "Recall": f"{right / true:.3f}",
+        }
 
 
-def main() -> None:
+def measures() -> Iterator[dict[str, object]]:
     # A process for each task, so that the peak of memory is the match step's own.
     spawn = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
         for offers in map(int, sys.argv[1:] or (100_000, 1_000_000)):
             with tempfile.TemporaryDirectory() as folder:
                 build_id = pool.submit(prepare, folder, offers).result()
-                print(pool.submit(match, folder, build_id).result(), flush=True)
+                yield pool.submit(match, folder, build_id).result()
 
 
 if __name__ == "__main__":
-    main()
+    print_table(measures())

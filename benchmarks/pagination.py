@@ -5,7 +5,7 @@ import json
 import zlib
 from typing import Any
 
-from benchmarks import DATA
+from benchmarks import DATA, print_table
 from lake import urls
 from spiders.extraction.listing import next_page
 from spiders.extraction.page import Page
@@ -24,25 +24,27 @@ def marked_next(row: Row) -> set[str | None]:
     return marked - {None, urls.normalise(row["url"])}
 
 
-def report(part: str, rows: list[Row]) -> None:
+def report(part: str, rows: list[Row]) -> Row:
     right = given = wanted = 0
     for row in rows:
         found, marked = next_page(Page(row["html"], row["url"])), marked_next(row)
         right += found is not None and urls.normalise(found) in marked
         given += found is not None
         wanted += bool(marked)
-    print(
-        f"{part}, {len(rows)} pages: F1 {2 * right / (given + wanted):.3f}"
-        f" (precision {right / given:.3f}, recall {right / wanted:.3f})"
-    )
+    return {
+        "Next page": part,
+        "Pages": len(rows),
+        "F1": f"{2 * right / (given + wanted):.3f}",
+        "Precision": f"{right / given:.3f}",
+        "Recall": f"{right / wanted:.3f}",
+    }
 
 
 def main() -> None:
     with gzip.open(DATA / "crawl/pagination.jsonl.gz") as lines:
         rows = [json.loads(line) for line in lines]
-    report("Tuned on", [row for row in rows if not is_held_out(row)])
-    report("Held out", [row for row in rows if is_held_out(row)])
-    report("All", rows)
+    tuned, held = ([row for row in rows if is_held_out(row) == held] for held in (False, True))
+    print_table([report("Tuned on", tuned), report("Held out", held), report("All", rows)])
 
 
 if __name__ == "__main__":

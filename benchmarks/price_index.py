@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 import pricelake
-from benchmarks import DATA
+from benchmarks import DATA, print_table
 from lake.home import Home
 from pricelake import pipeline
 
@@ -46,7 +46,7 @@ def references() -> list[tuple[str, str, str, Series]]:
 
 
 def main() -> int:
-    cases, worst = references(), 0.0
+    cases, worst, table = references(), 0.0, []
     with tempfile.TemporaryDirectory() as scratch:
         home = Home(scratch).make()
         for site, source, query, _ in cases:
@@ -58,11 +58,13 @@ def main() -> int:
         with pricelake.connect(scratch) as warehouse:
             for site, _, _, expected in cases:
                 rows = warehouse.sql("FROM price_index WHERE site = ? ORDER BY day", [site])
+                table.append({"Data": site, "Periods": len(rows)})
                 for column, series in expected.items():
                     pairs = zip(rows, series, strict=True)
                     gap = max(abs(row[column] / 100 - level) for row, level in pairs)
-                    print(f"{site:13} {column:5} {len(rows)} periods, largest difference {gap:.1e}")
+                    table[-1][f"Largest difference in `{column}`"] = f"{gap:.0e}"
                     worst = max(worst, gap)
+    print_table(table)
     return int(worst > TOLERANCE)
 
 

@@ -8,16 +8,16 @@ import json
 import sys
 import tempfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import DATA
+from benchmarks import DATA, Row, print_table
 from lake import batches, replies
 from lake.home import Home
 from pricelake.demo.sites import opened_shops
 from spiders.crawl import crawl
-from spiders.url_classes import Bayes, Patterns, UrlClass, UrlClasses, label
+from spiders.url_classes import Bayes, Patterns, UrlClass, label
 
 PAGE_TYPES: dict[str, UrlClass] = {"product": "product", "collection": "index"}
 
@@ -26,28 +26,24 @@ Trial = tuple[Examples, Examples]
 """What a classifier is taught, and what it is then asked."""
 
 
-def report(title: str, trials: list[Trial]) -> None:
-    taught, asked = (sum(len(trial[n]) for trial in trials) for n in (0, 1))
-    print(f"\n{title}: {taught} URLs taught, {asked} others asked")
-    for name, make in (("patterns", Patterns), ("Naive Bayes", Bayes), ("both", UrlClasses)):
-        answers = []
+def report(title: str, trials: list[Trial]) -> Iterator[Row]:
+    answers = defaultdict(list)
+    for name, make in (("Patterns", Patterns), ("Naive Bayes", Bayes)):
         for lessons, questions in trials:
             classifier = make()
             for url, url_class in lessons:
                 classifier.learn(url, url_class)
-            answers += [(truth, classifier.classify(url)) for url, truth in questions]
-        untagged = sum(answer == "untagged" for _, answer in answers)
-        print(f"  {name}, {untagged / len(answers):.0%} untagged")
-        for each in sorted({truth for truth, _ in answers}):
-            right = answers.count((each, each))
-            wanted, given = (sum(pair[n] == each for pair in answers) for n in (0, 1))
-            print(
-                f"    {each:10}{wanted:4} URLs  precision {right / max(given, 1):.2f}"
-                f"  recall {right / wanted:.2f}  F {2 * right / (given + wanted):.2f}"
-            )
+            answers[name] += [(truth, classifier.classify(url)) for url, truth in questions]
+    for each, wanted in Counter(truth for truth, _ in answers["Patterns"]).most_common():
+        row = {"URLs": title, "Class (count)": f"{each} ({wanted})"}
+        for name, pairs in answers.items():
+            right, given = pairs.count((each, each)), sum(answer == each for _, answer in pairs)
+            scores = (right / max(given, 1), right / wanted, 2 * right / (given + wanted))
+            row[name] = " / ".join(f"{score:.2f}" for score in scores)
+        yield row
 
 
-def url_types() -> None:
+def url_types() -> Iterator[Row]:
     with gzip.open(DATA / "crawl/url_types.jsonl.gz") as lines:
         rows = [row for row in map(json.loads, lines) if not row["duplicate"]]
     sites: dict[str, Examples] = defaultdict(list)
@@ -56,9 +52,7 @@ def url_types() -> None:
     pooled: Trial = [], []
     for site, examples in sites.items():
         pooled[zlib.crc32(site.encode()) % 3 == 0].extend(examples)
-    report("url_types, a third of the sites held out", [pooled])
-    alone = [(own[:n] + own[n + 1 :], [own[n]]) for own in sites.values() for n in range(len(own))]
-    report("url_types, each URL from its own site's others", alone)
+    yield from report("Other sites than those trained on", [pooled])
 
 
 def crawled(home: Home) -> Iterator[Examples]:
@@ -84,17 +78,17 @@ def halves(examples: Examples) -> list[Trial]:
     return [(examples[::2], examples[1::2]), (examples[1::2], examples[::2])]
 
 
-def main() -> None:
-    url_types()
+def rows() -> Iterator[Row]:
+    yield from url_types()
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder)).make()
         with opened_shops(home) as shops:
             for shop in shops:
                 crawl(home, shop.site)
-        report("The demo's shops", [trial for site in crawled(home) for trial in halves(site)])
+        yield from report("The demo's shops", [t for site in crawled(home) for t in halves(site)])
     for path in sys.argv[1:]:
-        report(path, [trial for site in crawled(Home(Path(path))) for trial in halves(site)])
+        yield from report(path, [t for site in crawled(Home(Path(path))) for t in halves(site)])
 
 
 if __name__ == "__main__":
-    main()
+    print_table(rows())

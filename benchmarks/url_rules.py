@@ -1,6 +1,6 @@
 """Learned URL rules beside w3lib and R-fanout-10: `python -m benchmarks.url_rules [HOME...]`.
 
-Each HOME adds the first crawl in its lake. `--crawl` instead walks each made-up shop twice.
+Each HOME adds the first crawl in its lake. It then walks each made-up shop twice.
 """
 
 import gzip
@@ -15,7 +15,7 @@ from typing import Any
 
 from w3lib.url import canonicalize_url
 
-from benchmarks import DATA
+from benchmarks import DATA, Row, print_table
 from lake import batches, urls
 from lake.home import Home
 from lake.url_rules import page_key, split
@@ -59,12 +59,12 @@ def fanout(training: Labelled) -> Method:
 METHODS: dict[str, Callable[[Labelled], Method]] = {
     "w3lib": lambda _: (canonicalize_url, 0),
     "R-fanout-10": fanout,
-    "built-in": lambda _: (lambda url: urls.normalise(url) or url, 0),
-    "ours": ours,
+    "Built-in": lambda _: (lambda url: urls.normalise(url) or url, 0),
+    "With learned rules": ours,
 }
 
 
-def report(name: str, sites: list[Labelled]) -> None:
+def report(name: str, sites: list[Labelled]) -> Row:
     """Learn from half of each site's pages, and score on the URLs of the other half."""
     scores: dict[str, Counter[str]] = defaultdict(Counter)
     duplicates = 0
@@ -77,8 +77,8 @@ def report(name: str, sites: list[Labelled]) -> None:
             keyed = {(key(url), page) for url, page in held_out.items()}
             false = len(keyed) - len(dict(keyed))
             scores[method].update(removed=len(held_out) - len(keyed), false=false, rules=rules)
-    cells = (f"{m} {s['removed']} / {s['false']} / {s['rules']}" for m, s in scores.items())
-    print(f"{name}, {duplicates} duplicates: {', '.join(cells)}")
+    cells = {m: f"{s['removed']:,} / {s['false']} / {s['rules']}" for m, s in scores.items()}
+    return {"URLs": name, "Duplicates": duplicates} | cells
 
 
 def made_up(kind: str) -> Labelled:
@@ -104,7 +104,7 @@ def by_host(labelled: Labelled) -> list[Labelled]:
     return list(sites.values())
 
 
-def walk_twice(kind: str) -> None:
+def walk_twice(kind: str) -> Row:
     shop, counts = shops.DuplicateShop.of(kind, size=40), []
     with tempfile.TemporaryDirectory() as folder, server.ShopServer(otherwise=shop) as running:
         home = Home(folder).make()
@@ -115,29 +115,29 @@ def walk_twice(kind: str) -> None:
             learning.learn(home.lake, batch_id)
             counts.append(len(shop.served) - len(set(shop.served)))
     found = sum(page[0] == "product" for page in set(shop.served))
-    print(
-        f"{kind}: {counts[0]} duplicate fetches, then {counts[1]}; {found} of {shop.offers} offers"
-    )
+    return {
+        "Made-up shop": kind,
+        "Duplicate fetches, first walk": counts[0],
+        "Second walk": counts[1],
+        "Offers that it found": f"{found} of {shop.offers}",
+    }
 
 
-def main() -> None:
-    if sys.argv[1:2] == ["--crawl"]:
-        for kind in sys.argv[2:] or shops.FORMS:
-            walk_twice(kind)
-        return
-    print("Duplicates removed / false merges / rules")
-    report("Made-up shops", [made_up(kind) for kind in shops.FORMS])
+def scores() -> Iterator[Row]:
+    yield report("Made-up shops", [made_up(kind) for kind in shops.FORMS])
     for lake in (Home(path).lake for path in sys.argv[1:]):
         walk = batches.catalogue(lake)[0].manifest
-        report(walk.site, [{page.address: page.cluster for page in clusters.pages(lake, walk)}])
+        yield report(walk.site, [{p.address: p.cluster for p in clusters.pages(lake, walk)}])
     forum = {row["url"]: row["cluster"] for row in real("forum_crawl") if not row["login_wall"]}
-    report("Forum crawl", by_host(forum))
+    yield report("A public crawl of ubuntuforums.org", by_host(forum))
     links = {url: row["product_id"] for row in real("product_link_clusters") for url in row["urls"]}
-    report("Product links", by_host(links))
+    yield report("Product links on saved shop pages", by_host(links))
     pairs = real("canonical_pairs")
     linked = {row[end]: row["canonical"] for row in pairs for end in ("url", "canonical")}
-    report("Canonical pairs", by_host(linked))
+    yield report("Saved pages and their canonical links", by_host(linked))
 
 
 if __name__ == "__main__":
-    main()
+    print_table(scores())
+    print()
+    print_table(map(walk_twice, shops.FORMS))

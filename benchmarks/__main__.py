@@ -1,0 +1,47 @@
+"""`python -m benchmarks [NAME]...` runs benchmarks, and writes what they print into docs/.
+
+A page asks for a benchmark's tables with `<!-- benchmarks.NAME -->` and `<!-- end -->`.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks import DATA
+
+DOCS = Path(__file__).parents[1] / "docs"
+BLOCK = re.compile(r"<!-- benchmarks\.(\w+) -->\n.*?<!-- end -->", re.DOTALL)
+
+
+def pages(docs: Path) -> dict[str, Path]:
+    return {name: page for page in docs.glob("*.md") for name in BLOCK.findall(page.read_text())}
+
+
+def write(page: Path, name: str, tables: str) -> None:
+    def fill(block: re.Match[str]) -> str:
+        new = f"<!-- benchmarks.{name} -->\n{tables.strip()}\n<!-- end -->"
+        return new if block[1] == name else block[0]
+
+    page.write_text(BLOCK.sub(fill, page.read_text()))
+
+
+def main() -> str | None:
+    known = pages(DOCS)
+    if unknown := set(sys.argv[1:]) - known.keys():
+        return f"There is no benchmark {min(unknown)}. There are: {', '.join(sorted(known))}."
+    failed = []
+    for name in sys.argv[1:] or sorted(known):
+        print(f"Running {name}", file=sys.stderr)
+        line = [sys.executable, "-m", f"benchmarks.{name}"]
+        if (done := subprocess.run(line, stdout=subprocess.PIPE, text=True)).returncode:
+            failed.append(name)
+        else:
+            write(known[name], name, done.stdout)
+        print(done.stdout, flush=True)
+    hint = "" if DATA.exists() else f" The public data sets are not at {DATA}: set PRICELAKE_DATA."
+    return f"These failed, and keep their figures: {', '.join(failed)}.{hint}" if failed else None
+
+
+if __name__ == "__main__":
+    sys.exit(main())
