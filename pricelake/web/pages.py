@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lake import batches, search_log
 from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY
 from pricelake.web import api, discovery, health, product, search, trends, verdict
-from pricelake.web.published import Current, NotFound
+from pricelake.web.published import Current, NotFound, Unavailable
 from pricelake.web.rows import Listing
 from pricelake.web.wording import FILTERS
 
@@ -161,11 +161,15 @@ def batches_page(
 
 @routes.get("/data-docs/sites/{site}/{batch_id}.html")
 def report_page(request: Request, warehouse: Current, site: str, batch_id: str) -> Response:
-    lake = request.app.state.published.home.lake
+    home = request.app.state.published.home
     known = warehouse.sql("FROM batches WHERE site = ? AND batch_id = ?", [site, batch_id])
-    if not (known and lake.exists(key := batches.key(batch_id, "report.html"))):
-        raise NotFound(f"There is no report on batch {batch_id}.")
-    return HTMLResponse(lake.read(key), headers={"Content-Security-Policy": _REPORT_POLICY})
+    try:
+        if not (known and home.lake.exists(key := batches.key(batch_id, "report.html"))):
+            raise NotFound(f"There is no report on batch {batch_id}.")
+        report = home.lake.read(key)
+    except OSError as error:
+        raise Unavailable("The lake, which holds the reports, cannot be read just now.") from error
+    return HTMLResponse(report, headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
 @routes.get("/api")

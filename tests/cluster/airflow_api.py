@@ -36,6 +36,10 @@ class AirflowApi(httpx.Client):
         run = self.post(f"dags/{dag_id}/dagRuns", json=body).raise_for_status().json()
         return f"dags/{dag_id}/dagRuns/{run['dag_run_id']}"
 
+    def resize(self, pool, slots):
+        body = {"pool": pool, "slots": slots, "include_deferred": False}
+        self.patch(f"pools/{pool}", json=body).raise_for_status()
+
     def tasks(self, run):
         return {ti["task_id"]: ti for ti in self.read(f"{run}/taskInstances")["task_instances"]}
 

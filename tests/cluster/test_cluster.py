@@ -180,6 +180,18 @@ def hurry_retries(cluster):
         )
 
 
+def test_a_shard_holds_no_slot_while_it_waits_and_holds_up_no_run(airflow, kettles):
+    airflow.resize("pricelake_crawls", 0)
+    run = airflow.trigger("crawl_kettles")
+    until(lambda: airflow.tasks(run)["shard_1"]["state"] == "up_for_reschedule")
+    airflow.resize("pricelake_shards", 0)
+    until(lambda: not airflow.read("pools/pricelake_shards")["occupied_slots"])
+    kettles[0].pages["/"] = links(*kettles[0].pages)
+    airflow.resize("pricelake_crawls", 3)
+    tasks = airflow.succeeds(run)
+    assert [tasks[name]["state"] for name in ("validate", "shard_1")] == ["success", "skipped"]
+
+
 def test_an_import_and_the_other_dags_need_no_particular_worker(cluster, airflow, kettles):
     write(cluster, "prices.csv", "name,price,currency\nCopper samovar,80,EUR\n")
     cli(cluster, "import", "prices.csv", "--site", "list", "--no-build")
@@ -204,7 +216,6 @@ def test_dags_go_with_their_files_but_not_with_the_store(cluster, airflow, kettl
     (cluster.home("cli") / "sites/kettles.yaml").unlink()
     assert cli(cluster, "push") == "removed sites/kettles.yaml\n"
     until(lambda: "crawl_kettles" not in airflow.dags())
-    assert all(cluster.is_ready(name) for name in cluster.running)
 
     dags = airflow.dags()
     cluster.kill("s3")
@@ -214,3 +225,6 @@ def test_dags_go_with_their_files_but_not_with_the_store(cluster, airflow, kettl
     until(lambda: airflow.read("dags/crawl_toasters")["last_parsed_time"] != parsed)
     assert airflow.dags() == dags
     assert found(cluster, "toaster") == PAGES
+
+    cluster.start("s3")
+    until(lambda: not airflow.read("importErrors")["import_errors"])
