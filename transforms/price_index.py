@@ -1,8 +1,8 @@
 """Chained Jevons and GEKS-Jevons indices, for each site and each of its categories.
 
 Both rest on the Jevons index between two days: the mean change in log price of the items priced on
-both. Two matrix products give it for every pair of days in a window, which SQL could do only by
-joining each offer's days to themselves.
+both. In a window's table of all pairs of days, an item's price adds to a few rectangles, so the
+work goes with the changes of price. SQL would have to join each offer's days to themselves.
 """
 
 from typing import Any, NamedTuple
@@ -18,8 +18,7 @@ Array = NDArray[Any]
 WINDOW = 60
 """GEKS compares this many days with each other. Longer series are spliced from half-overlaps."""
 
-_ITEMS_AT_ONCE = 20_000
-# Logs are whole multiples of this, so that an item's steps add up exactly, in any order.
+# Logs are counted in whole steps of this, so that they add up exactly, in any order.
 _GRAIN = 2.0**-42
 _LEVELS = pa.schema(
     {
@@ -32,7 +31,10 @@ _LEVELS = pa.schema(
 
 
 class Runs(NamedTuple):
-    """An item has one log price from day number `start` until before `stop`."""
+    """An item has one log price from day number `start` until before `stop`.
+
+    They are in the order of items and time.
+    """
 
     item: Array
     log_price: Array
@@ -43,23 +45,25 @@ class Runs(NamedTuple):
 def index_levels(work: Workspace) -> pa.Table:
     """The log of both indices, by site, category and day."""
     work.run("sql/prices/index_runs")
-    series = work.db.sql("FROM index_runs").to_arrow_table()
+    query = "SELECT item, log_price, first_day, seen_day, last_close FROM index_runs"
+    keys, logs, *dates = (column.to_numpy() for column in work.db.sql(query).to_arrow_table())
+    items = np.cumsum(keys != np.roll(keys, 1))
+    columns = [items, np.round(logs / _GRAIN).astype(np.int64)]
+    columns += [days.astype(np.int32) for days in dates]
     tables = [_LEVELS.empty_table()]
-    for site, category, listed in zip(*series.columns, strict=True):
-        item, log_price, first_day, seen_day, last_close = (
-            column.to_numpy(zero_copy_only=False) for column in listed.values.flatten()
-        )
+    for site, category, first, last in work.db.sql("FROM index_series").fetchall():
+        item, log_price, first_day, seen_day, last_close = (c[first : last + 1] for c in columns)
         days = _days_seen(first_day, seen_day)
         start, stop = days.searchsorted(first_day), days.searchsorted(last_close, "right")
-        runs = Runs(item, np.round(log_price / _GRAIN) * _GRAIN, start, stop)
-        names = [pa.repeat(name, len(days)) for name in (site, category)]
-        tables.append(pa.table([*names, days, *_levels(runs, len(days))], schema=_LEVELS))
+        levels = _levels(Runs(item, log_price, start, stop), len(days))
+        names = [pa.repeat(pa.scalar(name, pa.string()), len(days)) for name in (site, category)]
+        tables.append(pa.table([*names, days, *levels], schema=_LEVELS))
     return pa.concat_tables(tables).combine_chunks()
 
 
 def _days_seen(first_day: Array, seen_day: Array) -> Array:
     """The days on which some price is known, and not merely carried forward."""
-    days: Array = np.arange(first_day.min(), seen_day.max() + 1)
+    days: Array = np.arange(first_day.min(), seen_day.max() + 1, dtype=np.int32)
     opened = np.sort(first_day).searchsorted(days, "right")
     return days[np.flatnonzero(opened > np.sort(seen_day).searchsorted(days))]
 
@@ -85,25 +89,34 @@ def _bilateral(runs: Runs, start: int, stop: int) -> tuple[Array, Array]:
     """For each pair of days, the log Jevons index from one to the other, and its count of items."""
     width = stop - start
     inside = np.flatnonzero((runs.start < stop) & (runs.stop > start))
-    items, rows = np.unique(runs.item[inside], return_inverse=True)
-    sums, matched = np.zeros((width, width)), np.zeros((width, width))
-    for first in range(0, len(items), _ITEMS_AT_ONCE):
-        among = (rows >= first) & (rows < first + _ITEMS_AT_ONCE)
-        row, run = rows[among] - first, inside[among]
-        steps = np.zeros((2, row.max() + 1, width + 1))
-        for sign, day in ((1, runs.start[run]), (-1, runs.stop[run])):
-            cell = (row, (day - start).clip(0, width))
-            np.add.at(steps[0], cell, sign)
-            np.add.at(steps[1], cell, sign * runs.log_price[run])
-        priced, log_price = steps[:, :, :width].cumsum(axis=2)
-        # Not `@`: the threads of BLAS spin on a busy machine, and may add in another order.
-        sums += np.einsum("is,it->st", priced, log_price)
-        matched += np.einsum("is,it->st", priced, priced)
-    return (sums - sums.T) / np.maximum(matched, 1), matched
+    item, log_price = runs.item[inside], runs.log_price[inside]
+    opens = np.maximum(runs.start[inside] - start, 0)
+    closes = np.minimum(runs.stop[inside] - start, width)
+
+    # A stay is an item's unbroken time with any price. Each is paired with all of the item's runs.
+    breaks = np.flatnonzero((item[1:] != item[:-1]) | (opens[1:] != closes[:-1]))
+    stay_first, stay_last = np.append(0, breaks + 1), np.append(breaks, len(item) - 1)
+    first_run = item.searchsorted(item[stay_first])
+    counts = item.searchsorted(item[stay_first], "right") - first_run
+    run = np.arange(counts.sum()) + np.repeat(first_run - counts.cumsum() + counts, counts)
+    rows = [np.repeat(day * (width + 1), counts) for day in (opens[stay_first], closes[stay_last])]
+    columns = opens[run], closes[run]
+
+    # A rectangle is marked at its corners. A sum may wrap around, and a difference is still right.
+    corners, logs = np.zeros((2, (width + 1) ** 2), np.int64), log_price[run]
+    for row, column, sign in ((0, 0, 1), (0, 1, -1), (1, 0, -1), (1, 1, 1)):
+        cell = rows[row] + columns[column]
+        np.add.at(corners[0], cell, sign * logs)
+        np.add.at(corners[1], cell, sign)
+    sums, matched = corners.reshape(2, width + 1, -1)[:, :width, :width].cumsum(1).cumsum(2)
+    return (sums - sums.T) * _GRAIN / np.maximum(matched, 1), matched
 
 
 def _geks(change: Array, comparable: Array) -> Array:
     """The levels that best fit all bilateral changes: GEKS, even if some days share no item."""
+    if comparable.all():
+        means: Array = change.mean(axis=0)
+        return means - means[:1]
     # A faint link of no change between neighbours holds the level across a complete break.
     neighbours = np.eye(len(change), k=1) + np.eye(len(change), k=-1)
     weights = np.where(comparable, 1, 1e-7 * neighbours)

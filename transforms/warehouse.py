@@ -40,11 +40,16 @@ MARTS = (
 )
 """Each is marts/NAME.sql, and may read those before it."""
 
+_EXPORTS = {"price_daily": "FROM price_daily_export"}
+# BI drivers embed DuckDB 1.4, which cannot open the default format of later versions. A file that
+# is thrown away after a crash needs no log.
+_FILE_OPTIONS = "STORAGE_VERSION 'v1.4.0', RECOVERY_MODE 'no_wal_writes'"
+
 
 def build_marts(work: Workspace) -> None:
     work.load("offer_states", "spans", "offer_products", "offer_aliases", "product_aliases")
     work.load("match_outcomes")
-    work.read([batch for batch in work.plan.batches if batch.quarantine_files])
+    _carry_over(work)
     prepare_prices(work)
     work.db.register("index_levels", index_levels(work))
     watches = [watch.model_dump() for watch in work.plan.watches]
@@ -54,8 +59,7 @@ def build_marts(work: Workspace) -> None:
         work.view(f"raw_discovery_{table}", keys, discoveries.SCHEMAS[table])
     path = work.scratch / "warehouse.duckdb"
     quoted = str(path).replace("'", "''")
-    # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions.
-    work.db.execute(f"ATTACH '{quoted}' AS warehouse (STORAGE_VERSION 'v1.4.0')")
+    work.db.execute(f"ATTACH '{quoted}' AS warehouse ({_FILE_OPTIONS})")
     work.db.execute("USE warehouse; CREATE SCHEMA work")
     for mart in MARTS:
         work.run(f"marts/{mart}")
@@ -68,8 +72,20 @@ def build_marts(work: Workspace) -> None:
             f"The new warehouse failed its audit, so the last good one stays: {rules}."
         )
     for mart in MARTS:
-        work.save(mart, folder="marts")
+        work.save(mart, _EXPORTS.get(mart), folder="marts")
+    work.save("settled_days")
     logger.info("Built %s", ", ".join(f"{mart} ({work.count(mart)})" for mart in MARTS))
     report_gaps(work)
-    work.db.execute("USE memory; DETACH warehouse")
+    work.db.execute("CHECKPOINT; USE memory; DETACH warehouse")
     work.lake.upload(path, work.plan.key(path.name))
+
+
+def _carry_over(work: Workspace) -> None:
+    """See what the last build made of old days and rejected rows, and read only the other rows."""
+    work.run("sql/carried")
+    if base := work.plan.base:
+        for table, folder in (("settled_days", "steps"), ("quarantine", "marts")):
+            work.view("saved", [f"builds/{base.build_id}/{folder}/{table}.parquet"])
+            work.db.execute(f"INSERT INTO base_{table} BY NAME FROM saved")
+    known = set(work.db.sql("SELECT DISTINCT batch_id FROM base_quarantine").fetchall())
+    work.read([b for b in work.plan.batches if b.quarantine_files and (b.id,) not in known])

@@ -2,12 +2,22 @@
 
 import logging
 import random
+from datetime import datetime
+from decimal import Decimal
 
-from lake import batches
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from lake import batches, exclusions, rates, schema
 from tests.batches import days_ago, land_clean
+from transforms import plan
+from transforms.build import build
 from transforms.warehouse import MARTS
 
 SHOP = "https://shop.example"
+BARCODES = ("00036000291452", "04006381333931", "05901234123457", "00012345678905")
 CARD_UNREAD = frozenset({"sku", "gtin", "variant", "seller", "condition", "brand"})
 
 
@@ -36,7 +46,7 @@ def sighting(dice, item, oddness):
     return row
 
 
-def crawl(home, dice, site, day, oddness):
+def crawl(home, dice, site, day, oddness, **facts):
     items = [item for item in [*range(5), dice.randrange(5)] if dice.random() < 0.8]
     rows = [
         sighting(dice, item, oddness) | {"observed_at": days_ago(day, n / 10)}
@@ -44,29 +54,144 @@ def crawl(home, dice, site, day, oddness):
     ]
     gone = [f"{SHOP}/{dice.randrange(5)}"]
     complete = dice.random() < 0.5
-    return land_clean(home, site, rows, at=days_ago(day, 1), gone=gone, complete=complete)
+    batch_id = land_clean(
+        home, site, rows, at=days_ago(day, 1), gone=gone, complete=complete, **facts
+    )
+    if rows and dice.random() < 0.2:
+        reject_first_row(home, batch_id)
+    return batch_id
 
 
-def tables(query):
-    return {mart: query(f"FROM {mart} ORDER BY ALL") for mart in MARTS if mart != "site_health"}
+def tables(home):
+    """Every mart, in the warehouse and as Parquet. Two columns go by the clock."""
+    found = {}
+    with duckdb.connect() as db:
+        db.execute(f"ATTACH '{home.warehouse}' (READ_ONLY); USE warehouse")
+        for mart in MARTS:
+            columns = "* EXCLUDE (age_hours, freshness)" if mart == "site_health" else "*"
+            found[mart], exported = (
+                db.execute(f"SELECT {columns} FROM {table} ORDER BY ALL").fetchall()
+                for table in (mart, f"'{home.marts}/{mart}.parquet'")
+            )
+            assert exported == found[mart], mart
+    return found
 
 
-def test_any_order_of_batches(home, built, caplog):
-    """Each site is a trial of its own: some calm, some odd, some with late or retracted batches."""
+def check_against_a_full_build(home):
+    incremental = tables(home)
+    build(home, full=True)
+    for mart, rows in tables(home).items():
+        assert incremental[mart] == rows, mart
+    return incremental
+
+
+def reject_first_row(home, batch_id):
+    row = {"batch_id": batch_id, "row": 0, "reason": "unclear"}
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pylist([row], schema.QUARANTINE), sink)
+    home.lake.put(batches.key(batch_id, "quarantine.parquet"), sink.getvalue().to_pybytes())
+    verdict = batches.Verdict(checked_at=days_ago(0), reasons=[], quarantined=1)
+    home.lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
+
+
+def test_any_order_of_batches(home, caplog):
+    """Each site is a trial of its own: some calm, some odd, some with late or corrected batches."""
     caplog.set_level(logging.INFO, "transforms")
     dice = random.Random(1)
     sites = {f"s{n}": dice.choice([0, 0.02, 0.1, 0.3]) for n in range(24)}
     days = {site: sorted(dice.sample(range(1, 45), 12), reverse=True) for site in sites}
     for late in list(sites)[:3]:
         dice.shuffle(days[late])
+    landed = []
     for _ in range(6):
         for site, oddness in sites.items():
             for _ in range(dice.choice([0, 1, 1, 2])):
-                batch_id = crawl(home, dice, site, days[site].pop(0), oddness)
-        if dice.random() < 0.5:
-            batches.decide(home.lake, batch_id, "retract")
-        query = built()
+                day = days[site].pop(0)
+                landed.append((crawl(home, dice, site, day, oddness), site, day))
+        batch_id, site, day = landed.pop(dice.randrange(len(landed)))
+        crawl(home, dice, site, day, sites[site], supersedes=[batch_id])
+        batches.decide(home.lake, landed.pop(dice.randrange(len(landed)))[0], "retract")
+        build(home)
     read_at_last = [r.args[1] for r in caplog.records if "new observations" in r.message][-1]
     assert read_at_last < len(batches.catalogue(home.lake))
-    incremental = tables(query)
-    assert incremental == tables(built(full=True))
+    assert check_against_a_full_build(home)["quarantine"]
+
+
+def price_list(home, dice, site, days, **facts):
+    """Items that all shops sell, each seen on some of these days ago. One shop is in euros."""
+    rows = [
+        {
+            "name": f"Thing {item}",
+            "sku": f"S{item}",
+            "gtin": gtin,
+            "price": dice.randrange(40, 160),
+            "currency": "EUR" if site == "c" else "USD",
+            "availability": dice.choice(["in_stock"] * 5 + ["out_of_stock"]),
+            "observed_at": days_ago(day, dice.randrange(24)),
+        }
+        for day in days
+        for item, gtin in enumerate(BARCODES)
+        if dice.random() < 0.15
+    ]
+    batch_id = land_clean(home, site, rows, kind="import", scope="import", complete=False, **facts)
+    reject_first_row(home, batch_id)
+    return batch_id
+
+
+def load_rates(home, dice, days):
+    pairs = [rates.Pair(days_ago(day).date(), "EUR", "USD") for day in days]
+    rates.add(home.lake, {pair: dice.uniform(0.5, 2) for pair in pairs})
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    def to(days):
+        stopped = type("Stopped", (datetime,), {"now": lambda zone: days_ago(days, 23)})
+        monkeypatch.setattr(plan, "datetime", stopped)
+
+    return to
+
+
+def test_whatever_changes_the_distant_past(home, built, set_clock):
+    """Old days are summed up once. Each turn upsets them in its own way, and must be noticed."""
+    dice = random.Random(2)
+    past = {site: price_list(home, dice, site, range(200, 160, -1)) for site in "abc"}
+    for site in "abc":
+        price_list(home, dice, site, range(160, 40, -1))
+    load_rates(home, dice, range(200, 0, -9))
+    set_clock(40)
+    query = built()
+    trends = tables(home)["product_trends"]
+
+    def days_pass():
+        set_clock(30)
+        for site in "ac":
+            price_list(home, dice, site, range(40, 30, -1))
+        build(home)
+        set_clock(25)
+
+    def batches_change():
+        price_list(home, dice, "a", range(230, 200, -1))
+        price_list(home, dice, "c", range(200, 160, -1), supersedes=[past["c"]])
+        batches.decide(home.lake, past["b"], "retract")
+
+    def prices_are_excluded():
+        lows = "SELECT offer_id, min(price) FROM price_history GROUP BY ALL"
+        for offer_id, price in query(lows):
+            exclusions.decide(home.lake, offer_id, Decimal(price), None, excluded=True)
+
+    def settle(text):
+        (home.path / "settings.yaml").write_text(text)
+        del home.settings
+
+    for turn in (
+        days_pass,
+        batches_change,
+        prices_are_excluded,
+        lambda: load_rates(home, dice, range(200, 150, -4)),
+        lambda: settle("{base_currency: EUR, rate_days: 2, own_site: a}"),
+    ):
+        turn()
+        build(home)
+        before, trends = trends, check_against_a_full_build(home)["product_trends"]
+        assert trends != before

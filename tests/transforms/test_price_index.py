@@ -7,7 +7,6 @@ from statistics import fmean
 import pytest
 
 from tests.batches import days_ago, land_clean
-from transforms import price_index
 
 SERIES = (
     "SELECT value, geks, offers FROM price_index WHERE site = ? AND category IS NOT DISTINCT FROM ?"
@@ -51,8 +50,7 @@ def land(home, site, prices, apart):
     land_clean(home, site, rows, kind="import", complete=False)
 
 
-def test_the_indices_follow_their_definitions(home, built, monkeypatch):
-    monkeypatch.setattr(price_index, "_ITEMS_AT_ONCE", 3)
+def test_the_indices_follow_their_definitions(home, built):
     monthly, long = periods(14, seed=1), periods(80, seed=2)
     land(home, "monthly", monthly, apart=30)
     land(home, "long", long, apart=10)

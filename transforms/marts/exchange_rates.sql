@@ -5,9 +5,10 @@ SET VARIABLE base_currency = coalesce(getvariable('base_currency'), (
 
 CREATE TABLE exchange_rates AS
 WITH both_ways AS (
-    SELECT day, base AS sold, quote AS bought, rate, loaded_at FROM rates
-    UNION ALL
-    SELECT day, quote, base, 1 / rate, loaded_at FROM rates
+    SELECT
+        day, unnest([base, quote]) AS sold, unnest([quote, base]) AS bought,
+        unnest([rate, 1 / rate]) AS rate, loaded_at
+    FROM rates
 ),
 
 quotes AS (

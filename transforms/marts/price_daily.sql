@@ -1,19 +1,54 @@
-CREATE TABLE price_daily AS
-WITH offer_days AS (
-    SELECT product_id, site, price, currency, last_close, first_day + n::INTEGER AS day
-    FROM price_runs, unnest(range(last_day - first_day + 1)) AS days (n)
+-- Runs that share no day. Where a shop's runs do share days, each of those days becomes a run.
+CREATE TABLE work.daily_runs AS
+WITH runs AS MATERIALIZED (
+    SELECT
+        product_id, site, currency, first_day, last_day, last_close, price,
+        coalesce(
+            first_day <= max(last_day) OVER (in_time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+                OR last_day >= lead(first_day) OVER in_time,
+            false
+        ) AS shares_days
+    FROM price_runs
     WHERE is_new
+    WINDOW in_time AS (PARTITION BY product_id, site, currency ORDER BY first_day)
 )
 
 SELECT
-    product_id, site, day, currency,
-    min(price) AS price,
-    min(price) FILTER (day <= last_close) AS closing_price
-FROM offer_days
-GROUP BY product_id, site, day, currency
-ORDER BY product_id, site, day, currency;
+    product_id, site, currency, first_day, last_day, last_close, price, price AS closing_price
+FROM runs
+WHERE NOT shares_days
+UNION ALL
+SELECT product_id, site, currency, day, day, day, min(price), min(price) FILTER (day <= last_close)
+FROM (
+    SELECT *, first_day + unnest(range(last_day - first_day + 1))::INTEGER AS day
+    FROM runs
+    WHERE shares_days
+)
+GROUP BY product_id, site, currency, day
+ORDER BY product_id, site, first_day, currency;
 
-COMMENT ON TABLE price_daily IS 'One row per product, site, UTC day and currency. Counts unflagged prices of offers not known to be sold out, used or refurbished. A price carries forward for carry_days; after that there is no row.';
+-- A view, as most days repeat the day before. It must be SQL that DuckDB 1.4 knows.
+CREATE VIEW price_daily AS
+SELECT
+    product_id, site, day, currency, price,
+    CASE WHEN day <= last_close THEN closing_price END AS closing_price
+FROM (
+    SELECT *, first_day + n::INTEGER AS day
+    FROM (SELECT *, unnest(range(last_day - first_day + 1)) AS n FROM work.daily_runs)
+);
+
+-- The same rows, for the Parquet file. An enum is written as text, in half the time.
+CREATE TEMP TYPE daily_text AS ENUM (SELECT DISTINCT unnest([site, currency]) FROM work.daily_runs ORDER BY 1);
+CREATE TEMP VIEW price_daily_export AS
+SELECT
+    product_id, site, first_day + n::INTEGER AS day, currency, price,
+    if(day <= last_close, closing_price, NULL) AS closing_price
+FROM (
+    SELECT *, unnest(range(last_day - first_day + 1)) AS n
+    FROM (SELECT * REPLACE (site::daily_text AS site, currency::daily_text AS currency) FROM work.daily_runs)
+);
+
+COMMENT ON VIEW price_daily IS 'One row per product, site, UTC day and currency. Counts unflagged prices of offers not known to be sold out, used or refurbished. A price carries forward for carry_days; after that there is no row.';
 COMMENT ON COLUMN price_daily.product_id IS 'The product.';
 COMMENT ON COLUMN price_daily.site IS 'The shop.';
 COMMENT ON COLUMN price_daily.day IS 'The UTC day.';

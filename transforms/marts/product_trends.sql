@@ -1,17 +1,74 @@
--- The runs behind each best price, in the product's currency. One in another currency is cut into days,
--- each at its own rate. steady_price has one rate throughout, so that rates make no change of price.
-CREATE TEMP VIEW compared_runs AS
-WITH runs AS (
-    SELECT r.*, c.currency AS wanted
-    FROM price_runs r
-    JOIN comparable_offers c USING (offer_id)
-    WHERE is_new AND NOT wholesale
+-- The runs behind each best price. One in another currency than the product's needs a rate.
+CREATE TEMP TABLE compared_runs AS
+SELECT
+    product_id, offer_id, site, r.price, r.currency, r.currency <> c.currency AS converted,
+    first_day, seen_day, last_close, last_day
+FROM price_runs r
+JOIN (SELECT offer_id, currency FROM comparable_offers WHERE NOT wholesale) c USING (offer_id)
+WHERE is_new AND c.currency IN (r.currency, getvariable('base_currency'));
+
+CREATE TEMP TABLE trend_ends AS
+WITH seen AS (
+    SELECT product_id, seen_day FROM compared_runs WHERE NOT converted
+    UNION ALL
+    SELECT product_id, d.day
+    FROM (FROM compared_runs WHERE converted) r
+    ASOF JOIN day_rates d ON d.currency = r.currency AND d.day <= r.seen_day
+    WHERE d.day >= r.first_day
+)
+
+SELECT
+    product_id,
+    if(p.best_price IS NULL, seen_day, greatest(seen_day, p.last_seen::DATE)) AS as_of,
+    as_of - 91 AS until
+FROM (SELECT product_id, max(seen_day) AS seen_day FROM seen GROUP BY product_id)
+JOIN products p USING (product_id);
+
+-- Days up to `until` are outside every window, so one row sums them up for the next build. It holds
+-- while this digest of all that went into it does, whatever else has changed.
+CREATE TEMP TABLE trend_digests AS
+WITH rate_digests AS (
+    SELECT DISTINCT day, bit_xor(hash(hash(currency, day, rate))) OVER (ORDER BY day) AS rates
+    FROM day_rates
 ),
 
-foreign_days AS (
-    SELECT *, first_day + unnest(range(last_day - first_day + 1))::INTEGER AS day
-    FROM runs
-    WHERE currency <> wanted AND wanted = getvariable('base_currency')
+marks AS (
+    SELECT product_id, until, rates
+    FROM (SELECT product_id, until FROM trend_ends UNION SELECT product_id, until FROM base_settled_days)
+    ASOF LEFT JOIN rate_digests ON day <= until
+)
+
+SELECT
+    product_id, until,
+    hash(rates, sum(hash(
+        offer_id, price, currency, converted, first_day,
+        least(seen_day, until), least(last_close, until), least(last_day, until)
+    ))) AS digest
+FROM compared_runs
+JOIN marks USING (product_id)
+WHERE first_day <= until
+GROUP BY product_id, until, rates;
+
+CREATE TEMP TABLE kept_days AS
+SELECT b.*, b.until - e.as_of AS last_day
+FROM base_settled_days b
+SEMI JOIN trend_digests USING (product_id, until, digest)
+JOIN trend_ends e ON e.product_id = b.product_id AND b.until <= e.until;
+
+-- The rest, in the product's currency. Days count back from as_of, which is day 0. A converted run is
+-- cut into days, each at its own rate. steady_price has one rate, so that rates make no change of price.
+CREATE TEMP TABLE trend_runs AS
+WITH runs AS (
+    SELECT
+        product_id, site, price, currency, converted, as_of,
+        greatest(r.first_day, k.until + 1) - as_of AS first_day,
+        r.seen_day - as_of AS seen_day,
+        least(r.last_close - as_of, 0) AS last_close,
+        least(r.last_day - as_of, 0) AS last_day
+    FROM compared_runs r
+    JOIN trend_ends USING (product_id)
+    LEFT JOIN kept_days k USING (product_id)
+    WHERE r.first_day <= as_of AND coalesce(r.last_day > k.until, true)
 ),
 
 latest_rates AS (
@@ -20,37 +77,18 @@ latest_rates AS (
 
 SELECT product_id, site, price, price::DOUBLE AS steady_price, first_day, seen_day, last_close, last_day
 FROM runs
-WHERE currency = wanted
+WHERE NOT converted
 UNION ALL
 SELECT
     product_id, site, as_money(price * rate), price * latest_rate, d.day, least(seen_day, d.day),
     least(last_close, d.day), d.day
-FROM foreign_days d
-JOIN day_rates r ON r.currency = d.currency AND r.day = least(d.day, seen_day)
+FROM (SELECT *, unnest(range(first_day, last_day + 1)) AS day FROM runs WHERE converted) d
+JOIN day_rates r ON r.currency = d.currency AND r.day = as_of + least(d.day, seen_day)::INTEGER
 JOIN latest_rates l ON l.currency = d.currency;
 
-CREATE TABLE product_trends AS
-WITH ends AS (
-    SELECT
-        product_id,
-        p.best_price IS NULL AS stale,
-        if(stale, max(seen_day), greatest(max(seen_day), p.last_seen::DATE)) AS as_of
-    FROM compared_runs
-    JOIN products p USING (product_id)
-    GROUP BY product_id, stale, p.last_seen
-),
-
--- Days count back from as_of, which is day 0.
-runs AS MATERIALIZED (
-    SELECT
-        product_id, site, price, steady_price,
-        first_day - as_of AS first_day,
-        seen_day - as_of AS seen_day,
-        least(last_close - as_of, 0) AS last_close,
-        least(last_day - as_of, 0) AS last_day
-    FROM compared_runs r
-    JOIN ends USING (product_id)
-    WHERE r.first_day <= as_of
+CREATE TEMP TABLE shop_pieces AS
+WITH runs AS (
+    SELECT * REPLACE (greatest(first_day, -30) AS first_day) FROM trend_runs WHERE last_day >= -30
 ),
 
 -- Between two cuts none of a product's prices changes, so one piece stands for all of those days.
@@ -68,27 +106,46 @@ run_pieces AS (
     FROM runs r
     JOIN cuts opening ON opening.product_id = r.product_id AND opening.day = r.first_day
     JOIN cuts ending ON ending.product_id = r.product_id AND ending.day = r.last_day + 1
-),
+)
 
-shop_pieces AS MATERIALIZED (
-    SELECT
-        product_id, site, piece, c.day, c.last_day,
-        min(price) AS low,
-        min(price) FILTER (c.day <= last_close) AS closing,
-        min(steady_price) FILTER (c.day <= last_close) AS steady,
-        max(seen_day) AS seen_day
-    FROM run_pieces
-    JOIN cuts c USING (product_id, piece)
-    GROUP BY product_id, site, piece, c.day, c.last_day
-),
+SELECT
+    product_id, site, piece, c.day, c.last_day,
+    min(price) AS low,
+    min(price) FILTER (c.day <= last_close) AS closing,
+    min(steady_price) FILTER (c.day <= last_close) AS steady,
+    max(seen_day) AS seen_day
+FROM run_pieces
+JOIN cuts c USING (product_id, piece)
+GROUP BY product_id, site, piece, c.day, c.last_day;
 
-best_pieces AS (
-    SELECT product_id, day, last_day, min(low) AS low, coalesce(min(closing), min(low)) AS price
-    FROM shop_pieces
-    GROUP BY product_id, day, last_day
-),
+CREATE TEMP TABLE best_pieces AS
+WITH earlier_days AS (
+    SELECT product_id, price, last_close, unnest(range(first_day, least(last_day + 1, -30))) AS day
+    FROM trend_runs
+)
 
-ranges AS (
+SELECT
+    product_id, last_day, last_day - day + 1 AS days, min(low) AS low,
+    coalesce(min(closing), min(low)) AS price
+FROM shop_pieces
+GROUP BY product_id, day, last_day
+UNION ALL
+SELECT product_id, day, 1, min(price), coalesce(min(if(day <= last_close, price, NULL)), min(price))
+FROM earlier_days
+GROUP BY product_id, day
+UNION ALL
+SELECT product_id, last_day, days, low, high FROM kept_days;
+
+CREATE TEMP VIEW settled_days AS
+SELECT product_id, until, digest, sum(days)::BIGINT AS days, min(low) AS low, max(price) AS high
+FROM best_pieces
+JOIN trend_ends USING (product_id)
+JOIN trend_digests USING (product_id, until)
+WHERE last_day < -90
+GROUP BY ALL;
+
+CREATE TABLE product_trends AS
+WITH ranges AS (
     SELECT
         product_id,
         min(price) FILTER (last_day = 0) AS price,
@@ -98,7 +155,7 @@ ranges AS (
         max(price) FILTER (last_day > -90) AS high_90d,
         min(low) AS all_time_low,
         max(price) AS all_time_high,
-        sum(last_day - day + 1)::BIGINT AS days_priced
+        sum(days)::BIGINT AS days_priced
     FROM best_pieces
     GROUP BY product_id
 ),
@@ -108,7 +165,13 @@ ranges AS (
 ratios AS (
     SELECT product_id, span, round(min(now.steady) / min(before.steady) - 1, 6) AS change
     FROM shop_pieces now
-    JOIN shop_pieces before USING (product_id, site)
+    JOIN (
+        SELECT product_id, site, day, last_day, steady FROM shop_pieces
+        UNION ALL
+        SELECT product_id, site, -90, -90, steady_price
+        FROM trend_runs
+        WHERE -90 BETWEEN first_day AND last_close
+    ) before USING (product_id, site)
     JOIN (VALUES (1), (7), (30), (90)) AS spans (span) ON -span BETWEEN before.day AND before.last_day
     WHERE now.last_day = 0 AND now.seen_day > -span AND now.steady + before.steady IS NOT NULL
     GROUP BY product_id, span
@@ -157,7 +220,7 @@ SELECT
     change_1d,
     p.best_price IS NULL AS stale
 FROM products p
-LEFT JOIN ends USING (product_id)
+LEFT JOIN trend_ends USING (product_id)
 LEFT JOIN ranges USING (product_id)
 LEFT JOIN changes USING (product_id)
 LEFT JOIN spreads USING (product_id)

@@ -1,3 +1,4 @@
+-- A batch never changes, so only those that the last build lacked are read.
 CREATE TABLE quarantine AS
 SELECT
     batch_id, m.site, "row" AS row_number, r.reason, o.source,
@@ -9,7 +10,9 @@ SELECT
 FROM rejects r
 JOIN raw_observations o USING (batch_id, "row")
 JOIN manifests m USING (batch_id)
-ORDER BY batch_id, "row";
+UNION ALL
+FROM base_quarantine SEMI JOIN manifests USING (batch_id)
+ORDER BY batch_id, row_number;
 
 COMMENT ON TABLE quarantine IS 'One row per observation that validation rejected.';
 COMMENT ON COLUMN quarantine.batch_id IS 'The batch that holds the row.';

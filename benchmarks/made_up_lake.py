@@ -1,0 +1,157 @@
+"""A seeded lake of shops that are crawled whole each day, written straight in the batch format."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from random import Random
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from lake import batches, rates, schema
+from lake.batch_writer import PART_ROWS
+from lake.batches import Manifest, Part, Verdict
+from lake.storage import Lake
+
+SHOPS = 6
+
+# Each product is sold by two shops, and one shop charges in euros. In the last 30 days, 3% of the
+# offers come and 3% go, so that a longer history has the same offers.
+_OFFERS = """
+CREATE MACRO roll(n, what) AS (hash(concat(n, ' ', what)) % 1000000) / 1e6;
+CREATE MACRO pick(things, chance) AS things[1 + floor(chance * len(things))::INTEGER];
+CREATE MACRO word(n, what) AS pick(getvariable('words'), roll(n, what) ^ 3);
+CREATE MACRO titled(word) AS upper(word[1]) || word[2:];
+
+CREATE TABLE offers AS
+WITH listings AS (
+    SELECT
+        n, n // 2 AS p,
+        ((p + n % 2 * (1 + p // {shops} % ({shops} - 1))) % {shops})::INTEGER AS shop,
+        'https://www.shop' || shop || '.example' AS host,
+        titled(pick(getvariable('words')[-2000:], roll(p // 5, 'brand'))) AS brand,
+        titled(pick(getvariable('words')[:40], roll(p // 5, 'kind'))) AS kind,
+        upper(word(p // 5, 'code')[:2]) || '-' || (100 + hash(p) % 9900) AS model,
+        titled(word(p, 'line')) || ' ' || titled(word(p, 'series')) AS line,
+        pick(['Black', 'White', 'Red', 'Silver', '500 ml', '2 kg'], roll(p, 'finish')) AS finish,
+        '0' || (400000000000 + p) AS digits
+    FROM range({offers}) AS numbers (n)
+)
+SELECT
+    n, shop,
+    pick([
+        concat_ws(' ', brand, model, line, kind, finish),
+        concat_ws(' ', brand, line, kind, '-', finish, '(' || model || ')'),
+        concat_ws(' ', line, kind, model, 'by', brand || ',', finish)
+    ], shop / {shops}) AS name,
+    host || '/products/' || regexp_replace(lower(name), '\\W+', '-', 'g') || '-' || n AS url,
+    url AS canonical_url,
+    'SKU' || (1000000 + n) AS sku,
+    if(shop = 1, 'EUR', 'USD') AS currency,
+    'new' AS condition,
+    if(roll(n, 'gtin') < 0.7, digits || (10 - list_sum([
+        digits[i]::INTEGER * (1 + 2 * (i % 2)) FOR i IN range(1, 14)
+    ]) % 10) % 10, NULL) AS gtin,
+    if(roll(n, 'mpn') < 0.5, model, NULL) AS mpn,
+    brand,
+    'Home > ' || kind || 's' AS category,
+    array_to_string([word(n, i) FOR i IN range(20 + (hash(n) % 40)::INTEGER)], ' ') AS description,
+    host || '/images/' || md5(n::VARCHAR) || '.jpg' AS image_url,
+    round(3 + 2 * roll(n, 'rating'), 1) AS rating,
+    host || '/collections/' || lower(kind) AS referrer,
+    5 * 100 ^ roll(p, 'price') * (0.9 + 0.2 * roll(n, 'price')) AS usual_price,
+    usual_price AS asked,
+    true AS in_stock,
+    if(roll(n, 'new') < 0.03, {days} - 30 * roll(n, 'comes'), 0) AS comes,
+    if(roll(n, 'new') > 0.97, {days} - 30 * roll(n, 'goes'), {days})::INTEGER AS goes
+FROM listings
+ORDER BY shop, n
+"""
+# Each day 3% of the prices change, and 0.5% of the offers sell out, for ten days on average.
+_NEXT_DAY = """
+UPDATE offers SET asked = usual_price * (0.75 + 0.35 * roll(n, 'to' || {day}))
+WHERE roll(n, 'reprice' || {day}) < 0.03;
+UPDATE offers SET in_stock = NOT in_stock WHERE roll(n, 'stock' || {day}) < if(in_stock, 0.005, 0.1)
+"""
+_CRAWLS = """
+SELECT
+    *,
+    '{stamp}-shop' || shop AS batch_id,
+    row_number() OVER (PARTITION BY shop ORDER BY goes = {day}, n) - 1 AS "row",
+    TIMESTAMPTZ '{began}' + to_milliseconds(50 * "row") AS observed_at,
+    observed_at AS fetched_at,
+    ceil(asked)::INTEGER - 0.01 AS price,
+    if(asked < 0.85 * usual_price, ceil(usual_price)::INTEGER - 0.01, NULL) AS list_price,
+    if(in_stock, 'in_stock', 'out_of_stock') AS availability,
+    'page' AS kind, 'json-ld' AS extractor, url AS source, batch_id || '/' || "row" AS reply_id,
+    []::VARCHAR[] AS unread,
+    if(roll(n, 'fault' || {day}) < 0.0005, 'the price is unclear', NULL) AS fault,
+    fault AS reason,
+    if(goes = {day}, 404, 200) AS status,
+    if(goes = {day}, 'gone', 'product') AS outcome
+FROM offers
+WHERE {day} BETWEEN comes AND goes
+ORDER BY "row"
+"""
+
+
+def land_days(lake: Lake, offers: int, days: int) -> Iterator[date]:
+    """Land a day's crawls and exchange rate, and yield that day. The last day is today."""
+    dice = Random(1)
+    syllables = [a + b for a in "bcdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "ar", "en")]
+    words = ["".join(dice.choices(syllables, k=dice.randint(2, 4))) for _ in range(20_000)]
+    today = datetime.combine(datetime.now(UTC), time(), UTC)
+    with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false; SET VARIABLE words = ?", [words])
+        db.execute(_OFFERS.format(shops=SHOPS, offers=offers, days=days))
+        for day in range(days):
+            began = today - timedelta(days - 1 - day)
+            db.execute(_NEXT_DAY.format(day=day))
+            stamp = batches.timestamp(began)
+            crawls = db.sql(_CRAWLS.format(stamp=stamp, began=began, day=day)).to_arrow_table()
+            for shop in range(SHOPS):
+                _land(lake, crawls.filter(pc.field("shop") == shop), f"{stamp}-shop{shop}", began)
+            rates.add(lake, {rates.Pair(began.date(), "EUR", "USD"): dice.uniform(1.07, 1.09)})
+            yield began.date()
+
+
+def _land(lake: Lake, crawl: pa.Table, batch_id: str, began: datetime) -> None:
+    def shaped(rows: pa.Table, columns: pa.Schema) -> pa.Table:
+        given = dict(zip(rows.column_names, rows.columns, strict=True))
+        return pa.table({c: given.get(c, pa.nulls(len(rows))) for c in columns.names}).cast(columns)
+
+    def put(file: str, table: pa.Table) -> str:
+        pq.write_table(table, sink := pa.BufferOutputStream(), compression="zstd")
+        lake.put(batches.key(batch_id, file), data := sink.getvalue().to_pybytes())
+        return hashlib.sha256(data).hexdigest()
+
+    pages = crawl.filter(pc.field("status") == 200)
+    tables: dict[schema.Table, pa.Table] = {
+        "observations": shaped(pages, schema.OBSERVATIONS),
+        "fetches": shaped(crawl, schema.FETCHES),
+    }
+    parts: list[Part] = []
+    for name, table in tables.items():
+        for first in range(0, len(table), PART_ROWS):
+            file, part = f"{name}-{len(parts):05}.parquet", table.slice(first, PART_ROWS)
+            parts.append(Part(table=name, file=file, rows=len(part), sha256=put(file, part)))
+    seen, sent = map(len, tables.values())
+    manifest = Manifest(
+        batch_id=batch_id,
+        site=batch_id.partition("-")[2],
+        kind="crawl",
+        scope="site",
+        whole=True,
+        complete=True,
+        observed_from=began,
+        observed_to=began + timedelta(milliseconds=50 * sent),
+        parts=parts,
+        counts={"observations": seen, "product": seen, "gone": sent - seen, "requests": sent},
+    )
+    lake.put_json(batches.key(batch_id, "manifest.json"), manifest.model_dump())
+    if rejects := shaped(pages.filter(pc.field("fault").is_valid()), schema.QUARANTINE):
+        put("quarantine.parquet", rejects)
+    verdict = Verdict(checked_at=manifest.observed_to, reasons=[], quarantined=len(rejects))
+    lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())

@@ -1,0 +1,10 @@
+-- The shape of what the marts take over from the last build.
+CREATE TEMP TABLE base_settled_days (
+    product_id BIGINT, until DATE, digest UBIGINT, days BIGINT, low DECIMAL(18, 4), high DECIMAL(18, 4)
+);
+
+CREATE TEMP TABLE base_quarantine (
+    batch_id VARCHAR, site VARCHAR, row_number BIGINT, reason VARCHAR, source VARCHAR,
+    observed_at TIMESTAMP, name VARCHAR, url VARCHAR, sku VARCHAR, price DECIMAL(18, 4),
+    currency VARCHAR, observation VARCHAR, raw VARCHAR
+);
