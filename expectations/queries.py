@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
-from tempfile import TemporaryDirectory
 
 import duckdb
+
+from lake.scratch import scratch_folder
 
 MEMORY_LIMIT = "512MB"
 
@@ -14,8 +15,8 @@ MEMORY_LIMIT = "512MB"
 def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
     """It spills to disk past MEMORY_LIMIT."""
     with (
-        TemporaryDirectory(prefix="pricelake-") as spill,
-        duckdb.connect(config={"memory_limit": MEMORY_LIMIT, "temp_directory": spill}) as db,
+        scratch_folder() as spill,
+        duckdb.connect(config={"memory_limit": MEMORY_LIMIT, "temp_directory": str(spill)}) as db,
     ):
         db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET threads = 2")
         yield db

@@ -1,5 +1,6 @@
 """Runs the row suite over a batch, a few parts at a time, and quarantines what fails."""
 
+import hashlib
 import threading
 import warnings
 from collections import Counter, defaultdict
@@ -27,7 +28,7 @@ from great_expectations.render.view import DefaultJinjaComponentView
 
 from expectations.queries import sql
 from expectations.suite import row_suite
-from lake import batches
+from lake import batch_rows, batches
 from lake.barcodes import gtin14
 from lake.batches import Manifest
 from lake.schema import OBSERVATIONS, QUARANTINE
@@ -43,6 +44,7 @@ _ONE_CONTEXT = threading.Lock()
 class Findings:
     rows: int = 0
     quarantined: int = 0
+    quarantine_sha256: str | None = None
     failures: Counter[str] = field(default_factory=Counter)
     """How many rows failed each expectation, by its description."""
     examples: list[tuple[str, str, str]] = field(default_factory=list)
@@ -70,6 +72,7 @@ def check_rows(lake: Lake, db: DuckDBPyConnection, manifest: Manifest) -> Findin
         findings.table = _render(suite, findings)
     if findings.quarantined:
         lake.put(batches.key(manifest.batch_id, "quarantine.parquet"), quarantine.getvalue())
+        findings.quarantine_sha256 = hashlib.sha256(quarantine.getvalue()).hexdigest()
     return findings
 
 
@@ -84,7 +87,7 @@ def _context() -> EphemeralDataContext:
 
 def _frames(lake: Lake, db: DuckDBPyConnection, manifest: Manifest) -> Iterator[pd.DataFrame]:
     parts = manifest.files("observations")  # No batch is packed before it has its verdict.
-    lake.scan(db, parts, OBSERVATIONS).create_view("raw")
+    batch_rows.scan_one(lake, db, manifest, "observations").create_view("raw")
     db.execute(sql("conflicts"), {"imported": manifest.kind == "import"})
     for start in range(0, len(parts), PARTS_AT_ONCE):
         lake.scan(db, parts[start : start + PARTS_AT_ONCE], OBSERVATIONS).create_view("chunk")

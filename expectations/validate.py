@@ -35,10 +35,13 @@ def _judge(home: Home, batch: Batch) -> Verdict:
     lake, manifest = home.lake, batch.manifest
     limits = site_or_default(home, manifest.site).gate
     baseline = choose_baseline(manifest, batches.catalogue(lake, manifest.site))
-    with scratch_database() as db:
+    with lake.reaching(), scratch_database() as db:
         findings = check_rows(lake, db, manifest)
         verdict = Verdict(
-            checked_at=datetime.now(UTC), reasons=[], quarantined=findings.quarantined
+            checked_at=datetime.now(UTC),
+            reasons=[],
+            quarantined=findings.quarantined,
+            quarantine_sha256=findings.quarantine_sha256,
         )
         checks = list(check_arrival(manifest, findings.rows, findings.quarantined))
         if not baseline.batches:

@@ -66,9 +66,18 @@ def indexes(lake: Lake, keys: Iterable[str]) -> dict[str, Index]:
     return found
 
 
-@lru_cache(maxsize=20_000)
 def members(lake: Lake, pack: str) -> frozenset[str]:
-    return frozenset(read_index(lake, pack).batches)
+    return _outline(lake, pack)[0]
+
+
+def digest(lake: Lake, pack: str, table: PackedTable) -> str:
+    return _outline(lake, pack)[1][table].sha256
+
+
+@lru_cache(maxsize=20_000)
+def _outline(lake: Lake, pack: str) -> tuple[frozenset[str], dict[PackedTable, File]]:
+    index = read_index(lake, pack)
+    return frozenset(index.batches), index.files
 
 
 def locate(lake: Lake, batch_ids: Iterable[str]) -> dict[str, set[str]]:

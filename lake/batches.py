@@ -60,7 +60,11 @@ class Manifest(BaseModel):
 
     def files(self, table: Table) -> list[str]:
         """Where one table's parts were written. `batch_rows` finds them in a pack too."""
-        return [key(self.batch_id, part.file) for part in self.parts if part.table == table]
+        return list(self.digests(table))
+
+    def digests(self, table: Table | PackedTable) -> dict[str, str | None]:
+        """The SHA-256 of each of those files."""
+        return {key(self.batch_id, p.file): p.sha256 for p in self.parts if p.table == table}
 
 
 class Verdict(BaseModel):
@@ -72,6 +76,7 @@ class Verdict(BaseModel):
     """Why the batch is held. Empty if it passed."""
     quarantined: int
     """How many rows quarantine.parquet names. With none, there is no such file."""
+    quarantine_sha256: str | None = None
 
 
 @dataclass(frozen=True)
@@ -120,6 +125,11 @@ class Batch:
 
     def files(self, table: PackedTable) -> list[str]:
         return self.quarantine_files if table == "quarantine" else self.manifest.files(table)
+
+    def digests(self, table: PackedTable) -> dict[str, str | None]:
+        if table == "quarantine" and self.verdict:
+            return dict.fromkeys(self.quarantine_files, self.verdict.quarantine_sha256)
+        return self.manifest.digests(table)
 
 
 def timestamp(at: datetime | None = None) -> str:
@@ -203,9 +213,11 @@ def _read(lake: Lake, entry: dict[str, Any] | None, files: dict[str, str]) -> Ba
 
 def _parse(lake: Lake, key: str, model: type[Model]) -> Model:
     try:
-        return model.model_validate(lake.read_json(key))
+        return model.model_validate_json(lake.read(key))
     except ValidationError as error:
-        raise lake.damaged(key, f"it is not a {model.__name__.lower()}") from error
+        cure = "to have the batch judged again" if model is Verdict else "to give the batch up"
+        advice = f"Restore it from a backup, or delete it {cure}."
+        raise lake.damaged(key, f"it is not a {model.__name__.lower()}", advice) from error
 
 
 def find(lake: Lake, batch_id: str) -> Batch:

@@ -4,25 +4,24 @@ It only adds. `lake.sweep` deletes the originals on a later run, when nobody can
 """
 
 import hashlib
-import tempfile
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lake import batch_packs, batches
+from lake import batch_packs, batches, checksums
 from lake.batch_packs import File, Index
 from lake.batches import Batch
 from lake.errors import PricelakeError
 from lake.lease import Lease
 from lake.schema import PACKED, PackedTable
-from lake.storage import ABANDONED, READ_BYTES, Lake
+from lake.scratch import scratch_folder
+from lake.storage import ABANDONED, Lake
 
 MAX_ROWS = 20_000_000
 """A pack grows no further, which bounds the temporary disk and the time that one takes."""
@@ -57,11 +56,14 @@ def compact(
 ) -> int:
     """Return how many batches were packed. What is damaged is complained of and left alone."""
 
+    retracted = {batch.id for batch in landed if batch.status == "retracted"}
+
     def is_sound(load: Load) -> bool:
         try:
             verify(lake, load.sources)
         except PricelakeError as error:
-            complain(error)
+            if not retracted.issuperset(load.entries):  # That is the cure for damage.
+                complain(error)
             return False
         return True
 
@@ -124,7 +126,8 @@ def _of_batch(batch: Batch) -> Load:
     verdict = batch.verdict and batch.verdict.model_dump(mode="json")
     if batch.verdict:
         rejected = batch.verdict.quarantined
-        sources += [Source("quarantine", key, rejected, None) for key in batch.quarantine_files]
+        files = batch.digests("quarantine").items()
+        sources += [Source("quarantine", key, rejected, digest) for key, digest in files]
     entry = {"manifest": batch.manifest.model_dump(mode="json"), "verdict": verdict}
     return Load({batch.id: entry}, sources)
 
@@ -147,25 +150,14 @@ def _takes_in(loads: list[Load], pack: Load) -> bool:
 
 @contextmanager
 def _checked(lake: Lake, source: Source) -> Iterator[pq.ParquetFile]:
-    if source.sha256 and _digest(lake, source.key) != source.sha256:
-        raise lake.damaged(source.key, "its checksum has changed")
+    if source.sha256 and (faults := checksums.faults(lake, {source.key: source.sha256})):
+        raise lake.damaged(source.key, faults[source.key])
     with lake.parquet(source.key) as file:
         if (rows := file.metadata.num_rows) != source.rows:
             raise lake.damaged(source.key, f"it has {rows} rows, not {source.rows}")
         if file.schema_arrow.names != PACKED[source.table].names:
             raise lake.damaged(source.key, f"its columns are not those of {source.table}")
         yield file
-
-
-def _digest(lake: Lake, key: str) -> str:
-    digest = hashlib.sha256()
-    try:
-        with lake.open(key) as file:
-            for _ in range(0, file.size(), READ_BYTES):
-                digest.update(file.read_buffer(min(READ_BYTES, file.size() - file.tell())))
-    except FileNotFoundError:
-        raise lake.damaged(key, "it is missing") from None
-    return digest.hexdigest()
 
 
 def _write(lake: Lake, site: str, loads: list[Load], lease: Lease) -> None:
@@ -211,8 +203,8 @@ def _rows_of(entry: dict[str, Any], table: PackedTable) -> int:
 def _join(lake: Lake, sources: list[Source], key: str) -> str:
     """Store the files' rows as one file, a row group at a time, and return its checksum."""
     schema = PACKED[sources[0].table]
-    with tempfile.TemporaryDirectory(prefix="pricelake-pack-") as scratch:
-        path = Path(scratch, "joined.parquet")
+    with scratch_folder() as scratch:
+        path = scratch / "joined.parquet"
         with pq.ParquetWriter(path, schema, compression="zstd") as writer:
             group, rows, size = [], 0, 0
             for piece in _pieces(lake, sources):

@@ -1,5 +1,22 @@
-"""The one exception that is meant for people."""
+"""The exceptions that are meant for people."""
+
+import errno
+import os
 
 
 class PricelakeError(Exception):
     """Says what was wrong, where, and what to do. The CLI prints it without a traceback."""
+
+
+class Damaged(PricelakeError):
+    """A file of the lake is missing, or is not as it was written."""
+
+
+class StorageError(OSError):
+    """A disk is full or the S3 store fails. No other site would fare better, so it ends a run."""
+
+
+def is_full_disk(error: BaseException) -> bool:
+    """By its words, as DuckDB and Arrow do not pass the number on."""
+    numbers = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return any(os.strerror(number) in str(error) for number in numbers)

@@ -11,18 +11,21 @@ import socket
 import threading
 import time
 import uuid
+from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
 import psutil
 
-from lake.errors import PricelakeError
+from lake.errors import Damaged, PricelakeError
 from lake.storage import Lake
 
 logger = logging.getLogger(__name__)
 
 LIFETIME = 120.0
 """Seconds after which the claim of a machine that fell silent lapses."""
+_ABANDONED: set[str] = set()
+"""This process's claims that it could not delete, as the store was away."""
 
 
 def _machine() -> str:
@@ -57,29 +60,49 @@ class Lease:
     ) -> None:
         self._released.set()
         self._heartbeat.join()
-        self._lake.delete(self._key)
+        self._withdraw()
 
     def confirm(self) -> None:
         """Call before a write that only the holder may make."""
-        if time.time() > self._expires:
-            raise PricelakeError(f"The {self._name} lease lapsed before its end. Run it again.")
+        # A rival whose clock is ahead deletes the claim before it lapses by this one's.
+        if not self._lake.exists(self._key) or time.time() > self._expires:
+            raise PricelakeError(
+                f"The {self._name} lease lapsed, as this process was paused or cut off from the "
+                f"lake, so another {self._name} may have run since. Run it again."
+            )
+
+    def _withdraw(self) -> None:
+        try:
+            self._lake.delete(self._key)
+        except OSError:  # It lapses by itself, and this must not hide what else went wrong.
+            _ABANDONED.add(self._key)
 
     def _contend(self) -> str | None:
-        self._claim()
-        if rival := self._rival():
-            self._lake.delete(self._key)
+        try:
+            self._expires = self._claim()
+            if rival := self._rival():
+                self._lake.delete(self._key)
+        except BaseException:
+            self._withdraw()
+            raise
         return rival
 
-    def _claim(self) -> None:
+    def _claim(self) -> float:
         expires = time.time() + LIFETIME
         claim = {"machine": _machine(), "pid": os.getpid(), "expires": expires}
         self._lake.put_json(self._key, claim)
-        self._expires = expires
+        return expires
 
     def _renew(self) -> None:
-        while not self._released.wait(LIFETIME / 8) and time.time() < self._expires:
+        while not self._released.wait(LIFETIME / 8):
             try:
-                self._claim()
+                self.confirm()
+                expires = self._claim()
+                self.confirm()  # A claim that arrives after the last has lapsed renews nothing.
+                self._expires = expires
+            except PricelakeError:
+                self._withdraw()
+                return
             except OSError as error:
                 logger.warning("Could not renew the %s lease: %s", self._name, error)
 
@@ -87,13 +110,11 @@ class Lease:
         for key in self._lake.keys(f"leases/{self._name}"):
             if key == self._key:
                 continue
-            try:
+            with suppress(FileNotFoundError, Damaged):
                 claim = self._lake.read_json(key)
-            except FileNotFoundError:
-                continue
-            died = claim["machine"] == _machine() and not _running(claim["pid"])
-            if not died and claim["expires"] > time.time():
-                return f"process {claim['pid']} on {claim['machine'].split()[0]}"
+                died = claim["machine"] == _machine() and not _running(claim["pid"])
+                if not died and key not in _ABANDONED and claim["expires"] > time.time():
+                    return f"process {claim['pid']} on {claim['machine'].split()[0]}"
             self._lake.delete(key)
         return None
 

@@ -1,10 +1,11 @@
 """The lake's one filesystem layer: a folder or an S3 URL, used as an object store."""
 
+import hashlib
 import os
 import shutil
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,7 +16,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
-from lake.errors import PricelakeError
+from lake import s3
+from lake.errors import Damaged, PricelakeError, StorageError, is_full_disk
 
 FORMAT = 1
 GRACE = timedelta(hours=12)
@@ -23,19 +25,34 @@ GRACE = timedelta(hours=12)
 ABANDONED = timedelta(days=7)
 """Unfinished work that is untouched for so long is dead. A crawl may take two days, and resume."""
 READ_BYTES = 8 << 20
+RESTORE = "Restore it from a backup."
 _ASIDE = ".aside"
+_MARK = "format.json"
+
+
+@contextmanager
+def needing_space(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error, StorageError) or not is_full_disk(error):
+            raise
+        raise StorageError(
+            f"There is no space left to write {path}. Free some, and run it again."
+        ) from error
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write; it takes the place of `path` once whole, or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     aside = path.with_name(f".{uuid.uuid4().hex}{_ASIDE}")
     try:
-        yield aside
-        with aside.open("rb") as written:
-            os.fsync(written.fileno())
-        aside.replace(path)
+        with needing_space(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            yield aside
+            with aside.open("rb") as written:
+                os.fsync(written.fileno())
+            aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
 
@@ -48,15 +65,15 @@ def asides(folder: Path) -> Iterator[Path]:
 class Lake:
     """Objects named by "/"-separated keys. An object appears whole or not at all."""
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str, *, patient: bool = True) -> None:
+        """A lake that is `patient` waits out a short outage of its S3 store."""
         self.location = location
-        self._local = "://" not in location
-        self._fs, self._root = fs.LocalFileSystem(), location
-        if not self._local:
-            self._fs, self._root = fs.FileSystem.from_uri(location)
-        if not self.exists("format.json"):
-            self.put_json("format.json", {"format": FORMAT})
-        elif (found := self.read_json("format.json")["format"]) > FORMAT:
+        self._store = s3.Store(location, patient) if "://" in location else None
+        self._fs = self._store.fs if self._store else fs.LocalFileSystem()
+        self._root = self._store.root if self._store else location
+        if not self._has(_MARK):
+            self.put_json(_MARK, {"format": FORMAT})
+        elif (found := self.read_json(_MARK)["format"]) > FORMAT:
             raise PricelakeError(
                 f"The lake at {self._root} has format {found}, and this release reads up to "
                 f"{FORMAT}. Upgrade pricelake."
@@ -65,8 +82,23 @@ class Lake:
     def _path(self, key: str) -> str:
         return f"{self._root}/{key}"
 
+    def reaching(self) -> AbstractContextManager[None]:
+        """Within this, a failure of the store is a StorageError. Read a `scan` within it."""
+        return self._store.asking() if self._store else nullcontext()
+
     def exists(self, key: str) -> bool:
-        return bool(self._fs.get_file_info(self._path(key)).type != fs.FileType.NotFound)
+        if not (found := self._has(key)):
+            self._confirm_absence()
+        return found
+
+    def _has(self, key: str) -> bool:
+        with self.reaching():
+            return bool(self._fs.get_file_info(self._path(key)).type != fs.FileType.NotFound)
+
+    def _confirm_absence(self) -> None:
+        """A gateway whose store is away may answer 404 to all, which looks like an empty lake."""
+        if self._store and not self._has(_MARK):
+            raise self._store.failed(f"it says that even {_MARK} is not there")
 
     def keys(self, folder: str) -> list[str]:
         """Every key under a folder, in order."""
@@ -82,17 +114,29 @@ class Lake:
 
     def _list(self, folder: str, recursive: bool) -> list[tuple[str, fs.FileInfo]]:
         everything = fs.FileSelector(self._path(folder), allow_not_found=True, recursive=recursive)
-        found = {
-            info.path.removeprefix(self._path("")): info
-            for info in self._fs.get_file_info(everything)
-        }
+        with self.reaching():
+            listed = self._fs.get_file_info(everything)
+        if not (found := {info.path.removeprefix(self._path("")): info for info in listed}):
+            self._confirm_absence()
         return [(key, found[key]) for key in sorted(found) if not key.endswith(_ASIDE)]
 
     def open(self, key: str) -> pa.NativeFile:
-        return self._fs.open_input_file(self._path(key))
+        try:
+            with self.reaching():
+                return self._fs.open_input_file(self._path(key))
+        except FileNotFoundError:
+            self._confirm_absence()
+            raise
+
+    def digest(self, key: str) -> str:
+        digest = hashlib.sha256()
+        with self.reaching(), self.open(key) as file:
+            for _ in range(0, file.size(), READ_BYTES):
+                digest.update(file.read_buffer(min(READ_BYTES, file.size() - file.tell())))
+        return digest.hexdigest()
 
     def read(self, key: str) -> bytes:
-        with self.open(key) as source:
+        with self.reaching(), self.open(key) as source:
             return bytes(source.read())
 
     def read_json(self, key: str) -> Any:
@@ -105,29 +149,37 @@ class Lake:
     def parquet(self, key: str) -> Iterator[pq.ParquetFile]:
         """A file that must be there. If it cannot be read, the error names it."""
         try:
-            with self.open(key) as source:
+            with self.reaching(), self.open(key) as source:
                 # On S3 each column would be a request of its own.
                 small = source.size() <= READ_BYTES and pa.BufferReader(source.read_buffer())
                 yield pq.ParquetFile(small or source, page_checksum_verification=True)
         except FileNotFoundError:
             raise self.damaged(key, "it is missing") from None
         except (pa.ArrowInvalid, OSError) as error:
-            # Arrow reports a garbled page as an OSError too, but with no errno and no word of AWS.
-            if getattr(error, "errno", None) or "AWS Error" in str(error):
+            # Arrow reports a garbled page as an OSError too, but with no errno.
+            if getattr(error, "errno", None) or isinstance(error, StorageError):
                 raise
             raise self.damaged(key, str(error).strip()) from error
 
-    def damaged(self, key: str, why: object) -> PricelakeError:
-        return PricelakeError(f"{self._path(key)} is damaged ({why}). Restore it from a backup.")
+    def damaged(self, key: str, why: object, advice: str = RESTORE) -> Damaged:
+        return Damaged(f"{self._path(key)} is damaged ({why}). {advice}")
 
     @contextmanager
     def _create(self, key: str) -> Iterator[BinaryIO]:
-        if self._local:
-            with replacing(Path(self._path(key))) as aside, aside.open("wb") as sink:
+        path = self._path(key)
+        if not self._store:
+            with replacing(Path(path)) as aside, aside.open("wb") as sink:
                 yield sink
-        else:
-            with self._fs.open_output_stream(self._path(key), compression=None) as sink:
-                yield sink
+            return
+        with self.reaching(), self._fs.open_output_stream(path, compression=None) as stream:
+            try:
+                yield stream
+            except BaseException:
+                # Arrow cannot abort a stream: closing it stores the part that was written.
+                with suppress(OSError):
+                    stream.close()
+                    self._fs.delete_file(path)
+                raise
 
     def put(self, key: str, data: bytes) -> None:
         with self._create(key) as sink:
@@ -141,20 +193,25 @@ class Lake:
             shutil.copyfileobj(source, sink, 1 << 20)
 
     def download(self, key: str, path: Path) -> None:
-        with self.open(key) as source, replacing(path) as aside:
-            source.download(str(aside))
+        with (
+            self.reaching(),
+            self.open(key) as source,
+            replacing(path) as aside,
+            aside.open("wb") as sink,
+        ):
+            shutil.copyfileobj(source, sink, READ_BYTES)
 
     def delete(self, key: str) -> None:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError), self.reaching():
             self._fs.delete_file(self._path(key))
 
     def delete_folder(self, folder: str) -> None:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError), self.reaching():
             self._fs.delete_dir(self._path(folder))
 
     def prune(self, folder: str) -> None:
         """Remove a folder if it is empty. S3 cannot do that in one step, and has no need."""
-        if self._local:
+        if not self._store:
             with suppress(OSError):
                 Path(self._path(folder)).rmdir()
 
@@ -165,9 +222,10 @@ class Lake:
         if not keys and schema is not None:
             return db.from_arrow(schema.empty_table())
         paths = [self._path(key) for key in keys]
-        if self._local:
+        if not self._store:
             literal = ["".join(f"[{c}]" if c in "*?[" else c for c in path) for path in paths]
             return db.read_parquet(literal, hive_partitioning=False)
         from pyarrow import dataset  # Slow to import, and only S3 needs it.
 
-        return db.from_arrow(dataset.dataset(paths, schema=schema, filesystem=self._fs))
+        with self.reaching():
+            return db.from_arrow(dataset.dataset(paths, schema=schema, filesystem=self._fs))

@@ -69,8 +69,9 @@ def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None
     problems: list[PricelakeError] = []
     for name in site_names or crawled:
         try:
-            for batch_id in replay(home, name, since):
-                problems += _validate_replay(home, batch_id)
+            with home.lake.reaching():
+                for batch_id in replay(home, name, since):
+                    problems += _validate_replay(home, batch_id)
         except PricelakeError as error:
             problems.append(error)
     if problems:
@@ -112,7 +113,10 @@ def _learn_url_rules(home: Home, batch_id: str) -> None:
     from spiders.url_rules.learning import learn
 
     try:
-        learn(home.lake, batch_id)
+        with home.lake.reaching():
+            learn(home.lake, batch_id)
+    except (PricelakeError, OSError) as error:
+        logger.warning("Could not learn URL rules, so the old ones stay: %s", error)
     except Exception:
         logger.exception("Could not learn URL rules from %s, so the old ones stay", batch_id)
 
@@ -122,10 +126,16 @@ def validate_pending(home: Home) -> list[PricelakeError]:
     from lake import batches
 
     problems = []
-    for batch in batches.catalogue(home.lake):
-        if batch.status == "pending":
+    for site in batches.sites(home.lake):
+        try:
+            landed = batches.catalogue(home.lake, site)
+        except PricelakeError as error:
+            problems.append(error)
+            continue
+        for batch in landed:
             try:
-                validate(home, batch.id)
+                if batch.status == "pending":
+                    validate(home, batch.id)
             except PricelakeError as error:
                 problems.append(error)
     return problems

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
-from lake.errors import PricelakeError
+from lake.errors import PricelakeError, StorageError, is_full_disk
 from lake.home import Home
 from pricelake.products import Product
 from pricelake.search import ranking, related
@@ -28,7 +28,7 @@ class Warehouse:
         self._db: duckdb.DuckDBPyConnection | None = None
         self._opened: tuple[int, int] | None = None
         self._spellings: Spellings = {}
-        self._cursor().close()
+        self._latest()[0].close()
 
     def __enter__(self) -> Self:
         return self
@@ -96,14 +96,33 @@ class Warehouse:
             product = read_product(vocabulary.db, product_id)
             return related.alternatives(vocabulary, product, k) if product else []
 
-    def _cursor(self) -> "duckdb.DuckDBPyConnection":
-        return self._latest()[0]
+    @contextmanager
+    def _cursor(self) -> Iterator["duckdb.DuckDBPyConnection"]:
+        with self._latest()[0] as db, self._naming_damage():
+            yield db
 
     @contextmanager
     def _vocabulary(self) -> Iterator[Vocabulary]:
         db, spellings = self._latest()
-        with db:
+        with db, self._naming_damage():
             yield Vocabulary(db, spellings)
+
+    @contextmanager
+    def _naming_damage(self) -> Iterator[None]:
+        """DuckDB checks each block only as it reads it."""
+        import duckdb
+
+        try:
+            yield
+        except duckdb.IOException as error:
+            cause = str(error).splitlines()[0]
+            if is_full_disk(error):
+                raise StorageError(f"{cause}. Free some space, and run it again.") from error
+            if "Corrupt database" not in cause and str(self._path) not in cause:
+                raise
+            raise PricelakeError(
+                f"{self._path} is damaged ({cause}). `pricelake build` puts it back."
+            ) from error
 
     def _latest(self) -> tuple["duckdb.DuckDBPyConnection", Spellings]:
         """A cursor on the published build, and what has been cached of that same build."""
@@ -133,5 +152,5 @@ class Warehouse:
         except duckdb.Error as error:
             raise PricelakeError(
                 f"Cannot open the warehouse: {error}\nIf another program has it open, open it "
-                "read-only there. `pricelake build --full` makes it anew."
+                f"read-only there. If {self._path} is damaged, `pricelake build` puts it back."
             ) from error

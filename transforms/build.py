@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 import duckdb
 
-from lake import generations
+from lake import checksums, generations
 from lake.errors import PricelakeError
 from lake.generations import Generation
 from lake.home import Home
@@ -33,15 +34,15 @@ def build(home: Home, *, full: bool = False) -> None:
 
 def start(home: Home, *, full: bool = False) -> str | None:
     """Plan a build of every validated batch, and return its id; None if nothing would change."""
-    with Lease(home.lake, "build"):
-        plan = _start(home, full)
+    with Lease(home.lake, "build") as lease:
+        plan = _start(home, full, lease)
     return plan.build_id if plan else None
 
 
 def run_step(home: Home, build_id: str, step: str) -> None:
-    with Lease(home.lake, "build"):
+    with Lease(home.lake, "build") as lease:
         if not _overtaken(home, build_id):
-            _run(home, read_plan(home.lake, build_id), step)
+            _run(home, read_plan(home.lake, build_id), step, lease)
 
 
 def publish(home: Home, build_id: str) -> None:
@@ -56,26 +57,47 @@ def publish(home: Home, build_id: str) -> None:
 
 
 def _build(home: Home, full: bool, lease: Lease) -> None:
-    if plan := _start(home, full):
+    if not (plan := _start(home, full, lease)):
+        return
+    try:
         for step in STEPS:
-            _run(home, plan, step)
-        _publish(home, plan, lease)
+            _run(home, plan, step, lease)
+    except Exception:
+        with suppress(OSError):  # On a full disk, each try would leave less room for the next.
+            lease.confirm()  # If it has lapsed, that is the cause: the next holder cleared up.
+            home.lake.delete_folder(f"builds/{plan.build_id}")
+        raise
+    _publish(home, plan, lease)
 
 
-def _start(home: Home, full: bool) -> Plan | None:
-    plan, published = make_plan(home, full=full), generations.current(home.lake)
-    if (
-        not full
-        and published
-        and published.inputs == plan.inputs
-        and home.lake.exists(f"builds/{published.build_id}/warehouse.duckdb")
-    ):
-        generations.install(home)
+def _start(home: Home, full: bool, lease: Lease) -> Plan | None:
+    lake, published = home.lake, generations.current(home.lake)
+    full = full or not published or not ledger.is_begun(lake)
+    full = full or _is_damaged(home, "plan.json")
+    plan = make_plan(home, full=full)
+    is_same = not full and published and published.inputs == plan.inputs
+    if is_same and not _is_damaged(home, "warehouse.duckdb", "marts/"):
+        generations.install(home, check=True)
         logger.info("The warehouse is up to date")
         return None
-    home.lake.put_json(plan.key("plan.json"), plan.model_dump(mode="json"))
+    if is_same or (plan.base and _is_damaged(home, "steps/")):
+        plan.base = None
+    ledger.check(lake, plan)
+    journals = dict.fromkeys([*plan.pricing.rates, *plan.pricing.exclusions])
+    for key, why in checksums.faults(lake, journals).items():
+        raise lake.damaged(key, why, "Restore it from a backup, or delete it and enter it again.")
+    lease.confirm()
+    lake.put_json(plan.key("plan.json"), plan.model_dump(mode="json"))
     logger.info("Build %s reads %d published batches", plan.build_id, len(plan.published))
     return plan
+
+
+def _is_damaged(home: Home, *parts: str) -> bool:
+    """Of the published build. It is derived, so a full build mends it."""
+    published = generations.current(home.lake)
+    if fault := published and generations.fault(home.lake, published, *parts):
+        logger.info("%s, so this build is a full one", fault)
+    return bool(fault)
 
 
 def _overtaken(home: Home, build_id: str) -> bool:
@@ -86,7 +108,8 @@ def _overtaken(home: Home, build_id: str) -> bool:
     return overtaken
 
 
-def _run(home: Home, plan: Plan, step: str) -> None:
+def _run(home: Home, plan: Plan, step: str, lease: Lease) -> None:
+    lease.confirm()
     try:
         with open_workspace(home.lake, plan, home.settings.build_memory_gb) as work:
             STEPS[step](work)
@@ -103,15 +126,16 @@ def _run(home: Home, plan: Plan, step: str) -> None:
 
 def _publish(home: Home, plan: Plan, lease: Lease) -> None:
     lake, previous = home.lake, generations.current(home.lake)
+    lease.confirm()
     if not lake.exists(plan.key("warehouse.duckdb")):
         raise PricelakeError(f"Build {plan.build_id} has no audited warehouse. Build again.")
-    lease.confirm()
-    ledger.append(lake, plan)
+    ledger.append(lake, plan, lease)
     generations.move_pointer(lake, Generation(plan.build_id, plan.inputs), lease)
-    generations.install(home)
-    logger.info("Published build %s to %s", plan.build_id, home.warehouse)
 
+    # Before the install, which may need the room.
     # The previous generation stays, as another machine may be in the middle of copying it.
-    for old in {key.split("/")[1] for key in lake.keys("builds")}:
+    for old in [folder.split("/")[1] for folder in lake.folders("builds")]:
         if old < plan.build_id and not (previous and old == previous.build_id):
             lake.delete_folder(f"builds/{old}")
+    generations.install(home)
+    logger.info("Published build %s to %s", plan.build_id, home.warehouse)

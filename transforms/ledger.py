@@ -5,11 +5,15 @@ from typing import Literal, get_args
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lake import checksums
+from lake.lease import Lease
 from lake.storage import Lake
 from transforms.plan import Plan
 from transforms.workspace import Workspace
 
 Kind = Literal["offer", "product"]
+_FOLDER = "ledger"
+_CHECKSUMS = f"{_FOLDER}/{checksums.FILE}"
 _ENTRIES = pa.schema({"member": pa.string(), "id": pa.int64(), "build_id": pa.string()})
 
 
@@ -29,11 +33,29 @@ def save_entries(work: Workspace, kind: Kind) -> None:
 
 def moved_on(lake: Lake, plan: Plan) -> bool:
     """Whether another build has given out ids since this one read the ledger."""
-    return [key for key in lake.keys("ledger") if plan.build_id not in key] != plan.ledger
+    news = set(lake.keys(_FOLDER)).symmetric_difference(plan.ledger)
+    return any(plan.build_id not in key for key in news - {_CHECKSUMS})
 
 
-def append(lake: Lake, plan: Plan) -> None:
+def is_begun(lake: Lake) -> bool:
+    return lake.exists(_CHECKSUMS)
+
+
+def check(lake: Lake, plan: Plan) -> None:
+    """A file that was changed or lost would give one offer's id and history to another."""
+    unrecorded = dict.fromkeys(key for key in plan.ledger if key != _CHECKSUMS)
+    for key, why in checksums.faults(lake, unrecorded | checksums.read(lake, _FOLDER)).items():
+        advice = "Restore it from a backup, or delete all of ledger/ to have new ids given out."
+        raise lake.damaged(key, why, advice)
+
+
+def append(lake: Lake, plan: Plan, lease: Lease) -> None:
     for kind in (*get_args(Kind), "match"):
         entries = lake.read(plan.key(f"entries/{kind}.parquet"))
-        if pq.read_metadata(pa.BufferReader(entries)).num_rows:
-            lake.put(f"ledger/{kind}/{plan.build_id}.parquet", entries)
+        key = f"{_FOLDER}/{kind}/{plan.build_id}.parquet"
+        if pq.read_metadata(pa.BufferReader(entries)).num_rows and not lake.exists(key):
+            lease.confirm()
+            lake.put(key, entries)
+    known = checksums.read(lake, _FOLDER)
+    lease.confirm()
+    checksums.record(lake, _FOLDER, sorted({*known, *lake.keys(_FOLDER)}), known)

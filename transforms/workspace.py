@@ -1,6 +1,6 @@
 """The DuckDB session of one build step. Steps meet only in the build's Parquet files."""
 
-import tempfile
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +12,11 @@ import pyarrow as pa
 from lake import batch_rows
 from lake.batches import Batch
 from lake.schema import PackedTable
+from lake.scratch import scratch_folder
 from lake.storage import Lake
 from transforms.plan import Plan
+
+logger = logging.getLogger(__name__)
 
 _HERE = Path(__file__).parent
 
@@ -51,6 +54,10 @@ class Workspace:
 
     def read(self, batches: list[Batch]) -> None:
         """See these batches' rows as the views of sql/sources.sql."""
+        unpublished = [batch for batch in batches if batch.status != "published"]
+        if lost := batch_rows.damaged(self.lake, unpublished):  # Or `retract` would be no cure.
+            logger.info("The quarantine leaves out damaged batches: %s", ", ".join(sorted(lost)))
+            batches = [batch for batch in batches if batch.id not in lost]
         for table, view in _SOURCES.items():
             self.db.register(view, batch_rows.scan(self.lake, self.db, batches, table))
         ids = pa.array([batch.id for batch in batches], pa.string())
@@ -93,11 +100,11 @@ class Workspace:
 
 @contextmanager
 def open_workspace(lake: Lake, plan: Plan, memory_gb: float) -> Iterator[Workspace]:
-    with tempfile.TemporaryDirectory(prefix="pricelake-") as scratch:
+    with lake.reaching(), scratch_folder() as scratch:
         options = {"temp_directory": f"{scratch}/spill", "autoinstall_known_extensions": "false"}
         with duckdb.connect(config=dict(options)) as db:
             db.execute(f"SET enable_progress_bar = false; SET memory_limit = '{memory_gb}GB'")
-            yield Workspace(lake, plan, db, Path(scratch))
+            yield Workspace(lake, plan, db, scratch)
 
 
 def _facts(batch: Batch) -> dict[str, object]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from lake.errors import PricelakeError
+from lake.errors import Damaged, PricelakeError
 from lake.home import Home
 from pricelake import pipeline, terminal
 
@@ -122,7 +122,7 @@ def import_(home: Home, /, file: Path, site: str, no_build: bool, **options: Any
     problems = []
     try:
         _validate(home, pipeline.import_file(home.make(), file, site, **options))
-    except pipeline.BatchHeld as error:
+    except (pipeline.BatchHeld, Damaged) as error:
         problems.append(error)
     finish(home, problems, build=not no_build)
 
@@ -179,4 +179,4 @@ def finish(
         except PricelakeError as error:
             problems.append(error)
     if problems:
-        raise PricelakeError("\n\n".join(map(str, problems)))
+        raise PricelakeError("\n\n".join(dict.fromkeys(map(str, problems))))

@@ -6,6 +6,8 @@ import pkgutil
 import sys
 import threading
 
+from lake.errors import PricelakeError, StorageError
+
 
 def main() -> None:
     work, job = pickle.load(sys.stdin.buffer)
@@ -17,7 +19,10 @@ def main() -> None:
             pickle.dump(message, parent)
             parent.flush()
 
-        tell(pkgutil.resolve_name(work)(job, tell))
+        try:
+            tell(pkgutil.resolve_name(work)(job, tell))
+        except (PricelakeError, StorageError) as error:  # A full disk would lose a traceback.
+            tell(error)
 
 
 def _die_with_parent() -> None:

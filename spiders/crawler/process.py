@@ -8,6 +8,7 @@ import tempfile
 from contextlib import suppress
 from typing import IO, Any
 
+from lake.errors import StorageError
 from spiders.crawler.job import Job, Report
 
 logger = logging.getLogger(__name__)
@@ -59,4 +60,8 @@ def call(work: str, job: object, label: str) -> Any:
 def _listen(label: str, messages: IO[bytes]) -> Any:
     while isinstance(message := pickle.load(messages), str):
         logger.info("%s: %s", label, message)
+    if isinstance(message, StorageError):
+        raise message  # The failure could not be recorded either. The next crawl resumes.
+    if isinstance(message, Exception):
+        raise Crashed(str(message))
     return message

@@ -3,15 +3,16 @@
 import hashlib
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import orjson
 
-from lake import batches, yaml_file
+from lake import batch_rows, batches, yaml_file
 from lake.batch_writer import BatchWriter
-from lake.errors import PricelakeError
+from lake.errors import PricelakeError, StorageError
 from lake.home import Home
 from lake.sites import Site, site_or_default
 from lake.text import tidy
@@ -54,16 +55,23 @@ def import_file(
     observed_at = in_utc(observed_at) if observed_at else None
     with naming_the_file(path):
         fingerprint = _fingerprint(path, [currency, locale, columns, observed_at, complete])
-    for batch in batches.catalogue(home.lake, site.name):
-        if batch.manifest.fingerprint == fingerprint:
+    for batch in reversed(batches.catalogue(home.lake, site.name)):
+        # The file itself is the best backup of a batch that was retracted as damaged.
+        if batch.manifest.fingerprint == fingerprint and not (
+            batch.status == "retracted" and batch_rows.damaged(home.lake, [batch])
+        ):
             return Imported(batch.id, already_there=True)
 
     writer = BatchWriter(home.lake, site)
     try:
         with naming_the_file(path):
             notes = _write_rows(writer, path, columns, checked, observed_at)
-    except BaseException:
-        writer.discard()
+        writer.flush("observations")
+    except BaseException as error:
+        with suppress(OSError):
+            writer.discard()
+        if isinstance(cause := error.__cause__, StorageError):  # It is no fault of the file's.
+            raise cause from None
         raise
     if complete and writer.counts["garbled"]:
         notes.append("Nothing is delisted, as some rows are too garbled to tell their offers.")
