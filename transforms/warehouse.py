@@ -40,6 +40,7 @@ MARTS = (
 )
 """Each is marts/NAME.sql, and may read those before it."""
 
+_CARRIED = ("settled_days", "quarantine")
 _EXPORTS = {"price_daily": "FROM price_daily_export"}
 # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions. A file that
 # is thrown away after a crash needs no log.
@@ -73,7 +74,8 @@ def build_marts(work: Workspace) -> None:
         )
     for mart in MARTS:
         work.save(mart, _EXPORTS.get(mart), folder="marts")
-    work.save("settled_days")
+    for table in _CARRIED:
+        work.save(table)
     logger.info("Built %s", ", ".join(f"{mart} ({work.count(mart)})" for mart in MARTS))
     report_gaps(work)
     work.db.execute("CHECKPOINT; USE memory; DETACH warehouse")
@@ -82,10 +84,9 @@ def build_marts(work: Workspace) -> None:
 
 def _carry_over(work: Workspace) -> None:
     """See what the last build made of old days and rejected rows, and read only the other rows."""
-    work.run("sql/carried")
-    if base := work.plan.base:
-        for table, folder in (("settled_days", "steps"), ("quarantine", "marts")):
-            work.view("saved", [f"builds/{base.build_id}/{folder}/{table}.parquet"])
-            work.db.execute(f"INSERT INTO base_{table} BY NAME FROM saved")
+    if work.plan.base:
+        work.load_base(*_CARRIED)
+    else:
+        work.run("sql/carried")
     known = set(work.db.sql("SELECT DISTINCT batch_id FROM base_quarantine").fetchall())
     work.read([b for b in work.plan.batches if b.quarantine_files and (b.id,) not in known])

@@ -1,4 +1,4 @@
--- The shape of what the marts take over from the last build.
+-- What the marts take over from the last build, when there is none.
 CREATE TEMP TABLE base_settled_days (
     product_id BIGINT, until DATE, digest UBIGINT, days BIGINT, low DECIMAL(18, 4), high DECIMAL(18, 4)
 );
