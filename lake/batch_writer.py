@@ -19,6 +19,8 @@ from lake.storage import Lake
 
 PART_ROWS = 25_000
 PART_BYTES = 32 << 20
+LOOSE_ROWS = 500
+"""So many wait as Python objects, which take several times the memory of Arrow's columns."""
 _DECIMALS = [field.name for field in OBSERVATIONS if field.type == MONEY]
 _LARGEST = Decimal("99999999999999.9999")
 _STEP = Decimal("0.0001")
@@ -35,6 +37,8 @@ class BatchWriter:
         self._lake, self._site = lake, site
         self._parts: list[Part] = []
         self._rows: dict[Table, list[dict[str, Any]]] = {table: [] for table in TABLES}
+        self._columns: dict[Table, list[pa.Table]] = {table: [] for table in TABLES}
+        self._waiting: Counter[Table] = Counter()
         self._bytes: Counter[Table] = Counter()
         self._span: tuple[datetime, datetime] | None = None
 
@@ -98,7 +102,7 @@ class BatchWriter:
 
     def flush(self, table: Table) -> list[str]:
         """Write a table's waiting rows, and return the keys of all its parts so far."""
-        if self._rows[table]:
+        if self._waiting[table]:
             self._write_part(table)
         return [batches.key(self.batch_id, p.file) for p in self._parts if p.table == table]
 
@@ -112,22 +116,28 @@ class BatchWriter:
     def _add(self, table: Table, row: dict[str, Any], size: int) -> None:
         self._rows[table].append(row)
         self._bytes[table] += size
-        if len(self._rows[table]) >= PART_ROWS or self._bytes[table] >= PART_BYTES:
+        self._waiting[table] += 1
+        if self._waiting[table] >= PART_ROWS or self._bytes[table] >= PART_BYTES:
             self._write_part(table)
+        elif len(self._rows[table]) >= LOOSE_ROWS:
+            self._to_columns(table)
+
+    def _to_columns(self, table: Table) -> None:
+        self._columns[table].append(pa.Table.from_pylist(self._rows[table], TABLES[table]))
+        self._rows[table] = []
 
     def _write_part(self, table: Table) -> None:
-        rows = self._rows[table]
+        self._to_columns(table)
+        rows = pa.concat_tables(self._columns[table])
         sink = pa.BufferOutputStream()
         options = _FOR_REPLIES if table == "replies" else {}
-        pq.write_table(
-            pa.Table.from_pylist(rows, TABLES[table]), sink, compression="zstd", **options
-        )
+        pq.write_table(rows, sink, compression="zstd", **options)
         data = sink.getvalue().to_pybytes()
         file = f"{table}-{len(self._parts):05}.parquet"
         self._lake.put(batches.key(self.batch_id, file), data)
         digest = hashlib.sha256(data).hexdigest()
         self._parts.append(Part(table=table, file=file, rows=len(rows), sha256=digest))
-        self._rows[table], self._bytes[table] = [], 0
+        self._columns[table], self._waiting[table], self._bytes[table] = [], 0, 0
 
 
 def _fit_numbers(row: dict[str, Any]) -> None:
