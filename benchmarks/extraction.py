@@ -4,13 +4,13 @@ import gzip
 import json
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
 import extruct
 
-from benchmarks import DATA
+from benchmarks import DATA, print_table
 from lake.money import parse_amount
 from spiders.extraction import read_reply
 
@@ -31,7 +31,7 @@ def cpu_seconds(read: Callable[..., object], *arguments: object, **options: obje
     return time.process_time() - start
 
 
-def speed(pages: list[Labelled]) -> None:
+def speed(pages: list[Labelled]) -> Iterator[tuple[str, str]]:
     """One cold pass, page by page in turn, so that a busy machine slows all readers alike."""
     ours = whole = lean = 0.0
     syntaxes = ["json-ld", "microdata", "opengraph"]
@@ -40,12 +40,12 @@ def speed(pages: list[Labelled]) -> None:
         ours += cpu_seconds(read_reply, body, url, generic=True)
         lean += cpu_seconds(extruct.extract, body, url, errors="ignore", syntaxes=syntaxes)
         whole += cpu_seconds(extruct.extract, body, url, errors="ignore")
-    print(f"CPU a page: {1000 * ours / len(pages):.1f} ms")
-    print(f"  {ours / whole:.2f} of extruct's with its defaults")
-    print(f"  {ours / lean:.2f} of extruct's for {', '.join(syntaxes)} only")
+    yield "CPU time a page", f"{1000 * ours / len(pages):.0f} ms"
+    yield "Against extruct with its defaults", f"{ours / whole:.2f} times"
+    yield "Against extruct for JSON-LD, microdata and OpenGraph only", f"{ours / lean:.1f} times"
 
 
-def accuracy(pages: list[Labelled]) -> None:
+def accuracy(pages: list[Labelled]) -> Iterator[tuple[str, str]]:
     """F1 by the benchmark's own rules, in which unknown stock counts as in stock."""
     tallies = {field: [0, 0] for field in ("price", "sku", "availability")}
     for body, label in pages:
@@ -60,10 +60,10 @@ def accuracy(pages: list[Labelled]) -> None:
             tally[0] += answers[field] in accepted.get(field, [])
             tally[1] += bool(answers[field]) + bool(accepted.get(field))
     for field, (right, given_and_wanted) in tallies.items():
-        print(f"{field} F1 on {len(pages)} pages: {2 * right / given_and_wanted:.3f}")
+        yield f"F1 of `{field}`", f"{2 * right / given_and_wanted:.3f}"
 
 
-def amounts() -> None:
+def amounts() -> tuple[str, str]:
     lines = (DATA / "prices/price_strings.jsonl").read_text().splitlines()
     locales = {".": "en", ",": "de"}
     right = sum(
@@ -71,16 +71,15 @@ def amounts() -> None:
         == (row["amount"] and Decimal(row["amount"]))
         for row in map(json.loads, lines)
     )
-    print(f"Price strings: {right} of {len(lines)}")
+    return "Amounts read rightly", f"{right:,} of {len(lines):,}"
 
 
 def main() -> None:
     logging.getLogger("extruct").setLevel(logging.CRITICAL)
     logging.getLogger("rdflib").setLevel(logging.CRITICAL)
     pages = labelled_pages()
-    speed(pages)
-    accuracy(pages)
-    amounts()
+    figures = [*speed(pages), *accuracy(pages), amounts()]
+    print_table({"Measure": measure, "Result": result} for measure, result in figures)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,10 @@ import sqlite3
 import statistics
 import subprocess
 import sys
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -23,12 +24,11 @@ from typing import Any, NamedTuple
 import duckdb
 
 import pricelake
-from benchmarks import DATA
+from benchmarks import DATA, Row, print_table
 from lake.home import Home
 from lake.search_terms import STOP_WORDS
 from lake.text import words
 from pricelake.search.request import MODES
-from pricelake.terminal import print_table
 from transforms.plan import make_plan
 from transforms.search_index import build_search_index
 from transforms.workspace import open_workspace
@@ -86,7 +86,10 @@ def grow(real: Home, home: Home, size: int) -> None:
         work.db.execute(_GROW.format(size=size, real=work.count("offers")))
         start = time.process_time()
         build_search_index(work)
-        print(f"Indexed {size:,} products in {time.process_time() - start:.0f} s of CPU")
+        print(
+            f"Indexed {size:,} products in {time.process_time() - start:.0f} s of CPU",
+            file=sys.stderr,
+        )
 
 
 def fill_fts5(home: Home) -> None:
@@ -125,25 +128,22 @@ class Trial(NamedTuple):
     group: str
     ndcg: float
     ms: float
-    cpu_ms: float
 
 
 def attempt(search: Searcher, case: Case) -> Trial:
-    wall, cpu = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     skus = search(case["query"])
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    return Trial(case["group"], ndcg(skus, case["gains"]), 1000 * wall, 1000 * cpu)
+    ms = 1000 * (time.perf_counter() - start)
+    return Trial(case["group"], ndcg(skus, case["gains"]), ms)
 
 
 def summary(trials: Sequence[Trial]) -> dict[str, object]:
     row: dict[str, object] = {
-        group: f"{statistics.mean(t.ndcg for t in trials if t.group == group):.3f}"
-        for group in ("clean", "misspelled")
+        title: f"{statistics.mean(t.ndcg for t in trials if t.group == group):.3f}"
+        for title, group in (("nDCG@10, clean", "clean"), ("Misspelled", "misspelled"))
     }
     wall = statistics.quantiles([trial.ms for trial in trials], n=20)
-    cpu = statistics.quantiles([trial.cpu_ms for trial in trials], n=20)
-    times = {"p50 ms": wall[9], "p95 ms": wall[18], "p50 CPU": cpu[9], "p95 CPU": cpu[18]}
-    return row | {name: round(ms) for name, ms in times.items()}
+    return row | {"p50": round(wall[9]), "p95": round(wall[18])}
 
 
 def throughput(search: Searcher, cases: list[Case]) -> float:
@@ -153,7 +153,7 @@ def throughput(search: Searcher, cases: list[Case]) -> float:
     return round(len(cases) / (time.perf_counter() - start), 1)
 
 
-def compare(home: Home, cases: list[Case], methods: list[str]) -> None:
+def compare(home: Home, cases: list[Case], methods: list[str]) -> Iterator[Row]:
     if not (home.path / "fts5.sqlite").exists():
         fill_fts5(home)
     with pricelake.connect(home) as warehouse:
@@ -161,20 +161,18 @@ def compare(home: Home, cases: list[Case], methods: list[str]) -> None:
         searchers["fts5"] = partial(fts5, sqlite3.connect(home.path / "fts5.sqlite"))
         searchers["macro"] = partial(macro, warehouse)
         size = warehouse.sql("SELECT count(*) AS size FROM products")[0]["size"]
-        print(f"\n{size:,} products, {len(cases)} queries")
         # The methods take turns, so that other load on the machine falls on all alike.
         rounds = [[attempt(searchers[method], case) for method in methods] for case in cases]
-        rows = []
         for method, trials in zip(methods, zip(*rounds, strict=True), strict=True):
-            rate = throughput(searchers[method], cases[::4]) if method in MODES else None
-            rows.append({"method": method} | summary(trials) | {"per second": rate})
-        print_table(rows)
+            rate = throughput(searchers[method], cases[::4]) if method in MODES else ""
+            name = "FTS5" if method == "fts5" else f"`{method}`"
+            yield {"Products": size, "Method": name} | summary(trials) | {"Queries a second": rate}
 
 
-def main() -> None:
+def rows() -> Iterator[Row]:
     methods = ["fts5", *MODES]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="*", default=[250_000, 1_000_000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[1_000_000])
     parser.add_argument("--every", type=int, default=16, help="run every Nth query")
     parser.add_argument("--methods", nargs="+", choices=[*methods, "macro"], default=methods)
     parser.add_argument("--keep", type=Path, help="keep the catalogues here for the next run")
@@ -185,12 +183,12 @@ def main() -> None:
         folder = args.keep or Path(scratch)
         if not (real := Home(folder / "real")).warehouse.exists():
             import_catalogue(real)
-        compare(real, cases, args.methods)
+        yield from compare(real, cases, args.methods)
         for size in args.sizes:
             if not (home := Home(folder / str(size))).warehouse.exists():
                 grow(real, home, size)
-            compare(home, cases, args.methods)
+            yield from compare(home, cases, args.methods)
 
 
 if __name__ == "__main__":
-    main()
+    print_table(rows())

@@ -1,5 +1,6 @@
 """What the subprocess does to crawl or probe a shop."""
 
+import gc
 from collections.abc import Callable
 
 from scrapy.crawler import AsyncCrawlerProcess
@@ -28,8 +29,12 @@ def work(job: Job, tell: Callable[[str], None]) -> Report:
         settings["DOWNLOADER_MIDDLEWARES"]["spiders.crawler.resume.Resume"] = 940
         if job.site.shards > 1 and shards.redis_url():
             settings["DOWNLOADER_MIDDLEWARES"]["spiders.crawler.shards.delegate.Delegate"] = 960
+    settings["CONCURRENT_ITEMS"] = 1  # Or Scrapy starts 100 tasks for each reply.
     process = AsyncCrawlerProcess(settings)
     crawling = process.crawl(ShopSpider, job=job, logbook=logbook, itinerary=itinerary)
+    # A page makes thousands of objects, and the collector would go over the libraries' each time.
+    gc.freeze()
+    gc.set_threshold(20_000)
     process.start(install_signal_handlers=False)
     crawling.result()
     return itinerary.conclude()
