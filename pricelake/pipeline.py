@@ -9,10 +9,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from lake.errors import PricelakeError
+from lake.errors import PricelakeError, StorageError
 from lake.home import Home
 
 logger = logging.getLogger(__name__)
+
+_UNLEARNED = "unfinished/learning"
+"""Names each crawl from before its verdict until URL rules have been learned from it."""
 
 
 class BatchHeld(PricelakeError):
@@ -98,14 +101,19 @@ def validate(home: Home, batch_id: str) -> None:
     from expectations.validate import validate
     from lake import batches
 
+    batch, note = batches.find(home.lake, batch_id), f"{_UNLEARNED}/{batch_id}"
+    if batch.status == "pending" and batch.manifest.kind == "crawl":
+        home.lake.put(note, b"")
     validate(home, batch_id)
     batch = batches.find(home.lake, batch_id)
     if batch.status == "held":
+        home.lake.delete(note)
         raise BatchHeld(
             f"Batch {batch_id} is held, and the last good data stays: {batch.reason}\n"
             f"If the batch is right after all: pricelake accept {batch_id}"
         )
     _learn_url_rules(home, batch_id)
+    home.lake.delete(note)
 
 
 def _learn_url_rules(home: Home, batch_id: str) -> None:
@@ -115,7 +123,9 @@ def _learn_url_rules(home: Home, batch_id: str) -> None:
     try:
         with home.lake.reaching():
             learn(home.lake, batch_id)
-    except (PricelakeError, OSError) as error:
+    except StorageError:
+        raise
+    except PricelakeError as error:
         logger.warning("Could not learn URL rules, so the old ones stay: %s", error)
     except Exception:
         logger.exception("Could not learn URL rules from %s, so the old ones stay", batch_id)
@@ -125,7 +135,7 @@ def validate_pending(home: Home) -> list[PricelakeError]:
     """Validate the batches whose run was cut short after they landed, and return what failed."""
     from lake import batches
 
-    problems = []
+    problems, unlearned = [], set(home.lake.keys(_UNLEARNED))
     for site in batches.sites(home.lake):
         try:
             landed = batches.catalogue(home.lake, site)
@@ -134,7 +144,7 @@ def validate_pending(home: Home) -> list[PricelakeError]:
             continue
         for batch in landed:
             try:
-                if batch.status == "pending":
+                if batch.status == "pending" or f"{_UNLEARNED}/{batch.id}" in unlearned:
                     validate(home, batch.id)
             except PricelakeError as error:
                 problems.append(error)

@@ -117,7 +117,9 @@ class Warehouse:
         except duckdb.IOException as error:
             cause = str(error).splitlines()[0]
             if is_full_disk(error):
-                raise StorageError(f"{cause}. Free some space, and run it again.") from error
+                raise StorageError(
+                    "There is no space left for the result. Free some, and run it again."
+                ) from error
             if "Corrupt database" not in cause and str(self._path) not in cause:
                 raise
             raise PricelakeError(

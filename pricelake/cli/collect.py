@@ -61,7 +61,7 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
         raise PricelakeError("There is no site to crawl. Add one with `pricelake add URL`.")
     for name in set(names) - set(site_files(home)):
         load_site(home, name)  # Refuses a mistyped name before any crawl begins.
-    problems = []
+    problems = pipeline.validate_pending(home)  # First, so that the crawls know what they found.
     for name in dict.fromkeys(names):
         try:
             if sites or load_site(home, name).start_urls:
