@@ -73,7 +73,11 @@ class Home:
 
     @cached_property
     def lake(self) -> "Lake":
+        return self.open_lake(patient=True)
+
+    def open_lake(self, *, patient: bool) -> "Lake":
         from lake.storage import Lake
 
         where = self.shared_lake or self.settings.lake
-        return Lake(where if "://" in where else str(self.path / Path(where).expanduser()))
+        location = where if "://" in where else str(self.path / Path(where).expanduser())
+        return Lake(location, patient=patient)

@@ -140,6 +140,8 @@ def _change(name: str, before: Files, after: Files) -> str:
 
 if __name__ == "__main__":  # For Home.follow.
     try:
-        pull(Home(sys.argv[1]))
+        follower = Home(sys.argv[1])
+        follower.lake = follower.open_lake(patient=False)  # Its last files will do meanwhile.
+        pull(follower)
     except (PricelakeError, OSError) as trouble:
         sys.exit(str(trouble))
