@@ -12,7 +12,6 @@ import sqlite3
 import statistics
 import subprocess
 import sys
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
