@@ -2,7 +2,7 @@
 UV ?= $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 
-.PHONY: install demo lint test test-cluster
+.PHONY: install demo lint test test-cluster bench
 
 install: $(UV)
 	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
@@ -28,6 +28,10 @@ test: lint
 
 test-cluster: install
 	$(BIN)/pytest tests/cluster -rfEs --durations 0
+
+# All of them take about an hour. For some: make bench NAMES='crawl build'
+bench: install
+	$(BIN)/python -m benchmarks $(NAMES)
 
 # Random secrets for docker-compose.yml, made once. A Fernet key is 32 bytes in base 64.
 SECRETS := ADMIN_PASSWORD AIRFLOW_FERNET_KEY AIRFLOW_JWT_SECRET AIRFLOW_SECRET_KEY \

@@ -1,4 +1,5 @@
 import logging
+import os
 import sys
 from typing import NamedTuple
 
@@ -7,6 +8,10 @@ from hypothesis import settings
 
 from lake.home import Home
 from pricelake.cli import PACKAGES, main
+
+# Or a developer's tests would write to their team's lake, and alert their team.
+for variable in [name for name in os.environ if name.startswith("PRICELAKE_")]:
+    del os.environ[variable]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
