@@ -52,7 +52,8 @@ def fault(lake: Lake, generation: Generation, *parts: str) -> str | None:
     if not digests:
         return f"{generation.folder} has no sound {checksums.FILE}"
     starts = tuple(f"{generation.folder}/{part}" for part in parts)
-    found = checksums.faults(lake, {key: digests[key] for key in digests if key.startswith(starts)})
+    keys = [key for key in {*digests, *lake.keys(generation.folder)} if key.startswith(starts)]
+    found = checksums.faults(lake, {key: digests.get(key, "unknown") for key in sorted(keys)})
     return next((f"{key} is damaged ({why})" for key, why in found.items()), None)
 
 

@@ -17,6 +17,7 @@ TIMEOUT_SECONDS = 5
 """For a connection, and for a transfer that stands still."""
 GIVEN_UP_SECONDS = 2.0
 """Calls fail at once for so long after one has, or cleaning up would wait all over again."""
+_WORDS = re.compile("AWS Error(.+)|IOError: (Path does not exist.+)")
 _ADVICE = {
     "NO_SUCH_BUCKET": "Make the bucket, or correct the lake's URL.",
     "ACCESS|SIGNATURE|TOKEN|Token|status 40[013]": (
@@ -53,9 +54,9 @@ class Store:
         try:
             yield
         except Exception as error:  # DuckDB passes the client's words on in errors of its own.
-            if isinstance(error, StorageError) or "AWS Error" not in str(error):
+            if isinstance(error, StorageError) or not (said := _WORDS.search(str(error))):
                 raise
-            raise self.failed(str(error).partition("AWS Error")[2].splitlines()[0]) from error
+            raise self.failed(said[1] or said[2]) from error
 
     def failed(self, cause: str) -> StorageError:
         advice = next(words for sign, words in _ADVICE.items() if re.search(sign, cause))

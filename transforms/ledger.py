@@ -3,7 +3,6 @@
 from typing import Literal, get_args
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from lake import checksums
 from lake.lease import Lease
@@ -51,9 +50,10 @@ def check(lake: Lake, plan: Plan) -> None:
 
 def append(lake: Lake, plan: Plan, lease: Lease) -> None:
     for kind in (*get_args(Kind), "match"):
-        entries = lake.read(plan.key(f"entries/{kind}.parquet"))
-        key = f"{_FOLDER}/{kind}/{plan.build_id}.parquet"
-        if pq.read_metadata(pa.BufferReader(entries)).num_rows and not lake.exists(key):
+        with lake.parquet(saved := plan.key(f"entries/{kind}.parquet")) as file:
+            rows = file.metadata.num_rows
+        if rows and not lake.exists(key := f"{_FOLDER}/{kind}/{plan.build_id}.parquet"):
+            entries = lake.read(saved)
             lease.confirm()
             lake.put(key, entries)
     known = checksums.read(lake, _FOLDER)
