@@ -70,7 +70,9 @@ def normalise(url: str, base: str | None = None) -> str | None:
         return None
     place, _, query = address.partition("#")[0].partition("?")
     cut = place.index("/", len("https://"))
-    path = _one_spelling(_PATH_SESSION.sub("", place[cut:]))
+    path = _one_spelling(place[cut:])
+    if ";" in path and _PATH_SESSION.search(path):  # What is left may be a "..".
+        return normalise(f"{place[:cut]}{_PATH_SESSION.sub('', path)}?{query}#")
     query = query and "&".join(_parameters(query))
     return f"{place[:cut]}{path}{'?' if query else ''}{query}"
 

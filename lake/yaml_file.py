@@ -2,14 +2,14 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode
+from ruamel.yaml.nodes import MappingNode, Node
 
 from lake.errors import PricelakeError
 
@@ -22,6 +22,19 @@ class _Located(dict[Any, Any]):
 
 
 class _Constructor(SafeConstructor):
+    def construct_document(self, node: Node) -> Any:
+        """Aliases can make a small file endless, so it is measured before it is built."""
+        waiting, size = [node], 0
+        while waiting:
+            one = waiting.pop()
+            if (size := size + 4 + len(one.value)) > 4 * MAX_BYTES:
+                raise ValueError("its aliases repeat too much. Make it smaller.")
+            if isinstance(one.value, str):
+                one.value.encode()  # An escape may give half a character, which nothing can store.
+            else:
+                waiting += chain(*one.value) if isinstance(one, MappingNode) else one.value
+        return super().construct_document(node)
+
     def located(self, node: MappingNode) -> Iterator[_Located]:
         yield (mapping := _Located())
         mapping.update(self.construct_mapping(node))
@@ -64,7 +77,9 @@ def load(path: Path, model: type[Model], **known: object) -> Model:
             raise PricelakeError(f"{path}: larger than the limit of {MAX_BYTES >> 10} KB.")
         with path.open("rb") as source:
             content = yaml.load(source) or {}
-    except (OSError, YAMLError, ValueError, RecursionError) as error:
+    except PricelakeError:
+        raise
+    except Exception as error:  # An odd tag or key gives almost any kind.
         raise PricelakeError(f"{path}: cannot be read as YAML: {error}") from error
     if not isinstance(content, dict):
         raise PricelakeError(f"{path}: expected lines of the form `key: value`.")
@@ -81,6 +96,8 @@ def check(where: str, model: type[Model], content: Mapping[str, object]) -> Mode
             for mistake in error.errors()
         ]
         raise PricelakeError("\n".join(mistakes)) from None
+    except (OverflowError, RecursionError) as error:
+        raise PricelakeError(f"{where}: a value is too large or too deep ({error}).") from None
 
 
 def _line(model: type[Section], content: Any, path: tuple[str | int, ...]) -> str:

@@ -18,7 +18,9 @@ from spiders.extraction import read_reply
 _DOWNLOAD = re.compile(rb"(image|audio|video|font)/|application/(pdf|zip|octet-stream)")
 _SIZE_LIMIT = re.compile(r"(?:download max size|DOWNLOAD_MAXSIZE|specified maximum) \((\d+)")
 _TWISTED_FAILURE = re.compile(r"\[<twisted\.python\.failure\.Failure \S+ (.*)>\]")
-_SITEMAP_END = re.compile(rb"</(\w+:)?(urlset|sitemapindex)\s*>|(urlset|sitemapindex)[^<]*/>")
+_SITEMAP_END = re.compile(
+    rb"</(\w+:)?(urlset|sitemapindex)\s*>|<(\w+:)?(urlset|sitemapindex)[^<]*/>"
+)
 
 
 def is_download(headers: Headers) -> bool:
@@ -74,7 +76,10 @@ def sitemap_entries(response: Response) -> Iterator[tuple[str, bool, float | Non
     if body.startswith((b"http://", b"https://")):
         yield from ((line, False, None) for line in body.decode(errors="replace").split())
     elif re.search(rb"<(\w+:)?(urlset|sitemapindex)\b", body[:4096]):
-        sitemap = Sitemap(body)
+        try:
+            sitemap = Sitemap(body)
+        except StopIteration:
+            raise ValueError("it is not XML") from None
         for entry in sitemap:
             yield entry["loc"], sitemap.type == "sitemapindex", _day(entry.get("lastmod", ""))
         # Scrapy unpacks and parses what it can of a broken file, and does not say so.

@@ -20,7 +20,7 @@ MAX_VALUES_PER_SCRIPT = 12
 MAX_VARIANT_SCRIPT = 1_000_000
 """Characters. Most product pages are searched for variants, and a larger script is slow to read."""
 
-_ASSIGNED = re.compile(r'[=(]\s*(?=\[?\s*\{\s*")|JSON\.parse\((?=")')
+_ASSIGNED = re.compile(r'[=(]\s*+(?=\[?\s*\{\s*")|JSON\.parse\((?=")')
 _STREAMED = "self.__next_f.push([1,"
 _SELLS = re.compile("rice|ariant")
 _NAMES = ("name", "title", "productname", "displayname", "itemname", "producttitle")

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from lake import urls
 from lake.money import CURRENCIES, Money, find_money
@@ -34,7 +34,8 @@ class Page:
         self.url = urls.absolute(url) or ""
         self.locale = locale
         self.given_currency = currency
-        self.document = LexborHTMLParser(utf8 or html)
+        # With events, each <option> makes the parser go through all those before it.
+        self.document = LexborHTMLParser(utf8 or html, options=LexborDocumentOptions.WO_EVENTS)
         self.meta: dict[str, str] = {}
         """The first value of each <meta>, and of <base> and the canonical link."""
         self.title = ""

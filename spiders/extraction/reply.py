@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 from lake.sites import Site
 from spiders.extraction.claims import Claims
 from spiders.extraction.dead_ends import bot_wall, not_found
+from spiders.extraction.limits import time_limit, too_tangled
 from spiders.extraction.listing import read_listing
 from spiders.extraction.page import Page
 from spiders.extraction.page_kind import is_listing, is_product
@@ -18,7 +19,6 @@ from spiders.extraction.site_fields import selected_fields
 from spiders.extraction.view import View
 
 MAX_BYTES = 16 * 2**20
-MAX_OPEN_TAGS = 30_000
 
 _log = logging.getLogger(__name__)
 _NOT_HTML = re.compile(r"\s*(?:[{\[]|%PDF|(?:<\?xml[^>]*>\s*)?<(?:urlset|sitemapindex|rss|feed)\b)")
@@ -44,8 +44,8 @@ def read_reply(
         encoding, text = html_to_unicode(content_type, body)
         if "<" not in text or _NOT_HTML.match(text):
             return _unread("it is not HTML")
-        if _is_too_deep(text):
-            return _unread(f"it leaves more than {MAX_OPEN_TAGS:,} tags open")
+        if why := too_tangled(text):
+            return _unread(why)
         is_plain = encoding == "utf-8" and "\ufffd" not in text and not body.startswith(BOM_UTF8)
         page = Page(
             text,
@@ -54,7 +54,10 @@ def read_reply(
             currency=(currency or "").upper() or (site.currency if site else None),
             utf8=body if is_plain else None,
         )
-        return read_page(page, None if generic else site)
+        with time_limit():
+            return read_page(page, None if generic else site)
+    except TimeoutError as error:
+        return _unread(str(error))
     except Exception as error:  # One page that nobody foresaw must not end a crawl.
         _log.exception("Could not read %s", url)
         return _unread(f"reading it failed: {error!r}")
@@ -76,14 +79,6 @@ def read_page(page: Page, site: Site | None = None) -> Extraction:
     if words := bot_wall(view):
         return _without_offers("blocked", page, f"the page says {words!r}")
     return _without_offers("other", page, "the page has no price or stock of its own")
-
-
-def _is_too_deep(html: str) -> bool:
-    """HTML parsing takes time as the square of the depth."""
-    tags = html.count("<")
-    if tags <= MAX_OPEN_TAGS:
-        return False
-    return tags - 2 * (html.count("</") + html.count("<\\/")) > MAX_OPEN_TAGS
 
 
 def _without_offers(kind: Kind, page: Page, why: str) -> Extraction:

@@ -85,6 +85,8 @@ def offers_of(product: Item, page: Page) -> list[Offer]:
         own = _described(variant, replace(whole, gtin=None), page)
         own = replace(own, variant=_variant_label(variant, whole.name))
         offers += _offered(variant, own, page)
+        if len(offers) >= MAX_VARIANTS:
+            break
     if any(offer.price for offer in offers):
         return offers[:MAX_VARIANTS]
     return _offered(product, whole, page)
@@ -97,7 +99,7 @@ def _offered(product: Item, described: Offer, page: Page) -> list[Offer]:
         inner = [one for one in _items(stated, "offers")[:MAX_VARIANTS] if _prices(one)[0]]
         for one in inner or [stated]:
             if len(offers) >= MAX_VARIANTS:
-                break
+                return offers
             offer = _priced({**stated, "highPrice": None, **one} if inner else one, described, page)
             if len(outer) > 1 or len(inner) > 1:
                 item = next(iter(_items(one, "itemOffered")), one)

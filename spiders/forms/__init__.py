@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import lxml.html
@@ -16,10 +17,12 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from lake import urls
+from spiders.extraction.limits import too_tangled
 from spiders.forms.features import features, kind, method, query_field
 
 MODEL = Path(__file__).with_name("model.json")
 MAX_FORMS = 200
+MAX_INSIDE = 1000
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class SearchForm:
 
 def search_forms(html: str, url: str) -> list[SearchForm]:
     """The search forms of the page at `url`, each once: those that take words, then the surest."""
-    page = parse(html)
+    page = parse("" if too_tangled(html) else html)
     base = urls.absolute(str(page.xpath("string(//base/@href)")), url) or url
     scored = []
     for form, controls in forms(page):
@@ -64,7 +67,7 @@ def forms(page: HtmlElement) -> Iterator[tuple[HtmlElement, list[HtmlElement]]]:
     for control in page.xpath("//input[@form] | //select[@form] | //button[@form]"):
         elsewhere[control.get("form")].append(control)
     for form in page.xpath("//form")[:MAX_FORMS]:
-        inside = form.iter("input", "select", "textarea", "button")
+        inside = islice(form.iter("input", "select", "textarea", "button"), MAX_INSIDE)
         yield form, list(dict.fromkeys([*inside, *elsewhere[form.get("id")]]))
 
 

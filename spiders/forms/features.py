@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
@@ -39,13 +40,14 @@ def query_field(controls: list[HtmlElement]) -> str | None:
         return kind(box) == "search", is_named_so, _says_search(_names(box) + _captions(box))
 
     boxes = [c for c in controls if kind(c) in ("text", "search") and c.get("name")]
-    return max(boxes, key=fitness).get("name") if boxes else None
+    return max(boxes[:MAX_CONTROLS], key=fitness).get("name") if boxes else None
 
 
 def features(form: HtmlElement, controls: list[HtmlElement]) -> set[str]:
     controls = controls[:MAX_CONTROLS]
     boxes = [c for c in controls if kind(c) in ("text", "search", "email", "textarea")]
     buttons = [c for c in controls if kind(c) in _BUTTONS]
+    labels = islice(form.iter("label", "legend"), MAX_CONTROLS)
     # Without the host, which says nothing of the form.
     action = unquote(re.sub(r"^(\w+:)?//[^/]*", "", form.get("action", "")))
     places = {
@@ -57,7 +59,7 @@ def features(form: HtmlElement, controls: list[HtmlElement]) -> set[str]:
         "caption": [caption for button in buttons for caption in _captions(button)],
         "choice": [c.get("name", "") for c in controls if kind(c) in ("select", "radio")],
         "hidden": [c.get("name", "") for c in controls if kind(c) == "hidden"],
-        "label": [label.text_content() for label in form.iter("label", "legend")],
+        "label": [label.text_content() for label in labels],
     }
     counts = Counter(map(kind, controls))
     found = {"bias", f"method={method(form)}"}

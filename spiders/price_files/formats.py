@@ -15,11 +15,13 @@ import pyarrow.parquet as pq
 
 from lake.errors import PricelakeError
 from spiders.price_files.feeds import xml_table
+from spiders.price_files.headers import MAX_COLUMNS
 from spiders.price_files.table import Row, Table, below, find_header, header_rank
 
 MAX_LINE = 1 << 20
-MAX_COLUMNS = 1000
 DELIMITERS = ",;\t|"
+_UNREADABLE = b"?"
+"""No field is read from bytes."""
 
 
 def open_table(path: Path, columns: Mapping[str, str]) -> Table:
@@ -30,8 +32,6 @@ def open_table(path: Path, columns: Mapping[str, str]) -> Table:
     table = _FORMATS[suffix](path, columns)
     if not table.headers:
         raise PricelakeError("it is empty. Export it again.")
-    if len(table.headers) > MAX_COLUMNS:
-        raise PricelakeError(f"it has more than {MAX_COLUMNS} columns. Remove those not needed.")
     return table
 
 
@@ -133,7 +133,18 @@ def _parquet(path: Path, _columns: Mapping[str, str]) -> Table:
 def _values(column: pa.Array) -> list[object]:
     if pa.types.is_float32(column.type):  # Widened directly, 1299.99 would be 1299.98999.
         column = column.cast(pa.string()).cast(pa.float64())
-    return list(column.to_pylist())
+    try:
+        return list(column.to_pylist())
+    except (OverflowError, ValueError, LookupError):
+        return [_value(cell) for cell in column]
+
+
+def _value(cell: pa.Scalar) -> object:
+    """A date beyond the calendar, or text that is not UTF-8, costs only its own cell."""
+    try:
+        return cell.as_py()
+    except (OverflowError, ValueError, LookupError):
+        return _UNREADABLE
 
 
 def _xlsx(path: Path, columns: Mapping[str, str]) -> Table:

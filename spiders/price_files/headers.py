@@ -9,6 +9,7 @@ from lake.errors import PricelakeError
 from lake.offer import OFFER_FIELDS
 from lake.text import words
 
+MAX_COLUMNS = 1000
 FIELDS = (*OFFER_FIELDS, "sale_price", "observed_at")
 
 # Tried in order, after the field's own name. Case, accents, spaces and punctuation do not count.
@@ -68,11 +69,13 @@ def _bare_key(header: str) -> str:
 def recognised(headers: Sequence[str], columns: Mapping[str, str]) -> int:
     """How many of these headers name a field."""
     stated = {_bare_key(header) for header in columns.values() if header}
-    return len({_bare_key(header) for header in headers} & (_KNOWN | stated))
+    return len({_bare_key(header) for header in headers[:MAX_COLUMNS]} & (_KNOWN | stated))
 
 
 def assign(headers: Sequence[str], columns: Mapping[str, str]) -> dict[str, int]:
     """Each field's column. `columns` states a field's header, or with "" that it has none."""
+    if len(headers) > MAX_COLUMNS:
+        raise PricelakeError(f"it has more than {MAX_COLUMNS} columns. Remove those not needed.")
     chosen = {}
     for field, header in columns.items():
         if field not in FIELDS:

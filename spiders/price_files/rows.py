@@ -2,6 +2,7 @@
 
 import html
 import re
+import reprlib
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
@@ -217,4 +218,7 @@ def _stock(text: str) -> Availability | None:
 
 
 def _json(cells: object) -> str:
-    return orjson.dumps(cells, default=str).decode()
+    try:
+        return orjson.dumps(cells, default=str).decode()
+    except orjson.JSONEncodeError:  # A number too long for it, or lists too deep.
+        return orjson.dumps(reprlib.repr(cells)).decode()

@@ -12,9 +12,11 @@ from spiders.readers.picking import (
     attribute_at,
     dig,
     json_after,
+    mapping,
     plain,
     records,
     stars,
+    string,
     text_at,
     words_at,
 )
@@ -41,7 +43,7 @@ class Alibaba(Marketplace):
 
     def item(self, reply: Reply) -> list[Found]:
         state = dig(json_after(r"window\.detailData\s*=", reply.text), "globalData")
-        product = dig(state, "product") or {}
+        product = mapping(state, "product")
         found = _stated(product, reply)
         if not found.offer.price:
             found = _shown(reply)
@@ -109,7 +111,9 @@ def _stated_card(card: Record, reply: Reply) -> Found:
         image_url=card.get("mainImage"),
         rating=stars(card.get("productScore")),
     )
-    if offer.sku and "/product-detail/" not in (offer.url or ""):  # An advert's link is a counter.
+    if offer.sku and "/product-detail/" not in (
+        string(offer.url) or ""
+    ):  # An advert's link is a counter.
         offer = replace(offer, url=f"//www.alibaba.com/product-detail/item_{offer.sku}.html")
     return Found(offer, "offerResultData")
 

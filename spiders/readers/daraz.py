@@ -6,25 +6,26 @@ from dataclasses import replace
 from selectolax.lexbor import LexborNode
 
 from lake.currencies import home_currency
-from lake.offer import Availability, Offer
+from lake.offer import Offer
 from spiders.readers.marketplace import Found, Marketplace, Results
 from spiders.readers.picking import (
     Record,
     amount,
     attribute_at,
     dig,
+    in_stock,
     json_after,
+    mapping,
     plain,
     records,
     stars,
+    string,
     text_at,
 )
 from spiders.readers.price_tags import country_of, priced
 from spiders.readers.reader import Reply
 
 MAX_RESULTS = 4080
-
-_STOCK: dict[object, Availability] = {True: "in_stock", False: "out_of_stock"}
 
 
 class Daraz(Marketplace):
@@ -65,7 +66,7 @@ class Daraz(Marketplace):
         state = reply.json or json_after(r"window\.pageData\s*=", reply.text)
         page = reply.number("page", 1)
         onward = reply.with_query(ajax="true", page=page + 1)
-        if isinstance(dig(state, "mods"), dict) and (counts := dig(state, "mainInfo")):
+        if isinstance(dig(state, "mods"), dict) and (counts := mapping(state, "mainInfo")):
             cards = [_stated_card(one, reply) for one in records(state, "mods", "listItems")]
             total, size = amount(counts, "totalResults") or 0, amount(counts, "pageSize") or 40
             if not cards:
@@ -82,14 +83,14 @@ class Daraz(Marketplace):
 
 
 def _variant(variant: Record, fields: Record, whole: Offer, reply: Reply) -> Found:
-    state = dig(fields, "skuInfos", str(variant.get("skuId"))) or {}
+    state = mapping(fields, "skuInfos", str(variant.get("skuId")))
     names = {
-        f"{option.get('pid')}:{value.get('vid')}": value.get("name")
+        f"{option.get('pid')}:{value.get('vid')}": string(value, "name")
         for option in records(fields, "productOption", "skuBase", "properties")
         for group in records(option, "values")
         for value in records(group, "value") or [group]  # Sizes come grouped by their system.
     }
-    chosen = (names.get(step) for step in (variant.get("propPath") or "").split(";"))
+    chosen = (names.get(step) for step in (string(variant, "propPath") or "").split(";"))
     left = state.get("stock", dig(state, "quantity", "limit", "max"))
     offer = replace(
         whole,
@@ -97,10 +98,10 @@ def _variant(variant: Record, fields: Record, whole: Offer, reply: Reply) -> Fou
         price=amount(state, "price", "salePrice", "value"),
         list_price=amount(state, "price", "originalPrice", "value"),
         currency=home_currency(country_of(reply)),
-        availability=None if left is None else _STOCK[bool(amount(left))],
+        availability=None if left is None else in_stock(bool(amount(left))),
         image_url=state.get("image"),
     )
-    return Found(offer, "skuInfos", variant.get("skuId"), is_unpriced=True)
+    return Found(offer, "skuInfos", string(variant.get("skuId") or None), is_unpriced=True)
 
 
 def _stated_card(card: Record, reply: Reply) -> Found:
@@ -111,13 +112,13 @@ def _stated_card(card: Record, reply: Reply) -> Found:
         price=amount(card, "price"),
         list_price=amount(card, "originalPrice"),
         currency=home_currency(country_of(reply)),
-        availability=_STOCK.get(card.get("inStock")),
+        availability=in_stock(card, "inStock"),
         brand=_brand(card.get("brandName")),
         seller=card.get("sellerName"),
         image_url=card.get("image"),
         rating=stars(card.get("ratingScore")),
     )
-    return Found(offer, "mods.listItems", card.get("skuId"))
+    return Found(offer, "mods.listItems", string(card.get("skuId") or None))
 
 
 def _shown_card(box: LexborNode, reply: Reply) -> Found:

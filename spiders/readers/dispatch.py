@@ -7,8 +7,10 @@ from datetime import datetime
 from lake.home import Home
 from lake.sites import Site
 from spiders.extraction import Evidence, Extraction, read_reply
+from spiders.extraction.limits import time_limit
 from spiders.extraction.page import Page
 from spiders.extraction.site_fields import selected_fields
+from spiders.readers.merchant_feed import MerchantFeed
 from spiders.readers.reader import Reader, Reply
 from spiders.readers.registry import all_readers
 
@@ -39,7 +41,9 @@ def read(
     for reader in all_readers(home):
         try:
             if reader.claims(reply):
-                return _read_with(reader, reply)
+                # A feed may be far larger than a page, and its rows take even time.
+                with time_limit(applies=not isinstance(reader, MerchantFeed)):
+                    return _read_with(reader, reply)
         except Exception as error:  # One page that a reader did not foresee must not end a crawl.
             _log.debug("The %s reader failed on %s", reader.name, url, exc_info=True)
             note = f"The {reader.name} reader failed ({error!r:.200}), so the generic one was used."

@@ -5,11 +5,20 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 from lake import urls
-from lake.money import currency_code
+from lake.money import currency_code, markup_amount
 from lake.offer import Availability, Offer, Reading
 from spiders.extraction import Extraction
 from spiders.extraction.linked_data import json_at
-from spiders.readers.picking import Record, amount, attribute_at, dig, records, text_at
+from spiders.readers.picking import (
+    Record,
+    amount,
+    attribute_at,
+    dig,
+    mapping,
+    records,
+    string,
+    text_at,
+)
 from spiders.readers.platform import Platform
 from spiders.readers.reader import Reply
 
@@ -61,9 +70,12 @@ class Magento(Platform):
         if not isinstance(dig(products, "items"), list):
             return None
         found = [one for item in records(products, "items") for one in self._records(item, reply)]
-        page, last = (dig(products, "page_info", key) for key in ("current_page", "total_pages"))
+        paging = [dig(products, "page_info", key) or 0 for key in ("current_page", "total_pages")]
+        page, last = map(markup_amount, paging)
+        if page is None or last is None:
+            return Extraction("listing", found, cut_short="Its page numbers cannot be read.")
         query = reply.query.get("query", "")
-        if page and last and page < last:
+        if 0 < page < last:
             if not _PAGE.search(query):
                 return Extraction("listing", found, cut_short="The query names no currentPage.")
             onward = reply.with_query(query=_PAGE.sub(f"currentPage:{page + 1}", query))
@@ -82,7 +94,7 @@ class Magento(Platform):
         offers = [_offer(item, whole)]
         for variant in records(item, "variants"):
             label = " / ".join(str(one.get("label")) for one in records(variant, "attributes"))
-            if product := variant.get("product"):
+            if product := mapping(variant, "product"):
                 offers.append(_offer(product, replace(whole, variant=label)))
         return [self.bulk_record(offer, reply) for offer in offers]
 
@@ -110,7 +122,7 @@ def _offer(product: Record, known: Offer) -> Offer:
         price_max=amount(product, "price_range", "maximum_price", "final_price", "value"),
         list_price=amount(least, "regular_price", "value"),
         currency=currency_code(
-            dig(least, "final_price", "currency") or dig(least, "regular_price", "currency")
+            string(least, "final_price", "currency") or string(least, "regular_price", "currency")
         ),
-        availability=_STOCK.get(product.get("stock_status")),
+        availability=_STOCK.get(string(product, "stock_status")),
     )

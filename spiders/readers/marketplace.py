@@ -10,6 +10,7 @@ from lake import urls
 from lake.offer import Offer, Reading
 from spiders.extraction import Evidence, Extraction
 from spiders.readers import readings
+from spiders.readers.picking import string
 from spiders.readers.reader import Reader, Reply
 
 _MARKUP = ("json-ld", "microdata", "opengraph")
@@ -107,7 +108,7 @@ class Marketplace(Reader):
                 priced = {field: getattr(seen.offer, field) for field in readings.OF_THE_PRICE}
                 main = main._replace(offer=replace(main.offer, **priced), source=seen.extractor)
         is_known = main.offer.price or main.is_unpriced or main.offer.availability == "out_of_stock"
-        return [main, *found[1:]] if main.offer.name and is_known else []
+        return [main, *found[1:]] if string(main.offer.name) and is_known else []
 
     def _product(self, found: list[Found], reply: Reply) -> Extraction:
         pages = []
@@ -127,7 +128,7 @@ class Marketplace(Reader):
         cards: dict[str | None, Reading] = {}
         for one in results.cards:
             offer = self._addressed(one.offer, reply)
-            if offer.name and offer.url:  # A promoted item shows twice.
+            if string(offer.name) and offer.url:  # A promoted item shows twice.
                 item_id = _item_id(offer, one.variant_id)
                 card = replace(readings.card(offer, reply, self.name), item_id=item_id)
                 cards.setdefault(item_id or offer.url, card)
@@ -168,7 +169,7 @@ class Marketplace(Reader):
 
     def _addressed(self, offer: Offer, reply: Reply) -> Offer:
         url = reply.link(offer.url)
-        sku = str(offer.sku) if offer.sku else self.sku_in(url)
+        sku = string(offer.sku or None) or self.sku_in(url)
         return replace(offer, sku=sku, url=self.item_url(url, sku) if url else None)
 
 

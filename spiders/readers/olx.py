@@ -16,8 +16,10 @@ from spiders.readers.picking import (
     attribute_at,
     dig,
     json_after,
+    mapping,
     plain,
     records,
+    string,
     text_at,
     words_at,
 )
@@ -61,7 +63,7 @@ class Olx(Marketplace):
         return urls.absolute(path.format(slug=slug, words=quote_plus(query)), start_url)
 
     def item(self, reply: Reply) -> list[Found]:
-        if ad := dig(json_after(_STATE, reply.text), "ad", "ad"):
+        if ad := mapping(json_after(_STATE, reply.text), "ad", "ad"):
             offer = replace(_european(ad), description=plain(ad.get("description")))
             return [Found(offer, "__PRERENDERED_STATE__", is_unpriced=True)]
         page = reply.document
@@ -82,13 +84,15 @@ class Olx(Marketplace):
         state = dig(json_after(_STATE, reply.text), "listing", "listing")
         if isinstance(dig(state, "ads"), list):
             cards = [Found(_european(ad), "__PRERENDERED_STATE__") for ad in records(state, "ads")]
-            shown, total = state.get("totalElements") or 0, state.get("visibleElements") or 0
-            goes_on = cards and number < (state.get("totalPages") or 0)
-            return Results(cards, following if goes_on else None, bool(cards) and shown < total)
-        state = dig(json_after(r'id="__NEXT_DATA__"[^>]*>', reply.text), "props", "pageProps")
+            counts = ("totalElements", "visibleElements", "totalPages")
+            shown, total, pages = (amount(state, key) or 0 for key in counts)
+            has_more = bool(cards) and (shown < total or not pages)
+            return Results(cards, following if cards and number < pages else None, has_more)
+        state = dig(json_after(r'id="__NEXT_DATA__"[^>]{0,200}>', reply.text), "props", "pageProps")
         if ads := [ad for ad in records(state, "ads") if ad.get("listId")]:
             number = reply.number("o", 1)
-            has_more = number * (state.get("pageSize") or 50) < (state.get("totalOfAds") or 0)
+            size, total = amount(state, "pageSize") or 50, amount(state, "totalOfAds") or 0
+            has_more = not total or number * size < total
             onward = reply.with_query(o=number + 1) if has_more and number < LAST_PAGE else None
             return Results([_brazilian(ad, reply) for ad in ads], onward, has_more)
         if not (cards := [_shown_card(box, reply) for box in page.css(_CARDS)]):
@@ -108,7 +112,7 @@ def _european(ad: Record) -> Offer:
         url=ad.get("url"),
         sku=ad.get("id"),
         price=amount(price, "value"),
-        currency=currency_code(dig(price, "currencyCode")),
+        currency=currency_code(string(price, "currencyCode")),
         availability="in_stock" if ad.get("isActive", True) else "out_of_stock",
         condition=_CONDITIONS.get(str(next(states, None))),
         image_url=dig(ad, "photos", 0),

@@ -2,11 +2,13 @@
 
 import re
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lake.money import markup_amount
+from lake.offer import Availability
 from lake.text import tidy
 from spiders.extraction.linked_data import json_at
 
@@ -14,6 +16,7 @@ Box = LexborHTMLParser | LexborNode
 Record = dict[str, Any]
 
 _MAX_MARKUP = 20_000
+_MAX_TRIES = 50
 _BLOCK = re.compile(r"(?=</?(?:p|br|li|div|h\d|t[dhr])\b)", re.IGNORECASE)
 
 
@@ -24,6 +27,24 @@ def dig(value: Any, *path: str | int) -> Any:
         except (LookupError, TypeError):
             return None
     return value
+
+
+def mapping(value: Any, *path: str | int) -> Record:
+    """The object at this path, or an empty one."""
+    return found if isinstance(found := dig(value, *path), dict) else {}
+
+
+def string(value: Any, *path: str | int) -> str | None:
+    """The text or number at this path, as text that can be stored."""
+    found = dig(value, *path)
+    return tidy(str(found)) if type(found) in (str, int, float, Decimal) else None
+
+
+def in_stock(value: Any, *path: str | int) -> Availability | None:
+    """What the true or false at this path says."""
+    if (found := dig(value, *path)) not in (True, False):
+        return None
+    return "in_stock" if found else "out_of_stock"
 
 
 def records(value: Any, *path: str | int) -> list[Record]:
@@ -50,14 +71,14 @@ def plain(markup: object) -> str | None:
         return None
     if "<" not in markup and "&" not in markup:
         return tidy(markup)
-    fragment = LexborHTMLParser(_BLOCK.sub(" ", markup[:_MAX_MARKUP]))
+    fragment = LexborHTMLParser(_BLOCK.sub(" ", tidy(markup[:_MAX_MARKUP]) or ""))
     fragment.strip_tags(["script", "style"])
     return tidy(fragment.text())
 
 
 def json_after(pattern: str, text: str) -> Any:
     """The first JSON value that follows the pattern, unwrapped if it is quoted as a string."""
-    for found in re.finditer(rf"(?:{pattern})\s*", text):
+    for found in islice(re.finditer(rf"(?:{pattern})\s*", text), _MAX_TRIES):
         value = json_at(text, found.end())
         if value := json_at(value) if isinstance(value, str) else value:
             return value

@@ -5,6 +5,7 @@ from dataclasses import replace
 from lake.offer import OFFER_FIELDS, Offer, Reading
 from spiders.extraction import Evidence, Extraction
 from spiders.readers import readings
+from spiders.readers.picking import string
 from spiders.readers.reader import Reader, Reply
 
 
@@ -50,7 +51,11 @@ class Platform(Reader):
         found, error = self.catalogue(reply), self.error_in(reply)
         if found and not error:
             return found
-        said = f"the error {error!s:.200}" if error else "something other than products"
+        said = (
+            f"the error {string(error) or repr(error):.200}"
+            if error
+            else "something other than products"
+        )
         why = f"The {self.name} interface answered with {said}."
         if reply.generic.kind == "blocked":
             return replace(reply.generic, cut_short=why)

@@ -13,19 +13,20 @@ def country_of(reply: Reply) -> str:
     return {"COM": "US", "UK": "GB"}.get(ending, ending)
 
 
-def priced(reply: Reply, text: str | None, before: str | None = None) -> Offer:
+def priced(reply: Reply, tag: object, before: object = None) -> Offer:
     """An offer of no more than the price or range in a tag, and the list price in another.
 
     A number without a currency sign is not a price.
     """
-    found = _money_in(reply, text or "")
+    text, before = (one if isinstance(one, str) else "" for one in (tag, before))
+    found = _money_in(reply, text)
     if not (low := next((one for one in found if one.sign), None)):
         return Offer()
-    high = next((one for one in found if is_range(text or "", low, one)), None)
-    if is_range(text or "", found[0], low):  # "12,50 bis 14,00 €"
+    high = next((one for one in found if is_range(text, low, one)), None)
+    if is_range(text, found[0], low):  # "12,50 bis 14,00 €"
         low, high = found[0], low
     currency = (low if low.sign or not high else high).currency
-    was = [one for one in _money_in(reply, before or "") if one.sign and one.currency == currency]
+    was = [one for one in _money_in(reply, before) if one.sign and one.currency == currency]
     return Offer(
         price=low.amount or None,
         price_max=high.amount if high else None,
@@ -36,7 +37,7 @@ def priced(reply: Reply, text: str | None, before: str | None = None) -> Offer:
 
 def counts_in(text: str | None) -> list[int]:
     """The whole numbers in a text such as "1-16 of over 90.000 results"."""
-    numbers = re.findall(r"\d{1,9}(?:[., ]\d{2,3}(?!\d))*", (text or "")[:200])
+    numbers = re.findall(r"\d{1,9}(?:[., ]\d{2,3}(?!\d)){0,3}", (text or "")[:200])
     return [int(re.sub(r"\D", "", number)) for number in numbers]
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from lake.money import markup_amount
 from lake.offer import OFFER_FIELDS, Offer, Reading
 from lake.packs import pack_size
-from lake.text import tidy
 from spiders.extraction.item_details import condition_in_name
+from spiders.readers.picking import string
 from spiders.readers.reply import Reply
 
 OF_THE_PRICE = frozenset({"price", "price_max", "list_price", "currency"})
@@ -28,7 +28,7 @@ def record(
         offer=replace(offer, url=offer.url or reply.link(reply.url)),
         kind="page",
         extractor=extractor,
-        item_id=str(item_id) if item_id else None,
+        item_id=string(item_id) if item_id else None,
         unread=frozenset(field for field in unread if getattr(offer, field) is None),
     )
 
@@ -43,7 +43,7 @@ def card(offer: Offer, reply: Reply, extractor: str) -> Reading:
 
 def _finished(offer: Offer, reply: Reply) -> Offer:
     given = {field: getattr(offer, field) for field in _TEXTS}
-    texts = {field: tidy(str(text)) for field, text in given.items() if text is not None}
+    texts = {field: string(text) for field, text in given.items() if text is not None}
     price, high, before = map(markup_amount, (offer.price, offer.price_max, offer.list_price))
     quantity, unit = pack_size(texts.get("variant"))
     if not quantity:

@@ -14,6 +14,7 @@ from lake import urls
 from lake.money import Money, parse_money
 from lake.sites import Site
 from spiders.extraction import Extraction, read_reply
+from spiders.extraction.linked_data import json_at
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class Reply:
         """None unless the reply is JSON."""
         try:
             return orjson.loads(self.text)
-        except orjson.JSONDecodeError:
-            return None
+        except orjson.JSONDecodeError:  # Half an emoji in one description must not cost the rest.
+            return json_at(self.text) if self.text.startswith(("{", "[")) else None
 
     @cached_property
     def generic(self) -> Extraction:
@@ -65,9 +66,11 @@ class Reply:
     def query(self) -> dict[str, str]:
         return dict(parse_qsl(self.address.query))
 
-    def link(self, href: str | None) -> str | None:
+    def link(self, href: object) -> str | None:
         """Where a link in this reply leads."""
-        return urls.absolute(href, self.address.geturl() or None) if href else None
+        if not href or not isinstance(href, str):
+            return None
+        return urls.absolute(href, self.address.geturl() or None)
 
     def money(self, text: str | None) -> Money | None:
         """The amount and currency in a text that was written for people."""

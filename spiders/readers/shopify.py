@@ -1,17 +1,27 @@
 """Shopify: /products.json, and product pages. Each variant is an offer, under the variant's id."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 from urllib.parse import quote
 
 from lake.barcodes import gtin14
 from lake.money import currency_code
-from lake.offer import Availability, Offer, Reading
+from lake.offer import Offer, Reading
 from spiders.extraction import Extraction
 from spiders.extraction.item_details import plausible_code
 from spiders.extraction.linked_data import json_at
-from spiders.readers.picking import Record, amount, dig, json_after, plain, records
+from spiders.readers.picking import (
+    Record,
+    amount,
+    dig,
+    in_stock,
+    json_after,
+    plain,
+    records,
+    string,
+)
 from spiders.readers.platform import Platform
 from spiders.readers.reader import Reply
 
@@ -20,7 +30,6 @@ MAX_PRODUCTS = 25_000
 
 _BULK = re.compile(r"(.*?)(?:/collections/[^/]+)?/products(?:\.json|/[^/]+\.js(?:on)?)")
 _SIGNS = (b"Shopify.shop", b"Shopify.theme", b"ShopifyAnalytics", b"cdn.shopify.com", b"/cdn/shop/")
-_STOCK: dict[object, Availability] = {True: "in_stock", False: "out_of_stock"}
 
 
 class Shopify(Platform):
@@ -62,12 +71,12 @@ class Shopify(Platform):
         return Extraction("listing", found, next_urls=[reply.with_query(page=page + 1)])
 
     def _records(self, product: Record, reply: Reply) -> list[Reading]:
-        if not dig(product, "handle"):
+        if not (handle := string(product, "handle")):
             return []
         root = _BULK.sub(r"\1", reply.address.path)
         whole = Offer(
             name=product.get("title"),
-            url=f"{root}/products/{quote(product['handle'])}",
+            url=f"{root}/products/{quote(handle)}",
             currency=currency_code(reply.query.get("currency")),
             brand=product.get("vendor"),
             category=product.get("product_type") or product.get("type"),
@@ -111,13 +120,13 @@ def _offer(variant: Record, known: Offer, *, is_alone: bool) -> Offer:
     return replace(
         known,
         url=known.url if is_alone else f"{known.url}?variant={variant.get('id')}",
-        sku=plausible_code(variant.get("sku")) or known.sku,
+        sku=plausible_code(string(variant, "sku")) or known.sku,
         variant=None if title == "Default Title" else title,
         price=_price(variant, "price"),
         price_max=None,
         list_price=_price(variant, "compare_at_price") or known.list_price,
-        availability=_STOCK.get(variant.get("available"), known.availability),
-        gtin=gtin14(str(variant.get("barcode") or "")) or known.gtin,
+        availability=in_stock(variant, "available") or known.availability,
+        gtin=gtin14(string(variant, "barcode")) or known.gtin,
         image_url=dig(variant, "featured_image", "src") or known.image_url,
     )
 
@@ -130,9 +139,12 @@ def _price(variant: Record, key: str) -> Decimal | None:
 def _variants_on(reply: Reply) -> list[Record]:
     """Every theme carries the variants for analytics. Many also state their stock somewhere."""
     listed = records(json_after(r"var meta =", reply.text), "product", "variants")
-    variants = {one["id"]: one for one in listed if one.get("id")}
+    variants = {one["id"]: one for one in listed if one.get("id") and string(one, "id")}
+    tries: Counter[str] = Counter()
     for start in re.finditer(r'\{"id":(\d{1,20}),"title":', reply.text):
-        if (known := variants.get(int(start[1]))) and "available" not in known:
+        tries[start[1]] += 1
+        known = variants.get(int(start[1]))
+        if known and "available" not in known and tries[start[1]] <= 20:
             known.update((json_at(reply.text, start.start()) or {}) | known)
     return list(variants.values())
 

@@ -9,7 +9,17 @@ from lake.offer import Availability, Offer, Reading
 from spiders.extraction import Extraction
 from spiders.extraction.item_details import plausible_code
 from spiders.extraction.linked_data import json_at
-from spiders.readers.picking import Record, amount, attribute_at, dig, plain, records, stars
+from spiders.readers.picking import (
+    Record,
+    amount,
+    attribute_at,
+    dig,
+    mapping,
+    plain,
+    records,
+    stars,
+    string,
+)
 from spiders.readers.platform import Platform
 from spiders.readers.reader import Reply
 
@@ -53,7 +63,7 @@ class WooCommerce(Platform):
         onward = []
         if len(reply.json) >= reply.number("per_page", 10):
             onward.append(reply.with_query(page=reply.number("page", 1) + 1))
-        if parents := [str(one.get("id")) for one in products if one.get("variations")]:
+        if parents := [string(one, "id") or "" for one in products if one.get("variations")]:
             filters = dict.fromkeys(reply.query.keys() - _NOT_FILTERS)
             changes = filters | {"parent": ",".join(parents)} if filters else {}
             onward.append(reply.with_query(**changes | {"type": "variation", "page": 1}))
@@ -61,29 +71,32 @@ class WooCommerce(Platform):
         return Extraction("listing", found, next_urls=onward)
 
     def _record(self, product: Record, reply: Reply) -> Reading:
-        prices, url = product["prices"], product.get("permalink")
-        decimals = int(prices.get("currency_minor_unit", 2))
+        prices, url = mapping(product, "prices"), reply.link(product.get("permalink"))
+        places = str(prices.get("currency_minor_unit", 2))
+        is_garbled = not (prices and re.fullmatch("1?[0-9]", places))
+        prices, decimals = ({}, 0) if is_garbled else (prices, int(places))
         low = amount(prices, "price_range", "min_amount", decimals=decimals)
         options = dict(parse_qsl(urlsplit(url or "").query))
         least = dig(product, "add_to_cart", "minimum")
         offer = Offer(
             name=plain(product.get("name")),
             url=url,
-            sku=plausible_code(product.get("sku")),
+            sku=plausible_code(string(product, "sku")),
             price=low or amount(prices, "price", decimals=decimals),
             price_max=amount(prices, "price_range", "max_amount", decimals=decimals),
             list_price=None if low else amount(prices, "regular_price", decimals=decimals),
-            currency=currency_code(prices.get("currency_code")),
+            currency=currency_code(string(prices, "currency_code")),
             availability=_stock(product),
             brand=plain(dig(product, "brands", 0, "name")),
             category=plain(dig(product, "categories", 0, "name")),
             description=plain(product.get("short_description") or product.get("description")),
             variant=_label(options),
-            min_order=least if isinstance(least, int) and least > 1 else None,
+            min_order=least if isinstance(least, int) and 1 < least < 10**9 else None,
             image_url=dig(product, "images", 0, "src"),
             rating=stars(product.get("average_rating")),
         )
-        return self.bulk_record(offer, reply, product.get("id"))
+        found = self.bulk_record(offer, reply, product.get("id"))
+        return replace(found, fault="its prices cannot be read") if is_garbled else found
 
     def item(self, reply: Reply, shown: list[Offer]) -> list[Reading]:
         post = re.search(r"single-product postid-(\d+)", reply.text)
@@ -114,11 +127,12 @@ class WooCommerce(Platform):
 
 
 def _variation(variation: Record, whole: Offer) -> Offer:
-    options = {key: value for key, value in (variation.get("attributes") or {}).items() if value}
+    stated = mapping(variation, "attributes").items()
+    options = {string(key) or "": text for key, value in stated if (text := string(value))}
     return replace(
         whole,
         url=f"{whole.url}{'&' if '?' in (whole.url or '') else '?'}{urlencode(options)}",
-        sku=plausible_code(variation.get("sku")),
+        sku=plausible_code(string(variation, "sku")),
         price=amount(variation, "display_price"),
         price_max=None,
         list_price=amount(variation, "display_regular_price"),
@@ -141,7 +155,7 @@ def _label(options: dict[str, str]) -> str | None:
 def _stock(product: Record) -> Availability | None:
     if "is_in_stock" not in product:
         return None
-    if product.get("is_on_backorder") or "on-backorder" in product.get("availability_html", ""):
+    if product.get("is_on_backorder") or "on-backorder" in str(product.get("availability_html")):
         return "preorder"
     return "in_stock" if product["is_in_stock"] else "out_of_stock"
 
