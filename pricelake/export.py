@@ -3,6 +3,7 @@
 import shutil
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from lake.errors import PricelakeError
@@ -18,16 +19,18 @@ _OPTIONS = {
 
 def export(warehouse: Warehouse, table: str, form: str, output: Path | None) -> None:
     """Write to a file, which appears only once it is whole, or else to standard output."""
-    if output:
+    # A link, a pipe or a device must be written to, not replaced.
+    if output and not output.is_symlink() and (output.is_file() or not output.exists()):
         with replacing(output) as aside:
             _copy(warehouse, table, form, aside)
         return
-    if form == "parquet" and sys.stdout.isatty():
+    if not output and form == "parquet" and sys.stdout.isatty():
         raise PricelakeError("Parquet is not text. Give a file with -o, or pipe the output.")
     with tempfile.TemporaryDirectory() as scratch:
         _copy(warehouse, table, form, path := Path(scratch, "export"))
-        with path.open("rb") as source:
-            shutil.copyfileobj(source, sys.stdout.buffer)
+        target = output.open("wb") if output else nullcontext(sys.stdout.buffer)
+        with target as file, path.open("rb") as source:
+            shutil.copyfileobj(source, file)
 
 
 def _copy(warehouse: Warehouse, table: str, form: str, path: Path) -> None:

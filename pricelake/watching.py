@@ -20,7 +20,9 @@ _PRODUCT = """
 SELECT name, brand, mpn FROM products
 WHERE product_id = coalesce((SELECT id FROM id_aliases WHERE kind = 'product' AND old_id = $1), $1)
 """
-_NAMED = "FROM watchlist JOIN products p USING (product_id) SELECT target, p.* ORDER BY best_price"
+_NAMED = """
+SELECT target, p.* FROM watchlist LEFT JOIN products p USING (product_id) ORDER BY best_price
+"""
 
 
 def add(home: Home, text: str, below: str | None, currency: str | None, drop: float) -> str:
@@ -30,6 +32,10 @@ def add(home: Home, text: str, below: str | None, currency: str | None, drop: fl
         raise PricelakeError(f"--below {below} is not a price. Write one such as 1299.50.")
     if currency and currency.upper() not in CURRENCIES:
         raise PricelakeError(f"{currency!r} is not an ISO 4217 code. Write one such as USD or EUR.")
+    if currency and below is None:
+        raise PricelakeError("--currency is that of --below. Give both, or leave it out.")
+    if not 0 <= drop <= 100:
+        raise PricelakeError(f"--drop {drop:g} is not a percentage. Write one from 0 to 100.")
     watch = Watch(
         target=target,
         kind=kind,
@@ -55,9 +61,10 @@ def listed(home: Home, only: str | None = None) -> list[Row]:
         {
             "watch": watch.target,
             "below": watch.below and money(watch.below, watch.currency),
+            "drop": f"{watch.drop_percent:g}%",
             "product_id": product.get("product_id"),
-            "name": product.get("name", "(no product yet)"),
-            "best_price": money(product["best_price"], product["currency"]) if product else None,
+            "name": (product["name"] or "(no product yet)") if product else "(not built yet)",
+            "best_price": product.get("name") and money(product["best_price"], product["currency"]),
             "best_site": product.get("best_site"),
         }
         for watch in watchlist.watches(home.lake)
@@ -94,6 +101,4 @@ def _query(home: Home, kind: str, target: str) -> str:
         for product in warehouse.sql(_PRODUCT, [int(target)]):
             by_model = product["brand"] and product["mpn"] and "{brand} {mpn}".format(**product)
             return str(by_model or product["name"])[:MAX_LENGTH]
-    raise PricelakeError(
-        f"There is no product {target}. `pricelake search WORDS --json` gives ids."
-    )
+    raise PricelakeError(f"There is no product {target}. A search shows each product's id.")

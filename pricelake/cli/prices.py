@@ -1,6 +1,6 @@
 """Commands that bear on which prices are compared, and how."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
 
 import click
@@ -19,6 +19,11 @@ _SPELLS = """
         AND price IS NOT NULL
         AND ($2::DATE IS NULL OR $2 BETWEEN valid_from::DATE AND coalesce(valid_to::DATE, $2))
     ORDER BY valid_from
+"""
+_ALL_IDS = """
+    WITH aliases AS (FROM id_aliases WHERE kind = 'offer'),
+    offer AS (SELECT coalesce((SELECT id FROM aliases WHERE old_id = $1), $1) AS id)
+    FROM offer UNION SELECT old_id FROM aliases JOIN offer USING (id)
 """
 
 
@@ -64,13 +69,33 @@ def exclude(
     day = on.date() if on else None
     with Warehouse(home) as warehouse:
         history = warehouse.sql(_SPELLS, [offer_id, day])
+        ids = {row["id"] for row in warehouse.sql(_ALL_IDS, [offer_id])}
     if not (spells := [spell for spell in history if spell["price"] == price]):
         had = ", ".join(dict.fromkeys(terminal.amount(spell["price"]) for spell in history[-10:]))
         raise PricelakeError(
             f"Offer {offer_id} had no price of {price}{f' on {day}' if day else ''}. "
             + (f"It had: {had}." if had else "`pricelake export price_history` lists the prices.")
         )
+    shown = f"{terminal.money(price, spells[0]['currency'])} of offer {offer_id}"
+    if undo and not _is_excluded(home, ids, price):
+        raise PricelakeError(
+            f"{shown} is not excluded, so there is nothing to undo. "
+            "`pricelake export price_history` shows each price's flag."
+        )
     exclusions.decide(home.lake, offer_id, spells[0]["price"], day, excluded=not undo)
-    shown = terminal.money(price, spells[0]["currency"])
-    click.echo(f"{shown} of offer {offer_id} is {'no longer ' if undo else ''}excluded")
+    click.echo(f"{shown} is {'no longer ' if undo else ''}excluded{f' on {day}' if day else ''}")
     finish(home, build=not no_build)
+
+
+def _is_excluded(home: Home, offer_ids: set[int], price: Decimal) -> bool:
+    """On any day. The lake is asked, as the warehouse lacks what was decided with --no-build."""
+    from lake import exclusions, journal
+
+    days: set[date | None] = set()
+    for row in journal.read(home.lake, exclusions.FOLDER):
+        if row["offer_id"] in offer_ids and row["price"] == price:
+            if row["excluded"]:
+                days.add(row["day"])
+            else:
+                days = days - {row["day"]} if row["day"] else set()
+    return bool(days)

@@ -1,5 +1,6 @@
 """Commands that read the warehouse."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from pricelake.search.request import CONDITIONS, MODES, SORTS, Request
 from pricelake.warehouse import Warehouse
 
 commands = click.Group()
+
+_FORMATS = ("csv", "json", "parquet")
 
 
 @commands.command()
@@ -48,7 +51,8 @@ def search(
     with Warehouse(home) as warehouse:
         if like is None:
             found = warehouse.results(" ".join(query), limit, counts=False, **options)
-            products = found.products
+            if not (products := found.products) and options["site"]:
+                _check_site(warehouse, options["site"])
             search_log.record(home, " ".join(query))
             if found.corrected:
                 click.echo(f"Searched for: {tidy(found.corrected)}", err=True)
@@ -65,13 +69,21 @@ def search(
         click.echo("No product matches.", err=True)
 
 
+def _check_site(warehouse: Warehouse, name: str) -> None:
+    sites = [row["site"] for row in warehouse.sql("SELECT site FROM site_health")]
+    if name not in sites:
+        near = get_close_matches(name.lower(), sites, n=1)
+        advice = f"Did you mean {near[0]}?" if near else "`pricelake status` lists the sites."
+        raise PricelakeError(f"The warehouse has no site {name!r}. {advice}")
+
+
 @commands.command()
 @click.argument("table")
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["csv", "json", "parquet"]),
-    help="Default: as the file's name ends, or else csv.",
+    type=click.Choice(_FORMATS),
+    help="Default: as the file's name ends; csv on stdout.",
 )
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: stdout."
@@ -81,11 +93,14 @@ def export(home: Home, table: str, form: str | None, output: Path | None) -> Non
     """Write out a table of the warehouse."""
     from pricelake.export import export
 
-    ending = output.suffix.lower()[1:] if output else ""
-    with Warehouse(home) as warehouse:
-        export(
-            warehouse, table, form or (ending if ending in ("json", "parquet") else "csv"), output
+    form = form or (output and output.suffix.lower()[1:]) or "csv"
+    if form not in _FORMATS:
+        raise click.UsageError(
+            f"Cannot write a .{form} file. End its name in .csv, .json or .parquet, "
+            "or give --format."
         )
+    with Warehouse(home) as warehouse:
+        export(warehouse, table, form, output)
 
 
 @commands.command()

@@ -91,6 +91,7 @@ def test_what_a_watch_names(cli, home):
     for target in ("arno qx-100 -stand", "case for arno", "4", "kettle", "gone"):
         cli("watch", "add", target, "--no-build")
     cli("watch", "add", "4", "--below", "5", "--currency", "eur", "--no-build")
+    assert cli("watch", "list").out.count("(not built yet)") == 5
     assert "Cannot compare your target of 5.00 EUR" in cli("watch", "remove", "gone").err
     assert [
         tuple(r.values()) for r in pricelake.connect(home).sql("SELECT target, name FROM watchlist")
@@ -110,6 +111,8 @@ def test_what_a_watch_names(cli, home):
         ("add", "99"): "There is no product 99",
         ("add", "4006381333932"): "not a valid barcode",
         ("add", "mug", "--below", "1,299"): "is not a price",
+        ("add", "mug", "--currency", "EUR"): "Give both",
+        ("add", "mug", "--drop", "nan"): "is not a percentage",
         ("add", "?!"): "Give a product id",
         ("remove", "mug"): "is not watched",
     }.items():

@@ -125,3 +125,8 @@ def test_an_exclusion_outlasts_a_merge_and_can_be_undone(home, cli):
 
     cli("exclude", 1, "4.5", "--undo")
     assert rows(home, state) == [(Decimal("4.5"), None)]
+
+    for price in ("4.5", 10):
+        assert "nothing to undo" in cli("exclude", 1, price, "--undo", code=1).err
+    cli("exclude", 1, 10, "--no-build")
+    assert "no longer excluded" in cli("exclude", 2, 10, "--undo", "--no-build").out

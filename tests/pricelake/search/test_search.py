@@ -232,6 +232,9 @@ def test_command_line(cli):
     assert STUDIO in cli("search", "--like", found["product_id"], "--limit", 1).out
     assert "no product 999" in cli("search", "--like", 999, code=1).err
     assert "either" in cli("search", code=2).err
+    assert "no site 'nosuch'" in cli("search", "sony", "--site", "nosuch", code=1).err
+    assert "Did you mean a?" in cli("search", "sony", "--site", "A", code=1).err
+    assert "No product matches" in cli("search", "zzzzzz", "--site", "a").err
 
 
 def test_the_command_imports_nothing_heavy(home):
