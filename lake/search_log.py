@@ -26,7 +26,7 @@ def record(home: Home, query: str) -> None:
             from lake import journal
 
             row = {"query": [words], "searched_at": [datetime.now(UTC)]}
-            journal.append(home.lake, FOLDER, pa.table(row))
+            journal.append(home.open_lake(patient=False), FOLDER, pa.table(row))
     except (OSError, PricelakeError) as error:
         logger.warning("The search was not logged: %s", error)
 

@@ -2,11 +2,11 @@
 
 import shutil
 import sys
-import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 
 from lake.errors import PricelakeError
+from lake.scratch import scratch_folder
 from lake.storage import replacing
 from pricelake.warehouse import Warehouse
 
@@ -26,8 +26,8 @@ def export(warehouse: Warehouse, table: str, form: str, output: Path | None) -> 
         return
     if not output and form == "parquet" and sys.stdout.isatty():
         raise PricelakeError("Parquet is not text. Give a file with -o, or pipe the output.")
-    with tempfile.TemporaryDirectory() as scratch:
-        _copy(warehouse, table, form, path := Path(scratch, "export"))
+    with scratch_folder() as scratch:
+        _copy(warehouse, table, form, path := scratch / "export")
         target = output.open("wb") if output else nullcontext(sys.stdout.buffer)
         with target as file, path.open("rb") as source:
             shutil.copyfileobj(source, file)

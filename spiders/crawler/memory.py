@@ -1,6 +1,5 @@
 """What a site's published crawls tell the next one. A page's row indexes every array."""
 
-import tempfile
 from bisect import bisect_left
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -14,6 +13,7 @@ from duckdb import DuckDBPyConnection
 
 from lake import batches
 from lake.schema import Outcome
+from lake.scratch import scratch_folder
 from lake.storage import Lake
 from spiders.crawler.edges import Edges, no_rows
 from spiders.crawler.lasting import store
@@ -135,8 +135,7 @@ def recall(lake: Lake, site: str, links: Links) -> Memory:
     crawls = [manifest for manifest in published if manifest.kind == "crawl"]
     if not crawls:
         return Memory()
-    with tempfile.TemporaryDirectory(prefix="pricelake-frontier-") as name:
-        scratch = Path(name)
+    with lake.reaching(), scratch_folder() as scratch:
         folder = store.catch_up(lake, crawls, links, scratch)
         with store.connect(scratch) as db:
             store.open_tables(db, folder)
