@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Request
+from fastapi import APIRouter, Depends, Path, Query, Request
 from pydantic import BaseModel
 
 from lake import search_log
+from lake.errors import PricelakeError
 from pricelake.search.request import MAX_QUERY
 from pricelake.web import discovery, health, product, search, trends
 from pricelake.web.published import Current
@@ -18,7 +19,20 @@ class Refusal(BaseModel):
     detail: str
 
 
+async def _refuse_unknown(request: Request) -> None:
+    """A mistyped filter must not pass for one that was applied."""
+    operations = (path["get"] for path in request.app.openapi()["paths"].values())
+    (operation,) = (one for one in operations if one["operationId"] == request.scope["route"].name)
+    known = [one["name"] for one in operation.get("parameters", []) if one["in"] == "query"]
+    for name in request.query_params:
+        if name not in known:
+            raise PricelakeError(
+                f"There is no parameter {name[:40]!r}. It takes: {', '.join(known) or 'none'}."
+            )
+
+
 routes = APIRouter(
+    dependencies=[Depends(_refuse_unknown)],
     generate_unique_id_function=lambda route: route.name,
     responses={
         "4XX": {"model": Refusal, "description": "400: a wrong parameter. 404: an unknown id."},

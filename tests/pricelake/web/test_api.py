@@ -84,9 +84,9 @@ def test_a_refusal_says_why_in_json_and_on_a_page(web, path, status, words):
 
 @pytest.mark.parametrize("text", ["'; DROP TABLE offers; --", "\0", "%_\\", " ", "水筒 🫖"])
 def test_odd_text_is_only_text(web, text):
-    for path in ("/", "/api/search", "/api/suggest", "/trends", "/deals", "/quarantine"):
-        parameters = dict.fromkeys(("q", "site", "brand", "category"), text)
-        assert web.get(path, params=parameters).status_code == 200
+    asked = dict.fromkeys(("/", "/trends", "/deals", "/quarantine"), "q site brand category")
+    for path, names in (asked | {"/api/search": "q site brand", "/api/suggest": "q"}).items():
+        assert web.get(path, params=dict.fromkeys(names.split(), text)).status_code == 200
 
 
 def test_the_schema_types_every_reply_and_no_viewer_is_served(web):
@@ -95,6 +95,14 @@ def test_the_schema_types_every_reply_and_no_viewer_is_served(web):
         assert "$ref" in methods["get"]["responses"]["200"]["content"]["application/json"]["schema"]
         assert web.get(path.format(product_id=1)).status_code == 200
     assert [web.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
+
+
+def test_the_api_refuses_a_parameter_that_it_would_ignore(web):
+    reply = web.get("/api/search?q=mug&maxprice=3")
+    assert reply.status_code == 400
+    assert "no parameter 'maxprice'. It takes: q, limit" in reply.text
+    assert web.get("/api/sites?site=alpha").status_code == 400
+    assert web.get("/?q=mug&utm_source=mail").status_code == 200
 
 
 def test_a_batch_without_a_report_is_not_found(web):
