@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-MAX_SECONDS = 10.0
+MAX_SECONDS = 20.0
 MAX_TAGS = 500_000
 MAX_OPEN_TAGS = 30_000
 MAX_ATTRIBUTES = 5000
@@ -25,6 +25,7 @@ _CROWDED = re.compile(
     rf"""<[a-zA-Z][^\s>]*+(?:[\s/]*+[^\s/=>]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+)"""
     rf"{{{MAX_ATTRIBUTES + 1}}}"
 )
+_MANY_TAGS = 50_000
 _STRIDE = 20_000
 
 
@@ -51,16 +52,22 @@ def time_limit(*, applies: bool = True) -> Iterator[None]:
 
 def too_tangled(html: str) -> str | None:
     """Why a page must not be parsed. These cost as their square, and no timer stops the parser."""
-    tags = html.count("<")
+    # To search every page whole would slow reading by a tenth, so a sixteenth is searched first.
+    sample = "".join([html[at : at + 64] for at in range(0, len(html), 1024)])
+    if (tags := 16 * sample.count("<")) > MAX_OPEN_TAGS // 2:
+        tags = html.count("<")
     if tags > MAX_TAGS:
         return f"it has more than {MAX_TAGS:,} tags"
-    if tags > MAX_OPEN_TAGS and _is_too_deep(html):
+    is_large = tags > _MANY_TAGS or (tags > MAX_OPEN_TAGS and 4 * html.count("</") < tags)
+    if is_large and _is_too_deep(html):
         return "it leaves too many tags open"
-    if tags * tags > 4 * MAX_COPIES and _most_formats_open(html) * tags > MAX_COPIES:
+    is_suspect = is_large or 32 * _most_formats_open(sample) * tags > MAX_COPIES
+    if is_suspect and _most_formats_open(html) * tags > MAX_COPIES:
         return "it leaves too many formatting tags open"
     # A tag with that many attributes is long, so looking in here and there finds it.
     starts = (html.rfind("<", at, at + _STRIDE) for at in range(0, len(html), _STRIDE))
-    if any(start >= 0 and _CROWDED.match(html, start) for start in starts):
+    long = (at for at in starts if at >= 0 and html.find(">", at, at + 2 * MAX_ATTRIBUTES) < 0)
+    if any(_CROWDED.match(html, at) for at in long):
         return f"a tag has more than {MAX_ATTRIBUTES:,} attributes"
     return None
 

@@ -1,6 +1,5 @@
 """schema.org items in a page, from JSON-LD and microdata, both as plain dictionaries."""
 
-import html
 import json
 import re
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from lake.text import unescaped
 from spiders.extraction.lines import ancestors, lines_in
 from spiders.extraction.page import Page
 
@@ -60,7 +60,7 @@ def json_ld(page: Page) -> list[Any]:
         text = re.sub(r"/\*\s*<!\[CDATA\[\s*\*/|<!\[CDATA\[", "", script.text(), count=1)
         if opening := re.search(r"[{\[]", text):
             text = text[opening.start() :]
-            mended = html.unescape(text) if text.startswith("{&quot;") else text
+            mended = unescaped(text) if text.startswith("{&quot;") else text
             blocks.append(json_at(text) or json_at(_TRAILING_COMMA.sub("", mended)))
     return blocks
 

@@ -1,6 +1,5 @@
 """schema.org products, as offers."""
 
-import html
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -10,7 +9,7 @@ from lake import urls
 from lake.barcodes import gtin14
 from lake.money import currency_code, markup_amount
 from lake.offer import Offer
-from lake.text import tidy
+from lake.text import tidy, unescaped
 from spiders.extraction.item_details import condition_in, plausible_code
 from spiders.extraction.linked_data import Item, objects_in
 from spiders.extraction.page import Page
@@ -225,9 +224,9 @@ def _text(item: Item, key: str) -> str | None:
             text = str(value)[:5000]
             if key != "url":
                 text = (
-                    re.sub(r"</?[a-zA-Z][^<>]*>", " ", html.unescape(text))
+                    re.sub(r"</?[a-zA-Z][^<>]*>", " ", unescaped(text))
                     if key == "description"
-                    else html.unescape(text)
+                    else unescaped(text)
                 )
             if tidied := tidy(text):
                 return tidied

@@ -106,7 +106,7 @@ def _attributes(item: etree._Element) -> dict[str, str]:
     children = list(item.iterchildren("{*}*"))
     # Atom has an id of its own, which Google's outranks.
     for child in (one for space in (_GOOGLE, _PLAIN) for one in children if space.match(one.tag)):
-        name = etree.QName(child).localname
+        name = child.tag.rpartition("}")[2]
         text = str(child.xpath("string()")).strip()
         if name == "shipping":  # The first rate, and never the item's price.
             text = child.findtext("{*}price") or ""

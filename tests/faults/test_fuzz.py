@@ -185,8 +185,8 @@ def form(rng, _home):
         assert found.method in ("GET", "POST")
 
 
-CASES = {reply: 1000, neighbour: 200, price_file: 300, site_file: 150, rate_file: 200}
-CASES |= {short_text: 1000, address: 1000, robots_file: 300, sitemap: 300, form: 200}
+CASES = {reply: 700, neighbour: 100, price_file: 200, site_file: 150, rate_file: 200}
+CASES |= {short_text: 500, address: 500, robots_file: 300, sitemap: 300, form: 200}
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -21,7 +21,7 @@ from spiders.forms import search_forms
 from spiders.price_files import formats, headers
 from spiders.price_files.rows import RowReader
 from tests.faults.samples import FORM, PLAIN_PAGE, URL
-from tests.spiders.extraction.pages import card, page
+from tests.spiders.extraction.pages import card, json_ld, page, stated_offer
 from tests.spiders.readers import miniatures
 from tests.spiders.readers.miniatures import OLX_AD, SHOPS, read, shopify_product, woo_product
 
@@ -56,6 +56,12 @@ def test_a_tangled_page_is_refused_unparsed(name):
 )
 def test_a_page_that_is_only_large_or_sloppy_is_read(bulk):
     assert read(PLAIN_PAGE + bulk, URL).readings[0].offer.price == 48
+
+
+def test_an_endless_entity_costs_only_itself():
+    markup = json_ld(brand=f"A &amp; B&#{'9' * 5000};", offers=stated_offer(48))
+    offer = read(PLAIN_PAGE + markup, URL).readings[0].offer
+    assert (offer.brand, offer.price) == ("A & B", 48)
 
 
 def test_reading_gives_up_at_its_time_limit(monkeypatch):
@@ -113,6 +119,12 @@ def test_a_session_is_dropped_in_one_go(path):
 def test_a_sitemap_with_no_root_is_unreadable():
     with pytest.raises(ValueError, match="not XML"):
         list(sitemap_entries(Response(URL, body=b"<!-- <urlset>")))
+
+
+def test_a_feed_with_an_undeclared_prefix_names_it():
+    found = read(miniatures.rss("<g:price>5 EUR</g:price><h:size>L</h:size>"), URL)
+    assert "prefix h" in found.cut_short
+    assert found.notes == []
 
 
 def _doubled(template):
