@@ -52,7 +52,8 @@ def _judge(home: Home, batch: Batch) -> Verdict:
     verdict.reasons = [check.reason for check in checks if check.reason]
 
     for description, rows in (+findings.failures).items():
-        log.info("%s: %d of %d rows fail %r", manifest.site, rows, findings.rows, description)
+        share = f"{rows} of {findings.rows} rows"
+        log.info("%s: %s fail the check %r", manifest.site, share, description)
     for source, _, reason in findings.examples[:3]:
         log.info("%s: quarantined %r: %s", manifest.site, source, reason)
     failed = [check for check in checks if check.reason]

@@ -62,6 +62,9 @@ class Section(BaseModel):
                 near = difflib.get_close_matches(str(key), known, 1)
                 keys = ", ".join(name for name, field in known.items() if not field.exclude)
                 fix = f"Did you mean {near[0]!r}?" if near else f"The keys here are: {keys}."
+                outer, _, inner = str(key).partition(".")
+                if inner and outer in known:
+                    fix = f"Write `{outer}: {{{inner}: ...}}`."
                 raise ValueError(f"unknown key {key!r}. {fix}")
         return {key: value for key, value in given.items() if value is not None}
 
@@ -124,4 +127,8 @@ def _explain(model: Any, mistake: Mapping[str, Any]) -> str:
     given = mistake["input"]
     shown = f" (not {given!r:.60})" if isinstance(given, str | int | float) else ""
     problem = "missing" if mistake["type"] == "missing" else mistake["msg"].lower() + shown
+    if given is None:
+        problem = "it has no value. Put quotes around one that begins with #"
+    elif mistake["type"] == "model_type":
+        problem = f"it takes keys of its own{shown}"
     return f"{key}: {problem}. {fix}".strip()

@@ -26,5 +26,7 @@ def extract(
     """
     from spiders.readers import read
 
+    if isinstance(body, str):
+        raise PricelakeError("Give the reply's bytes, such as response.content, and not its text.")
     extraction = read(body, url, generic=generic, currency=currency)
     return [reading.offer for reading in extraction.readings]

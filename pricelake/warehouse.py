@@ -130,6 +130,8 @@ class Warehouse:
         """A cursor on the published build, and what has been cached of that same build."""
         try:
             file = self._path.stat()
+        except NotADirectoryError:
+            raise PricelakeError(f"{self._path.parent} is a file. Give the home folder.") from None
         except FileNotFoundError:
             raise PricelakeError(
                 f"There is no warehouse at {self._path} yet. Start with `pricelake add URL` and "

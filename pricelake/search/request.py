@@ -79,4 +79,6 @@ def _price(amount: Amount | None) -> Decimal | None:
             return price
     except InvalidOperation:
         pass
-    raise PricelakeError(f"A price must be a number from 0 to {MAX_PRICE:.0e}, not {amount!r:.40}.")
+    raise PricelakeError(
+        f"A price must be a number such as 1299.50, from 0 to {MAX_PRICE:.0e}, not {amount!r:.40}."
+    )

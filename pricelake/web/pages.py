@@ -164,9 +164,10 @@ def report_page(request: Request, warehouse: Current, site: str, batch_id: str) 
     home = request.app.state.published.home
     known = warehouse.sql("FROM batches WHERE site = ? AND batch_id = ?", [site, batch_id])
     try:
-        if not (known and home.lake.exists(key := batches.key(batch_id, "report.html"))):
+        lake = home.open_lake(patient=False)
+        if not (known and lake.exists(key := batches.key(batch_id, "report.html"))):
             raise NotFound(f"There is no report on batch {batch_id}.")
-        report = home.lake.read(key)
+        report = lake.read(key)
     except OSError as error:
         raise Unavailable("The lake, which holds the reports, cannot be read just now.") from error
     return HTMLResponse(report, headers={"Content-Security-Policy": _REPORT_POLICY})

@@ -3,10 +3,13 @@
 import re
 from itertools import islice
 
+from selectolax.lexbor import LexborNode
+
 from lake import urls
 from spiders.extraction.claims import Claims
 from spiders.extraction.lines import ancestors
 from spiders.extraction.listing.grid import cards_on
+from spiders.extraction.page import Page
 from spiders.extraction.shown_details import id_in_address
 from spiders.extraction.shown_prices import GOOD, SURE
 from spiders.extraction.view import marks
@@ -18,6 +21,7 @@ _SORTING = re.compile(
     r"sort(?: by|ieren|ierung|eer|uj|era)|trier par|ordenar por|ordina per|сортиров"
     r"|(?:showing )?\d[\d ,.–-]*(?:of \d+ )?(?:results|products|produkte|produits|productos)\b"
 )
+_WORD = re.compile(r"[^\W\d]{4}")
 _PRODUCT_BOX = re.compile(r"\b(product|pdp)\b(?! (list|grid|categor))")
 
 
@@ -67,13 +71,27 @@ def _is_led_by_cards(claims: Claims) -> bool:
 
 def _is_price_in_a_row(claims: Claims) -> bool:
     """The rows of a price list have no picture or title by which to know them one at a time."""
-    if not (claims.paid and claims.rivals):
+    if not claims.paid:
         return False
     branch = list(claims.view.branch(claims.paid.element))
+    row = next((node for node in branch[:4] if node.tag in ("li", "tr")), None)
+    if row and not claims.stock.has_button and _names_another_page(row, claims.page):
+        return True
+    if not claims.rivals:
+        return False
     if not any(node.css_first("a[href]") for node in branch[:5]):
         return False
     boxes = {card.box.mem_id for card in cards_on(claims.page)}
     return len(boxes) > 1 and any(node.mem_id in boxes for node in branch)
+
+
+def _names_another_page(row: LexborNode, page: Page) -> bool:
+    """Whether a row begins with the words of a link, as a search's result does."""
+    link = row.css_first("a[href]")
+    if not (link and (url := page.link(link.attributes["href"]))) or page.is_own(url):
+        return False
+    words = link.text(strip=True)
+    return bool(_WORD.search(words)) and row.text(strip=True).startswith(words)
 
 
 def _offers_sorting(claims: Claims) -> bool:

@@ -55,7 +55,7 @@ def test_each_bad_row_is_quarantined_once_with_its_reasons(home, monkeypatch, ca
         assert expected in reason
     assert verdict.quarantined == len(BAD)
     assert verdict.reasons[0].startswith("15 of 18 rows are in quarantine")
-    assert "3 of 18 rows fail 'It has a name.'" in caplog.text
+    assert "3 of 18 rows fail the check 'It has a name.'" in caplog.text
 
 
 def test_a_bare_catalogue_passes_quietly_and_is_judged_once(home, capfd):

@@ -9,7 +9,7 @@ from redis.exceptions import RedisError
 from scrapy import Request, signals
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from lake.home import Home
@@ -104,7 +104,7 @@ def _extraction(found: Found, response: Response) -> Extraction:
     document = None
     if found.is_html:
         _, text = html_to_unicode(header(response, "Content-Type"), response.body)
-        document = LexborHTMLParser(text)
+        document = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
     return Extraction(
         found.kind, found.readings, document, [], found.next_urls, found.notes, found.cut_short
     )

@@ -79,3 +79,21 @@ def test_a_number_before_a_cards_price_is_no_part_of_it(shown, price):
 )
 def test_pages_that_offer_nothing(html, kind):
     assert read(html).kind == kind
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+@pytest.mark.parametrize("tags", [("ul", "li", "span"), ("table", "tr", "td")])
+def test_a_few_results_are_no_product_named_after_their_heading(rows, tags):
+    box, row, cell = tags
+    results = "".join(
+        f'<{row}><{cell}><a href="/p/{n}">Espresso machine {n}</a></{cell}> '
+        f'<{cell} class="price">{n}49,00 €</{cell}></{row}>'
+        for n in range(1, rows + 1)
+    )
+    found = offers(page(f"<{box}>{results}</{box}>", name="Found"), "https://shop.example/s?q=x")
+    assert "Found" not in [one.name for one in found]
+
+
+def test_a_price_in_a_row_with_a_link_after_it_is_the_pages_own():
+    row = '<li><span class="price">$24.00</span> <a href="/shipping">plus shipping</a></li>'
+    assert offer(page(f"<ul>{row}<li>In stock</li></ul>")).price == 24
