@@ -2,7 +2,7 @@
 UV ?= $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 
-.PHONY: install demo lint test test-cluster bench
+.PHONY: install demo lint test test-faults test-cluster bench
 
 install: $(UV)
 	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
@@ -24,7 +24,10 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile -rfEs
+	$(BIN)/pytest -n 2 --dist loadfile -rfEs --ignore tests/faults
+
+test-faults: install
+	$(BIN)/pytest -n 2 --dist loadfile -rfEs tests/faults
 
 test-cluster: install
 	$(BIN)/pytest tests/cluster -rfEs --durations 0
