@@ -66,8 +66,8 @@ def land(path: Path, size: int, *, is_walk: bool) -> None:
             given = {"moment": moment, "is_walk": is_walk}
             [(rows,)] = db.execute(f"INSERT INTO {table} BY NAME {query}", given).fetchall()
             db.table(table).write_parquet(str(path / "part"), row_group_size=25_000)
-            parts.append(Part(table=table, file=f"{table}.parquet", rows=rows, sha256=""))
-            lake.upload(path / "part", batches.key(batch_id, parts[-1].file))
+            lake.upload(path / "part", key := batches.key(batch_id, file := f"{table}.parquet"))
+            parts.append(Part(table=table, file=file, rows=rows, sha256=lake.digest(key)))
     manifest = Manifest(
         batch_id=batch_id,
         site="shop",
