@@ -14,8 +14,8 @@ COPY pyproject.toml uv.lock ./
 RUN uv sync --locked --no-dev --extra cluster --extra render --no-install-project
 COPY . .
 RUN uv sync --locked --no-dev --extra cluster --extra render \
-    && .venv/bin/python -m compileall -q dags expectations lake plugins pricelake spiders transforms \
-    && chmod -R a+rX dags expectations lake plugins pricelake spiders transforms
+    && .venv/bin/python -m compileall -q dags expectations plugins pricelake spiders transforms \
+    && chmod -R a+rX dags expectations plugins pricelake spiders transforms
 
 ENV PATH=/opt/pricelake/.venv/bin:$PATH PRICELAKE_HOME=/var/lib/pricelake PYTHONUNBUFFERED=1
 USER pricelake

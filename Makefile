@@ -7,7 +7,7 @@ BIN := .venv/bin
 install: $(UV)
 	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
 	$(UV) sync --locked --compile-bytecode $(ONLY)
-	$(BIN)/python -m compileall -q dags expectations lake plugins pricelake spiders transforms
+	$(BIN)/python -m compileall -q dags expectations plugins pricelake spiders transforms
 
 .tools/bin/uv:
 	python3 -m venv .tools

@@ -18,9 +18,9 @@ from typing import NamedTuple
 import duckdb
 
 from benchmarks.made_up_lake import land_days
-from lake import batches
-from lake.home import Home
-from transforms import build
+from pricelake.lake import batches
+from pricelake.lake.home import Home
+from pricelake.transforms import build
 
 STORES = {
     "Observations": "lake/batches/**/observations-*",

@@ -8,11 +8,11 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from unittest.mock import patch
 
-from lake import batches
-from lake.batch_writer import BatchWriter
-from lake.home import Home
-from lake.offer import Offer, Reading
-from lake.sites import site_or_default
+from pricelake.config.sites import site_or_default
+from pricelake.core.offer import Offer, Reading
+from pricelake.lake import batches
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.home import Home
 from pricelake.maintenance import maintain
 
 OFFERS = 20

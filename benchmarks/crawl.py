@@ -21,8 +21,8 @@ import duckdb
 import psutil
 
 from benchmarks.crawl_shop import Shop, serve
-from lake.home import Home
 from pricelake import pipeline
+from pricelake.lake.home import Home
 
 LEAN = "json-ld,microdata,opengraph"
 CONCURRENCY = 8

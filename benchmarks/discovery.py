@@ -13,11 +13,11 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks import Row, print_table
 from benchmarks.discovery_web import SITE_WIDE_FORMS, TRADES, Shop, local_web
-from lake import urls
-from lake.home import Home
-from spiders import discovery
-from spiders.discovery.pages import Page
-from spiders.forms import search_forms
+from pricelake.core import urls
+from pricelake.lake.home import Home
+from pricelake.spiders import discovery
+from pricelake.spiders.discovery.pages import Page
+from pricelake.spiders.forms import search_forms
 
 SEEDS = 2
 

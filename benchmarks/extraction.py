@@ -11,8 +11,8 @@ from typing import Any
 import extruct
 
 from benchmarks import DATA, print_table
-from lake.money import parse_amount
-from spiders.extraction import read_reply
+from pricelake.core.money import parse_amount
+from pricelake.spiders.extraction import read_reply
 
 Labelled = tuple[bytes, dict[str, Any]]
 

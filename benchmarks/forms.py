@@ -16,8 +16,8 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from benchmarks import DATA, print_table
-from spiders import forms
-from spiders.forms.features import features
+from pricelake.spiders import forms
+from pricelake.spiders.forms.features import features
 
 FOLDS = 10
 MIN_SITES = 3  # A feature of fewer sites is a name of theirs, and no rule.

@@ -15,9 +15,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from benchmarks import DATA, Row, print_table
-from spiders.crawler.edges import Edges
-from spiders.crawler.rates import DAY_SECONDS, Flags, Rates, Rows
-from spiders.crawler.spending import best_first, worth
+from pricelake.spiders.frontier.change_rates import DAY_SECONDS, Flags, Rates, Rows
+from pricelake.spiders.frontier.history.edges import Edges
+from pricelake.spiders.frontier.spending import best_first, worth
 
 BUDGETS = (0.02, 0.1, 0.25)
 CARDS_A_PAGE = 24

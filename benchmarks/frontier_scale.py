@@ -15,14 +15,14 @@ from pathlib import Path
 import duckdb
 
 from benchmarks import print_table
-from lake import batches
-from lake.batches import Manifest, Part, Verdict
-from lake.home import Home
-from lake.schema import TABLES, Table
-from lake.sites import Refresh, Site
-from spiders.crawler.itinerary import Itinerary
-from spiders.crawler.job import Job
-from spiders.crawler.logbook import Logbook
+from pricelake.config.sites import Refresh, Site
+from pricelake.lake import batches
+from pricelake.lake.batches import Manifest, Part, Verdict
+from pricelake.lake.home import Home
+from pricelake.lake.schema import TABLES, Table
+from pricelake.spiders.frontier.planner import Itinerary
+from pricelake.spiders.job import Job
+from pricelake.spiders.logbook import Logbook
 
 SIZES = (100_000, 1_000_000)
 BUDGET_SHARE = 0.01

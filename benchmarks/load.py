@@ -24,8 +24,8 @@ import duckdb
 
 import pricelake
 from benchmarks import DATA, print_table
-from lake.home import Home
 from pricelake import pipeline
+from pricelake.lake.home import Home
 
 FOLDER = DATA / "prices"
 SHOPS = 5

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from lake import batches, rates, schema
-from lake.batch_writer import PART_ROWS
-from lake.batches import Manifest, Part, Verdict
-from lake.storage import Lake
+from pricelake.lake import batches, rates, schema
+from pricelake.lake.batch_writer import PART_ROWS
+from pricelake.lake.batches import Manifest, Part, Verdict
+from pricelake.lake.storage import Lake
 
 SHOPS = 6
 

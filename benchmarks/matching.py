@@ -14,12 +14,12 @@ from unittest.mock import patch
 import pricelake
 from benchmarks import DATA, print_table
 from benchmarks.matching_data import WHOLE, Catalogues, Row, read, whole
-from lake import batches
-from lake.batch_writer import BatchWriter
-from lake.home import Home
-from lake.offer import Offer, Reading
-from lake.sites import site_or_default
-from transforms.build import build
+from pricelake.config.sites import site_or_default
+from pricelake.core.offer import Offer, Reading
+from pricelake.lake import batches
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.home import Home
+from pricelake.transforms.build import build
 
 PAIRS = """
     SELECT a.sku AS a_id, b.sku AS b_id FROM offers a JOIN offers b USING (product_id)
@@ -68,7 +68,7 @@ def main() -> None:
     for name in WHOLE:
         model = train([example for example in labelled if example.source != name])
         catalogues, gold = whole(name), read(DATA / "matching" / name / "gold.csv")
-        with patch("transforms.matching.model.shipped", return_value=model):
+        with patch("pricelake.transforms.matching.model.shipped", return_value=model):
             half = measure(catalogues.thinned(Random(2), 0.5, 0.5), gold)["F1"]
             row = {"Left out of training": name} | measure(catalogues, gold)
             table.append(row | {"F1 on a random half of each shop": half})

@@ -11,8 +11,8 @@ from random import Random
 import duckdb
 import pyarrow as pa
 
-import transforms
 from benchmarks import DATA
+from pricelake import transforms
 
 WHOLE = ("abt_buy", "amazon_google")
 Row = dict[str, str]

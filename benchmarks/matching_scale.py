@@ -18,10 +18,10 @@ from string import ascii_lowercase, ascii_uppercase
 from benchmarks import print_table
 from benchmarks.matching import land
 from benchmarks.matching_data import Row
-from lake.home import Home
-from transforms import build
-from transforms.plan import read_plan
-from transforms.workspace import open_workspace
+from pricelake.lake.home import Home
+from pricelake.transforms import build
+from pricelake.transforms.plan import read_plan
+from pricelake.transforms.workspace import open_workspace
 
 NAMINGS = {
     "a": "{brand} {code}-{number} {line} {kind} {colour}",

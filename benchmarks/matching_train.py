@@ -10,10 +10,10 @@ import lightgbm
 import numpy as np
 
 from benchmarks.matching_data import WHOLE, Catalogues, web_shops, whole
-from transforms.matching.blocking import candidates
-from transforms.matching.features import Features, features
-from transforms.matching.model import FILE, Model, Tree, leaders, log_odds, overlap_odds
-from transforms.matching.titles import Array, Titles
+from pricelake.transforms.matching.blocking import candidates
+from pricelake.transforms.matching.features import Features, features
+from pricelake.transforms.matching.model import FILE, Model, Tree, leaders, log_odds, overlap_odds
+from pricelake.transforms.matching.titles import Array, Titles
 
 TREES = 120
 SETTINGS = {

@@ -15,8 +15,8 @@ from statistics import median
 
 from benchmarks.build import Cost, cost_of
 from benchmarks.made_up_lake import land_days
-from lake.home import Home
 from pricelake import pipeline
+from pricelake.lake.home import Home
 
 TIMED_DAYS = 3
 

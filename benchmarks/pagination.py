@@ -6,9 +6,9 @@ import zlib
 from typing import Any
 
 from benchmarks import DATA, print_table
-from lake import urls
-from spiders.extraction.listing import next_page
-from spiders.extraction.page import Page
+from pricelake.core import urls
+from pricelake.spiders.extraction.listing import next_page
+from pricelake.spiders.extraction.page import Page
 
 Row = dict[str, Any]
 

@@ -12,8 +12,8 @@ import duckdb
 
 import pricelake
 from benchmarks import DATA, print_table
-from lake.home import Home
 from pricelake import pipeline
+from pricelake.lake.home import Home
 
 FOLDER = DATA / "prices"
 TOLERANCE = 1e-7

@@ -24,13 +24,13 @@ import duckdb
 
 import pricelake
 from benchmarks import DATA, Row, print_table
-from lake.home import Home
-from lake.search_terms import STOP_WORDS
-from lake.text import words
+from pricelake.core.search_terms import STOP_WORDS
+from pricelake.core.text import words
+from pricelake.lake.home import Home
 from pricelake.search.request import MODES
-from transforms.plan import make_plan
-from transforms.search_index import build_search_index
-from transforms.workspace import open_workspace
+from pricelake.transforms.plan import make_plan
+from pricelake.transforms.search_index import build_search_index
+from pricelake.transforms.workspace import open_workspace
 
 FOLDER = DATA / "search"
 CLIENTS = 8

@@ -15,7 +15,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from lake.home import Home
+from pricelake.lake.home import Home
 from pricelake.launcher.environment import environment
 
 PRICELAKE = str(Path(sys.executable).with_name("pricelake"))

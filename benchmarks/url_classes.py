@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import DATA, Row, print_table
-from lake import batches, replies
-from lake.home import Home
 from pricelake.demo.sites import opened_shops
-from spiders.crawl import crawl
-from spiders.url_classes import Bayes, Patterns, UrlClass, label
+from pricelake.lake import batches, replies
+from pricelake.lake.home import Home
+from pricelake.spiders.crawl import crawl
+from pricelake.spiders.urls.classes import Bayes, Patterns, UrlClass, label
 
 PAGE_TYPES: dict[str, UrlClass] = {"product": "product", "collection": "index"}
 

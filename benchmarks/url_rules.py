@@ -16,12 +16,13 @@ from typing import Any
 from w3lib.url import canonicalize_url
 
 from benchmarks import DATA, Row, print_table
-from lake import batches, urls
-from lake.home import Home
-from lake.url_rules import page_key, split
-from spiders.crawl import crawl
-from spiders.url_rules import clusters, learning, selection
-from spiders.url_rules.selection import Page
+from pricelake.core import urls
+from pricelake.core.url_rules import page_key, split
+from pricelake.lake import batches
+from pricelake.lake.home import Home
+from pricelake.spiders.crawl import crawl
+from pricelake.spiders.urls.rules import clusters, learning, selection
+from pricelake.spiders.urls.rules.selection import Page
 
 FANOUT = 10
 # The tests' shops and server have no annotations.

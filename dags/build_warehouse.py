@@ -29,9 +29,9 @@ from airflow.sdk import (
 )
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
-from lake.errors import PricelakeError
-from lake.home import Home
 from pricelake import pipeline
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 from pricelake.launcher import names
 
 

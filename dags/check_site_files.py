@@ -3,9 +3,9 @@
 An import error stops every DAG of its file, so this file has none.
 """
 
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.sites import read_site, site_files
+from pricelake.config.sites import read_site, site_files
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 
 home = Home()
 trouble = home.try_to_pull()

@@ -21,10 +21,10 @@ from airflow.sdk.exceptions import (
 )
 from pricelake_timetable import SiteTimetable
 
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.sites import Site, read_site, site_files
 from pricelake import pipeline
+from pricelake.config.sites import Site, read_site, site_files
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 from pricelake.launcher import names
 
 ENDED = ("success", "failed", "skipped")

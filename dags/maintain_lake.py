@@ -11,8 +11,8 @@ from datetime import timedelta
 from airflow.sdk import DAG, CronTriggerTimetable, task
 from airflow.sdk.exceptions import AirflowFailException
 
-from lake.errors import PricelakeError
-from lake.home import Home
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 from pricelake.launcher import names
 
 

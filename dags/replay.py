@@ -9,9 +9,9 @@ from datetime import date, timedelta
 from airflow.sdk import DAG, Asset, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException
 
-from lake.errors import PricelakeError
-from lake.home import Home
 from pricelake import pipeline
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 from pricelake.launcher import names
 
 

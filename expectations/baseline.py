@@ -5,10 +5,12 @@ from datetime import timedelta
 
 from duckdb import DuckDBPyConnection
 
-from expectations.queries import sql
-from lake import batch_rows, url_rules, urls
-from lake.batches import Batch, Manifest
-from lake.storage import Lake
+from pricelake.core import urls
+from pricelake.core.url_rules import page_key
+from pricelake.expectations.queries import sql
+from pricelake.lake import batch_rows, url_rules
+from pricelake.lake.batches import Batch, Manifest
+from pricelake.lake.storage import Lake
 
 RECENT = 5
 
@@ -56,7 +58,7 @@ def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: B
     # With today's rules on both sides, a crawl that skips duplicates is no smaller for it.
     def normalise(url: str) -> str:
         address = urls.normalise(url)
-        return url_rules.page_key(rules, address) if address else url
+        return page_key(rules, address) if address else url
 
     db.create_function("normalise_url", normalise)
     db.execute(sql("macros"))

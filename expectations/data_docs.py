@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from expectations.gate import Check
-from lake import batches
-from lake.batches import Batch, Manifest
-from lake.home import Home
-from lake.storage import Lake, replacing
+from pricelake.expectations.gate import Check
+from pricelake.lake import batches
+from pricelake.lake.batches import Batch, Manifest
+from pricelake.lake.home import Home
+from pricelake.lake.storage import Lake, replacing
 
 if TYPE_CHECKING:
-    from expectations.rows import Findings
+    from pricelake.expectations.rows import Findings
 
 REPORTS_PER_SITE = 20
 _TEMPLATES = Environment(

@@ -6,10 +6,10 @@ from statistics import median
 
 from duckdb import DuckDBPyConnection
 
-from expectations.baseline import Baseline
-from expectations.queries import sql
-from lake.batches import Manifest
-from lake.sites import Gate
+from pricelake.config.sites import Gate
+from pricelake.expectations.baseline import Baseline
+from pricelake.expectations.queries import sql
+from pricelake.lake.batches import Manifest
 
 WATCHED_FIELDS = ("price", "sku", "gtin", "mpn", "brand", "availability", "url")
 MIN_FIELD_RATIO = 0.25

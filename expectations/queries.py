@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import duckdb
 
-from lake.scratch import scratch_folder
+from pricelake.lake.scratch import scratch_folder
 
 MEMORY_LIMIT = "512MB"
 
@@ -23,4 +23,4 @@ def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def sql(name: str) -> str:
-    return (files("expectations") / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+    return (files(__package__) / "sql" / f"{name}.sql").read_text(encoding="utf-8")

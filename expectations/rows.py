@@ -26,13 +26,13 @@ from great_expectations.render.renderer.content_block import (
 )
 from great_expectations.render.view import DefaultJinjaComponentView
 
-from expectations.queries import sql
-from expectations.suite import row_suite
-from lake import batch_rows, batches
-from lake.barcodes import gtin14
-from lake.batches import Manifest
-from lake.schema import OBSERVATIONS, QUARANTINE
-from lake.storage import Lake
+from pricelake.core.barcodes import gtin14
+from pricelake.expectations.queries import sql
+from pricelake.expectations.suite import row_suite
+from pricelake.lake import batch_rows, batches
+from pricelake.lake.batches import Manifest
+from pricelake.lake.schema import OBSERVATIONS, QUARANTINE
+from pricelake.lake.storage import Lake
 
 PARTS_AT_ONCE = 3
 EXAMPLES = 50

@@ -10,8 +10,8 @@ from typing import Any, get_args
 from great_expectations import ExpectationSuite
 from great_expectations import expectations as gxe
 
-from lake.money import CURRENCIES
-from lake.offer import Availability, Condition
+from pricelake.core.money import CURRENCIES
+from pricelake.core.offer import Availability, Condition
 
 CLOCK_SKEW = timedelta(minutes=10)
 

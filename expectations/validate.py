@@ -4,15 +4,15 @@ import logging
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from expectations import data_docs
-from expectations.baseline import choose_baseline, load_sightings
-from expectations.gate import Check, Comparison, check_arrival
-from expectations.queries import scratch_database
-from lake import batches
-from lake.batches import Batch, Verdict
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.sites import site_or_default
+from pricelake.config.sites import site_or_default
+from pricelake.core.errors import PricelakeError
+from pricelake.expectations import data_docs
+from pricelake.expectations.baseline import choose_baseline, load_sightings
+from pricelake.expectations.gate import Check, Comparison, check_arrival
+from pricelake.expectations.queries import scratch_database
+from pricelake.lake import batches
+from pricelake.lake.batches import Batch, Verdict
+from pricelake.lake.home import Home
 
 log = logging.getLogger(__name__)
 # At INFO it logs hundreds of lines about its own import.
@@ -30,7 +30,7 @@ def validate(home: Home, batch_id: str) -> Verdict:
 
 
 def _judge(home: Home, batch: Batch) -> Verdict:
-    from expectations.rows import check_rows  # Great Expectations takes seconds to import.
+    from pricelake.expectations.rows import check_rows
 
     lake, manifest = home.lake, batch.manifest
     limits = site_or_default(home, manifest.site).gate

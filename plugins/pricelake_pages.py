@@ -7,7 +7,7 @@ from urllib.parse import urlencode, urlsplit
 from airflow.configuration import conf
 from airflow.plugins_manager import AirflowPlugin
 
-from lake.home import Home
+from pricelake.lake.home import Home
 from pricelake.launcher.names import PAGES_PATH
 
 if TYPE_CHECKING:

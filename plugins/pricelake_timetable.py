@@ -7,7 +7,7 @@ import pendulum
 from airflow.plugins_manager import AirflowPlugin
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
-from lake.schedule import Schedule
+from pricelake.config.schedule import Schedule
 
 
 class SiteTimetable(Timetable):

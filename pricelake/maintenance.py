@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from expectations.data_docs import REPORTS_PER_SITE
-from lake import (
+from pricelake.core.errors import PricelakeError
+from pricelake.expectations.data_docs import REPORTS_PER_SITE
+from pricelake.lake import (
     batches,
     compaction,
     discoveries,
@@ -19,11 +20,10 @@ from lake import (
     url_rules,
     watchlist,
 )
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.lease import Lease
-from lake.storage import GRACE
-from spiders.discovery.run import RECALLED_PAGES, RECALLED_SEARCHES
+from pricelake.lake.home import Home
+from pricelake.lake.lease import Lease
+from pricelake.lake.storage import GRACE
+from pricelake.spiders.discovery.run import RECALLED_PAGES, RECALLED_SEARCHES
 
 _PACKED = "Batches packed"
 _REPLACED = "Files deleted that were packed or merged before"

@@ -9,8 +9,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from lake.errors import PricelakeError, StorageError
-from lake.home import Home
+from pricelake.core.errors import PricelakeError, StorageError
+from pricelake.lake.home import Home
 
 logger = logging.getLogger(__name__)
 
@@ -24,8 +24,8 @@ class BatchHeld(PricelakeError):
 
 def crawl(home: Home, site_name: str, full: bool = False) -> str:
     """Crawl a site into a raw batch. A crawl that fails is recorded, and then raised."""
-    from lake import batches, replies
-    from spiders.crawl import crawl
+    from pricelake.lake import batches, replies
+    from pricelake.spiders.crawl import crawl
 
     batch_id = crawl(home, site_name, full=full)
     replies.expire(home, site_name)
@@ -36,14 +36,14 @@ def crawl(home: Home, site_name: str, full: bool = False) -> str:
 
 def crawl_shard(home: Home, site_name: str, shard: int) -> None:
     """Take a share of a site's crawl that runs on another worker."""
-    from spiders.crawl import crawl_shard
+    from pricelake.spiders.crawl import crawl_shard
 
     crawl_shard(home, site_name, shard)
 
 
 def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
     """Land a price file as a raw batch, unless it is already one."""
-    from spiders.price_files import import_file
+    from pricelake.importing import import_file
 
     imported = import_file(home, path, site_name, **options)
     if imported.already_there:
@@ -53,15 +53,15 @@ def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
 
 def discover(home: Home, **asked: Any) -> str:
     """Look for sites on a topic, and return the run's id. They show after the next build."""
-    from spiders.discovery import discover
+    from pricelake.spiders.discovery import discover
 
     return discover(home, **asked)
 
 
 def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None) -> None:
     """Correct past crawls from their stored replies: those of some sites, or of all."""
-    from lake import batches
-    from spiders.replay import replay
+    from pricelake.lake import batches
+    from pricelake.spiders.replay import replay
 
     crawls = [batch for batch in batches.catalogue(home.lake) if batch.manifest.kind == "crawl"]
     crawled = sorted({batch.manifest.site for batch in crawls})
@@ -83,7 +83,7 @@ def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None
 
 def _validate_replay(home: Home, batch_id: str) -> list[BatchHeld]:
     """What a user accepted of a crawl is not asked again, unless its replay is held for more."""
-    from lake import batches
+    from pricelake.lake import batches
 
     try:
         validate(home, batch_id)
@@ -98,8 +98,8 @@ def _validate_replay(home: Home, batch_id: str) -> list[BatchHeld]:
 
 def validate(home: Home, batch_id: str) -> None:
     """Quarantine a batch's bad rows, and raise BatchHeld if the gate holds the whole."""
-    from expectations.validate import validate
-    from lake import batches
+    from pricelake.expectations.validate import validate
+    from pricelake.lake import batches
 
     batch, note = batches.find(home.lake, batch_id), f"{_UNLEARNED}/{batch_id}"
     if batch.status == "pending" and batch.manifest.kind == "crawl":
@@ -118,7 +118,7 @@ def validate(home: Home, batch_id: str) -> None:
 
 def _learn_url_rules(home: Home, batch_id: str) -> None:
     """The crawl counts whether or not anything can be learned from it."""
-    from spiders.url_rules.learning import learn
+    from pricelake.spiders.urls.rules.learning import learn
 
     try:
         with home.lake.reaching():
@@ -133,7 +133,7 @@ def _learn_url_rules(home: Home, batch_id: str) -> None:
 
 def validate_pending(home: Home) -> list[PricelakeError]:
     """Validate the batches whose run was cut short after they landed, and return what failed."""
-    from lake import batches
+    from pricelake.lake import batches
 
     problems, unlearned = [], set(home.lake.keys(_UNLEARNED))
     for site in batches.sites(home.lake):
@@ -153,7 +153,7 @@ def validate_pending(home: Home) -> list[PricelakeError]:
 
 def accept(home: Home, batch_id: str) -> None:
     """Release a held or retracted batch. It shows after the next build."""
-    from lake import batches
+    from pricelake.lake import batches
 
     batches.decide(home.lake, batch_id, "accept")
     logger.info("Accepted %s", batch_id)
@@ -161,7 +161,7 @@ def accept(home: Home, batch_id: str) -> None:
 
 def retract(home: Home, batch_id: str) -> None:
     """Withdraw a batch. It stays in the lake, and leaves the tables with the next build."""
-    from lake import batches
+    from pricelake.lake import batches
 
     batches.decide(home.lake, batch_id, "retract")
     logger.info("Retracted %s", batch_id)
@@ -169,8 +169,8 @@ def retract(home: Home, batch_id: str) -> None:
 
 def load_rates(home: Home, source: str) -> int:
     """Store the exchange rates of a file, URL or named feed, and return how many were new."""
-    from lake import rates
-    from pricelake.rate_files import read_rates
+    from pricelake.importing.rate_files import read_rates
+    from pricelake.lake import rates
 
     return rates.add(home.lake, read_rates(source))
 
@@ -186,14 +186,14 @@ def refresh_rates(home: Home) -> None:
 
 def build(home: Home, full: bool = False) -> None:
     """All the steps below, in one process."""
-    from transforms import build
+    from pricelake.transforms import build
 
     build.build(home, full=full)
 
 
 def start_build(home: Home, full: bool = False) -> str | None:
     """Plan a build of every validated batch. None if it would change nothing."""
-    from transforms import build
+    from pricelake.transforms import build
 
     return build.start(home, full=full)
 
@@ -215,21 +215,21 @@ def build_marts(home: Home, build_id: str) -> None:
 
 
 def publish(home: Home, build_id: str) -> None:
-    from transforms import build
+    from pricelake.transforms import build
 
     build.publish(home, build_id)
 
 
 def alert(home: Home) -> None:
     """Send the alerts that the published warehouse calls for, each once."""
-    from lake import generations
-    from pricelake import alerts
+    from pricelake.lake import generations
+    from pricelake.pricing import alerts
 
     generations.install(home)  # This worker may not be the one that published.
     alerts.notify(home)
 
 
 def _build_step(home: Home, build_id: str, step: str) -> None:
-    from transforms import build
+    from pricelake.transforms import build
 
     build.run_step(home, build_id, step)

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import orjson
 
-from lake.offer import Offer
-from lake.text import tidy
-from pricelake.products import Product, SiteOffer
+from pricelake.core.offer import Offer
+from pricelake.core.text import tidy
+from pricelake.search.products import Product, SiteOffer
 
 MAX_OFFERS = 8
 MAX_CELL = 90

@@ -1,1 +1,1 @@
-"""The web and price files -> raw batches."""
+"""The Scrapy project: the web -> raw batches."""

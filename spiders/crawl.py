@@ -3,17 +3,17 @@
 import logging
 from collections.abc import Sequence
 
-from lake import watchlist
-from lake.batch_writer import BatchWriter
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.sites import Site, load_site
-from spiders.crawler import process, shards
-from spiders.crawler.job import Job, Report
-from spiders.crawler.searches import is_confined, with_searches
-from spiders.crawler.unfinished import crawling
-from spiders.flows import browser
-from spiders.flows.job import run_flow
+from pricelake.config.sites import Site, load_site
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import watchlist
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.home import Home
+from pricelake.spiders import runner, shards
+from pricelake.spiders.flows import browser
+from pricelake.spiders.flows.job import run_flow
+from pricelake.spiders.frontier.searches import is_confined, with_searches
+from pricelake.spiders.job import Job, Report
+from pricelake.spiders.unfinished import crawling
 
 logger = logging.getLogger(__name__)
 
@@ -42,8 +42,8 @@ def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
             else:
                 confined = is_confined(home, site)
                 job = Job(home.path, site, batch_id, full, confined, unfinished=unfinished)
-                report = process.run(job)
-        except process.Crashed as crash:
+                report = runner.run(job)
+        except runner.Crashed as crash:
             # In a batch of its own, as the crawler may have got as far as its manifest.
             report, record = Report(error=str(crash)), BatchWriter(lake, site)
             record.commit(
@@ -66,10 +66,10 @@ def crawl_shard(home: Home, site_name: str, shard: int) -> None:
         logger.info("%s: there is no shard %d, or no %s", site.name, shard, shards.REDIS_VARIABLE)
         return
     try:
-        report = process.call(
-            "spiders.crawler.shards.shard:work", (home.path, site, shard), site.name
+        report = runner.call(
+            "pricelake.spiders.shards.shard:work", (home.path, site, shard), site.name
         )
-    except process.Crashed as crash:
+    except runner.Crashed as crash:
         report = Report(error=str(crash))
     if report.error:
         raise PricelakeError(f"Shard {shard} of {site.name} left the crawl: {report.error}")
@@ -89,7 +89,7 @@ def trace(home: Home, site_name: str, queries: Sequence[str], max_pages: int) ->
     site = site.model_copy(update={"queries": queries or site.queries, "max_pages": max_pages})
     try:
         return run_flow(home, site, watched=watched, trace=True)
-    except process.Crashed as crash:
+    except runner.Crashed as crash:
         return Report(error=str(crash))
 
 
@@ -98,8 +98,8 @@ def fetch(home: Home, site: Site, url: str) -> tuple[str, str | None, bytes]:
     browser.check(site)
     alone = site.model_copy(update={"start_urls": [url], "bulk_url": None})
     try:
-        report = process.run(Job(home.path, alone, None, glance=True))
-    except process.Crashed as crash:
+        report = runner.run(Job(home.path, alone, None, glance=True))
+    except runner.Crashed as crash:
         report = Report(error=str(crash))
     if not report.reply:
         raise PricelakeError(f"Cannot fetch {url}: {report.blocked or report.error}")

@@ -7,14 +7,14 @@ from datetime import date
 
 import duckdb
 
-from lake import batch_rows, batches, replies
-from lake.batch_writer import BatchWriter
-from lake.batches import Batch, Manifest
-from lake.flow import EXTRACTOR
-from lake.home import Home
-from lake.schema import OBSERVATIONS, Outcome
-from lake.sites import Site, site_or_default
-from spiders.readers import read
+from pricelake.config.flow import EXTRACTOR
+from pricelake.config.sites import Site, site_or_default
+from pricelake.lake import batch_rows, batches, replies
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.batches import Batch, Manifest
+from pricelake.lake.home import Home
+from pricelake.lake.schema import OBSERVATIONS, Outcome
+from pricelake.spiders.readers import read
 
 logger = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
-from lake import batches
-from lake.batch_writer import BatchWriter
-from lake.offer import OFFER_FIELDS, Offer, Reading
-from lake.sites import site_or_default
+from pricelake.config.sites import site_or_default
+from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
+from pricelake.lake import batches
+from pricelake.lake.batch_writer import BatchWriter
 
 MONEY = ("price", "price_max", "list_price", "shipping", "quantity")
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from lake.home import Home
-from pricelake.cli import PACKAGES, main
+from pricelake.cli import main
+from pricelake.lake.home import Home
 
 # Or a developer's tests would write to their team's lake, and alert their team.
 for variable in [name for name in os.environ if name.startswith("PRICELAKE_")]:
@@ -31,10 +31,9 @@ class Ran(NamedTuple):
 @pytest.fixture
 def cli(home, monkeypatch, capsys):
     """Run a command on the test's home. It runs in this process, which saves seconds of imports."""
-    for package in PACKAGES:
-        for setting in ("handlers", "propagate"):
-            logger = logging.getLogger(package)
-            monkeypatch.setattr(logger, setting, getattr(logger, setting))
+    logger = logging.getLogger("pricelake")
+    for setting in ("handlers", "propagate"):
+        monkeypatch.setattr(logger, setting, getattr(logger, setting))
 
     def run(*words, code=0):
         monkeypatch.setattr(sys, "argv", ["pricelake", "--home", str(home.path), *map(str, words)])

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl
 
-from lake import urls
-from lake.batch_writer import BatchWriter
-from lake.sites import site_or_default
-from spiders.extraction import read_reply
+from pricelake.config.sites import site_or_default
+from pricelake.core import urls
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.spiders.extraction import read_reply
 from tests.shop_server import publish
 
 CATEGORIES = ("lamps", "rugs", "chairs", "vases")

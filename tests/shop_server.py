@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from lake import batches, replies
+from pricelake.lake import batches, replies
 
 
 @dataclass

@@ -4,9 +4,9 @@ import logging
 
 import pyarrow as pa
 
-from lake import urls
-from lake.url_rules import page_key
-from transforms.workspace import Workspace
+from pricelake.core import urls
+from pricelake.core.url_rules import page_key
+from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 

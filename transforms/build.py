@@ -6,18 +6,18 @@ from contextlib import suppress
 
 import duckdb
 
-from lake import checksums, generations
-from lake.errors import PricelakeError
-from lake.generations import Generation
-from lake.home import Home
-from lake.lease import Lease
-from transforms import ledger
-from transforms.addresses import normalise_urls
-from transforms.dedupe import dedupe
-from transforms.matching import match
-from transforms.plan import Plan, make_plan, read_plan
-from transforms.warehouse import build_marts
-from transforms.workspace import Workspace, open_workspace
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import checksums, generations
+from pricelake.lake.generations import Generation
+from pricelake.lake.home import Home
+from pricelake.lake.lease import Lease
+from pricelake.transforms import ledger
+from pricelake.transforms.addresses import normalise_urls
+from pricelake.transforms.dedupe import dedupe
+from pricelake.transforms.matching import match
+from pricelake.transforms.plan import Plan, make_plan, read_plan
+from pricelake.transforms.warehouse import build_marts
+from pricelake.transforms.workspace import Workspace, open_workspace
 
 logger = logging.getLogger(__name__)
 

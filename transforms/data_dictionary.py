@@ -7,9 +7,9 @@ import tempfile
 
 import duckdb
 
-from lake.home import Home
-from transforms.build import build
-from transforms.warehouse import MARTS
+from pricelake.lake.home import Home
+from pricelake.transforms.build import build
+from pricelake.transforms.warehouse import MARTS
 
 _HEAD = """# Data dictionary
 

@@ -6,10 +6,10 @@ made of it. One that has only gained later batches goes on from there. Any other
 
 import logging
 
-from lake.offer import OFFER_FIELDS
-from transforms import ledger
-from transforms.plan import Workload
-from transforms.workspace import Workspace
+from pricelake.core.offer import OFFER_FIELDS
+from pricelake.transforms import ledger
+from pricelake.transforms.plan import Workload
+from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ from typing import Literal, get_args
 
 import pyarrow as pa
 
-from lake import checksums
-from lake.lease import Lease
-from lake.storage import Lake
-from transforms.plan import Plan
-from transforms.workspace import Workspace
+from pricelake.lake import checksums
+from pricelake.lake.lease import Lease
+from pricelake.lake.storage import Lake
+from pricelake.transforms.plan import Plan
+from pricelake.transforms.workspace import Workspace
 
 Kind = Literal["offer", "product"]
 _FOLDER = "ledger"

@@ -12,7 +12,9 @@ from pathlib import Path
 import duckdb
 from pydantic import BaseModel
 
-from lake import (
+from pricelake.config.sites import site_files
+from pricelake.core.url_rules import Rule
+from pricelake.lake import (
     batches,
     discoveries,
     exclusions,
@@ -20,14 +22,11 @@ from lake import (
     match_decisions,
     rates,
     url_rules,
-    urls,
 )
-from lake.batches import Batch
-from lake.home import Home
-from lake.sites import site_files
-from lake.storage import Lake
-from lake.url_rules import Rule
-from lake.watchlist import Watch, watches
+from pricelake.lake.batches import Batch
+from pricelake.lake.home import Home
+from pricelake.lake.storage import Lake
+from pricelake.lake.watchlist import Watch, watches
 
 
 @dataclass
@@ -162,7 +161,9 @@ def _number(key: str) -> int:
 @cache
 def _code() -> str:
     """A digest of the code behind a build. Any upgrade thus makes the next build a full one."""
-    folders = (Path(__file__).parent, Path(urls.__file__).parent)
+    folders = [
+        Path(__file__).parents[1] / name for name in ("transforms", "lake", "config", "core")
+    ]
     files = sorted(p for f in folders for p in f.rglob("*") if p.suffix in (".py", ".sql", ".json"))
     return hashlib.sha256(
         b"".join([duckdb.__version__.encode(), *map(Path.read_bytes, files)])

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from transforms.workspace import Workspace
+from pricelake.transforms.workspace import Workspace
 
 Array = NDArray[Any]
 

@@ -4,9 +4,9 @@ import logging
 
 import pyarrow as pa
 
-from lake import exclusions, rates
-from lake.packs import pack_size
-from transforms.workspace import Workspace
+from pricelake.core.quantities import pack_size
+from pricelake.lake import exclusions, rates
+from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 

@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
-from lake import search_terms
-from lake.search_terms import ASIDES, PAIR, STOP_WORDS
-from transforms.workspace import Workspace
+from pricelake.core import search_terms
+from pricelake.core.search_terms import ASIDES, PAIR, STOP_WORDS
+from pricelake.transforms.workspace import Workspace
 
 _LONGEST_WORD = 200  # As long as a query may be.
 _WORD = pa.struct({"word": pa.string(), "stem": pa.string()})
@@ -27,7 +27,7 @@ def build_search_index(work: Workspace) -> None:
 
 
 def _rules_in_sql() -> dict[str, str]:
-    """lake.search_terms, for a client that has no Python."""
+    """core.search_terms, for a client that has no Python."""
     text = "lower(query)"
     for old, new in search_terms.PLAIN.items():
         text = f"replace({text}, {_quoted(old)}, {_quoted(new)})"

@@ -4,12 +4,12 @@ import logging
 
 import pyarrow as pa
 
-from lake import discoveries, watchlist
-from lake.errors import PricelakeError
-from transforms.price_index import index_levels
-from transforms.prices import prepare_prices, report_gaps
-from transforms.search_index import build_search_index
-from transforms.workspace import Workspace
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import discoveries, watchlist
+from pricelake.transforms.price_index import index_levels
+from pricelake.transforms.prices import prepare_prices, report_gaps
+from pricelake.transforms.search_index import build_search_index
+from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 

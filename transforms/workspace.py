@@ -9,12 +9,12 @@ from string import Template
 import duckdb
 import pyarrow as pa
 
-from lake import batch_rows
-from lake.batches import Batch
-from lake.schema import PackedTable
-from lake.scratch import scratch_folder
-from lake.storage import Lake
-from transforms.plan import Plan
+from pricelake.lake import batch_rows
+from pricelake.lake.batches import Batch
+from pricelake.lake.schema import PackedTable
+from pricelake.lake.scratch import scratch_folder
+from pricelake.lake.storage import Lake
+from pricelake.transforms.plan import Plan
 
 logger = logging.getLogger(__name__)
 

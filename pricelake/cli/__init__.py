@@ -6,8 +6,6 @@ from pathlib import Path
 
 import click
 
-from lake.errors import PricelakeError
-from lake.home import Home
 from pricelake.cli import (
     collect,
     discover,
@@ -20,8 +18,8 @@ from pricelake.cli import (
     services,
     watch,
 )
-
-PACKAGES = ("pricelake", "spiders", "expectations", "transforms", "lake")
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -56,11 +54,9 @@ for _module in (collect, discover, maintain, match, prices, read, replies, rules
 
 def main() -> None:
     """Results go to stdout; progress and errors go to stderr."""
-    progress = logging.StreamHandler(sys.stderr)
-    for package in PACKAGES:
-        logger = logging.getLogger(package)
-        logger.setLevel(logging.INFO)
-        logger.handlers, logger.propagate = [progress], False
+    logger = logging.getLogger("pricelake")
+    logger.setLevel(logging.INFO)
+    logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
     try:
         cli(prog_name="pricelake")
     except (PricelakeError, OSError) as error:

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from lake.errors import Damaged, PricelakeError
-from lake.home import Home
 from pricelake import pipeline, terminal
+from pricelake.core.errors import Damaged, PricelakeError
+from pricelake.lake.home import Home
 
 commands = click.Group()
 no_build_option = click.option("--no-build", is_flag=True, help="Leave the warehouse as it is.")
@@ -36,7 +36,7 @@ no_build_option = click.option("--no-build", is_flag=True, help="Leave the wareh
 @click.pass_obj
 def add(home: Home, /, url: str, **options: Any) -> None:
     """Probe a shop, write its site file and show a few offers."""
-    from spiders.probe import add_site
+    from pricelake.spiders.add_site import add_site
 
     added = add_site(home, url, **options)
     click.echo(f"Added {added.name}: {added.path}\n")
@@ -55,7 +55,7 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     Takes every site unless some are named. A site that fails or is held stops no other, and makes
     the exit status 1.
     """
-    from lake.sites import load_site, site_files
+    from pricelake.config.sites import load_site, site_files
 
     if not (names := sites or tuple(site_files(home.make()))):
         raise PricelakeError("There is no site to crawl. Add one with `pricelake add URL`.")
@@ -80,7 +80,7 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
 @click.pass_obj
 def trace(home: Home, site: str, queries: tuple[str, ...], max_pages: int) -> None:
     """Run a site's flow step by step, and write nothing."""
-    from spiders.crawl import trace
+    from pricelake.spiders.crawl import trace
 
     report = trace(home, site, queries, max_pages)
     terminal.print_offers(report.samples)
@@ -154,7 +154,7 @@ def retract(home: Home, batch: str) -> None:
 
 
 def _validate(home: Home, batch_id: str) -> None:
-    from lake import batches
+    from pricelake.lake import batches
 
     pipeline.validate(home, batch_id)
     batch = batches.find(home.lake, batch_id)

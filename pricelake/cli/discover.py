@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from lake.home import Home
 from pricelake import pipeline, terminal
 from pricelake.cli.collect import finish, no_build_option
+from pricelake.lake.home import Home
 
 SHOWN = 20
 
@@ -35,7 +35,7 @@ delay_option = click.option(
 @click.pass_obj
 def discover(home: Home, /, as_json: bool, no_build: bool, **asked: Any) -> None:
     """Find sites on a topic, and their search forms, from the links of some seeds."""
-    from spiders.discovery import candidates
+    from pricelake.spiders.discovery import candidates
 
     ranked = candidates(home, pipeline.discover(home, **asked))
     if as_json:
@@ -63,7 +63,7 @@ def discover(home: Home, /, as_json: bool, no_build: bool, **asked: Any) -> None
 @click.pass_obj
 def track(home: Home, /, candidate: str, **options: Any) -> None:
     """Add a candidate that `discover` found, by its host or URL, as a site."""
-    from spiders.discovery import track
+    from pricelake.spiders.discovery import track
 
     added = track(home, candidate, **options)
     click.echo(f"Added {added.name}: {added.path}\n")

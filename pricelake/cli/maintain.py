@@ -2,7 +2,7 @@
 
 import click
 
-from lake.home import Home
+from pricelake.lake.home import Home
 
 commands = click.Group()
 

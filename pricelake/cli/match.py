@@ -2,11 +2,11 @@
 
 import click
 
-from lake.errors import PricelakeError
-from lake.home import Home
 from pricelake import terminal
 from pricelake.cli.collect import finish
-from pricelake.warehouse import Row, Warehouse
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
+from pricelake.search.warehouse import Row, Warehouse
 
 commands = click.Group()
 
@@ -62,7 +62,7 @@ def review(home: Home, product: int | None, limit: int, as_json: bool) -> None:
 @click.pass_obj
 def confirm(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> None:
     """Say that these offers, given by id, are one product."""
-    from lake import match_decisions
+    from pricelake.lake import match_decisions
 
     with Warehouse(home) as warehouse:
         offer, *other_ids = _offer_ids(warehouse, offer, *others)
@@ -78,7 +78,7 @@ def confirm(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> 
 @click.pass_obj
 def split(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> None:
     """Keep an offer apart from others; by default, from the rest of its product."""
-    from lake import match_decisions
+    from pricelake.lake import match_decisions
 
     with Warehouse(home) as warehouse:
         offer, *other_ids = _offer_ids(warehouse, offer, *others)

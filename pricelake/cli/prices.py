@@ -5,11 +5,11 @@ from decimal import Decimal, InvalidOperation
 
 import click
 
-from lake.errors import PricelakeError
-from lake.home import Home
 from pricelake import pipeline, terminal
 from pricelake.cli.collect import finish, no_build_option
-from pricelake.warehouse import Warehouse
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
+from pricelake.search.warehouse import Warehouse
 
 commands = click.Group()
 
@@ -64,7 +64,7 @@ def exclude(
     home: Home, offer_id: int, price: Decimal, on: datetime | None, undo: bool, no_build: bool
 ) -> None:
     """Keep a wrong price of an offer out of best prices, lows, trends and deals, then build."""
-    from lake import exclusions
+    from pricelake.lake import exclusions
 
     day = on.date() if on else None
     with Warehouse(home) as warehouse:
@@ -89,7 +89,7 @@ def exclude(
 
 def _is_excluded(home: Home, offer_ids: set[int], price: Decimal) -> bool:
     """On any day. The lake is asked, as the warehouse lacks what was decided with --no-build."""
-    from lake import exclusions, journal
+    from pricelake.lake import exclusions, journal
 
     days: set[date | None] = set()
     for row in journal.read(home.lake, exclusions.FOLDER):

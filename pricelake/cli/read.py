@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from lake import search_log
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.text import tidy
 from pricelake import terminal
+from pricelake.core.errors import PricelakeError
+from pricelake.core.text import tidy
+from pricelake.lake import search_log
+from pricelake.lake.home import Home
 from pricelake.search.request import CONDITIONS, MODES, SORTS, Request
-from pricelake.warehouse import Warehouse
+from pricelake.search.warehouse import Warehouse
 
 commands = click.Group()
 
@@ -91,7 +91,7 @@ def _check_site(warehouse: Warehouse, name: str) -> None:
 @click.pass_obj
 def export(home: Home, table: str, form: str | None, output: Path | None) -> None:
     """Write out a table of the warehouse."""
-    from pricelake.export import export
+    from pricelake.cli.export import export
 
     form = form or (output and output.suffix.lower()[1:]) or "csv"
     if form not in _FORMATS:
@@ -107,6 +107,6 @@ def export(home: Home, table: str, form: str | None, output: Path | None) -> Non
 @click.pass_obj
 def status(home: Home) -> None:
     """Show each site's health, and what needs a decision."""
-    from pricelake.status import print_status
+    from pricelake.cli.status import print_status
 
     print_status(home.make())

@@ -4,10 +4,10 @@ from datetime import date
 
 import click
 
-from lake.errors import PricelakeError
-from lake.home import Home
 from pricelake import pipeline
 from pricelake.cli.collect import finish, no_build_option
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 
 commands = click.Group()
 
@@ -28,7 +28,7 @@ def extract(
     as_json: bool,
 ) -> None:
     """Show what a page gives, from where, and what was passed over."""
-    from pricelake import explain
+    from pricelake.cli import explain
 
     found = explain.extraction(home, source, url=url, site_name=site_name, currency=currency)
     if as_json:

@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lake.errors import PricelakeError
-from lake.home import Home
 from pricelake import terminal
 from pricelake.cli.collect import finish, no_build_option
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 
 if TYPE_CHECKING:
-    from lake.url_rules import Event, Rule, Rulebook
+    from pricelake.core.url_rules import Rule
+    from pricelake.lake.url_rules import Event, Rulebook
 
 commands = click.Group()
 _site = click.argument("site")
@@ -25,7 +26,7 @@ def rules(context: click.Context, site: str | None, as_json: bool) -> None:
     """List the rules that spare duplicate URLs, with their evidence; or pin or ban one."""
     if context.invoked_subcommand:
         return
-    from lake import url_rules
+    from pricelake.lake import url_rules
 
     rows = [
         {"site": name, "id": rule.id, "state": state, "rule": str(rule)} | _evidence(book, rule)
@@ -97,7 +98,7 @@ def release(home: Home, site: str, rule_id: str, no_build: bool) -> None:
 
 
 def _decide(home: Home, site: str, rule_id: str, event: "Event", no_build: bool) -> None:
-    from lake import url_rules
+    from pricelake.lake import url_rules
 
     book = url_rules.read_all(home.make().lake).get(site, url_rules.Rulebook())
     if not (rule := next((rule for rule in book.states if rule.id == rule_id), None)):

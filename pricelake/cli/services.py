@@ -4,7 +4,8 @@ import os
 
 import click
 
-from lake.home import LAKE_VARIABLE, Home
+from pricelake.config.home import LAKE_VARIABLE
+from pricelake.lake.home import Home
 
 commands = click.Group()
 
@@ -53,7 +54,7 @@ def serve(home: Home, port: int, host: str) -> None:
 @click.pass_obj
 def push(home: Home) -> None:
     """Give the site files, settings and code to all who share the lake."""
-    from pricelake.sharing import push
+    from pricelake.cli.sharing import push
 
     click.echo("\n".join(push(home.make())) or "The lake has these files already.")
 
@@ -62,6 +63,6 @@ def push(home: Home) -> None:
 @click.pass_obj
 def pull(home: Home) -> None:
     """Take the lake's newest warehouse, site files, settings and code."""
-    from pricelake.sharing import pull
+    from pricelake.cli.sharing import pull
 
     click.echo("\n".join(pull(home.make())) or "No site file, setting or code has changed.")

@@ -2,9 +2,9 @@
 
 import click
 
-from lake.home import Home
 from pricelake import terminal
 from pricelake.cli.collect import finish, no_build_option
+from pricelake.lake.home import Home
 
 commands = click.Group()
 _target = click.argument("words", nargs=-1, required=True, metavar="ID|BARCODE|WORDS")
@@ -41,7 +41,7 @@ def add(
 
     A product must have all the words. Quote them to leave one out: "sony wh-1000xm5 -case".
     """
-    from pricelake import watching
+    from pricelake.pricing import watching
 
     target = watching.add(home.make(), " ".join(words), below, currency, drop)
     finish(home, build=not no_build)
@@ -57,7 +57,7 @@ def add(
 @click.pass_obj
 def remove(home: Home, words: tuple[str, ...], no_build: bool) -> None:
     """Stop watching."""
-    from pricelake import watching
+    from pricelake.pricing import watching
 
     watching.remove(home.make(), " ".join(words))
     finish(home, build=not no_build)
@@ -67,7 +67,7 @@ def remove(home: Home, words: tuple[str, ...], no_build: bool) -> None:
 @click.pass_obj
 def list_(home: Home) -> None:
     """Show each watch, with the products that it names."""
-    from pricelake import watching
+    from pricelake.pricing import watching
 
     if rows := watching.listed(home.make()):
         terminal.print_table(rows)
@@ -80,7 +80,7 @@ def list_(home: Home) -> None:
 @click.pass_obj
 def alerts(home: Home, test: bool) -> None:
     """Show the alerts that hold now, and send those not yet sent."""
-    from pricelake import alerts
+    from pricelake.pricing import alerts
 
     if test:
         alerts.send_test()

@@ -3,11 +3,11 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from lake.home import Home
 from pricelake.demo.history import DAYS, import_history
 from pricelake.demo.report import print_report
 from pricelake.demo.runs import run_dags
 from pricelake.demo.sites import demo_home, opened_shops
+from pricelake.lake.home import Home
 from pricelake.launcher.local_airflow import claim, running
 
 

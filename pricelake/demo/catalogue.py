@@ -13,7 +13,7 @@ from random import Random
 
 from stdnum import ean
 
-from lake.offer import Offer
+from pricelake.core.offer import Offer
 
 _PROMOTION_CYCLE_DAYS = 45
 

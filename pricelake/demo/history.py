@@ -4,9 +4,9 @@ import csv
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from lake.home import Home
 from pricelake import pipeline
 from pricelake.demo.catalogue import Shop
+from pricelake.lake.home import Home
 
 DAYS = 90
 _COLUMNS = (

@@ -8,8 +8,8 @@ from pathlib import Path
 from shutil import which
 
 import pricelake
-from lake.home import Home
 from pricelake.demo.history import DAYS
+from pricelake.lake.home import Home
 from pricelake.terminal import print_products, print_table
 
 _QUERY = "wireles headphones"

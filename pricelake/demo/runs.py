@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from lake.errors import PricelakeError
+from pricelake.core.errors import PricelakeError
 from pricelake.launcher import names
 from pricelake.launcher.local_airflow import Airflow
 

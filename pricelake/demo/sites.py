@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from lake import batches
-from lake.home import Home
-from lake.sites import site_files
+from pricelake.config.sites import site_files
 from pricelake.demo.catalogue import SHOPS, Shop
 from pricelake.demo.shops import TEMPLATES, serve
+from pricelake.lake import batches
+from pricelake.lake.home import Home
 
 _MARK = "# A made-up shop. It is open while `pricelake demo` or `pricelake up` runs on this home."
 _ORIGIN = re.compile(r"http://127\.0\.0\.1:(\d{1,5})")

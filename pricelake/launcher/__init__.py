@@ -4,7 +4,7 @@ import math
 import sys
 from contextlib import suppress
 
-from lake.home import Home
+from pricelake.lake.home import Home
 from pricelake.launcher.names import PAGES_PATH
 
 

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 from pyarrow import fs
 
-from lake.home import LAKE_VARIABLE, Home
+from pricelake.config.home import LAKE_VARIABLE
+from pricelake.lake.home import Home
 
 
 def make_bucket(url: str) -> None:

@@ -5,7 +5,7 @@ import os
 import secrets
 from pathlib import Path
 
-from lake.home import Home
+from pricelake.lake.home import Home
 
 HOST = "127.0.0.1"
 USER = "admin"
@@ -61,9 +61,8 @@ def hostname() -> str:
 
 
 def bundled(folder: str) -> Path:
-    """A wheel carries dags/ and plugins/ inside the package; a clone has them beside it."""
-    package = Path(__file__).parents[1]
-    return package / folder if (package / folder).is_dir() else package.parent / folder
+    """A wheel carries dags/ and plugins/ inside the package, and a clone links to them there."""
+    return (Path(__file__).parents[1] / folder).resolve()
 
 
 def password_file(home: Home) -> Path:

@@ -11,8 +11,8 @@ from typing import Any
 
 import httpx
 
-from lake.errors import PricelakeError
-from lake.home import Home
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 from pricelake.launcher import names
 from pricelake.launcher.environment import CRAWL_SLOTS, HOST, USER, environment, password
 from pricelake.launcher.processes import Parts, interruptible

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from lake.errors import PricelakeError
+from pricelake.core.errors import PricelakeError
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PATIENCE_SECONDS = 8

@@ -5,8 +5,8 @@ import sys
 from functools import cached_property
 from pathlib import Path
 
-from lake.errors import PricelakeError
-from lake.home import Home
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 
 _FOLDER = "logs"
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Hamming, Levenshtein
 
-from lake.search_terms import PAIR, STOP_WORDS, UNITS, join, split
+from pricelake.core.search_terms import PAIR, STOP_WORDS, UNITS, join, split
 from pricelake.search import spelling
 from pricelake.search.vocabulary import Term, Vocabulary, halves, pair, quoted
 

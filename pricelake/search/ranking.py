@@ -4,9 +4,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from lake.search_terms import PAIR, split, stem
-from pricelake.products import Product
+from pricelake.core.search_terms import PAIR, split, stem
 from pricelake.search.matchers import Match
+from pricelake.search.products import Product
 from pricelake.search.records import read_products
 from pricelake.search.request import Request, Results
 from pricelake.search.vocabulary import quoted

@@ -7,7 +7,7 @@ from dataclasses import fields
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from pricelake.products import Product, SiteOffer
+from pricelake.search.products import Product, SiteOffer
 
 if TYPE_CHECKING:
     import duckdb

@@ -1,8 +1,8 @@
 """What lies near a query or a product: completions and alternatives."""
 
-from lake.search_terms import split
-from pricelake.products import Product
+from pricelake.core.search_terms import split
 from pricelake.search.matchers import resemble
+from pricelake.search.products import Product
 from pricelake.search.records import read_products
 from pricelake.search.vocabulary import Vocabulary
 

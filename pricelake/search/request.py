@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 
-from lake.errors import PricelakeError
-from pricelake.products import Product
+from pricelake.core.errors import PricelakeError
+from pricelake.search.products import Product
 
 MAX_QUERY = 200
 MAX_LIMIT = 1000

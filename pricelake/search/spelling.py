@@ -7,7 +7,7 @@ from itertools import pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from lake.search_terms import STOP_WORDS, join
+from pricelake.core.search_terms import STOP_WORDS, join
 from pricelake.search.vocabulary import Term, Vocabulary, halves, pair
 
 SLIP = 4.0

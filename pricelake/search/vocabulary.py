@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from lake.search_terms import PAIR, stem
+from pricelake.core.search_terms import PAIR, stem
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Query, Request
 from pydantic import BaseModel
 
-from lake import search_log
-from lake.errors import PricelakeError
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import search_log
 from pricelake.search.request import MAX_QUERY
 from pricelake.web import discovery, health, product, search, trends
 from pricelake.web.published import Current

@@ -12,8 +12,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from lake.errors import PricelakeError
-from lake.home import Home
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 from pricelake.web import api, pages
 from pricelake.web.published import NotFound, Published, Unavailable
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from pricelake.search.request import MAX_QUERY
-from pricelake.warehouse import Warehouse
+from pricelake.search.warehouse import Warehouse
 from pricelake.web.rows import MAX_LIMIT, Paging, Rows, select, select_page
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field
 
-from pricelake.warehouse import Warehouse
+from pricelake.search.warehouse import Warehouse
 from pricelake.web.rows import MAX_LIMIT, Listing, Rows, select, select_page
 
 

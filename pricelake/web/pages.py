@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lake import batches, search_log
+from pricelake.lake import batches, search_log
 from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY
 from pricelake.web import api, discovery, health, product, search, trends, verdict
 from pricelake.web.published import Current, NotFound, Unavailable

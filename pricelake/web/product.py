@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field
 
-from pricelake.products import Product
-from pricelake.warehouse import Warehouse
+from pricelake.search.products import Product
+from pricelake.search.warehouse import Warehouse
 from pricelake.web.charts import Chart, step_chart
 from pricelake.web.published import NotFound
 from pricelake.web.rows import Asked, select

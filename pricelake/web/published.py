@@ -8,10 +8,10 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from lake import generations, shared_home
-from lake.errors import PricelakeError
-from lake.home import Home
-from pricelake.warehouse import Warehouse
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import generations, shared_home
+from pricelake.lake.home import Home
+from pricelake.search.warehouse import Warehouse
 
 POLL_SECONDS = 5
 logger = logging.getLogger(__name__)

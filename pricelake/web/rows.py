@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, Field, model_validator
 
 from pricelake.search.request import MAX_QUERY
-from pricelake.warehouse import Warehouse
+from pricelake.search.warehouse import Warehouse
 
 MAX_LIMIT = 100
 MAX_OFFSET = 1_000_000

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field
 
-from pricelake.products import Product
+from pricelake.search.products import Product
 from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY, MODES, SORTS
-from pricelake.warehouse import Warehouse
+from pricelake.search.warehouse import Warehouse
 from pricelake.web.rows import MAX_LIMIT, Asked, select
 
 

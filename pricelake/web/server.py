@@ -10,8 +10,8 @@ import uvicorn
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from lake.errors import PricelakeError
-from lake.home import Home
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 from pricelake.launcher.processes import interruptible
 from pricelake.web.app import create_app
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from pydantic import BaseModel, Field
 
-from pricelake.warehouse import Warehouse
+from pricelake.search.warehouse import Warehouse
 from pricelake.web.charts import Chart, step_chart
 from pricelake.web.rows import Asked, Listing, Paging, Rows, select, select_page
 

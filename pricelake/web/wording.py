@@ -6,7 +6,7 @@ from decimal import Decimal
 from babel.dates import format_timedelta
 from babel.numbers import format_compact_decimal, format_currency
 
-from lake import urls
+from pricelake.core import urls
 
 
 def money(amount: Decimal, currency: str | None) -> str:

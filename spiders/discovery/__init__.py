@@ -4,13 +4,14 @@ import logging
 from contextlib import suppress
 from typing import Any
 
-from lake import discoveries, yaml_file
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.sites import read_site, site_files
-from spiders.crawler import process
-from spiders.discovery.quest import Quest, site_of
-from spiders.probe import Added, add_site
+from pricelake.config import yaml_file
+from pricelake.config.sites import read_site, site_files
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import discoveries
+from pricelake.lake.home import Home
+from pricelake.spiders import runner
+from pricelake.spiders.add_site import Added, add_site
+from pricelake.spiders.discovery.quest import Quest, site_of
 
 logger = logging.getLogger(__name__)
 
@@ -21,8 +22,8 @@ def discover(home: Home, **asked: Any) -> str:
     home.make().lake  # noqa: B018  A mistake in the settings shows here, not as a crash.
     logger.info("discovery: looking for %s, with up to %d requests", quest.topic, quest.budget)
     try:
-        run = process.call("spiders.discovery.run:work", (home.path, quest), "discovery")
-    except process.Crashed as crash:
+        run = runner.call("pricelake.spiders.discovery.run:work", (home.path, quest), "discovery")
+    except runner.Crashed as crash:
         raise PricelakeError(f"Discovery failed, and recorded nothing: {crash}") from None
     if isinstance(run, PricelakeError):
         raise run

@@ -10,12 +10,12 @@ from scrapy.core.engine import ExecutionEngine
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
-from lake import urls
-from lake.sites import Site, Throttle
-from spiders.crawler.conduct.throttle import Pace
-from spiders.crawler.logbook import Logbook
-from spiders.crawler.settings import scrapy_settings
-from spiders.discovery.quest import site_of
+from pricelake.config.sites import Site, Throttle
+from pricelake.core import urls
+from pricelake.spiders.discovery.quest import site_of
+from pricelake.spiders.logbook import Logbook
+from pricelake.spiders.middlewares.throttle import Pace
+from pricelake.spiders.settings import scrapy_settings
 
 AT_ONCE = 8
 

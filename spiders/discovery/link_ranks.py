@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
-from spiders.discovery.pages import Link
-from spiders.discovery.topic import terms
+from pricelake.spiders.discovery.pages import Link
+from pricelake.spiders.discovery.topic import terms
 
 MAX_DEPTH = 3
 MAX_WAITING = 500

@@ -10,10 +10,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lake import text, urls
-from spiders.crawler import traps
-from spiders.discovery.quest import site_of
-from spiders.discovery.topic import Terms, terms
+from pricelake.core import text, urls
+from pricelake.spiders.discovery.quest import site_of
+from pricelake.spiders.discovery.topic import Terms, terms
+from pricelake.spiders.urls import traps
 
 MAX_TEXT = 10_000
 MAX_LINKS = 1000

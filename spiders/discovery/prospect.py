@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from heapq import nlargest
 from statistics import fmean
 
-from lake import urls
-from spiders.discovery.link_ranks import LinkTree
-from spiders.discovery.pages import Link, Page
-from spiders.discovery.topic import RELEVANT, Topic, strength
-from spiders.forms import SearchForm
-from spiders.url_classes import Patterns
+from pricelake.core import urls
+from pricelake.spiders.discovery.link_ranks import LinkTree
+from pricelake.spiders.discovery.pages import Link, Page
+from pricelake.spiders.discovery.topic import RELEVANT, Topic, strength
+from pricelake.spiders.forms import SearchForm
+from pricelake.spiders.urls.classes import Patterns
 
 MAX_PAGES = 60
 MAX_FORMS = 10

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, IPvAnyNetwork, field_validator
 
-from lake import text, urls
-from lake.yaml_file import Section
-from spiders.discovery.topic import terms
+from pricelake.config.yaml_file import Section
+from pricelake.core import text, urls
+from pricelake.spiders.discovery.topic import terms
 
 MAX_BUDGET = 10_000
 

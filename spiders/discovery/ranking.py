@@ -6,11 +6,11 @@ from dataclasses import asdict
 from itertools import pairwise
 from statistics import fmean
 
-from lake.discoveries import Row
-from spiders.discovery.pages import Page
-from spiders.discovery.prospect import Prospect
-from spiders.discovery.survey import Survey
-from spiders.discovery.topic import RELEVANT, Topic, cosine, strength, terms
+from pricelake.lake.discoveries import Row
+from pricelake.spiders.discovery.pages import Page
+from pricelake.spiders.discovery.prospect import Prospect
+from pricelake.spiders.discovery.survey import Survey
+from pricelake.spiders.discovery.topic import RELEVANT, Topic, cosine, strength, terms
 
 WEIGHTS = {"searchable": 0.2, "links": 0.1, "usage": 0.1, "change_rate": 0.1}
 """The shares of its content's score that a site has to earn. It keeps the rest."""

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from scrapy.crawler import AsyncCrawlerProcess
 
-from lake import batches, discoveries, replies, search_log
-from lake.discoveries import Row
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.storage import Lake
-from lake.watchlist import watches
-from spiders.discovery import guest, ranking, tracked_sites
-from spiders.discovery.pages import Page
-from spiders.discovery.quest import Quest
-from spiders.discovery.spider import DiscoverySpider
-from spiders.discovery.survey import Survey
-from spiders.extraction import read_reply
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import batches, discoveries, replies, search_log
+from pricelake.lake.discoveries import Row
+from pricelake.lake.home import Home
+from pricelake.lake.storage import Lake
+from pricelake.lake.watchlist import watches
+from pricelake.spiders.discovery import guest, ranking, tracked_sites
+from pricelake.spiders.discovery.pages import Page
+from pricelake.spiders.discovery.quest import Quest
+from pricelake.spiders.discovery.spider import DiscoverySpider
+from pricelake.spiders.discovery.survey import Survey
+from pricelake.spiders.extraction import read_reply
 
 RECALLED_PAGES = 3000
 RECALLED_REPLIES = 20

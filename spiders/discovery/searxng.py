@@ -4,9 +4,9 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel
 
-from lake import urls
-from spiders.discovery.pages import MAX_LABEL, Link
-from spiders.discovery.quest import Quest, looks_private, site_of
+from pricelake.core import urls
+from pricelake.spiders.discovery.pages import MAX_LABEL, Link
+from pricelake.spiders.discovery.quest import Quest, looks_private, site_of
 
 MAX_QUERIES = 5
 MAX_RESULTS = 100

@@ -10,21 +10,21 @@ from scrapy import Request, Spider
 from scrapy.http import Response
 from w3lib.encoding import html_to_unicode
 
-from spiders.crawler import replies
-from spiders.crawler.conduct.rule import Unsent
-from spiders.crawler.conduct.throttle import Pace
-from spiders.crawler.logbook import PROGRESS_SECONDS, header, shown
-from spiders.crawler.setbacks import MAX_WALLS, WALL_PAUSE_SECONDS
-from spiders.crawler.settings import MAX_REDIRECTS
-from spiders.discovery import searxng
-from spiders.discovery.guest import AT_ONCE, Guest
-from spiders.discovery.link_ranks import Step
-from spiders.discovery.pages import Page, is_shunned
-from spiders.discovery.prospect import Prospect
-from spiders.discovery.quest import looks_private, site_of
-from spiders.discovery.survey import Survey
-from spiders.extraction import read_reply
-from spiders.forms import search_forms
+from pricelake.spiders import responses
+from pricelake.spiders.discovery import searxng
+from pricelake.spiders.discovery.guest import AT_ONCE, Guest
+from pricelake.spiders.discovery.link_ranks import Step
+from pricelake.spiders.discovery.pages import Page, is_shunned
+from pricelake.spiders.discovery.prospect import Prospect
+from pricelake.spiders.discovery.quest import looks_private, site_of
+from pricelake.spiders.discovery.survey import Survey
+from pricelake.spiders.extraction import read_reply
+from pricelake.spiders.forms import search_forms
+from pricelake.spiders.frontier.failures import MAX_WALLS, WALL_PAUSE_SECONDS
+from pricelake.spiders.logbook import PROGRESS_SECONDS, header, shown
+from pricelake.spiders.middlewares.rule import Unsent
+from pricelake.spiders.middlewares.throttle import Pace
+from pricelake.spiders.settings import MAX_REDIRECTS
 
 MAX_WAIT_SECONDS = 30
 """A site that asks for more between requests is left."""
@@ -117,7 +117,7 @@ class DiscoverySpider(Spider):
         passed = [url]
         for _ in range(MAX_REDIRECTS + 1):
             response = await _send(guest, Request(url))
-            if not (target := replies.redirect_target(response)):
+            if not (target := responses.redirect_target(response)):
                 return response
             if not guest.on_site(target):
                 self._survey.moved(site, url, shown(target))
@@ -150,13 +150,13 @@ async def _send(guest: Guest, request: Request) -> Response:
         spent = f"the budget is spent, or it asks for over {MAX_WAIT_SECONDS} s between requests"
         raise Unread(guest.logbook.report.blocked or spent) from None
     except Exception as error:  # Whatever one site does, the others are still to be read.
-        raise Unread(replies.cause(error)) from None
+        raise Unread(responses.cause(error)) from None
 
 
 def _read(guest: Guest, response: Response) -> tuple[Page, str]:
     url, content_type = shown(response.url), header(response, "Content-Type")
     found = read_reply(response.body, url, content_type=content_type)
-    if found.kind == "blocked" or (response.status >= 300 and replies.is_wall(response)):
+    if found.kind == "blocked" or (response.status >= 300 and responses.is_wall(response)):
         guest.walls += 1
         guest.pace.pause(WALL_PAUSE_SECONDS)
         if guest.walls >= MAX_WALLS:

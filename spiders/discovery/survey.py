@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from lake import urls
-from spiders import url_classes
-from spiders.discovery.link_ranks import TO_FORMS, TO_SITES, LinkRanker, Step
-from spiders.discovery.pages import Link, Page, is_shunned
-from spiders.discovery.prospect import Hub, Prospect
-from spiders.discovery.quest import Quest, site_of
-from spiders.discovery.topic import Topic, strength
-from spiders.forms import SearchForm
+from pricelake.core import urls
+from pricelake.spiders.discovery.link_ranks import TO_FORMS, TO_SITES, LinkRanker, Step
+from pricelake.spiders.discovery.pages import Link, Page, is_shunned
+from pricelake.spiders.discovery.prospect import Hub, Prospect
+from pricelake.spiders.discovery.quest import Quest, site_of
+from pricelake.spiders.discovery.topic import Topic, strength
+from pricelake.spiders.forms import SearchForm
+from pricelake.spiders.urls.classes import label
 
 MAX_SITES = 10_000
 REPEATS = ("product", "page_flip")
@@ -48,7 +48,7 @@ class Survey:
 
     def read(self, site: Prospect, step: Step, page: Page, forms: list[SearchForm]) -> None:
         site.pages[page.url] = page
-        site.url_patterns.learn(page.url, url_classes.label(page.url, page.kind))
+        site.url_patterns.learn(page.url, label(page.url, page.kind))
         self.topic.add(site.host, page.terms)
         site.judge(self.topic)
         had_form, known = bool(site.forms), len(self.sites)

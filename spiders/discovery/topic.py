@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import chain
 
-from lake import search_terms
+from pricelake.core import search_terms
 
 RELEVANT = 0.05
 """The cosine from which a page is on the topic."""

@@ -5,9 +5,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from lake.money import Money
-from spiders.extraction import price_roles
-from spiders.extraction.lines import Line, ancestors, lines_in
+from pricelake.core.money import Money
+from pricelake.spiders.extraction import price_roles
+from pricelake.spiders.extraction.lines import Line, ancestors, lines_in
 
 _DIGIT = re.compile(r"\d")
 _CAPTION = re.compile(r"\D{1,24}")

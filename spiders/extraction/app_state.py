@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from lake.money import currency_code, markup_amount
-from lake.offer import Availability, Offer
-from lake.text import tidy
-from spiders.extraction.heading import overlap
-from spiders.extraction.item_details import plausible_code
-from spiders.extraction.linked_data import Item, json_at, objects_in
-from spiders.extraction.page import Page
-from spiders.extraction.schema_org import MAX_VARIANTS
-from spiders.extraction.stock import availability_in
+from pricelake.core.availability import availability_in
+from pricelake.core.item_details import plausible_code
+from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.offer import Availability, Offer
+from pricelake.core.text import tidy
+from pricelake.spiders.extraction.heading import overlap
+from pricelake.spiders.extraction.linked_data import Item, json_at, objects_in
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.schema_org import MAX_VARIANTS
 
 MAX_VALUES_PER_SCRIPT = 12
 MAX_VARIANT_SCRIPT = 1_000_000

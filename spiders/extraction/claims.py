@@ -3,17 +3,22 @@
 from functools import cached_property
 from typing import Any
 
-from lake.offer import Offer
-from spiders.extraction.app_state import state_offer
-from spiders.extraction.linked_data import json_ld, microdata
-from spiders.extraction.open_graph import open_graph_offer
-from spiders.extraction.own_product import distinct_offers, main_first, own_product, under_one_code
-from spiders.extraction.result import Evidence
-from spiders.extraction.schema_org import stated_products
-from spiders.extraction.shown_details import shown_details
-from spiders.extraction.shown_prices import LIKELY, price_paid, prices_on
-from spiders.extraction.stock import stock_on
-from spiders.extraction.view import OTHER_PRODUCT, View
+from pricelake.core.offer import Offer
+from pricelake.spiders.extraction.app_state import state_offer
+from pricelake.spiders.extraction.linked_data import json_ld, microdata
+from pricelake.spiders.extraction.open_graph import open_graph_offer
+from pricelake.spiders.extraction.own_product import (
+    distinct_offers,
+    main_first,
+    own_product,
+    under_one_code,
+)
+from pricelake.spiders.extraction.result import Evidence
+from pricelake.spiders.extraction.schema_org import stated_products
+from pricelake.spiders.extraction.shown_details import shown_details
+from pricelake.spiders.extraction.shown_prices import LIKELY, price_paid, prices_on
+from pricelake.spiders.extraction.stock import stock_on
+from pricelake.spiders.extraction.view import OTHER_PRODUCT, View
 
 
 class Claims:

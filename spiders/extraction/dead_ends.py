@@ -2,7 +2,7 @@
 
 import re
 
-from spiders.extraction.view import View
+from pricelake.spiders.extraction.view import View
 
 _MAX_WALL_TEXT = 1500
 _WALL_TITLE = re.compile(

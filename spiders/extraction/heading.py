@@ -7,9 +7,9 @@ from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
-from lake.text import tidy
-from spiders.extraction.lines import lines_in
-from spiders.extraction.page import Page
+from pricelake.core.text import tidy
+from pricelake.spiders.extraction.lines import lines_in
+from pricelake.spiders.extraction.page import Page
 
 _LESSER_HEADINGS = (
     "h2, h3, [itemprop=name], [class*=product i]:is([class*=title i], [class*=name i]):not(a)"

@@ -9,9 +9,9 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from lake.text import unescaped
-from spiders.extraction.lines import ancestors, lines_in
-from spiders.extraction.page import Page
+from pricelake.core.text import unescaped
+from pricelake.spiders.extraction.lines import ancestors, lines_in
+from pricelake.spiders.extraction.page import Page
 
 Item = dict[str, Any]
 

@@ -1,12 +1,12 @@
 """The offer in a page's OpenGraph and product <meta> tags."""
 
-from lake.barcodes import gtin14
-from lake.money import currency_code, markup_amount
-from lake.offer import Offer
-from lake.text import tidy
-from spiders.extraction.item_details import condition_in, plausible_code
-from spiders.extraction.page import Page
-from spiders.extraction.stock import availability_in
+from pricelake.core.availability import availability_in
+from pricelake.core.barcodes import gtin14
+from pricelake.core.item_details import condition_in, plausible_code
+from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.offer import Offer
+from pricelake.core.text import tidy
+from pricelake.spiders.extraction.page import Page
 
 
 def open_graph_offer(page: Page) -> Offer:

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 
-from lake import urls
-from lake.offer import Offer
-from spiders.extraction.heading import likeness, overlap
-from spiders.extraction.schema_org import StatedProduct
-from spiders.extraction.view import View
+from pricelake.core import urls
+from pricelake.core.offer import Offer
+from pricelake.spiders.extraction.heading import likeness, overlap
+from pricelake.spiders.extraction.schema_org import StatedProduct
+from pricelake.spiders.extraction.view import View
 
 
 def own_product(products: list[StatedProduct], view: View) -> StatedProduct | None:

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from lake import urls
-from lake.money import CURRENCIES, Money, find_money
-from lake.text import tidy
+from pricelake.core import urls
+from pricelake.core.money import CURRENCIES, Money, find_money
+from pricelake.core.text import tidy
 
 _STATED_CURRENCY = re.compile(
     r"""urrency(?:_?[cC]ode|_?[iI]so\w{0,4})?\\?["']?\s?[:=]\s?(?:\{"active":)?\\?["']([A-Z]{3})\b"""

@@ -5,14 +5,14 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from lake import urls
-from spiders.extraction.claims import Claims
-from spiders.extraction.lines import ancestors
-from spiders.extraction.listing.grid import cards_on
-from spiders.extraction.page import Page
-from spiders.extraction.shown_details import id_in_address
-from spiders.extraction.shown_prices import GOOD, SURE
-from spiders.extraction.view import marks
+from pricelake.core import urls
+from pricelake.spiders.extraction.claims import Claims
+from pricelake.spiders.extraction.lines import ancestors
+from pricelake.spiders.extraction.listing.grid import cards_on
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.shown_details import id_in_address
+from pricelake.spiders.extraction.shown_prices import GOOD, SURE
+from pricelake.spiders.extraction.view import marks
 
 _MOST_WORDS = 12
 """A line with more is a sentence that quotes a price."""

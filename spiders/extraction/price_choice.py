@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from lake.offer import Offer
-from spiders.extraction import price_roles
-from spiders.extraction.claims import Claims
-from spiders.extraction.shown_prices import GOOD, SURE, list_price
-from spiders.extraction.view import OTHER_PRODUCT, PAGE_FRAME, describe
+from pricelake.core.offer import Offer
+from pricelake.spiders.extraction import price_roles
+from pricelake.spiders.extraction.claims import Claims
+from pricelake.spiders.extraction.shown_prices import GOOD, SURE, list_price
+from pricelake.spiders.extraction.view import OTHER_PRODUCT, PAGE_FRAME, describe
 
 
 def choose_price(

@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from lake.offer import OFFER_FIELDS, Availability, Offer, Reading
-from lake.packs import pack_size
-from spiders.extraction.claims import Claims
-from spiders.extraction.item_details import condition_in_name
-from spiders.extraction.price_choice import choose_price
-from spiders.extraction.shown_details import category_on, id_in_address
-from spiders.extraction.variants import unstated_variants
+from pricelake.core.item_details import condition_in_name
+from pricelake.core.offer import OFFER_FIELDS, Availability, Offer, Reading
+from pricelake.core.quantities import pack_size
+from pricelake.spiders.extraction.claims import Claims
+from pricelake.spiders.extraction.price_choice import choose_price
+from pricelake.spiders.extraction.shown_details import category_on, id_in_address
+from pricelake.spiders.extraction.variants import unstated_variants
 
 _OF_THE_PRICE = ("price", "price_max", "list_price", "currency")
 _OF_ONE_VARIANT = ("sku", "variant", "seller", "condition", "gtin", "mpn", "url")

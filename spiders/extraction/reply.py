@@ -6,17 +6,17 @@ from codecs import BOM_UTF8
 
 from w3lib.encoding import html_to_unicode
 
-from lake.sites import Site
-from spiders.extraction.claims import Claims
-from spiders.extraction.dead_ends import bot_wall, not_found
-from spiders.extraction.limits import time_limit, too_tangled
-from spiders.extraction.listing import read_listing
-from spiders.extraction.page import Page
-from spiders.extraction.page_kind import is_listing, is_product
-from spiders.extraction.product_page import product_readings
-from spiders.extraction.result import Evidence, Extraction, Kind
-from spiders.extraction.site_fields import selected_fields
-from spiders.extraction.view import View
+from pricelake.config.sites import Site
+from pricelake.spiders.extraction.claims import Claims
+from pricelake.spiders.extraction.dead_ends import bot_wall, not_found
+from pricelake.spiders.extraction.limits import time_limit, too_tangled
+from pricelake.spiders.extraction.listing import read_listing
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page_kind import is_listing, is_product
+from pricelake.spiders.extraction.product_page import product_readings
+from pricelake.spiders.extraction.result import Evidence, Extraction, Kind
+from pricelake.spiders.extraction.site_fields import selected_fields
+from pricelake.spiders.extraction.view import View
 
 MAX_BYTES = 16 * 2**20
 

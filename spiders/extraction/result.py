@@ -5,7 +5,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser
 
-from lake.offer import Reading
+from pricelake.core.offer import Reading
 
 Kind = Literal["product", "listing", "other", "blocked", "gone"]
 

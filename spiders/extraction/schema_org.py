@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from lake import urls
-from lake.barcodes import gtin14
-from lake.money import currency_code, markup_amount
-from lake.offer import Offer
-from lake.text import tidy, unescaped
-from spiders.extraction.item_details import condition_in, plausible_code
-from spiders.extraction.linked_data import Item, objects_in
-from spiders.extraction.page import Page
-from spiders.extraction.stock import availability_in
+from pricelake.core import urls
+from pricelake.core.availability import availability_in
+from pricelake.core.barcodes import gtin14
+from pricelake.core.item_details import condition_in, plausible_code
+from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.offer import Offer
+from pricelake.core.text import tidy, unescaped
+from pricelake.spiders.extraction.linked_data import Item, objects_in
+from pricelake.spiders.extraction.page import Page
 
 MAX_VARIANTS = 500
 

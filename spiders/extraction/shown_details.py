@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from lake.barcodes import gtin14
-from lake.offer import Offer
-from lake.text import tidy
-from spiders.extraction.item_details import condition_in, plausible_code
-from spiders.extraction.lines import Line
-from spiders.extraction.page import Page
-from spiders.extraction.view import View, marks
+from pricelake.core.barcodes import gtin14
+from pricelake.core.item_details import condition_in, plausible_code
+from pricelake.core.offer import Offer
+from pricelake.core.text import tidy
+from pricelake.spiders.extraction.lines import Line
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.view import View, marks
 
 _REACH = 60
 _HEADLINE = 15

@@ -8,13 +8,13 @@ from itertools import islice, permutations
 
 from selectolax.lexbor import LexborNode
 
-from lake.money import Money, is_range
-from spiders.extraction import price_roles
-from spiders.extraction.amount_labels import captions, element_of, words_after
-from spiders.extraction.lines import Line, ancestors, lines_in
-from spiders.extraction.page import Page
-from spiders.extraction.stock import precedes_buy_button
-from spiders.extraction.view import PAGE_FRAME, View, marks
+from pricelake.core.money import Money, is_range
+from pricelake.spiders.extraction import price_roles
+from pricelake.spiders.extraction.amount_labels import captions, element_of, words_after
+from pricelake.spiders.extraction.lines import Line, ancestors, lines_in
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.stock import precedes_buy_button
+from pricelake.spiders.extraction.view import PAGE_FRAME, View, marks
 
 MAX_LINES = 200
 MAX_AMOUNTS = 24

@@ -5,14 +5,14 @@ from typing import Any
 import parsel
 from selectolax.lexbor import LexborHTMLParser
 
-from lake.barcodes import gtin14
-from lake.money import currency_code, markup_amount
-from lake.sites import Selector
-from lake.text import tidy
-from spiders.extraction.item_details import condition_in
-from spiders.extraction.page import Page
-from spiders.extraction.shown_prices import price_paid, prices_in
-from spiders.extraction.stock import availability_in
+from pricelake.config.sites import Selector
+from pricelake.core.availability import availability_in
+from pricelake.core.barcodes import gtin14
+from pricelake.core.item_details import condition_in
+from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.text import tidy
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.shown_prices import price_paid, prices_in
 
 STRUCK = "ancestor-or-self::*[self::del or self::s or self::strike]"
 _NUMBERS = {"min_order": int, "rating": float}

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from lake.offer import Offer
-from lake.text import tidy
-from spiders.extraction.app_state import state_variants
-from spiders.extraction.price_roles import role_from_words
-from spiders.extraction.schema_org import MAX_VARIANTS
-from spiders.extraction.stock import availability_in
-from spiders.extraction.view import View, marks
+from pricelake.core.availability import availability_in
+from pricelake.core.offer import Offer
+from pricelake.core.text import tidy
+from pricelake.spiders.extraction.app_state import state_variants
+from pricelake.spiders.extraction.price_roles import role_from_words
+from pricelake.spiders.extraction.schema_org import MAX_VARIANTS
+from pricelake.spiders.extraction.view import View, marks
 
 _MAX_LISTS = 12
 _NO_VARIANTS = re.compile(r"qty|quantit|menge|sort|ship|deliver|currenc|warrant|plan|instal")

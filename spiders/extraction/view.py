@@ -7,9 +7,16 @@ from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
-from spiders.extraction.heading import find_headings, heading_text
-from spiders.extraction.lines import Line, ancestors, is_hidden, lines_before, lines_from, lines_in
-from spiders.extraction.page import Page
+from pricelake.spiders.extraction.heading import find_headings, heading_text
+from pricelake.spiders.extraction.lines import (
+    Line,
+    ancestors,
+    is_hidden,
+    lines_before,
+    lines_from,
+    lines_in,
+)
+from pricelake.spiders.extraction.page import Page
 
 OTHER_PRODUCT = "another product's"
 PAGE_FRAME = "part of the page's frame"

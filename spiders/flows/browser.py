@@ -5,8 +5,8 @@ import shutil
 from importlib.util import find_spec
 from typing import Any
 
-from lake.errors import PricelakeError
-from lake.sites import Site
+from pricelake.config.sites import Site
+from pricelake.core.errors import PricelakeError
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = (

@@ -7,11 +7,11 @@ from typing import Any
 
 from elementpath import ElementPathError, XPathContext
 
-from lake.home import Home
-from lake.sites import Site
-from lake.xpath import Parser
-from spiders.flows.faults import Broken
-from spiders.flows.selection import Scope, is_element, plain, text_of
+from pricelake.config.sites import Site
+from pricelake.core.xpath import Parser
+from pricelake.lake.home import Home
+from pricelake.spiders.flows.faults import Broken
+from pricelake.spiders.flows.selection import Scope, is_element, plain, text_of
 
 
 def functions(home: Home, site: Site) -> dict[str, list[Any]]:

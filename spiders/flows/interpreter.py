@@ -8,16 +8,16 @@ from elementpath.xpath_tokens import XPathFunction
 from scrapy import Request
 from scrapy.http import Response
 
-from lake import flow
-from lake.selectors import Pick
-from spiders.crawler.conduct.rule import Unsent
-from spiders.crawler.logbook import shown
-from spiders.flows import offers, paging, requests
-from spiders.flows.faults import Broken, Missing, Unanswered
-from spiders.flows.page import Page
-from spiders.flows.products import Products
-from spiders.flows.selection import Scope, is_element, text_of
-from spiders.flows.session import Session
+from pricelake.config import flow
+from pricelake.config.selectors import Pick
+from pricelake.spiders.flows import offers, paging, requests
+from pricelake.spiders.flows.faults import Broken, Missing, Unanswered
+from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.products import Products
+from pricelake.spiders.flows.selection import Scope, is_element, text_of
+from pricelake.spiders.flows.session import Session
+from pricelake.spiders.logbook import shown
+from pricelake.spiders.middlewares.rule import Unsent
 
 MAX_STEPS = 1_000_000
 MAX_LOGINS = 100

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lake.home import Home
-from lake.sites import Site
-from spiders.crawler import process
-from spiders.crawler.job import Report
-from spiders.flows import secrets
+from pricelake.config.sites import Site
+from pricelake.lake.home import Home
+from pricelake.spiders import runner
+from pricelake.spiders.flows import secrets
+from pricelake.spiders.job import Report
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def run_flow(
     queries = list(dict.fromkeys([*site.queries, *watched]))
     job = FlowJob(home.path, site, batch_id, queries, secrets.resolve(site), full, trace)
     try:
-        report: Report = process.call("spiders.flows.spider:work", job, site.name)
-    except process.Crashed as crash:
-        raise process.Crashed(secrets.Mask(job.secrets.values())(str(crash))) from None
+        report: Report = runner.call("pricelake.spiders.flows.spider:work", job, site.name)
+    except runner.Crashed as crash:
+        raise runner.Crashed(secrets.Mask(job.secrets.values())(str(crash))) from None
     return report

@@ -7,18 +7,18 @@ from typing import Any
 
 import lxml.html
 
-from lake.flow import EXTRACTOR
-from lake.offer import OFFER_FIELDS, Offer, Reading
-from lake.selectors import Pick
-from lake.sites import Selector, Site
-from spiders.extraction.page import Page as Sheet
-from spiders.extraction.site_fields import STRUCK, selected_fields
-from spiders.flows.faults import Broken
-from spiders.flows.page import Page
-from spiders.flows.requests import href
-from spiders.flows.selection import Markup, Scope, is_element, text_of
-from spiders.readers.readings import OF_THE_PRICE, card, record
-from spiders.readers.reply import Reply
+from pricelake.config.flow import EXTRACTOR
+from pricelake.config.selectors import Pick
+from pricelake.config.sites import Selector, Site
+from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
+from pricelake.spiders.extraction.page import Page as Sheet
+from pricelake.spiders.extraction.site_fields import STRUCK, selected_fields
+from pricelake.spiders.flows.faults import Broken
+from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.requests import href
+from pricelake.spiders.flows.selection import Markup, Scope, is_element, text_of
+from pricelake.spiders.readers.readings import OF_THE_PRICE, card, record
+from pricelake.spiders.readers.reply import Reply
 
 _CELLS = {field: Selector(css=f"section[data-field={field}] > *") for field in OFFER_FIELDS}
 

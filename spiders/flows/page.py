@@ -10,9 +10,9 @@ from scrapy import Request
 from scrapy.http import Response
 from w3lib.encoding import html_to_unicode
 
-from lake import urls, xpath
-from spiders.crawler.logbook import header
-from spiders.extraction import Extraction
+from pricelake.core import urls, xpath
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.logbook import header
 
 
 class Page:

@@ -7,14 +7,14 @@ from urllib.parse import urlsplit
 import lxml.html
 from scrapy import Request
 
-from lake import urls
-from spiders.extraction.listing.next_page import next_page
-from spiders.extraction.page import Page as Sheet
-from spiders.flows import requests
-from spiders.flows.faults import Broken
-from spiders.flows.page import Page
-from spiders.flows.secrets import MASK
-from spiders.flows.selection import is_element
+from pricelake.core import urls
+from pricelake.spiders.extraction.listing.next_page import next_page
+from pricelake.spiders.extraction.page import Page as Sheet
+from pricelake.spiders.flows import requests
+from pricelake.spiders.flows.faults import Broken
+from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.secrets import MASK
+from pricelake.spiders.flows.selection import is_element
 
 _CONTROLS = (
     f"(//form/{requests.BUTTONS} | //a[starts-with(@href, 'javascript:')]"

@@ -6,17 +6,17 @@ from functools import cached_property
 
 from scrapy import Request
 
-from lake import urls
-from lake.offer import Reading
-from spiders.crawler.cards import stands_for_page
-from spiders.crawler.links import Links
-from spiders.crawler.memory import Memory, recall
-from spiders.crawler.setbacks import MAX_FAILURES
-from spiders.extraction import Extraction
-from spiders.flows.faults import Broken, Missing, Unanswered
-from spiders.flows.page import Page
-from spiders.flows.secrets import MASK
-from spiders.flows.session import Session
+from pricelake.core import urls
+from pricelake.core.offer import Reading
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.flows.faults import Broken, Missing, Unanswered
+from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.secrets import MASK
+from pricelake.spiders.flows.session import Session
+from pricelake.spiders.frontier.cards import stands_for_page
+from pricelake.spiders.frontier.failures import MAX_FAILURES
+from pricelake.spiders.frontier.history.known_pages import Memory, recall
+from pricelake.spiders.urls.links import Links
 
 
 class Products:

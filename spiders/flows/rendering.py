@@ -15,12 +15,12 @@ from scrapy.http import HtmlResponse, Response
 from scrapy_playwright import handler  # type: ignore[import-untyped]
 from scrapy_playwright.page import PageMethod  # type: ignore[import-untyped]
 
-from lake import urls
-from spiders.crawler import replies
-from spiders.crawler.conduct.rule import Disallowed, Forbidden, Rule, Unsent
-from spiders.crawler.logbook import shown
-from spiders.crawler.settings import MAX_PAGE_BYTES, MAX_REDIRECTS
-from spiders.flows.session import redirected
+from pricelake.core import urls
+from pricelake.spiders import responses
+from pricelake.spiders.flows.session import redirected
+from pricelake.spiders.logbook import shown
+from pricelake.spiders.middlewares.rule import Disallowed, Forbidden, Rule, Unsent
+from pricelake.spiders.settings import MAX_PAGE_BYTES, MAX_REDIRECTS
 
 MAX_SUBREQUESTS = 100
 SETTLE_SECONDS = 30
@@ -171,14 +171,14 @@ class _Tab:
             self._logbook.fetched(request, response, "failed" if is_failed else "other")
             if is_failed:
                 self._logbook.gap(f"{shown(request.url)}: HTTP {response.status}")
-            if not (target := replies.redirect_target(response)):
+            if not (target := responses.redirect_target(response)):
                 return response
             request = redirected(request, response, target)
         self._logbook.gap(f"{shown(request.url)}: more than {MAX_REDIRECTS} redirects")
         return None
 
     def _missed(self, request: Request, error: Exception) -> None:
-        why, is_forbidden = replies.cause(error), isinstance(error, Forbidden)
+        why, is_forbidden = responses.cause(error), isinstance(error, Forbidden)
         self._logbook.fetched(request, None, "forbidden" if is_forbidden else "failed", why)
         if is_forbidden and not isinstance(error, Disallowed):
             self._logbook.note(f"a page's own request was not sent: {why}")

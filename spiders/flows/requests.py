@@ -11,11 +11,11 @@ from form2request import form2request  # type: ignore[import-untyped]
 from scrapy import Request
 from w3lib.encoding import resolve_encoding
 
-from lake import urls
-from lake.flow import Get, Post, Submit
-from spiders.flows.faults import Broken, Missing
-from spiders.flows.page import Page
-from spiders.flows.selection import Scope, is_element, text_of
+from pricelake.config.flow import Get, Post, Submit
+from pricelake.core import urls
+from pricelake.spiders.flows.faults import Broken, Missing
+from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.selection import Scope, is_element, text_of
 
 FORM = "application/x-www-form-urlencoded"
 BUTTONS = (

@@ -4,8 +4,8 @@ import json
 
 from parsel import Selector
 
-from lake import urls
-from spiders.forms import search_forms
+from pricelake.core import urls
+from pricelake.spiders.forms import search_forms
 
 
 def search_flow(html: str, url: str) -> str | None:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from html.entities import html5
 
-from lake.errors import PricelakeError
-from lake.sites import Site
+from pricelake.config.sites import Site
+from pricelake.core.errors import PricelakeError
 
 MASK = "_secret_"  # The same in a URL, in HTML and in JSON.
 SHORT = 8

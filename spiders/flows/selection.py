@@ -13,10 +13,10 @@ from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathToken
 from lxml import etree
 from parsel import css2xpath
 
-from lake import xpath
-from lake.selectors import Pick, pieces
-from spiders.flows.faults import Broken, Missing
-from spiders.flows.page import Page
+from pricelake.config.selectors import Pick, pieces
+from pricelake.core import xpath
+from pricelake.spiders.flows.faults import Broken, Missing
+from pricelake.spiders.flows.page import Page
 
 MAX_ITEMS = 100_001  # One more than a loop may take, so that it knows when it is cut.
 MAX_SECONDS = 10

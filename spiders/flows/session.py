@@ -5,19 +5,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from scrapy import Request
 from scrapy.http import Response
 
-from lake import urls
-from lake.home import Home
-from lake.offer import Reading
-from lake.schema import Outcome
-from lake.sites import Site
-from spiders import readers
-from spiders.crawler import replies
-from spiders.crawler.conduct import rule
-from spiders.crawler.logbook import Logbook, header, shown
-from spiders.crawler.settings import MAX_REDIRECTS
-from spiders.extraction import Extraction
-from spiders.flows.faults import Disallowed, Missing, Unanswered, Walled
-from spiders.flows.page import Page
+from pricelake.config.sites import Site
+from pricelake.core import urls
+from pricelake.core.offer import Reading
+from pricelake.lake.home import Home
+from pricelake.lake.schema import Outcome
+from pricelake.spiders import readers, responses
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.flows.faults import Disallowed, Missing, Unanswered, Walled
+from pricelake.spiders.flows.page import Page
+from pricelake.spiders.logbook import Logbook, header, shown
+from pricelake.spiders.middlewares import rule
+from pricelake.spiders.settings import MAX_REDIRECTS
 
 Download = Callable[[Request], Awaitable[Response]]
 MAX_SAMPLES = 100
@@ -51,7 +50,7 @@ class Session:
         """The page at the end of any redirects, whatever its status."""
         self.flush()
         request = asked.copy()
-        while target := replies.redirect_target(response := await self._send(request)):
+        while target := responses.redirect_target(response := await self._send(request)):
             self._hops.append((request, response))
             if len(self._hops) > MAX_REDIRECTS:
                 raise Unanswered(f"more than {MAX_REDIRECTS} redirects", asked.url)
@@ -66,7 +65,7 @@ class Session:
         if status in (404, 410):
             self._outcome = "gone", answer
             raise Missing(answer, page.url)
-        if status == 429 or (status >= 300 and replies.is_wall(page.response)):
+        if status == 429 or (status >= 300 and responses.is_wall(page.response)):
             self._outcome = "blocked", answer
             raise Walled(f"a bot wall or a refusal, {answer}", page.url)
         if status >= 300:
@@ -132,7 +131,7 @@ class Session:
         except rule.Unsent:
             raise
         except Exception as error:
-            why = replies.cause(error)
+            why = responses.cause(error)
             outcome: Outcome = "forbidden" if isinstance(error, rule.Forbidden) else "failed"
             self.logbook.fetched(request, None, outcome, why)
             fault = Disallowed if isinstance(error, rule.Disallowed) else Unanswered

@@ -6,21 +6,21 @@ from typing import Any
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
 
-from lake.batch_writer import BatchWriter
-from lake.home import Home
-from spiders.crawler.conduct.rule import Unsent
-from spiders.crawler.conduct.throttle import Pace
-from spiders.crawler.job import Report
-from spiders.crawler.links import Links
-from spiders.crawler.logbook import Logbook, shown
-from spiders.crawler.settings import scrapy_settings
-from spiders.flows.faults import Broken, Disallowed, Walled
-from spiders.flows.functions import functions
-from spiders.flows.interpreter import Interpreter
-from spiders.flows.job import FlowJob
-from spiders.flows.products import Products
-from spiders.flows.secrets import Mask
-from spiders.flows.session import Download, Session
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.home import Home
+from pricelake.spiders.flows.faults import Broken, Disallowed, Walled
+from pricelake.spiders.flows.functions import functions
+from pricelake.spiders.flows.interpreter import Interpreter
+from pricelake.spiders.flows.job import FlowJob
+from pricelake.spiders.flows.products import Products
+from pricelake.spiders.flows.secrets import Mask
+from pricelake.spiders.flows.session import Download, Session
+from pricelake.spiders.job import Report
+from pricelake.spiders.logbook import Logbook, shown
+from pricelake.spiders.middlewares.rule import Unsent
+from pricelake.spiders.middlewares.throttle import Pace
+from pricelake.spiders.settings import scrapy_settings
+from pricelake.spiders.urls.links import Links
 
 _SETTINGS = {
     "COOKIES_ENABLED": True,

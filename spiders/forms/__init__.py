@@ -16,9 +16,9 @@ import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement
 
-from lake import urls
-from spiders.extraction.limits import too_tangled
-from spiders.forms.features import features, kind, method, query_field
+from pricelake.core import urls
+from pricelake.spiders.extraction.limits import too_tangled
+from pricelake.spiders.forms.features import features, kind, method, query_field
 
 MODEL = Path(__file__).with_name("model.json")
 MAX_FORMS = 200

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
-from lake import text
+from pricelake.core import text
 
 MAX_CONTROLS = 100
 MAX_TEXT = 300

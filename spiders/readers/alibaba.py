@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from lake.offer import Offer
-from spiders.readers.marketplace import Found, Marketplace, Results
-from spiders.readers.picking import (
+from pricelake.core.offer import Offer
+from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
+from pricelake.spiders.readers.picking import (
     Record,
     amount,
     attribute_at,
@@ -20,8 +20,8 @@ from spiders.readers.picking import (
     text_at,
     words_at,
 )
-from spiders.readers.price_tags import counts_in, priced
-from spiders.readers.reader import Reply
+from pricelake.spiders.readers.price_tags import counts_in, priced
+from pricelake.spiders.readers.reader import Reply
 
 LAST_PAGE = 100
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from lake.currencies import home_currency
-from lake.offer import Offer
-from spiders.readers.marketplace import Found, Marketplace, Results
-from spiders.readers.picking import (
+from pricelake.core.currencies import home_currency
+from pricelake.core.offer import Offer
+from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
+from pricelake.spiders.readers.picking import (
     Record,
     amount,
     attribute_at,
@@ -22,8 +22,8 @@ from spiders.readers.picking import (
     string,
     text_at,
 )
-from spiders.readers.price_tags import country_of, priced
-from spiders.readers.reader import Reply
+from pricelake.spiders.readers.price_tags import country_of, priced
+from pricelake.spiders.readers.reader import Reply
 
 MAX_RESULTS = 4080
 

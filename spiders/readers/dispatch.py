@@ -4,15 +4,15 @@ import logging
 from dataclasses import replace
 from datetime import datetime
 
-from lake.home import Home
-from lake.sites import Site
-from spiders.extraction import Evidence, Extraction, read_reply
-from spiders.extraction.limits import time_limit
-from spiders.extraction.page import Page
-from spiders.extraction.site_fields import selected_fields
-from spiders.readers.merchant_feed import MerchantFeed
-from spiders.readers.reader import Reader, Reply
-from spiders.readers.registry import all_readers
+from pricelake.config.sites import Site
+from pricelake.lake.home import Home
+from pricelake.spiders.extraction import Evidence, Extraction, read_reply
+from pricelake.spiders.extraction.limits import time_limit
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.site_fields import selected_fields
+from pricelake.spiders.readers.merchant_feed import MerchantFeed
+from pricelake.spiders.readers.reader import Reader, Reply
+from pricelake.spiders.readers.registry import all_readers
 
 _log = logging.getLogger(__name__)
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from lake import urls
-from lake.offer import Availability, Condition, Offer
-from spiders.extraction.item_details import condition_in
-from spiders.extraction.stock import availability_in
-from spiders.readers.marketplace import Found, Marketplace, Results
-from spiders.readers.picking import Box, attribute_at, text_at
-from spiders.readers.price_tags import counts_in, priced
-from spiders.readers.reader import Reply
+from pricelake.core import urls
+from pricelake.core.availability import availability_in
+from pricelake.core.item_details import condition_in
+from pricelake.core.offer import Availability, Condition, Offer
+from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
+from pricelake.spiders.readers.picking import Box, attribute_at, text_at
+from pricelake.spiders.readers.price_tags import counts_in, priced
+from pricelake.spiders.readers.reader import Reply
 
 MAX_RESULTS = 10_000
 

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from urllib.parse import urlencode
 
-from lake import urls
-from lake.money import currency_code, markup_amount
-from lake.offer import Availability, Offer, Reading
-from spiders.extraction import Extraction
-from spiders.extraction.linked_data import json_at
-from spiders.readers.picking import (
+from pricelake.core import urls
+from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.offer import Availability, Offer, Reading
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.extraction.linked_data import json_at
+from pricelake.spiders.readers.picking import (
     Record,
     amount,
     attribute_at,
@@ -19,8 +19,8 @@ from spiders.readers.picking import (
     string,
     text_at,
 )
-from spiders.readers.platform import Platform
-from spiders.readers.reader import Reply
+from pricelake.spiders.readers.platform import Platform
+from pricelake.spiders.readers.reader import Reply
 
 PAGE_SIZE = 100
 MAX_PRODUCTS = 10_000

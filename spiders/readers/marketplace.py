@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import ClassVar, NamedTuple
 from urllib.parse import quote_plus, urlsplit
 
-from lake import urls
-from lake.offer import Offer, Reading
-from spiders.extraction import Evidence, Extraction
-from spiders.readers import readings
-from spiders.readers.picking import string
-from spiders.readers.reader import Reader, Reply
+from pricelake.core import urls
+from pricelake.core.offer import Offer, Reading
+from pricelake.spiders.extraction import Evidence, Extraction
+from pricelake.spiders.readers import readings
+from pricelake.spiders.readers.picking import string
+from pricelake.spiders.readers.reader import Reader, Reply
 
 _MARKUP = ("json-ld", "microdata", "opengraph")
 _OF_ANY_VARIANT = ("name", "brand", "category", "description", "image_url", "rating")

@@ -7,9 +7,9 @@ import zlib
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from lake.errors import PricelakeError
-from spiders.extraction import Extraction
-from spiders.readers.reader import Reader, Reply
+from pricelake.core.errors import PricelakeError
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.readers.reader import Reader, Reply
 
 MAX_UNPACKED = 256 << 20
 
@@ -34,8 +34,8 @@ class MerchantFeed(Reader):
 
     def _listing(self, reply: Reply) -> Extraction:
         # Importing price files brings in Arrow, which a crawl of pages does without.
-        from spiders.price_files import feeds, headers
-        from spiders.price_files.rows import RowReader
+        from pricelake.core.tables import feeds, headers
+        from pricelake.core.tables.rows import RowReader
 
         body = _unpacked(reply.body).lstrip()
         if _is_xml(body[:_HEAD]):

@@ -6,11 +6,11 @@ from urllib.parse import quote, quote_plus
 
 from selectolax.lexbor import LexborNode
 
-from lake import urls
-from lake.money import currency_code
-from lake.offer import Condition, Offer
-from spiders.readers.marketplace import Found, Marketplace, Results
-from spiders.readers.picking import (
+from pricelake.core import urls
+from pricelake.core.money import currency_code
+from pricelake.core.offer import Condition, Offer
+from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
+from pricelake.spiders.readers.picking import (
     Record,
     amount,
     attribute_at,
@@ -23,8 +23,8 @@ from spiders.readers.picking import (
     text_at,
     words_at,
 )
-from spiders.readers.price_tags import country_of, priced
-from spiders.readers.reader import Reply
+from pricelake.spiders.readers.price_tags import country_of, priced
+from pricelake.spiders.readers.reader import Reply
 
 LAST_PAGE = 100
 

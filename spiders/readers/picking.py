@@ -7,10 +7,10 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lake.money import markup_amount
-from lake.offer import Availability
-from lake.text import tidy
-from spiders.extraction.linked_data import json_at
+from pricelake.core.money import markup_amount
+from pricelake.core.offer import Availability
+from pricelake.core.text import tidy
+from pricelake.spiders.extraction.linked_data import json_at
 
 Box = LexborHTMLParser | LexborNode
 Record = dict[str, Any]

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from lake.offer import OFFER_FIELDS, Offer, Reading
-from spiders.extraction import Evidence, Extraction
-from spiders.readers import readings
-from spiders.readers.picking import string
-from spiders.readers.reader import Reader, Reply
+from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
+from pricelake.spiders.extraction import Evidence, Extraction
+from pricelake.spiders.readers import readings
+from pricelake.spiders.readers.picking import string
+from pricelake.spiders.readers.reader import Reader, Reply
 
 
 class Platform(Reader):

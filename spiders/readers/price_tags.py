@@ -2,10 +2,10 @@
 
 import re
 
-from lake.currencies import home_currency
-from lake.money import Money, find_money, is_range
-from lake.offer import Offer
-from spiders.readers.reply import Reply
+from pricelake.core.currencies import home_currency
+from pricelake.core.money import Money, find_money, is_range
+from pricelake.core.offer import Offer
+from pricelake.spiders.readers.reply import Reply
 
 
 def country_of(reply: Reply) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from lake.offer import Offer
-from spiders.extraction import Extraction
-from spiders.readers import readings
-from spiders.readers.reply import Reply
+from pricelake.core.offer import Offer
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.readers import readings
+from pricelake.spiders.readers.reply import Reply
 
 __all__ = ["Reader", "Reply"]
 

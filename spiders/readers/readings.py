@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lake.money import markup_amount
-from lake.offer import OFFER_FIELDS, Offer, Reading
-from lake.packs import pack_size
-from spiders.extraction.item_details import condition_in_name
-from spiders.readers.picking import string
-from spiders.readers.reply import Reply
+from pricelake.core.item_details import condition_in_name
+from pricelake.core.money import markup_amount
+from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
+from pricelake.core.quantities import pack_size
+from pricelake.spiders.readers.picking import string
+from pricelake.spiders.readers.reply import Reply
 
 OF_THE_PRICE = frozenset({"price", "price_max", "list_price", "currency"})
 _TEXTS = ("name", "sku", "mpn", "brand", "category", "description", "variant", "seller")

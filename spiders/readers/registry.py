@@ -6,18 +6,18 @@ from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
-from lake.errors import PricelakeError
-from lake.home import Home
-from spiders.readers.alibaba import Alibaba
-from spiders.readers.amazon import Amazon
-from spiders.readers.daraz import Daraz
-from spiders.readers.ebay import Ebay
-from spiders.readers.magento import Magento
-from spiders.readers.merchant_feed import MerchantFeed
-from spiders.readers.olx import Olx
-from spiders.readers.reader import Reader
-from spiders.readers.shopify import Shopify
-from spiders.readers.woocommerce import WooCommerce
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
+from pricelake.spiders.readers.alibaba import Alibaba
+from pricelake.spiders.readers.amazon import Amazon
+from pricelake.spiders.readers.daraz import Daraz
+from pricelake.spiders.readers.ebay import Ebay
+from pricelake.spiders.readers.magento import Magento
+from pricelake.spiders.readers.merchant_feed import MerchantFeed
+from pricelake.spiders.readers.olx import Olx
+from pricelake.spiders.readers.reader import Reader
+from pricelake.spiders.readers.shopify import Shopify
+from pricelake.spiders.readers.woocommerce import WooCommerce
 
 ENTRY_POINTS = "pricelake.readers"
 

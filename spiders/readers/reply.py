@@ -10,11 +10,11 @@ import orjson
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-from lake import urls
-from lake.money import Money, parse_money
-from lake.sites import Site
-from spiders.extraction import Extraction, read_reply
-from spiders.extraction.linked_data import json_at
+from pricelake.config.sites import Site
+from pricelake.core import urls
+from pricelake.core.money import Money, parse_money
+from pricelake.spiders.extraction import Extraction, read_reply
+from pricelake.spiders.extraction.linked_data import json_at
 
 
 @dataclass(frozen=True)

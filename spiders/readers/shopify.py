@@ -6,13 +6,13 @@ from dataclasses import replace
 from decimal import Decimal
 from urllib.parse import quote
 
-from lake.barcodes import gtin14
-from lake.money import currency_code
-from lake.offer import Offer, Reading
-from spiders.extraction import Extraction
-from spiders.extraction.item_details import plausible_code
-from spiders.extraction.linked_data import json_at
-from spiders.readers.picking import (
+from pricelake.core.barcodes import gtin14
+from pricelake.core.item_details import plausible_code
+from pricelake.core.money import currency_code
+from pricelake.core.offer import Offer, Reading
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.extraction.linked_data import json_at
+from pricelake.spiders.readers.picking import (
     Record,
     amount,
     dig,
@@ -22,8 +22,8 @@ from spiders.readers.picking import (
     records,
     string,
 )
-from spiders.readers.platform import Platform
-from spiders.readers.reader import Reply
+from pricelake.spiders.readers.platform import Platform
+from pricelake.spiders.readers.reader import Reply
 
 PAGE_SIZE = 250
 MAX_PRODUCTS = 25_000

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from lake.money import currency_code
-from lake.offer import Availability, Offer, Reading
-from spiders.extraction import Extraction
-from spiders.extraction.item_details import plausible_code
-from spiders.extraction.linked_data import json_at
-from spiders.readers.picking import (
+from pricelake.core.item_details import plausible_code
+from pricelake.core.money import currency_code
+from pricelake.core.offer import Availability, Offer, Reading
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.extraction.linked_data import json_at
+from pricelake.spiders.readers.picking import (
     Record,
     amount,
     attribute_at,
@@ -20,8 +20,8 @@ from spiders.readers.picking import (
     stars,
     string,
 )
-from spiders.readers.platform import Platform
-from spiders.readers.reader import Reply
+from pricelake.spiders.readers.platform import Platform
+from pricelake.spiders.readers.reader import Reply
 
 PAGE_SIZE = 100
 

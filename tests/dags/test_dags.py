@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from lake.home import Home
+from pricelake.lake.home import Home
 from pricelake.launcher.environment import environment
 
 PARSE = """

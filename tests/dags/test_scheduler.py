@@ -14,9 +14,9 @@ import pytest
 from playwright.sync_api import expect
 
 import pricelake
-from lake import batches
-from lake.home import Home
 from pricelake.demo.catalogue import PRODUCTS, SHOPS
+from pricelake.lake import batches
+from pricelake.lake.home import Home
 from pricelake.launcher.environment import password
 from tests.browser import chromium, tab
 

@@ -2,8 +2,9 @@ import logging
 
 import pytest
 
-from expectations.validate import validate
-from lake import batches, url_rules
+from pricelake.core.url_rules import Rule
+from pricelake.expectations.validate import validate
+from pricelake.lake import batches, url_rules
 from tests.batches import days_ago, land, land_clean
 
 PARTIAL = {"whole": False, "complete": False}
@@ -129,6 +130,6 @@ def test_the_site_file_sets_the_thresholds(home):
 def test_a_crawl_that_skips_learned_duplicates_is_not_smaller(home):
     mugs = offers(sku=None)
     land_clean(home, "shop", [m | {"url": f"{m['url']}?via={n}"} for m in mugs for n in range(3)])
-    learned = url_rules.Entry(url_rules.Rule("drop", parameter="via"), "learned")
+    learned = url_rules.Entry(Rule("drop", parameter="via"), "learned")
     url_rules.record(home.lake, "shop", [learned])
     assert reasons(home, mugs) == ""

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow.parquet as pq
 import pytest
 
-from expectations import data_docs
-from expectations.validate import validate
-from lake import batch_writer, batches
-from lake.errors import PricelakeError
-from lake.schema import QUARANTINE
+from pricelake.core.errors import PricelakeError
+from pricelake.expectations import data_docs
+from pricelake.expectations.validate import validate
+from pricelake.lake import batch_writer, batches
+from pricelake.lake.schema import QUARANTINE
 from tests.batches import days_ago, land, land_clean
 
 BAD = [

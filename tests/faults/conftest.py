@@ -6,7 +6,7 @@ import pytest
 from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
-from lake.home import Home
+from pricelake.lake.home import Home
 from tests.faults.relay import Relay
 from tests.faults.story import copy, price_file, tables
 from tests.faults.victim import Victim

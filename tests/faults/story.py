@@ -5,10 +5,10 @@ import shutil
 import duckdb
 
 import pricelake
-from lake import generations
-from lake.home import Home
+from pricelake.lake import generations
+from pricelake.lake.home import Home
+from pricelake.transforms.warehouse import MARTS
 from tests.batches import days_ago
-from transforms.warehouse import MARTS
 
 _VARYING = "batch_id|reply_id|age_hours|last_.*_at|observation$|lineage"
 

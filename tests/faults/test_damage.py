@@ -5,14 +5,14 @@ import shutil
 import duckdb
 import pytest
 
-from lake import batch_rows, batches, generations
-from lake.errors import Damaged
+from pricelake.core.errors import Damaged
+from pricelake.lake import batch_rows, batches, generations
 from pricelake.maintenance import maintain
+from pricelake.transforms import build
+from pricelake.transforms.plan import read_plan
 from tests.batches import land, land_clean
 from tests.faults.story import copy, sizes, sizes_of, tables
 from tests.faults.victim import Victim
-from transforms import build
-from transforms.plan import read_plan
 
 MUG = {"name": "Mug", "sku": "M", "price": 3}
 

@@ -19,25 +19,26 @@ import pyarrow.parquet as pq
 import pytest
 from scrapy.http import Response
 
-from lake import money, search_terms, urls
-from lake.barcodes import gtin14
-from lake.batch_writer import BatchWriter
-from lake.errors import PricelakeError
-from lake.packs import pack_size
-from lake.sites import Site, read_site
-from lake.text import tidy
-from lake.url_rules import Rule
-from pricelake.rate_files import read_rates
-from spiders import readers
-from spiders.crawler.conduct import robots
-from spiders.crawler.conduct.retries import seconds_asked
-from spiders.crawler.links import Links
-from spiders.crawler.replies import sitemap_entries
-from spiders.crawler.shapes import shapes
-from spiders.crawler.shards.messages import Answer, Found
-from spiders.forms import search_forms
-from spiders.price_files import feeds, formats, headers
-from spiders.price_files.rows import RowReader
+from pricelake.config.sites import Site, read_site
+from pricelake.core import money, search_terms, urls
+from pricelake.core.barcodes import gtin14
+from pricelake.core.errors import PricelakeError
+from pricelake.core.quantities import pack_size
+from pricelake.core.tables import feeds, headers
+from pricelake.core.tables.rows import RowReader
+from pricelake.core.text import tidy
+from pricelake.core.url_rules import Rule
+from pricelake.importing import formats
+from pricelake.importing.rate_files import read_rates
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.spiders import readers
+from pricelake.spiders.forms import search_forms
+from pricelake.spiders.middlewares import robots
+from pricelake.spiders.middlewares.retries import seconds_asked
+from pricelake.spiders.responses import sitemap_entries
+from pricelake.spiders.shards.messages import Answer, Found
+from pricelake.spiders.urls.links import Links
+from pricelake.spiders.urls.shapes import shapes
 from tests.faults import samples
 from tests.faults.mutations import encoded, flipped, garbled, swapped, swapped_within
 

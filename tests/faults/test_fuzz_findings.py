@@ -12,14 +12,15 @@ import pyarrow.parquet as pq
 import pytest
 from scrapy.http import Response
 
-from lake import urls
-from lake.errors import PricelakeError
-from lake.sites import read_site
-from spiders.crawler.replies import sitemap_entries
-from spiders.extraction import limits
-from spiders.forms import search_forms
-from spiders.price_files import formats, headers
-from spiders.price_files.rows import RowReader
+from pricelake.config.sites import read_site
+from pricelake.core import urls
+from pricelake.core.errors import PricelakeError
+from pricelake.core.tables import headers
+from pricelake.core.tables.rows import RowReader
+from pricelake.importing import formats
+from pricelake.spiders.extraction import limits
+from pricelake.spiders.forms import search_forms
+from pricelake.spiders.responses import sitemap_entries
 from tests.faults.samples import FORM, PLAIN_PAGE, URL
 from tests.spiders.extraction.pages import card, json_ld, page, stated_offer
 from tests.spiders.readers import miniatures

@@ -2,7 +2,7 @@
 
 import signal
 
-from lake import batches, url_rules
+from pricelake.lake import batches, url_rules
 from tests.batches import days_ago, land_clean
 from tests.duplicate_shops import DuplicateShop, land_walk
 from tests.faults.story import copy, leftovers, sizes, sizes_of, tables

@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
-from lake import batches
-from lake.batch_writer import BatchWriter
-from lake.sites import load_site
-from spiders.crawl import crawl
+from pricelake.config.sites import load_site
+from pricelake.lake import batches
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.spiders.crawl import crawl
 from tests.shop_server import Reply, ShopServer, links, product, redirect, rows, write_site
 
 COUNT = 12

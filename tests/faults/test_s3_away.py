@@ -5,12 +5,12 @@ import threading
 import pytest
 from fastapi.testclient import TestClient
 
-from lake import batches, generations, s3
-from lake.errors import StorageError
-from lake.home import Home
-from lake.storage import Lake
+from pricelake.core.errors import StorageError
+from pricelake.lake import batches, generations, s3
+from pricelake.lake.home import Home
+from pricelake.lake.storage import Lake
+from pricelake.spiders.crawl import crawl
 from pricelake.web.app import create_app
-from spiders.crawl import crawl
 from tests.faults.story import move_to_s3, tables
 from tests.shop_server import ShopServer, links, product, rows, write_site
 

@@ -10,9 +10,9 @@ from contextlib import suppress
 import pytest
 
 import pricelake
-from lake import batches
 from pricelake import pipeline
-from spiders.crawl import crawl
+from pricelake.lake import batches
+from pricelake.spiders.crawl import crawl
 from tests.shop_server import (
     Reply,
     ShopServer,

@@ -8,13 +8,13 @@ import time
 import psutil
 import pytest
 
-from lake import generations
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.lease import Lease
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import generations
+from pricelake.lake.home import Home
+from pricelake.lake.lease import Lease
+from pricelake.transforms import build
 from tests.faults.story import copy, move_to_s3, tables
 from tests.faults.victim import Victim
-from transforms import build
 
 
 def step_by_step(home):

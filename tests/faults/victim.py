@@ -13,15 +13,20 @@ from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 
-from lake import lease
-from lake.home import Home
-from lake.storage import Lake
 from pricelake.cli import main
+from pricelake.lake import lease
+from pricelake.lake.home import Home
+from pricelake.lake.storage import Lake
 from tests.faults.small_disk import small_disk
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    [__name__, "expectations.rows", "transforms.build", "transforms.matching.model"]
+    [
+        __name__,
+        "pricelake.expectations.rows",
+        "pricelake.transforms.build",
+        "pricelake.transforms.matching.model",
+    ]
 )
 
 

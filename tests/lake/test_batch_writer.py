@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pyarrow.parquet as pq
 
-from lake import batch_writer
-from lake.home import Home
-from lake.sites import Site
+from pricelake.config.sites import Site
+from pricelake.lake import batch_writer
+from pricelake.lake.home import Home
 
 
 def test_every_row_is_written_once_and_in_order(tmp_path, monkeypatch):

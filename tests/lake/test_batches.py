@@ -4,11 +4,11 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-from lake import batch_writer, batches
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.offer import Offer, Reading
-from lake.sites import site_or_default
+from pricelake.config.sites import site_or_default
+from pricelake.core.errors import PricelakeError
+from pricelake.core.offer import Offer, Reading
+from pricelake.lake import batch_writer, batches
+from pricelake.lake.home import Home
 from tests.batches import land, land_clean
 
 

@@ -15,21 +15,21 @@ from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
 import pricelake
-from lake import batch_packs, batch_rows, batches, compaction
-from lake.errors import PricelakeError
-from lake.home import Home
-from lake.schema import PACKED, QUARANTINE
-from lake.sites import load_site
-from lake.storage import Lake
 from pricelake import pipeline
+from pricelake.config.sites import load_site
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import batch_packs, batch_rows, batches, compaction
+from pricelake.lake.home import Home
+from pricelake.lake.schema import PACKED, QUARANTINE
+from pricelake.lake.storage import Lake
 from pricelake.maintenance import maintain
-from spiders.url_rules import clusters
+from pricelake.spiders.urls.rules import clusters
+from pricelake.transforms import build
+from pricelake.transforms.warehouse import MARTS
 from tests.batches import days_ago, land, land_clean
 from tests.pricelake import test_replay
 from tests.shop_server import publish, rows, write_site
 from tests.spiders.crawler.test_lasting import remembered
-from transforms import build
-from transforms.warehouse import MARTS
 
 SHOP = "https://shop.example"
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from lake.errors import PricelakeError
-from lake.sites import load_site
+from pricelake.config.sites import load_site
+from pricelake.core.errors import PricelakeError
 
 
 def load(home, text):

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lake.errors import PricelakeError
-from lake.lease import Lease
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.lease import Lease
 
 
 def test_holders_take_turns(home):

@@ -5,7 +5,7 @@ from babel.numbers import format_currency
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake.money import (
+from pricelake.core.money import (
     MAX_AMOUNT,
     currency_code,
     find_money,

@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 
-from lake import batches, discoveries, journal, search_log, url_rules, watchlist
-from lake.batch_writer import BatchWriter
-from lake.sites import site_or_default
 from pricelake import maintenance
+from pricelake.config.sites import site_or_default
+from pricelake.lake import batches, discoveries, journal, search_log, url_rules, watchlist
+from pricelake.lake.batch_writer import BatchWriter
 from pricelake.maintenance import maintain
 from tests.batches import land_clean
 from tests.lake.test_compaction import later

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake.errors import PricelakeError
-from lake.schedule import Schedule
-from lake.yaml_file import check
+from pricelake.config.schedule import Schedule
+from pricelake.config.yaml_file import check
+from pricelake.core.errors import PricelakeError
 
 BERLIN = {"timezone": "Europe/Berlin"}
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake.search_terms import join, split, stem
+from pricelake.core.search_terms import join, split, stem
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from lake.errors import PricelakeError
-from lake.sites import load_site, site_or_default
+from pricelake.config.sites import load_site, site_or_default
+from pricelake.core.errors import PricelakeError
 
 START = "start_urls: [https://shop.example]\n"
 

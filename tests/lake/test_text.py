@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake.barcodes import gtin14
-from lake.text import tidy, words
+from pricelake.core.barcodes import gtin14
+from pricelake.core.text import tidy, words
 
 
 @given(st.text(st.characters()))

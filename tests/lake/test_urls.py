@@ -3,7 +3,7 @@ from ada_url import URL
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake import urls
+from pricelake.core import urls
 
 S = "https://shop.example"
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 import pytest
 from fastapi.testclient import TestClient
 
-from lake import discoveries, search_log
-from lake.batch_writer import BatchWriter
-from lake.home import Home
-from lake.sites import load_site, site_files
+from pricelake.config.sites import load_site, site_files
+from pricelake.lake import discoveries, search_log
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.home import Home
 from pricelake.web.app import create_app
 from tests.shop_server import Reply, ShopServer, product, publish, redirect, write_site
 

@@ -4,7 +4,7 @@ import stat
 import psutil
 import pytest
 
-from lake.errors import PricelakeError
+from pricelake.core.errors import PricelakeError
 from pricelake.launcher import up
 from pricelake.launcher.environment import environment, password, password_file
 from pricelake.launcher.local_airflow import claim

@@ -6,9 +6,10 @@ from decimal import Decimal
 import pytest
 
 import pricelake
-from lake.errors import PricelakeError
-from lake.rates import Pair
-from pricelake import pipeline, rate_files
+from pricelake import pipeline
+from pricelake.core.errors import PricelakeError
+from pricelake.importing import rate_files
+from pricelake.lake.rates import Pair
 from tests.batches import days_ago, land_clean
 from tests.shop_server import Reply, ShopServer
 

@@ -1,12 +1,12 @@
 import json
 
 import pricelake
-from lake import batches, replies
-from lake.batch_writer import BatchWriter
-from lake.home import Home
-from lake.sites import load_site
 from pricelake import pipeline
-from spiders.readers import read
+from pricelake.config.sites import load_site
+from pricelake.lake import batches, replies
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.home import Home
+from pricelake.spiders.readers import read
 from tests.batches import days_ago
 from tests.shop_server import ShopServer, product, redirect, write_site
 

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import pricelake
-from lake import shared_home
-from lake.errors import PricelakeError
-from lake.home import Home
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import shared_home
+from pricelake.lake.home import Home
 from pricelake.launcher.task_logs import LakeLogs
 
 SITE = "start_urls: [https://shop.example/]\n"
@@ -135,7 +135,7 @@ def test_only_a_homes_own_kinds_of_file_are_taken_and_damage_is_named(home, tmp_
 
 def test_a_silent_store_leaves_the_last_files(home, other, monkeypatch, capsys):
     push(home, {"sites/a.yaml": SITE})
-    monkeypatch.setattr("lake.home.FOLLOW_SECONDS", 1)
+    monkeypatch.setattr("pricelake.lake.home.FOLLOW_SECONDS", 1)
     for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADATA_DISABLED"):
         monkeypatch.setenv(name, "true")
     with socket.create_server(("127.0.0.1", 0)) as silent:

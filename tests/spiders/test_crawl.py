@@ -2,8 +2,8 @@ import gzip
 import logging
 import re
 
-from lake import batches
-from spiders.crawl import crawl
+from pricelake.lake import batches
+from pricelake.spiders.crawl import crawl
 from tests.shop_server import (
     Reply,
     ShopServer,

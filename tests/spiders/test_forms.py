@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spiders.forms import SearchForm, search_forms
+from pricelake.spiders.forms import SearchForm, search_forms
 
 URL = "https://shop.example/tea/green?page=2"
 SEARCH = (

@@ -2,9 +2,9 @@ import socket
 
 import pytest
 
-from lake.errors import PricelakeError
-from lake.sites import load_site
-from spiders.probe import BUDGET, add_site
+from pricelake.config.sites import load_site
+from pricelake.core.errors import PricelakeError
+from pricelake.spiders.add_site import BUDGET, add_site
 from tests.shop_server import Reply, ShopServer, links, product, redirect
 
 
@@ -61,7 +61,7 @@ def test_a_shop_that_cannot_be_crawled_is_not_added(home):
     ],
 )
 def test_bad_input_is_refused_before_any_request(home, monkeypatch, url, keys, cause):
-    monkeypatch.delattr("spiders.crawler.process.run")
+    monkeypatch.delattr("pricelake.spiders.runner.run")
     with pytest.raises(PricelakeError, match=cause) as refusal:
         add_site(home, url, **keys)
     assert "hunter2" not in str(refusal.value)

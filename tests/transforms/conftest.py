@@ -1,7 +1,7 @@
 import pytest
 
 import pricelake
-from transforms.build import build
+from pricelake.transforms.build import build
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import duckdb
 
+from pricelake.transforms.build import build
 from tests.batches import days_ago, land_clean
-from transforms.build import build
 
 PAGE = (Path(__file__).parents[2] / "docs/bi.md").read_text()
 

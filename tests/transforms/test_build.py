@@ -10,11 +10,11 @@ from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
 import pricelake
-from lake import batches, generations
-from lake.home import Home
+from pricelake.lake import batches, generations
+from pricelake.lake.home import Home
+from pricelake.transforms import build
+from pricelake.transforms.warehouse import MARTS
 from tests.batches import land, land_clean
-from transforms import build
-from transforms.warehouse import MARTS
 
 MUG = {"name": "Mug", "sku": "M", "price": 3}
 PRICES = "SELECT site, price FROM offers ORDER BY site"

@@ -3,9 +3,9 @@
 import pytest
 
 import pricelake
-from lake.home import Home
+from pricelake.lake.home import Home
+from pricelake.transforms.build import build
 from tests.batches import days_ago, land_clean
-from transforms.build import build
 
 S = "https://shop.example"
 CARD = {"kind": "card", "unread": frozenset({"sku", "gtin", "variant", "seller", "condition"})}

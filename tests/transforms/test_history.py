@@ -5,7 +5,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lake import batches, schema
+from pricelake.lake import batches, schema
 from tests.batches import days_ago, land, land_clean
 
 KETTLE = {"name": "Kettle", "url": "https://shop.example/k", "price": 10}

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from lake import batches, exclusions, rates, schema
+from pricelake.lake import batches, exclusions, rates, schema
+from pricelake.transforms import plan
+from pricelake.transforms.build import build
+from pricelake.transforms.warehouse import MARTS
 from tests.batches import days_ago, land_clean
-from transforms import plan
-from transforms.build import build
-from transforms.warehouse import MARTS
 
 SHOP = "https://shop.example"
 BARCODES = ("00036000291452", "04006381333931", "05901234123457", "00012345678905")

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import pricelake
-from lake.home import Home
+from pricelake.lake.home import Home
+from pricelake.transforms.build import build
+from pricelake.transforms.data_dictionary import data_dictionary
 from tests.batches import days_ago, land_clean
-from transforms.build import build
-from transforms.data_dictionary import data_dictionary
 
 DOCS = Path(__file__).parents[2] / "docs"
 KETTLE = {"name": "Kettle", "brand": "Arno", "mpn": "KT-100"}

@@ -1,6 +1,6 @@
 import shutil
 
-from lake import batches
+from pricelake.lake import batches
 from tests.batches import days_ago, land_clean
 
 RED, BLUE = "00036000291452", "04006381333931"

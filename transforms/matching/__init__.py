@@ -14,11 +14,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from lake import match_decisions
-from transforms import ledger
-from transforms.matching.clusters import Clusters, Member, Outcome
-from transforms.matching.vetoes import traits
-from transforms.workspace import Workspace
+from pricelake.lake import match_decisions
+from pricelake.transforms import ledger
+from pricelake.transforms.matching.clusters import Clusters, Member, Outcome
+from pricelake.transforms.matching.vetoes import traits
+from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ def match(work: Workspace) -> None:
 def _score(work: Workspace) -> pa.Table:
     if not work.count("new_offers"):
         return _SCORES.empty_table()
-    from transforms.matching import model  # SciPy is slow to import, and most builds need none.
+    from pricelake.transforms.matching import model
 
     offers = work.db.sql("FROM offers_to_score").to_arrow_table()
     scores = model.score_pairs(offers, model.shipped())

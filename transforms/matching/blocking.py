@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from transforms.matching.titles import Array, Titles
+from pricelake.transforms.matching.titles import Array, Titles
 
 POSTINGS = 400
 """An offer looks up its keys, rarest first, until they have led to this many offers."""

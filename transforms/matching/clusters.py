@@ -6,7 +6,7 @@ from itertools import product
 from math import inf
 from typing import NamedTuple
 
-from transforms.matching.vetoes import Traits, conflict
+from pricelake.transforms.matching.vetoes import Traits, conflict
 
 DOUBTFUL = 0.2
 MATCH = 0.5

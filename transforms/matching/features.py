@@ -8,9 +8,9 @@ from rapidfuzz import fuzz
 from rapidfuzz.process import cpdist
 from scipy.sparse import csr_array
 
-from transforms.matching.blocking import ranks
-from transforms.matching.titles import Array, Titles
-from transforms.matching.vetoes import conflict, traits
+from pricelake.transforms.matching.blocking import ranks
+from pricelake.transforms.matching.titles import Array, Titles
+from pricelake.transforms.matching.vetoes import conflict, traits
 
 Features = dict[str, Array]
 UNKNOWN = -1

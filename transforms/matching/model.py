@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit, logit
 
-from transforms.matching.blocking import candidates
-from transforms.matching.clusters import DOUBTFUL
-from transforms.matching.features import Features, features, leads
-from transforms.matching.titles import Array, Titles
+from pricelake.transforms.matching.blocking import candidates
+from pricelake.transforms.matching.clusters import DOUBTFUL
+from pricelake.transforms.matching.features import Features, features, leads
+from pricelake.transforms.matching.titles import Array, Titles
 
 Model = dict[str, Any]
 Tree = float | dict[str, Any]

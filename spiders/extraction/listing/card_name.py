@@ -6,13 +6,13 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from lake.text import tidy
-from spiders.extraction.heading import likeness
-from spiders.extraction.lines import lines_in
-from spiders.extraction.listing.grid import Card
-from spiders.extraction.listing.product_links import HEADINGS, is_title
-from spiders.extraction.page import Page
-from spiders.extraction.view import marks
+from pricelake.core.text import tidy
+from pricelake.spiders.extraction.heading import likeness
+from pricelake.spiders.extraction.lines import lines_in
+from pricelake.spiders.extraction.listing.grid import Card
+from pricelake.spiders.extraction.listing.product_links import HEADINGS, is_title
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.view import marks
 
 _TITLES = f"{HEADINGS}, [itemprop=name], [class*=title i], [class*=name i], [data-testid*=title i]"
 _NO_NAME = re.compile(

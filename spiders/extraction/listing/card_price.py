@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from selectolax.lexbor import LexborNode
 
-from lake.offer import Offer
-from spiders.extraction import price_roles
-from spiders.extraction.page import Page
-from spiders.extraction.shown_prices import LIKELY, ShownPrice, prices_in
+from pricelake.core.offer import Offer
+from pricelake.spiders.extraction import price_roles
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.shown_prices import LIKELY, ShownPrice, prices_in
 
 _FROM = re.compile(
     r"(?<!\w)(?:from|start(?:ing|s)(?: at)?|as low as|ab|à partir de|dès|desde|a partir de"

@@ -7,13 +7,13 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from spiders.extraction.lines import ancestors, lines_in
-from spiders.extraction.listing.card_price import stands_alone
-from spiders.extraction.listing.product_links import ProductLink, product_links
-from spiders.extraction.listing.regions import Regions, around
-from spiders.extraction.page import Page
-from spiders.extraction.shown_prices import amounts_in
-from spiders.extraction.stock import stock_in
+from pricelake.spiders.extraction.lines import ancestors, lines_in
+from pricelake.spiders.extraction.listing.card_price import stands_alone
+from pricelake.spiders.extraction.listing.product_links import ProductLink, product_links
+from pricelake.spiders.extraction.listing.regions import Regions, around
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.shown_prices import amounts_in
+from pricelake.spiders.extraction.stock import stock_in
 
 _MAX_CARD_LEVELS = 14
 _MAX_CARD_TEXT = 1500

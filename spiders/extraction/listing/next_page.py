@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from lake import urls
-from spiders.extraction.lines import ancestors
-from spiders.extraction.listing.product_links import MAX_LINKS
-from spiders.extraction.page import Page
-from spiders.extraction.view import marks
+from pricelake.core import urls
+from pricelake.spiders.extraction.lines import ancestors
+from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.view import marks
 
 _WEIGHTS = {"rel": 4, "words": 3, "number": 3, "address": 2, "arrow": 2, "class": 2, "pager": 1}
 _ENOUGH = 3

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from lake import urls
-from spiders.extraction.lines import ancestors
-from spiders.extraction.page import Page
-from spiders.extraction.view import marks
+from pricelake.core import urls
+from pricelake.spiders.extraction.lines import ancestors
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.view import marks
 
 MAX_LINKS = 10_000
 HEADINGS = "h2, h3, h4, h5, h6"

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from lake.offer import OFFER_FIELDS, Offer, Reading
-from spiders.extraction.lines import lines_in
-from spiders.extraction.listing.card_name import image_of, name_of
-from spiders.extraction.listing.card_price import price_of
-from spiders.extraction.listing.grid import Card, cards_on
-from spiders.extraction.listing.next_page import next_page
-from spiders.extraction.listing.product_links import MAX_LINKS
-from spiders.extraction.listing.stated_cards import stated_cards
-from spiders.extraction.page import Page
-from spiders.extraction.result import Evidence, Extraction
-from spiders.extraction.stock import stock_in
+from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
+from pricelake.spiders.extraction.lines import lines_in
+from pricelake.spiders.extraction.listing.card_name import image_of, name_of
+from pricelake.spiders.extraction.listing.card_price import price_of
+from pricelake.spiders.extraction.listing.grid import Card, cards_on
+from pricelake.spiders.extraction.listing.next_page import next_page
+from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
+from pricelake.spiders.extraction.listing.stated_cards import stated_cards
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.result import Evidence, Extraction
+from pricelake.spiders.extraction.stock import stock_in
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from spiders.extraction.lines import ancestors, is_hidden
-from spiders.extraction.page import Page
-from spiders.extraction.view import marks
+from pricelake.spiders.extraction.lines import ancestors, is_hidden
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.view import marks
 
 Region = Literal["content", "strip", "frame"]
 

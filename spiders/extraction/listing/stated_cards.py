@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from lake.offer import Offer
-from spiders.extraction.linked_data import json_ld, microdata, objects_in
-from spiders.extraction.listing.product_links import item_at
-from spiders.extraction.page import Page
-from spiders.extraction.schema_org import offers_of
+from pricelake.core.offer import Offer
+from pricelake.spiders.extraction.linked_data import json_ld, microdata, objects_in
+from pricelake.spiders.extraction.listing.product_links import item_at
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.schema_org import offers_of
 
 MAX_STATED = 1000
 

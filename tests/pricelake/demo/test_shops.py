@@ -5,8 +5,8 @@ import httpx
 import pytest
 
 import pricelake
-from lake.barcodes import gtin14
-from lake.sites import load_site, site_files
+from pricelake.config.sites import load_site, site_files
+from pricelake.core.barcodes import gtin14
 from pricelake.demo.catalogue import PRODUCTS, SHOPS
 from pricelake.demo.shops import page
 from pricelake.demo.sites import demo_home, opened_shops, reopened_shops

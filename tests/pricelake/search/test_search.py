@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pricelake
-from lake.home import Home
+from pricelake.lake.home import Home
 from pricelake.search.request import MODES
+from pricelake.transforms.build import build
 from tests.batches import days_ago, land_clean
-from transforms.build import build
 
 SONY = "Sony WH-1000XM4 Wireless Headphones"
 BUDGET = "Sony MDR-ZX110 Wired Headphones"

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 import httpx
 import pytest
 
-from lake.errors import PricelakeError
-from lake.home import Home
 from pricelake import pipeline
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
 from tests.batches import days_ago, land, land_clean
 
 MARKUP = '<script>alert(1)</script><img src="/planted" onerror="alert(1)">'

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from lake.home import Home
 from pricelake import pipeline
+from pricelake.lake.home import Home
 from tests.batches import land_clean
 
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from lake import batches
-from lake.sites import load_site
-from spiders.crawl import crawl
-from spiders.probe import add_site
+from pricelake.config.sites import load_site
+from pricelake.lake import batches
+from pricelake.spiders.add_site import add_site
+from pricelake.spiders.crawl import crawl
 from tests.shop_server import Reply, ShopServer, links, product, rows, write_site
 
 THEME = '<script src="/cdn/shop/theme.js"></script>'

@@ -7,10 +7,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from lake import batches
-from spiders.crawl import crawl
-from spiders.crawler.conduct.retries import seconds_asked
-from spiders.crawler.conduct.robots import parse
+from pricelake.lake import batches
+from pricelake.spiders.crawl import crawl
+from pricelake.spiders.middlewares.retries import seconds_asked
+from pricelake.spiders.middlewares.robots import parse
 from tests.shop_server import Reply, ShopServer, links, product, redirect, sitemap, write_site
 
 

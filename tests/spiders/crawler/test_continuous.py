@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 import duckdb
 import pytest
 
-from lake import batches, watchlist
-from spiders.crawl import crawl
-from spiders.replay import replay
+from pricelake.lake import batches, watchlist
+from pricelake.spiders.crawl import crawl
+from pricelake.spiders.replay import replay
+from pricelake.transforms.build import build
 from tests.shop_server import (
     Reply,
     ShopServer,
@@ -20,7 +21,6 @@ from tests.shop_server import (
     sitemap,
     write_site,
 )
-from transforms.build import build
 
 NEVER = {"details_days": 3650}
 LONG_AGO = "Wed, 01 Jan 2020 00:00:00 GMT"

@@ -1,19 +1,19 @@
-from lake.sites import Site
-from spiders.crawler import counting
-from spiders.crawler.frontier import Frontier, Page
-from spiders.crawler.links import Links
-from spiders.crawler.logbook import Logbook
-from spiders.crawler.visit import Visit
-from spiders.extraction import Extraction
-from spiders.url_classes import UrlClasses
+from pricelake.config.sites import Site
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.frontier import id_enumeration
+from pricelake.spiders.frontier.queue import Frontier, Page
+from pricelake.spiders.frontier.visit import Visit
+from pricelake.spiders.logbook import Logbook
+from pricelake.spiders.urls.classes import UrlClasses
+from pricelake.spiders.urls.links import Links
 
 SHOP = "https://shop.example"
 
 
 def test_a_series_outlasts_any_number_of_names_with_a_digit(monkeypatch):
-    monkeypatch.setattr(counting, "MAX_SERIES", 10)
+    monkeypatch.setattr(id_enumeration, "MAX_SERIES", 10)
     links, frontier = Links(Site(name="shop", start_urls=[SHOP])), Frontier(UrlClasses())
-    counter = counting.Counting(links, frontier, Logbook(print, None), [])
+    counter = id_enumeration.Counting(links, frontier, Logbook(print, None), [])
     names = [f"{SHOP}/{'a' * length}-5-litres" for length in range(1, 50)]
     for url in [*names, *(f"{SHOP}/item/{number}" for number in range(1, 10)), *names]:
         page = Page(links.key(url), url, "linked", 0, None)

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spiders.crawler.edges import Edges
-from spiders.crawler.rates import Rates
-from spiders.crawler.spending import best_first, worth
+from pricelake.spiders.frontier.change_rates import Rates
+from pricelake.spiders.frontier.history.edges import Edges
+from pricelake.spiders.frontier.spending import best_first, worth
 
 
 def unseen(cohorts):

@@ -6,12 +6,12 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from lake import batches
-from lake.batch_writer import BatchWriter
-from lake.offer import Offer, Reading
-from lake.sites import load_site
-from spiders.crawler.links import Links
-from spiders.crawler.memory import recall
+from pricelake.config.sites import load_site
+from pricelake.core.offer import Offer, Reading
+from pricelake.lake import batches
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.spiders.frontier.history.known_pages import recall
+from pricelake.spiders.urls.links import Links
 from tests.shop_server import publish, write_site
 
 SHOP = "https://shop.example"

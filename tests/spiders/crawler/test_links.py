@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from lake.sites import Site
-from spiders.crawler.links import Links
-from spiders.crawler.shapes import shapes
+from pricelake.config.sites import Site
+from pricelake.spiders.urls.links import Links
+from pricelake.spiders.urls.shapes import shapes
 
 SHOP = "https://shop.example"
 

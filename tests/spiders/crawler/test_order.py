@@ -1,12 +1,12 @@
 """How the URL classes spend a crawl's requests."""
 
-from lake.sites import Site
-from spiders.crawler.frontier import Frontier
-from spiders.crawler.links import Links
-from spiders.crawler.logbook import Logbook
-from spiders.crawler.memory import Memory
-from spiders.crawler.routes import Refresh, Walk
-from spiders.url_classes import UrlClasses
+from pricelake.config.sites import Site
+from pricelake.spiders.frontier.history.known_pages import Memory
+from pricelake.spiders.frontier.queue import Frontier
+from pricelake.spiders.frontier.routes import Refresh, Walk
+from pricelake.spiders.logbook import Logbook
+from pricelake.spiders.urls.classes import UrlClasses
+from pricelake.spiders.urls.links import Links
 
 SITE = Site(name="shop", start_urls=["https://shop.example/"])
 

@@ -4,8 +4,8 @@ import threading
 
 import psutil
 
-from lake import batches
-from spiders.crawl import crawl
+from pricelake.lake import batches
+from pricelake.spiders.crawl import crawl
 from tests.shop_server import ShopServer, product, write_site
 
 

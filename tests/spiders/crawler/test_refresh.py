@@ -3,14 +3,14 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake import batches
-from spiders.crawl import crawl
-from spiders.crawler.cards import is_due
-from spiders.crawler.cover import cover
-from spiders.crawler.edges import Edges
-from spiders.crawler.rates import DAY_SECONDS
+from pricelake.lake import batches
+from pricelake.spiders.crawl import crawl
+from pricelake.spiders.frontier.cards import is_due
+from pricelake.spiders.frontier.change_rates import DAY_SECONDS
+from pricelake.spiders.frontier.history.edges import Edges
+from pricelake.spiders.frontier.listing_selection import cover
+from pricelake.transforms.build import build
 from tests.shop_server import ShopServer, listing, product, publish, redirect, sitemap, write_site
-from transforms.build import build
 
 
 def stock(shop, prices, shown, menu=()):

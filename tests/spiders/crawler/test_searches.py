@@ -2,11 +2,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from lake import batches, watchlist
-from lake.errors import PricelakeError
-from spiders.crawl import crawl
-from spiders.crawler.routes import MAX_RESULT_PAGES
-from spiders.probe import add_site
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import batches, watchlist
+from pricelake.spiders.add_site import add_site
+from pricelake.spiders.crawl import crawl
+from pricelake.spiders.frontier.routes import MAX_RESULT_PAGES
 from tests.shop_server import ShopServer, listing, product, publish, write_site
 
 READER = """

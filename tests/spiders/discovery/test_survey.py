@@ -6,15 +6,15 @@ from hypothesis import strategies as st
 from scrapy.settings import Settings
 from selectolax.lexbor import LexborHTMLParser
 
-from lake.sites import Site
-from spiders.crawler.settings import scrapy_settings
-from spiders.discovery import guest, ranking, searxng
-from spiders.discovery.link_ranks import TO_FORMS, LinkRanker, LinkTree, Step
-from spiders.discovery.pages import Link, Page, is_shunned
-from spiders.discovery.quest import Quest
-from spiders.discovery.survey import Survey
-from spiders.discovery.topic import RELEVANT, Topic, terms
-from spiders.forms import SearchForm
+from pricelake.config.sites import Site
+from pricelake.spiders.discovery import guest, ranking, searxng
+from pricelake.spiders.discovery.link_ranks import TO_FORMS, LinkRanker, LinkTree, Step
+from pricelake.spiders.discovery.pages import Link, Page, is_shunned
+from pricelake.spiders.discovery.quest import Quest
+from pricelake.spiders.discovery.survey import Survey
+from pricelake.spiders.discovery.topic import RELEVANT, Topic, terms
+from pricelake.spiders.forms import SearchForm
+from pricelake.spiders.settings import scrapy_settings
 
 
 def page(host, text, *targets):

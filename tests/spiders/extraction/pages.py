@@ -2,7 +2,7 @@
 
 import json
 
-from spiders.extraction import read_reply
+from pricelake.spiders.extraction import read_reply
 
 URL = "https://shop.example/p/teapot"
 BUY = "<button>Add to cart</button>"

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from lake.sites import Site
+from pricelake.config.sites import Site
 from tests.spiders.extraction.pages import (
     BUY,
     URL,

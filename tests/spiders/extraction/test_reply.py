@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake.sites import Site
-from spiders.extraction import read_reply
-from spiders.extraction.page import Page
-from spiders.extraction.reply import MAX_BYTES, read_page
+from pricelake.config.sites import Site
+from pricelake.spiders.extraction import read_reply
+from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.reply import MAX_BYTES, read_page
 from tests.spiders.extraction.pages import BUY, URL, card, json_ld, page, read, stated_offer
 
 FOR_SALE = f'<p class="price">$48</p>{BUY}'

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from lake import batches
-from lake.errors import PricelakeError
-from spiders.crawl import crawl
-from spiders.flows.search_flow import search_flow
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import batches
+from pricelake.spiders.crawl import crawl
+from pricelake.spiders.flows.search_flow import search_flow
 from tests.shop_server import Reply, ShopServer, listing, product, redirect, rows, write_site
 
 FORMS = """<html lang="de"><title>Shop</title>
@@ -70,7 +70,7 @@ def test_what_is_lacking_is_named_before_any_request(home, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(PricelakeError, match="needs a browser"):
         crawl(home, "shop")
-    monkeypatch.setattr("spiders.flows.browser.find_spec", lambda name: None)
+    monkeypatch.setattr("pricelake.spiders.flows.browser.find_spec", lambda name: None)
     with pytest.raises(PricelakeError, match="needs the `render` extra"):
         crawl(home, "shop")
 

@@ -12,15 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.http import Response
 
-from lake import batches
-from lake.errors import PricelakeError
-from lake.sites import load_site
-from spiders.flows import selection
-from spiders.flows.job import FlowJob
-from spiders.flows.search_flow import search_flow
-from spiders.flows.secrets import MASK, Mask
-from spiders.flows.spider import FlowRun
-from spiders.replay import replay
+from pricelake.config.sites import load_site
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import batches
+from pricelake.spiders.flows import selection
+from pricelake.spiders.flows.job import FlowJob
+from pricelake.spiders.flows.search_flow import search_flow
+from pricelake.spiders.flows.secrets import MASK, Mask
+from pricelake.spiders.flows.spider import FlowRun
+from pricelake.spiders.replay import replay
 from tests.shop_server import Reply, listing, product, publish, redirect, rows
 
 SHOP = "http://shop.test"

@@ -7,7 +7,7 @@ from babel.numbers import format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spiders.price_files import amounts, dates
+from pricelake.core.tables import amounts, dates
 
 LOCALES = st.sampled_from(["en_US", "en_GB", "en_IN", "de_DE", "de_CH", "fr_FR", "pt_BR", "sv_SE"])
 

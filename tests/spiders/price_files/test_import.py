@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from lake import batch_writer, batches
-from lake.errors import PricelakeError
-from spiders.price_files import import_file
+from pricelake.core.errors import PricelakeError
+from pricelake.importing import import_file
+from pricelake.lake import batch_writer, batches
 
 MARCH_14 = datetime(2024, 3, 14, tzinfo=UTC)
 

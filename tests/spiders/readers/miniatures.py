@@ -4,7 +4,7 @@ import html
 import json
 from typing import NamedTuple
 
-from spiders.readers import read as read_bytes
+from pricelake.spiders.readers import read as read_bytes
 
 
 def read(body, url, **options):

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake.home import Home
-from lake.offer import OFFER_FIELDS
-from lake.sites import Site, read_site
-from spiders.readers import Reply, all_readers
+from pricelake.config.sites import Site, read_site
+from pricelake.core.offer import OFFER_FIELDS
+from pricelake.lake.home import Home
+from pricelake.spiders.readers import Reply, all_readers
 from tests.batches import days_ago, land_clean
 from tests.spiders.readers.miniatures import SHOPS, page, read
 

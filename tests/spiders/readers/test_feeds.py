@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 import pyarrow.parquet as pq
 import pytest
 
-from lake import batches
-from lake.errors import PricelakeError
-from spiders.price_files import import_file
-from spiders.readers import read
+from pricelake.core.errors import PricelakeError
+from pricelake.importing import import_file
+from pricelake.lake import batches
+from pricelake.spiders.readers import read
 from tests.spiders.readers.miniatures import rss
 
 URL = "https://shop.example/feed"

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import pricelake
-from lake.errors import PricelakeError
-from spiders.readers import all_readers, registry
+from pricelake.core.errors import PricelakeError
+from pricelake.spiders.readers import all_readers, registry
 from tests.spiders.readers.miniatures import marked, page, read
 
 MANUAL = (Path(__file__).parents[3] / "docs/readers.md").read_text()
@@ -48,7 +48,7 @@ def test_a_file_that_is_no_reader_is_named(home, source):
 
 
 def test_an_installed_reader_comes_before_ours(home, monkeypatch):
-    entry = EntryPoint("mine", "spiders.readers.olx:Olx", registry.ENTRY_POINTS)
+    entry = EntryPoint("mine", "pricelake.spiders.readers.olx:Olx", registry.ENTRY_POINTS)
     monkeypatch.setattr(registry, "entry_points", lambda group: [entry])
     monkeypatch.setattr(registry, "_installed", registry._installed.__wrapped__)
     assert all_readers(home)[0].name == "olx"

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from spiders.readers import Reply, all_readers
+from pricelake.spiders.readers import Reply, all_readers
 from tests.spiders.readers import miniatures as made
 from tests.spiders.readers.miniatures import SHOPS, page, read
 

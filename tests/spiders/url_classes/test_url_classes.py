@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spiders.url_classes import UrlClasses, label
+from pricelake.spiders.urls.classes import UrlClasses, label
 
 SHOP = "https://shop.example"
 WORDS = ["kettle", "toaster", "whisk", "ladle", "sieve", "grater"]

@@ -3,18 +3,18 @@ import json
 import pytest
 
 import pricelake
-from lake import batches, url_rules
-from lake.url_rules import Rule, page_key
 from pricelake import pipeline
-from spiders.crawl import crawl
-from spiders.url_rules import selection
-from spiders.url_rules.alignment import align
-from spiders.url_rules.learning import learn
-from spiders.url_rules.selection import Page
+from pricelake.core.url_rules import Rule, page_key
+from pricelake.lake import batches, url_rules
+from pricelake.spiders.crawl import crawl
+from pricelake.spiders.urls.rules import selection
+from pricelake.spiders.urls.rules.alignment import align
+from pricelake.spiders.urls.rules.learning import learn
+from pricelake.spiders.urls.rules.selection import Page
+from pricelake.transforms.build import build
 from tests.batches import land
 from tests.duplicate_shops import FORMS, DuplicateShop, land_walk
 from tests.shop_server import ShopServer, publish, write_site
-from transforms.build import build
 
 SHOP = "http://shop.test"
 
@@ -95,8 +95,8 @@ def test_nothing_is_learned_from_an_unpublished_batch(home):
 
 def test_a_failure_to_learn_keeps_the_batch(home, monkeypatch, caplog):
     batch_id = land(home, "shop", [{"name": "Lamp", "price": 5}])
-    monkeypatch.setattr("expectations.validate.validate", publish)
-    monkeypatch.setattr("spiders.url_rules.learning.learn", lambda *_: 1 / 0)
+    monkeypatch.setattr("pricelake.expectations.validate.validate", publish)
+    monkeypatch.setattr("pricelake.spiders.urls.rules.learning.learn", lambda *_: 1 / 0)
     pipeline.validate(home, batch_id)
     assert batches.find(home.lake, batch_id).status == "published"
 

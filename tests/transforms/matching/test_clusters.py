@@ -1,5 +1,5 @@
-from transforms.matching.clusters import Clusters, Member
-from transforms.matching.vetoes import traits
+from pricelake.transforms.matching.clusters import Clusters, Member
+from pricelake.transforms.matching.vetoes import traits
 
 
 def clusters_of(*titles, shops=range(9)):

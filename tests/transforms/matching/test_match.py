@@ -2,8 +2,8 @@ import json
 import logging
 import shutil
 
-from lake import batches, match_decisions
 from pricelake.demo.catalogue import PRODUCTS
+from pricelake.lake import batches, match_decisions
 from tests.batches import days_ago, land_clean
 
 GROUPS = "SELECT list(site || sku ORDER BY site, sku) FROM offers GROUP BY product_id ORDER BY 1"

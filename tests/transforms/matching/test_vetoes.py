@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from transforms.matching.vetoes import conflict, traits
+from pricelake.transforms.matching.vetoes import conflict, traits
 
 
 def between(one, other):

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lake.offer import OFFER_FIELDS
+from pricelake.core.offer import OFFER_FIELDS
 from pricelake.demo.catalogue import SHOPS
 from pricelake.demo.shops import page
-from spiders.extraction import read_reply
+from pricelake.spiders.extraction import read_reply
 
 SHOP = "https://shop.example"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from spiders.extraction.listing import next_page
-from spiders.extraction.page import Page
+from pricelake.spiders.extraction.listing import next_page
+from pricelake.spiders.extraction.page import Page
 
 HERE = "https://shop.example/mugs?page=2"
 

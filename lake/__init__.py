@@ -1,1 +1,0 @@
-"""What every stage shares: settings, site files, schemas, storage, money, URLs and text."""

@@ -1,0 +1,72 @@
+"""`pricelake status`: the warehouse's view of each site, and what the lake knows beyond it."""
+
+from pricelake.config.sites import read_site, site_files
+from pricelake.core.errors import PricelakeError
+from pricelake.core.text import tidy
+from pricelake.lake import batches, rates
+from pricelake.lake.batches import Batch
+from pricelake.lake.home import Home
+from pricelake.search.warehouse import Row, Warehouse
+from pricelake.terminal import print_table
+
+_HEALTH = """
+SELECT site, state, offers, fresh_offers, age_hours, quarantined, last_batch_id FROM site_health
+"""
+_NOT_BUILT = {"state": "no data", "offers": 0, "fresh_offers": 0} | dict.fromkeys(
+    ("age_hours", "quarantined", "last_batch_id")
+)
+
+
+def print_status(home: Home) -> None:
+    health: dict[str, Row] = {}
+    built: dict[str, str] = {}
+    gaps: list[Row] = []
+    if home.warehouse.exists():
+        with Warehouse(home) as warehouse:
+            health = {row["site"]: row for row in warehouse.sql(_HEALTH)}
+            built = {row["batch_id"]: row["status"] for row in warehouse.sql("FROM batches")}
+            # A warehouse from before an upgrade lacks the table until the next build.
+            if warehouse.sql("FROM duckdb_tables() WHERE table_name = 'missing_rates'"):
+                gaps = warehouse.sql("FROM missing_rates")
+    landed, files = batches.catalogue(home.lake), site_files(home)
+    latest = {b.manifest.site: b for b in landed if b.status not in ("retracted", "superseded")}
+    rows = {
+        site: health.get(site) or {"site": site, **_NOT_BUILT}
+        for site in sorted({*health, *latest, *files})
+    }
+    if not rows:
+        print("No sites yet. Try `pricelake add URL`, or `pricelake import FILE --site NAME`.")
+        return
+
+    for site, batch in latest.items():
+        if batch.status in ("held", "failed"):
+            rows[site] |= {"state": batch.status, "last_batch_id": batch.id}
+    remarks = [_trouble(batch) for batch in _undecided(landed)]
+    remarks += map(rates.describe_gap, gaps)
+    for site, path in files.items():
+        try:
+            read_site(path)
+        except PricelakeError as error:
+            rows[site]["state"] = "bad site file"
+            remarks.append(str(error))
+    if waiting := sum(built.get(batch.id) != batch.status for batch in landed):
+        remarks.append(f"Batches not in the warehouse yet: {waiting}. Run `pricelake build`.")
+    if (index := home.data_docs / "index.html").exists():
+        remarks.append(f"Data Docs: {index}")
+    print_table(list(rows.values()))
+    for remark in remarks:
+        print(f"\n{remark}")
+
+
+def _undecided(landed: list[Batch]) -> list[Batch]:
+    """Every held import, and each site's last crawl if that went wrong."""
+    standing = [batch for batch in landed if batch.status not in ("retracted", "superseded")]
+    last = {(b.manifest.site, b.id if b.manifest.kind == "import" else ""): b for b in standing}
+    return [batch for batch in last.values() if batch.status in ("held", "failed")]
+
+
+def _trouble(batch: Batch) -> str:
+    what = f"{batch.manifest.site} {batch.status}: {tidy(batch.reason)}"
+    if batch.status == "held":
+        return f"{what}\n  If it is right after all: pricelake accept {batch.id} (else: retract)"
+    return what

@@ -1,0 +1,1 @@
+"""What people write: the home, its settings, site files and schedules."""

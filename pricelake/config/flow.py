@@ -1,0 +1,233 @@
+"""A flow as a site file states it: its steps, its login and its secrets. See docs/flows.md."""
+
+import difflib
+import re
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+
+from pricelake.config.selectors import Pick, Template, checked_template, checked_xpath
+from pricelake.config.yaml_file import Section
+from pricelake.core.offer import OFFER_FIELDS
+
+EXTRACTOR = "flow"
+"""That of each observation that an `offer` step makes."""
+MAX_VALUES = 10_000
+MAX_DEPTH = 40
+GIVEN_VARIABLES = ("queries", "url")
+
+
+def _variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", name) or name in GIVEN_VARIABLES:
+        raise ValueError(
+            f"{name!r} cannot name a variable. Use letters, digits and '_', with no '$', "
+            f"and not {' or '.join(GIVEN_VARIABLES)}."
+        )
+    return name
+
+
+def offer_field(name: str) -> str:
+    if name not in OFFER_FIELDS:
+        raise ValueError(f"not a field of an offer. Use one of: {', '.join(OFFER_FIELDS)}.")
+    return name
+
+
+def _json(given: object) -> object:
+    if isinstance(given, dict):
+        if any(str(key).startswith("$") and value is None for key, value in given.items()):
+            checked_template(given)  # An unquoted {$query}.
+        return {str(key): _json(value) for key, value in given.items()}
+    if isinstance(given, list):
+        return [_json(value) for value in given]
+    return given if isinstance(given, int | float | None) else checked_template(given)
+
+
+def _items(given: object) -> Pick | list[str]:
+    if isinstance(given, list):
+        return [checked_template(item) for item in given]
+    return Pick.model_validate(given)
+
+
+def _step(given: object) -> "Step":
+    keys = [str(key) for key in given] if isinstance(given, dict) else [str(given)]
+    verbs = [key for key in keys if key in STEPS]
+    if len(verbs) > 1:
+        raise ValueError(f"`{verbs[0]}` and `{verbs[1]}` are two steps. Begin each with `- `.")
+    if not (verbs and isinstance(given, dict)):
+        near = [verb for key in keys for verb in difflib.get_close_matches(key, STEPS, 1)]
+        fix = f"Did you mean `{STEPS[near[0]].example}`?" if near else f"Use: {', '.join(STEPS)}."
+        raise ValueError(f"not a step. {fix}")
+    kind = STEPS[verbs[0]]
+    for name, field in kind.model_fields.items():
+        if field.is_required() and given.get(key := field.alias or name) is None:
+            raise ValueError(f"`{key}` is missing or empty. Write such as `{kind.example}`.")
+    return kind.model_validate(given | {"line": getattr(given, "lines", {}).get(verbs[0], 0)})
+
+
+def _bounded(steps: object) -> object:
+    """YAML's aliases can make a small file endless."""
+    waiting = [(steps, 0)]
+    for _ in range(MAX_VALUES):
+        if not waiting:
+            return steps
+        value, depth = waiting.pop()
+        if depth > MAX_DEPTH:
+            break
+        if isinstance(value, dict | list):
+            inner = value.values() if isinstance(value, dict) else value
+            waiting += [(one, depth + 1) for one in inner]
+    raise ValueError(f"more than {MAX_VALUES} values, or {MAX_DEPTH} levels. Make it smaller.")
+
+
+class Step(Section):
+    example: ClassVar[str]
+    line: int = Field(default=0, exclude=True)
+
+    @classmethod
+    def verb(cls) -> str:
+        return cls.example.partition(":")[0]
+
+
+Variable = Annotated[str, AfterValidator(_variable)]
+Function = Annotated[str, AfterValidator(checked_xpath)]
+Steps = Annotated[list[Annotated[Step, PlainValidator(_step)]], BeforeValidator(_bounded)]
+Header = Annotated[str, Field(pattern=r"^[\w-]+$")]
+
+
+class Get(Step):
+    example = "get: /search?q={$query}"
+    get: Template
+    headers: dict[Header, Template] = Field(default={})
+
+
+class Post(Step):
+    example = 'post: /search, fill: {q: "{$query}"}'
+    post: Template
+    fill: dict[str, Template] = Field(default={})
+    body: Annotated[Any, AfterValidator(_json)] = Field(default=None, alias="json")
+    headers: dict[Header, Template] = Field(default={})
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if self.fill and self.body is not None:
+            raise ValueError("give `fill` or `json`, not both.")
+        return self
+
+
+class Follow(Step):
+    example = "follow: a.details"
+    follow: Pick
+
+
+class Submit(Step):
+    example = 'submit: form.search, fill: {q: "{$query}"}'
+    submit: Pick
+    fill: dict[str, Template] = Field(default={})
+    click: Pick | None = None
+
+
+class Loop(Step):
+    do: Steps
+    limit: int = Field(default=1000, ge=1, le=100_000)
+
+
+class For(Loop):
+    example = "for: query, in: $queries, do: [...]"
+    variable: Variable = Field(alias="for")
+    items: Annotated[Pick | list[str], PlainValidator(_items)] = Field(alias="in")
+    limit: int = Field(default=10_000, ge=1, le=100_000)
+
+
+class Pages(Loop):
+    example = "pages: auto, do: [...]"
+    pages: Pick
+
+
+class While(Loop):
+    example = "while: form.more, do: [...]"
+    test: Pick = Field(alias="while")
+
+
+class If(Step):
+    example = "if: .results, then: [...]"
+    test: Pick = Field(alias="if")
+    then: Steps
+    otherwise: Steps = Field(default=[], alias="else")
+
+
+class Try(Step):
+    example = "try: [...], else: [...]"
+    steps: Steps = Field(alias="try")
+    otherwise: Steps = Field(default=[], alias="else")
+
+
+class Expect(Step):
+    example = "expect: .results"
+    expect: Pick
+
+
+class Set(Step):
+    example = "set: {brand: h1}"
+    values: dict[Variable, Pick] = Field(alias="set")
+
+
+class Drop(Step):
+    example = "drop: .advert"
+    drop: Pick
+
+
+class Edit(Step):
+    example = "edit: form, attributes: {action: /search}"
+    edit: Pick
+    attributes: dict[Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$")], Template]
+
+
+class Read(Step):
+    example = "read: page"
+    read: Literal["page", "products"]
+
+
+class Emit(Step):
+    example = "offer: {name: h1, price: .price}"
+    offer: dict[Annotated[str, AfterValidator(offer_field)], Pick]
+
+    @model_validator(mode="after")
+    def _is_named(self) -> Self:
+        if "name" not in self.offer:
+            raise ValueError(f"an offer needs a `name`. Write such as `{self.example}`.")
+        return self
+
+
+STEPS: dict[str, type[Step]] = {
+    kind.verb(): kind
+    for kinds in (
+        (Get, Post, Follow, Submit),
+        (For, Pages, While, If, Try, Expect),
+        (Set, Drop, Edit, Read, Emit),
+    )
+    for kind in kinds
+}
+
+
+class Login(Section):
+    steps: Steps = Field(min_length=1, description="List the steps that log in.")
+    lapsed: Pick = Field(description="Select what only a visitor who is logged out sees.")
+
+
+class Secret(Section):
+    env: str | None = None
+    connection: str | None = None
+    field: Literal["login", "password"] = "password"
+
+    @property
+    def handed_as(self) -> str:
+        """The environment variable in which an Airflow task hands on the connection's value."""
+        return f"PRICELAKE_CONNECTION_{self.connection}_{self.field}" if self.connection else ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_a_source(cls, given: object) -> object:
+        # Refused here, as pydantic's own error would quote what may be the secret itself.
+        if not (isinstance(given, dict) and (given.get("env") or given.get("connection"))):
+            raise ValueError("say where it is kept: {env: NAME} or {connection: ID}.")
+        return given

@@ -1,0 +1,52 @@
+"""settings.yaml: what holds for every site of a home. The file and each key are optional."""
+
+from pathlib import Path
+
+from pydantic import Field, field_validator
+
+from pricelake.config import yaml_file
+from pricelake.core.currencies import CURRENCIES
+
+
+class Settings(yaml_file.Section):
+    lake: str = Field("lake", description="Give a folder, or an s3:// URL.")
+    carry_days: int = Field(
+        7, ge=0, le=366, description="Give the days that a price holds after it was last seen."
+    )
+    keep_replies_days: int = Field(
+        90, ge=0, le=36_500, description="Give the days that stored replies are kept for replay."
+    )
+    build_memory_gb: float = Field(
+        2.5, ge=0.5, description="Give the GB that a build may use before it spills to disk."
+    )
+    base_currency: str | None = Field(None, description="Write a code such as EUR.")
+    rate_days: int = Field(
+        7, ge=0, le=366, description="Give the days that an exchange rate holds after its own."
+    )
+    rates_feed: str | None = Field(
+        None, pattern=r"^(ecb|https?://\S+)$", description="Write ecb, or the URL of a rates file."
+    )
+    own_site: str | None = Field(None, description="Name the site of your own catalogue.")
+    categories: dict[str, str] = Field(
+        {}, description="Map shops' categories to yours, such as `Fernseher: Televisions`."
+    )
+    searxng_url: str | None = Field(
+        None, pattern=r"^https?://[^\s@?#]+$", description="Give your SearXNG server's address."
+    )
+    log_searches: bool = Field(False, description="Write true or false.")
+    contact: str | None = Field(
+        None,
+        pattern=r"^[ -~]{1,200}$",
+        description="Give a URL or e-mail address, in ASCII, where shops can reach you.",
+    )
+
+    @field_validator("base_currency")
+    @classmethod
+    def _is_currency(cls, code: str) -> str:
+        if code.upper() not in CURRENCIES:
+            raise ValueError(f"{code!r} is not an ISO 4217 code. Write one such as USD or EUR.")
+        return code.upper()
+
+
+def load_settings(path: Path) -> Settings:
+    return yaml_file.load(path, Settings) if path.exists() else Settings.model_validate({})

@@ -1,0 +1,231 @@
+"""Site files: one validated YAML file a shop, at HOME/sites/NAME.yaml."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Self
+
+from babel import Locale, UnknownLocaleError
+from parsel import Selector as Document
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from pricelake.config import yaml_file
+from pricelake.config.flow import Function, Login, Secret, Steps, Variable, offer_field
+from pricelake.config.home import HomeFolder
+from pricelake.config.schedule import Schedule
+from pricelake.config.yaml_file import Section
+from pricelake.core import urls
+from pricelake.core.errors import PricelakeError
+from pricelake.core.money import CURRENCIES
+
+
+def site_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}", name) or ".." in name:
+        raise ValueError(
+            f"{name!r} cannot name a site. Use up to 63 letters, digits, '-', '_' and '.', "
+            "starting with a letter or digit."
+        )
+    return name
+
+
+def _start_url(url: str) -> str:
+    if re.match(r"[^/]*//[^/?#]*@", url):
+        raise ValueError("a start URL must not hold a user name or password. Remove it.")
+    if not (resolved := urls.absolute(url)):
+        raise ValueError(f"{url!r} is not a web address. Write one such as https://shop.example/.")
+    return resolved
+
+
+def _query(words: str) -> str:
+    if not 0 < len(words := " ".join(words.split())) <= 200:
+        raise ValueError("a query has 1 to 200 characters. Write one such as `usb hub`.")
+    return words
+
+
+def _host(name: str) -> str:
+    if re.search(r"[/@*]", name) or not (found := urls.host(f"http://{name}")):
+        raise ValueError(f"{name!r} is not a host. Write one such as shop.example or nas:8080.")
+    return found
+
+
+def _currency(code: str) -> str:
+    if code.upper() not in CURRENCIES:
+        raise ValueError(f"{code!r} is not an ISO 4217 code. Write one such as USD or EUR.")
+    return code.upper()
+
+
+def _locale(name: str) -> str:
+    try:
+        return str(Locale.parse(name.replace("-", "_")))
+    except (ValueError, UnknownLocaleError):
+        raise ValueError(f"{name!r} is not a locale. Write one such as en_US or de_DE.") from None
+
+
+def _country(code: str) -> str:
+    if not code.isalpha() or code.upper() not in Locale("en").territories:
+        raise ValueError(f"{code!r} is not an ISO 3166 code. Write one such as US or DE.")
+    return code.upper()
+
+
+Currency = Annotated[str, AfterValidator(_currency)]
+LocaleName = Annotated[str, AfterValidator(_locale)]
+
+
+class Selector(Section):
+    """Where a product page shows one field. A bare string is CSS."""
+
+    css: str | None = None
+    xpath: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_css(cls, given: object) -> object:
+        return {"css": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _compiles(self) -> Self:
+        if bool(self.css) == bool(self.xpath):
+            raise ValueError("give one of `css` and `xpath`.")
+        try:
+            page = Document("<p></p>")
+            page.css(self.css) if self.css else page.xpath(self.xpath or "")
+        except (ValueError, SyntaxError, RuntimeError) as error:
+            raise ValueError(
+                f"{self.css or self.xpath!r} is not a valid selector ({error}). "
+                'Write CSS such as ".price", or {xpath: "//h1"}.'
+            ) from None
+        return self
+
+
+class Throttle(Section):
+    delay: float = Field(
+        default=1, ge=0, le=3600, description="Give the seconds between requests, such as 1.5."
+    )
+    concurrency: int = Field(
+        default=4, ge=1, le=32, description="Give how many requests may be open at once, 1 to 32."
+    )
+
+
+class Refresh(Section):
+    details_days: float = Field(
+        default=14,
+        ge=0.001,
+        le=3650,
+        description="Give the most days between two readings of a product's page, such as 14.",
+    )
+    walk_days: float = Field(
+        default=30,
+        ge=0,
+        le=3650,
+        description="Give the days between whole walks, such as 30. With 0, every crawl is one.",
+    )
+    budget: int | None = Field(
+        default=None,
+        ge=5,
+        description="Give the most requests of a crawl between walks, 5 or more, such as 500.",
+    )
+
+
+class Gate(Section):
+    min_size_ratio: float = Field(
+        default=0.5, ge=0, le=1, description="Give a share of the usual size, from 0 to 1."
+    )
+    price_ratio: tuple[float, float] = Field(
+        default=(0.5, 2), description="Give the lowest and highest ratio, such as [0.5, 2]."
+    )
+
+    @field_validator("price_ratio")
+    @classmethod
+    def _around_one(cls, bounds: tuple[float, float]) -> tuple[float, float]:
+        if not 0 <= bounds[0] <= 1 <= bounds[1]:
+            raise ValueError("the bounds must lie either side of 1, such as [0.5, 2].")
+        return bounds
+
+
+class Site(Section):
+    long_keys = ("flow", "login", "secrets", "functions")
+
+    name: Annotated[str, AfterValidator(site_name)] = Field(exclude=True)
+    start_urls: list[Annotated[str, AfterValidator(_start_url)]] = Field(
+        description="List where to start, such as `start_urls: [https://shop.example/]`."
+    )
+    bulk_url: Annotated[str, AfterValidator(_start_url)] | None = Field(
+        default=None, description="Give the address of the shop's feed or list of products."
+    )
+    queries: list[Annotated[str, AfterValidator(_query)]] = Field(
+        default=[], description="List what to search for, such as [usb hub]."
+    )
+    hosts: list[Annotated[str, AfterValidator(_host)]] = Field(
+        default=[], description="List the shop's other hosts, such as [outlet.shop.example]."
+    )
+    exclude: list[re.Pattern[str]] = Field(
+        default=[], description="List regular expressions, such as ['/blog/']."
+    )
+    max_pages: int = Field(
+        default=100_000, ge=1, description="Give the most requests that one crawl may send."
+    )
+    currency: Currency | None = Field(default=None, description="Write a code such as USD.")
+    locale: LocaleName | None = Field(default=None, description="Write one such as de_DE.")
+    country: Annotated[str, AfterValidator(_country)] | None = Field(
+        default=None, description="Write a code such as DE."
+    )
+    tax_included: bool | None = Field(default=None, description="Write true or false.")
+    throttle: Throttle = Field(default=Throttle(), description="Write `throttle: {delay: 1}`.")
+    shards: int = Field(
+        default=1, ge=1, le=16, description="Give how many workers share a crawl, 1 to 16."
+    )
+    refresh: Refresh = Field(default=Refresh(), description="Write `refresh: {walk_days: 7}`.")
+    fields: dict[Annotated[str, AfterValidator(offer_field)], Selector] = Field(
+        default={}, description='Map fields to selectors, such as `price: {css: ".price"}`.'
+    )
+    schedule: Schedule = Field(
+        default=Schedule(), description='Write `schedule: {cron: "0 6 * * *"}` or `{every: 6h}`.'
+    )
+    gate: Gate = Field(default=Gate(), description="Write `gate: {price_ratio: [0.5, 2]}`.")
+    render: bool = Field(default=False, description="Write true or false.")
+    flow: Steps = Field(default=[], description="List steps, such as `- get: /offers`.")
+    login: Login | None = Field(default=None, description="Give its `steps` and `lapsed`.")
+    secrets: dict[Variable, Secret] = Field(
+        default={}, description="Write `secrets: {password: {env: SHOP_PASSWORD}}`."
+    )
+    functions: dict[Variable, Function] = Field(
+        default={}, description='Write `functions: {net: "function($p) { $p div 1.19 }"}`.'
+    )
+    whole_shop: bool = Field(default=False, description="Write true or false.")
+
+    @model_validator(mode="after")
+    def _fits_its_flow(self) -> Self:
+        for key in ("login", "secrets", "functions", "whole_shop"):
+            if getattr(self, key) and not self.flow:
+                raise ValueError(f"`{key}` is for a flow. Add `flow`, or remove it.")
+        if self.flow and self.bulk_url:
+            raise ValueError("a crawl follows `flow` or reads `bulk_url`. Remove one.")
+        if self.shards > 1 and (self.flow or self.render):
+            raise ValueError("a flow or a browser runs on one worker. Remove `shards`.")
+        if self.whole_shop and self.queries:
+            raise ValueError("a search does not show the whole shop. Remove `whole_shop`.")
+        return self
+
+
+def site_files(home: HomeFolder) -> dict[str, Path]:
+    """Each site's file, by name. Editors' hidden copies are not sites."""
+    paths = sorted([*home.sites.glob("*.yml"), *home.sites.glob("*.yaml")], reverse=True)
+    return dict(sorted({p.stem: p for p in paths if not p.name.startswith(".")}.items()))
+
+
+def read_site(path: Path) -> Site:
+    return yaml_file.load(path, Site, name=path.stem)
+
+
+def load_site(home: HomeFolder, name: str) -> Site:
+    files = site_files(home)
+    if name not in files:
+        known = f"The sites are: {', '.join(files)}." if files else "`pricelake add URL` adds one."
+        raise PricelakeError(f"There is no site file {home.sites / name}.yaml. {known}")
+    return read_site(files[name])
+
+
+def site_or_default(home: HomeFolder, name: str) -> Site:
+    """A site that is only imported needs no file."""
+    if path := site_files(home).get(name):
+        return read_site(path)
+    return yaml_file.check("site", Site, {"name": name, "start_urls": []})

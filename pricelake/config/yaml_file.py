@@ -1,0 +1,134 @@
+"""YAML files that people write, read into models. Each mistake names its file, key and fix."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.nodes import MappingNode, Node
+
+from pricelake.core.errors import PricelakeError
+
+MAX_BYTES = 256 << 10
+
+
+class _Located(dict[Any, Any]):
+    lines: dict[str, int]
+    """The line of each key."""
+
+
+class _Constructor(SafeConstructor):
+    def construct_document(self, node: Node) -> Any:
+        """Aliases can make a small file endless, so it is measured before it is built."""
+        waiting, size = [node], 0
+        while waiting:
+            one = waiting.pop()
+            if (size := size + 4 + len(one.value)) > 4 * MAX_BYTES:
+                raise ValueError("its aliases repeat too much. Make it smaller.")
+            if isinstance(one.value, str):
+                one.value.encode()  # An escape may give half a character, which nothing can store.
+            else:
+                waiting += chain(*one.value) if isinstance(one, MappingNode) else one.value
+        return super().construct_document(node)
+
+    def located(self, node: MappingNode) -> Iterator[_Located]:
+        yield (mapping := _Located())
+        mapping.update(self.construct_mapping(node))
+        mapping.lines = {str(key.value): key.start_mark.line + 1 for key, _ in node.value}
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:map", _Constructor.located)
+
+
+class Section(BaseModel):
+    """A mapping with known keys. A field's description is the fix that its errors show."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    long_keys: ClassVar[tuple[str, ...]] = ()
+    """Under these, a path of keys is hard to follow, so a mistake also names its line."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        known = {field.alias or name: field for name, field in cls.model_fields.items()}
+        for key in given:
+            if key not in known:
+                near = difflib.get_close_matches(str(key), known, 1)
+                keys = ", ".join(name for name, field in known.items() if not field.exclude)
+                fix = f"Did you mean {near[0]!r}?" if near else f"The keys here are: {keys}."
+                outer, _, inner = str(key).partition(".")
+                if inner and outer in known:
+                    fix = f"Write `{outer}: {{{inner}: ...}}`."
+                raise ValueError(f"unknown key {key!r}. {fix}")
+        return {key: value for key, value in given.items() if value is not None}
+
+
+Model = TypeVar("Model", bound=Section)
+
+
+def load(path: Path, model: type[Model], **known: object) -> Model:
+    yaml = YAML(typ="safe")
+    yaml.Constructor = _Constructor
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise PricelakeError(f"{path}: larger than the limit of {MAX_BYTES >> 10} KB.")
+        with path.open("rb") as source:
+            content = yaml.load(source) or {}
+    except PricelakeError:
+        raise
+    except Exception as error:  # An odd tag or key gives almost any kind.
+        raise PricelakeError(f"{path}: cannot be read as YAML: {error}") from error
+    if not isinstance(content, dict):
+        raise PricelakeError(f"{path}: expected lines of the form `key: value`.")
+    content.update(known)
+    return check(str(path), model, content)
+
+
+def check(where: str, model: type[Model], content: Mapping[str, object]) -> Model:
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        mistakes = [
+            f"{where}{_line(model, content, mistake['loc'])}: {_explain(model, mistake)}"
+            for mistake in error.errors()
+        ]
+        raise PricelakeError("\n".join(mistakes)) from None
+    except (OverflowError, RecursionError) as error:
+        raise PricelakeError(f"{where}: a value is too large or too deep ({error}).") from None
+
+
+def _line(model: type[Section], content: Any, path: tuple[str | int, ...]) -> str:
+    if not path or path[0] not in model.long_keys:
+        return ""
+    line = None
+    for step in path:
+        if isinstance(content, _Located) and step in content:
+            line, content = content.lines.get(str(step), line), content[step]
+        elif isinstance(content, list) and isinstance(step, int) and step < len(content):
+            content = content[step]
+            line = min(getattr(content, "lines", {}).values(), default=line)
+    return f", line {line}" if line else ""
+
+
+def _explain(model: Any, mistake: Mapping[str, Any]) -> str:
+    key = ".".join(str(step) for step in mistake["loc"] if step != "[key]")
+    if mistake["type"] == "value_error":
+        return f"{key}: {mistake['ctx']['error']}".removeprefix(": ")
+    fix = ""
+    for step in mistake["loc"]:
+        if field := getattr(model, "model_fields", {}).get(step):
+            fix, model = field.description or fix, field.annotation
+    given = mistake["input"]
+    shown = f" (not {given!r:.60})" if isinstance(given, str | int | float) else ""
+    problem = "missing" if mistake["type"] == "missing" else mistake["msg"].lower() + shown
+    if given is None:
+        problem = "it has no value. Put quotes around one that begins with #"
+    elif mistake["type"] == "model_type":
+        problem = f"it takes keys of its own{shown}"
+    return f"{key}: {problem}. {fix}".strip()

@@ -1,0 +1,40 @@
+"""What a product's name and short texts tell of it: its condition and codes."""
+
+import re
+
+from pricelake.core.offer import Condition
+
+_CONDITIONS: dict[Condition, re.Pattern[str]] = {
+    "refurbished": re.compile(
+        r"refurb|renewed|recondition|generalüberholt|reacondicion|ricondizion"
+    ),
+    "used": re.compile(
+        r"\bused|pre-?owned|second[ -]?hand|open[ -]box|damaged|gebraucht|occasion|usa[dt]o"
+        r"|like new|б/у"
+    ),
+    "new": re.compile(r"\b(?:new(?:condition)?|neuf?|nuevo|nuovo|novo|nieuw|nowy|новый)\b"),
+}
+_CONDITION_IN_NAME = re.compile(
+    r"\b(?:refurbished|renewed|reconditionné|generalüberholt|pre-owned|open[ -]box)\b"
+    r"|[(\[]used\b|[-–] used$",
+    re.IGNORECASE,
+)
+_NO_CODE = re.compile(
+    r"(?i)n/?a|none|null|undefined|default|sku|unknown|does not apply|[\W0]*|.*[{}].*"
+)
+
+
+def condition_in(text: str | None) -> Condition | None:
+    """The condition in a text that is known to state one, such as schema.org's "UsedCondition"."""
+    lowered = (text or "").lower()
+    return next((state for state, words in _CONDITIONS.items() if words.search(lowered)), None)
+
+
+def condition_in_name(name: str | None) -> Condition | None:
+    found = _CONDITION_IN_NAME.search(name or "")
+    return condition_in(found[0]) if found else None
+
+
+def plausible_code(text: str | None) -> str | None:
+    """A SKU or part number, unless it is a placeholder, which would make many products one."""
+    return text if text and len(text) <= 80 and not _NO_CODE.fullmatch(text) else None

@@ -1,0 +1,222 @@
+"""Amounts of money, as people in each locale write them and as markup does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+
+from babel import UnknownLocaleError
+from babel.numbers import get_decimal_symbol
+
+from pricelake.core.currencies import CURRENCIES, currency_code, home_currency, is_sign
+
+__all__ = [
+    "CURRENCIES",
+    "Money",
+    "currency_code",
+    "find_money",
+    "is_range",
+    "markup_amount",
+    "parse_amount",
+    "parse_money",
+]
+
+MAX_TEXT = 2000
+"""Characters of one text that are searched for money."""
+MAX_AMOUNT = Decimal(10) ** 14
+"""DECIMAL(18,4) holds less than this."""
+
+_THREE_DECIMALS = frozenset({"BHD", "JOD", "KWD", "LYD", "OMR", "TND"})
+_SAME_LENGTH = str.maketrans(
+    "\u00a0\u202f\u2009\u2007\u200e\u200f\u200b’`´٫٬，．", "       '''.,,."
+)
+_NUMBER = re.compile(
+    r"""(?: \d{1,3} (?:[ ']\d{3}(?!\d|\ ?%))+ | \d+ | (?<![^\s$£€.])(?<!\w\.)(?=\.\d) )
+    (?: [.,]\d+ )*
+    (?: [.,]\ \d\d(?![\d.,%]) )?  # Cents that sat in an element of their own.""",
+    re.VERBOSE,
+)
+_SYMBOL = "[$£¥€＄￡￥￦₠-₿֏৳฿﷼円元원]"
+_WORD = r"(?:[^\W\d_]|[\u0900-\u0eff])"
+_SIGN_BEFORE = re.compile(
+    rf"(?:(?<![A-Za-z])(?:(?:US|CA|AU|NZ|HK|CDN|C|R)\ |[A-Za-z]{{1,3}})\$|U\$S|\$U|E£|GH₵|{_SYMBOL}"
+    rf"|S/\.?|(?<!\w){_WORD}(?:\.?{_WORD}){{0,5}}\.?)(?=[ :]{{0,2}}$)"
+)
+_SIGN_AFTER = re.compile(
+    rf"(?:[.,:][-–—]{{1,2}})?\ {{0,2}}(\$\ ?(?:US|CA)\b|[A-Z]{{1,2}}\$|{_SYMBOL}"
+    rf"|so'm|{_WORD}{{1,7}}(?:(?<![A-zА-я])[.\"״]{_WORD})?(?!{_WORD})|:-(?!\ ?\d|\ ?(?:kr|SEK)))"
+)
+_CODE_AFTER = re.compile(r" ?\(?([A-Z]{3})\b")
+_CODE_BEFORE = re.compile(r"\b([A-Z]{3}) ?$")
+_CENTS_AFTER_SIGN = re.compile(r" ?((?<=€)\d{3}|\d\d)(?![\d.,]| ?[%€a-zA-Z])")
+_COINS = re.compile(r"(\d\d?(?:\.\d)?)( ?¢|p\b)")
+_DATE = re.compile(r"\d\d?\.\d\d?\.\d{4}")
+_RANGE = re.compile(r"\s*(?:[-–—~]|to|bis|à|до)\s*")
+_NOW = re.compile(r"\b(?:now|jetzt|maintenant|ahora)\W*$", re.IGNORECASE)
+_FREE = re.compile(r"\W*(free|gratis|gratuit|kostenlos|бесплатно)\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Money:
+    amount: Decimal
+    currency: str | None
+    sign: str | None = None
+    """The currency as it was written, if it was."""
+    start: int = 0
+    end: int = 0
+    """Where the amount and its sign stand in the text."""
+
+
+def find_money(
+    text: str, *, locale: str | None = None, currency: str | None = None, country: str | None = None
+) -> Iterator[Money]:
+    """Each number in the text that could be an amount, with the sign that it has, if any.
+
+    The hints settle a shared sign such as "$", and `locale` also whether "1.299" is a thousand.
+    """
+    text = text[:MAX_TEXT].translate(_SAME_LENGTH)
+    place = country or locale
+    taken = 0
+    for number in _NUMBER.finditer(text):
+        start, end = number.span()
+        if start < taken or text[end : end + 2].lstrip()[:1] == "%" or _DATE.fullmatch(number[0]):
+            continue
+        if coins := _in_coins(text, number, place, currency):
+            taken = coins.end
+            yield coins
+            continue
+        digits, sign = number[0], None
+        before = _SIGN_BEFORE.search(text, max(taken, start - 10), start)
+        after = _SIGN_AFTER.match(text, end)
+        if before and (sign := _sign(before[0], place, currency)):
+            start = before.start()
+        elif after and (sign := _sign(after[1], place, currency)):
+            end = after.end()
+            if sign == "€" and digits.isdigit() and text[end - 2].isdigit():
+                if cents := _CENTS_AFTER_SIGN.match(text, end):  # "35€ 99", and fuel at "1€759"
+                    # A fourth place keeps three decimals from passing for thousands.
+                    decimals = cents[1] if len(cents[1]) == 2 else f"{cents[1]}0"
+                    digits, end = f"{digits}.{decimals}", cents.end()
+            elif _leads_next_number(text, after):
+                sign, end = None, number.end()
+        code = currency
+        if sign:
+            named = _CODE_AFTER.match(text, end) or _CODE_BEFORE.search(
+                text, max(start - 5, 0), start
+            )
+            hint = named[1] if named and named[1] in CURRENCIES else currency
+            code = currency_code(sign, locale=place, currency=hint)
+        taken = end
+        if (amount := _amount(digits, locale, code)) is not None:
+            yield Money(amount, code, sign, start, end)
+
+
+def parse_money(
+    text: str | None, *, locale: str | None = None, currency: str | None = None
+) -> Money | None:
+    """The amount after "now", else the first with a currency sign, else the first number."""
+    text = (text or "")[:MAX_TEXT]
+    found = list(find_money(text, locale=locale, currency=currency))
+    if not found:
+        return Money(Decimal(0), currency) if _FREE.fullmatch(text) else None
+    signed = [money for money in found if money.sign]
+    if not signed:
+        return found[0]
+    first = signed[0]
+    if first is not found[0] and is_range(text, found[0], first):  # "26 to 50 €"
+        return replace(found[0], currency=first.currency, sign=first.sign)
+    return next((one for one in signed if one.amount and _NOW.search(text, 0, one.start)), first)
+
+
+def is_range(text: str, low: Money, high: Money) -> bool:
+    """Whether two amounts that were found in this text are the ends of a range."""
+    return low.amount < high.amount and bool(_RANGE.fullmatch(text, low.end, high.start))
+
+
+def parse_amount(
+    text: str | None, *, locale: str | None = None, currency: str | None = None
+) -> Decimal | None:
+    """The amount in text that was written for people. It may be 0, and has no minus sign."""
+    money = parse_money(text, locale=locale, currency=currency)
+    return money.amount if money else None
+
+
+def markup_amount(value: object, *, currency: str | None = None) -> Decimal | None:
+    """The amount in markup or JSON, where a dot is the decimal point: "140.000" is 140.
+
+    Shops also put text for people there ("1.299,00 €"), which is read as such.
+    """
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
+        return None
+    text = str(value).strip()
+    if re.fullmatch(r"\d{1,14}(\.\d{1,30})?", text):
+        return Decimal(text)
+    if not isinstance(value, str) or re.match(r"-|[\d.]+[eE]", text.removesuffix("EUR")):
+        return None
+    return parse_amount(text, currency=currency)
+
+
+def _in_coins(
+    text: str, number: re.Match[str], place: str | None, currency: str | None
+) -> Money | None:
+    """An amount such as "48¢", or "85p" where the money is pounds."""
+    coins = _COINS.match(text, number.start())
+    if not coins or text[: number.start()].endswith(("£", "$")):
+        return None
+    is_pence = coins[2] == "p"
+    if is_pence and (currency or home_currency(place)) != "GBP":
+        return None
+    code = "GBP" if is_pence else currency_code("$", locale=place, currency=currency)
+    return Money(Decimal(coins[1]) / 100, code, coins[2].strip(), *coins.span())
+
+
+def _sign(word: str, place: str | None, currency: str | None) -> str | None:
+    if is_sign(word, locale=place, currency=currency):
+        return word
+    return "$" if word.endswith("$") else None  # "Now$5"
+
+
+def _leads_next_number(text: str, after: re.Match[str]) -> bool:
+    """In "Size 10 $49" the sign is the next number's. In "3,49 zł 1,75 zł" it is not."""
+    following = _NUMBER.match(text, after.end() + text.startswith(" ", after.end()))
+    return bool(following and not text[following.end() :].lstrip().startswith(after[1])) and (
+        after[1] in "$£₹¥" or (after[0].startswith(" ") and text[after.end()].isdigit())
+    )
+
+
+def _amount(digits: str, locale: str | None, currency: str | None) -> Decimal | None:
+    digits = digits.replace(" ", "").replace("'", "")
+    *groups, last = re.split("[.,]", digits)
+    if groups and not _ends_in_decimals(digits, groups, last, locale, currency):
+        groups, last = [*groups, last], ""
+    elif not groups:
+        groups, last = [last], ""
+    if any(len(group) not in (2, 3) for group in groups[1:]):  # India groups by two.
+        return None
+    amount = Decimal(f"{''.join(groups) or 0}.{last}")
+    return amount if amount < MAX_AMOUNT else None
+
+
+def _ends_in_decimals(
+    digits: str, groups: list[str], last: str, locale: str | None, currency: str | None
+) -> bool:
+    if len(last) != 3:
+        return True
+    mark = digits[-4]
+    if len(groups) > 1:
+        return digits.count(mark) == 1
+    if len(groups[0]) > 3 or not groups[0].strip("0"):
+        return True
+    if currency in _THREE_DECIMALS:
+        return mark == "." or currency == "TND"
+    # A locale speaks only for its own money: an English page still writes "Rp 150.000".
+    return mark == _decimal_mark(locale) and currency in (None, home_currency(locale))
+
+
+@lru_cache(maxsize=128)
+def _decimal_mark(locale: str | None) -> str | None:
+    try:
+        return get_decimal_symbol(locale.replace("-", "_")) if locale else None
+    except (ValueError, UnknownLocaleError):
+        return None

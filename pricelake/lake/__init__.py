@@ -1,0 +1,1 @@
+"""The lake: storage, batches, packs, users' decisions, leases and retention."""

@@ -1,0 +1,240 @@
+"""Batches in the lake: their ids, manifests, verdicts and users' decisions."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import batch_packs
+from pricelake.lake.schema import PackedTable, Table
+from pricelake.lake.storage import FORMAT, Lake
+
+Status = Literal["pending", "published", "held", "failed", "superseded", "retracted"]
+Action = Literal["accept", "retract"]
+Model = TypeVar("Model", bound=BaseModel)
+_TICK = timedelta(microseconds=1)
+
+
+class Part(BaseModel):
+    """One Parquet file of a batch."""
+
+    table: Table
+    file: str
+    rows: int
+    sha256: str
+
+
+class Manifest(BaseModel):
+    """What a batch holds. It is written last, and a batch counts only once it is there."""
+
+    format: int = FORMAT
+    batch_id: str
+    site: str
+    kind: Literal["crawl", "import"]
+    scope: str
+    """What the batch set out to see: "site" for a crawl, "import" for a file."""
+    whole: bool
+    """It meant to see every offer of its scope, so its size can be judged."""
+    complete: bool
+    """It did see them all, so what it lacks is delisted."""
+    observed_from: datetime
+    observed_to: datetime
+    parts: list[Part]
+    counts: dict[str, int]
+    """Observations, requests, and requests by outcome."""
+    notes: list[str] = []
+    """What a person should know, such as why a crawl was not complete."""
+    blocked: str | None = None
+    error: str | None = None
+    fingerprint: str | None = None
+    """Of an imported file and its options."""
+    supersedes: list[str] = []
+    url_rules_version: int = 0
+    """0: the built-in rules alone."""
+    country: str | None = None
+    tax_included: bool | None = None
+
+    def files(self, table: Table) -> list[str]:
+        """Where one table's parts were written. `batch_rows` finds them in a pack too."""
+        return list(self.digests(table))
+
+    def digests(self, table: Table | PackedTable) -> dict[str, str | None]:
+        """The SHA-256 of each of those files."""
+        return {key(self.batch_id, p.file): p.sha256 for p in self.parts if p.table == table}
+
+
+class Verdict(BaseModel):
+    """The gate's word on a batch, stored beside it."""
+
+    format: int = FORMAT
+    checked_at: datetime
+    reasons: list[str]
+    """Why the batch is held. Empty if it passed."""
+    quarantined: int
+    """How many rows quarantine.parquet names. With none, there is no such file."""
+    quarantine_sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    manifest: Manifest
+    verdict: Verdict | None
+    decision: Action | None
+    superseded_by: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.manifest.batch_id
+
+    @property
+    def objections(self) -> list[str]:
+        """Why the gate held it, whether or not a user has accepted it since."""
+        return self.verdict.reasons if self.verdict else []
+
+    @property
+    def status(self) -> Status:
+        if self.manifest.error:
+            return "failed"
+        if self.decision == "retract":
+            return "retracted"
+        if self.superseded_by:
+            return "superseded"
+        if self.verdict is None:
+            return "pending"
+        return "held" if self.objections and self.decision != "accept" else "published"
+
+    @property
+    def reason(self) -> str | None:
+        held = "; ".join(self.objections)
+        return {
+            "failed": self.manifest.error,
+            "retracted": "retracted by a user",
+            "superseded": f"superseded by {self.superseded_by}",
+            "held": held,
+            "published": f"accepted by a user despite: {held}" if held else None,
+        }.get(self.status)
+
+    @property
+    def quarantine_files(self) -> list[str]:
+        rejected = self.verdict and self.verdict.quarantined
+        return [key(self.id, "quarantine.parquet")] if rejected else []
+
+    def files(self, table: PackedTable) -> list[str]:
+        return self.quarantine_files if table == "quarantine" else self.manifest.files(table)
+
+    def digests(self, table: PackedTable) -> dict[str, str | None]:
+        if table == "quarantine" and self.verdict:
+            return dict.fromkeys(self.quarantine_files, self.verdict.quarantine_sha256)
+        return self.manifest.digests(table)
+
+
+def timestamp(at: datetime | None = None) -> str:
+    """A time, by default now, as text that sorts."""
+    return f"{at or datetime.now(UTC):%Y%m%dT%H%M%S%f}Z"
+
+
+def new_batch_id(site: str) -> str:
+    return f"{timestamp()}-{site}"
+
+
+def _split(batch_id: str) -> tuple[str, str]:
+    found = re.fullmatch(r"(\d{4})(\d\d)(\d\d)T\d{12}Z-([\w.-]+)", batch_id)
+    if not found:
+        raise PricelakeError(
+            f"{batch_id!r} is not a batch id. `pricelake export batches` lists them."
+        )
+    return found[4], "-".join(found.group(1, 2, 3))
+
+
+def folder(batch_id: str) -> str:
+    site, day = _split(batch_id)
+    return f"batches/site={site}/date={day}/{batch_id}"
+
+
+def key(batch_id: str, file: str) -> str:
+    """The lake key of a file in a batch's folder."""
+    return f"{folder(batch_id)}/{file}"
+
+
+def next_batch_id(lake: Lake, batch_id: str) -> str:
+    """The first free id after another, so that a correction takes its place in the order."""
+    while lake.keys(folder(batch_id)) or batch_packs.locate(lake, [batch_id]):
+        stamp, _, site = batch_id.partition("-")
+        began = datetime.fromisoformat(f"{stamp[:15]}.{stamp[15:]}")
+        batch_id = f"{timestamp(began + _TICK)}-{site}"
+    return batch_id
+
+
+def sites(lake: Lake) -> list[str]:
+    """Those that have a batch, finished or not."""
+    folders = [*lake.folders("batches"), *lake.folders(batch_packs.root(None))]
+    return sorted({found.partition("/site=")[2] for found in folders} - {""})
+
+
+def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
+    """The batches of one site or of all, oldest first."""
+    loose = lake.keys(f"batches/site={site}" if site else "batches")
+    packed = lake.keys(batch_packs.root(site))
+    entries: dict[str, dict[str, Any]] = {}
+    for index in batch_packs.indexes(lake, packed).values():
+        entries |= index.batches
+    files: dict[str, dict[str, str]] = defaultdict(dict)
+    for found in [*loose, *packed]:
+        parent, file = found.split("/")[-2:]
+        files[parent][file] = found
+    landed = {*entries, *(batch_id for batch_id in files if "manifest.json" in files[batch_id])}
+    batches = [_read(lake, entries.get(each), files.get(each, {})) for each in sorted(landed)]
+    successors = {
+        old: batch.id
+        for batch in batches
+        if batch.status == "published"
+        for old in batch.manifest.supersedes
+    }
+    return [
+        replace(batch, superseded_by=successors[batch.id]) if batch.id in successors else batch
+        for batch in batches
+    ]
+
+
+def _read(lake: Lake, entry: dict[str, Any] | None, files: dict[str, str]) -> Batch:
+    """From its entry in a pack, or else from its files, which map names to keys."""
+    latest = max((file for file in files if file.startswith("decision-")), default=None)
+    decision = lake.read_json(files[latest])["action"] if latest else None
+    if entry:
+        verdict = entry["verdict"] and Verdict(**entry["verdict"])
+        return Batch(Manifest(**entry["manifest"]), verdict, decision)
+    verdict = _parse(lake, files["verdict.json"], Verdict) if "verdict.json" in files else None
+    return Batch(_parse(lake, files["manifest.json"], Manifest), verdict, decision)
+
+
+def _parse(lake: Lake, key: str, model: type[Model]) -> Model:
+    try:
+        return model.model_validate_json(lake.read(key))
+    except ValidationError as error:
+        cure = "to have the batch judged again" if model is Verdict else "to give the batch up"
+        advice = f"Restore it from a backup, or delete it {cure}."
+        raise lake.damaged(key, f"it is not a {model.__name__.lower()}", advice) from error
+
+
+def find(lake: Lake, batch_id: str) -> Batch:
+    for batch in catalogue(lake, _split(batch_id)[0]):
+        if batch.id == batch_id:
+            return batch
+    raise PricelakeError(f"There is no batch {batch_id}. `pricelake export batches` lists them.")
+
+
+def decide(lake: Lake, batch_id: str, action: Action) -> None:
+    """Record that a user releases or withdraws a batch. The latest decision holds."""
+    batch = find(lake, batch_id)
+    if batch.status in ("failed", "superseded"):
+        raise PricelakeError(f"Cannot {action} {batch_id}: it is {batch.status} ({batch.reason}).")
+    if batch.status != {"accept": "published", "retract": "retracted"}[action]:
+        decision = {"format": FORMAT, "action": action}
+        beside = folder(batch_id)
+        if batch_packs.locate(lake, [batch_id]):  # Its own folder may be being deleted.
+            beside = f"{batch_packs.root(batch.manifest.site)}/decisions/{batch_id}"
+        lake.put_json(f"{beside}/decision-{timestamp()}.json", decision)

@@ -1,0 +1,227 @@
+"""Compaction: a site's settled batches go into a pack, which takes in the smaller packs before it.
+
+It only adds. `lake.sweep` deletes the originals on a later run, when nobody can be reading them.
+"""
+
+import hashlib
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pricelake.core.errors import PricelakeError
+from pricelake.lake import batch_packs, batches, checksums
+from pricelake.lake.batch_packs import File, Index
+from pricelake.lake.batches import Batch
+from pricelake.lake.lease import Lease
+from pricelake.lake.schema import PACKED, PackedTable
+from pricelake.lake.scratch import scratch_folder
+from pricelake.lake.storage import ABANDONED, Lake
+
+MAX_ROWS = 20_000_000
+"""A pack grows no further, which bounds the temporary disk and the time that one takes."""
+_GROUP_ROWS, _GROUP_BYTES = 100_000, 32 << 20
+_READ_ROWS = 8192
+
+Complain = Callable[[PricelakeError], None]
+
+
+class Source(NamedTuple):
+    """A file, and what is known of it."""
+
+    table: PackedTable
+    key: str
+    rows: int
+    sha256: str | None
+
+
+class Load(NamedTuple):
+    """What goes into a pack as one: a batch, or an earlier pack."""
+
+    entries: dict[str, dict[str, Any]]
+    sources: list[Source]
+
+    @property
+    def rows(self) -> int:
+        return sum(source.rows for source in self.sources)
+
+
+def compact(
+    lake: Lake, site: str, landed: list[Batch], now: datetime, lease: Lease, complain: Complain
+) -> int:
+    """Return how many batches were packed. What is damaged is complained of and left alone."""
+
+    retracted = {batch.id for batch in landed if batch.status == "retracted"}
+
+    def is_sound(load: Load) -> bool:
+        try:
+            verify(lake, load.sources)
+        except PricelakeError as error:
+            if not retracted.issuperset(load.entries):  # That is the cure for damage.
+                complain(error)
+            return False
+        return True
+
+    # The next crawl may resume from the files of one that failed.
+    settled = [
+        batch
+        for batch in landed
+        if batch.verdict or (batch.manifest.error and batch.manifest.observed_to < now - ABANDONED)
+    ]
+    packs = batch_packs.locate(lake, [batch.id for batch in settled])
+    packed = set().union(*packs.values())
+    new = [_of_batch(batch) for batch in settled if batch.id not in packed]
+    earlier = [
+        of_pack(pack, index)
+        for pack in sorted(packs)
+        if (index := batch_packs.read_index(lake, pack)).batches.keys() == packs[pack]
+    ]
+    done = 0
+    for loads in _packfuls(list(filter(is_sound, new))):
+        count = len(loads)
+        # Each pack is over twice the next, so there are few, and a row is seldom written again.
+        while earlier and _takes_in(loads, earlier[-1]) and is_sound(last := earlier.pop()):
+            loads.insert(0, last)
+        if len(loads) > 1:
+            _write(lake, site, loads, lease)
+            done += count
+    return done
+
+
+def of_pack(pack: str, index: Index) -> Load:
+    sources = [
+        Source(table, batch_packs.key(pack, table), file.rows, file.sha256)
+        for table, file in index.files.items()
+    ]
+    return Load(index.batches, sources)
+
+
+def verify(lake: Lake, sources: Sequence[Source]) -> None:
+    for source in sources:
+        with _checked(lake, source) as file:
+            if not source.sha256:
+                file.scan_contents()
+
+
+def count_rows(lake: Lake, key: str) -> Counter[str]:
+    """A file's rows, by batch."""
+    counts: Counter[str] = Counter()
+    with lake.parquet(key) as file:
+        for rows in file.iter_batches(columns=["batch_id"]):
+            counts.update({n["values"]: n["counts"] for n in rows[0].value_counts().to_pylist()})
+    return counts
+
+
+def _of_batch(batch: Batch) -> Load:
+    sources = [
+        Source(part.table, batches.key(batch.id, part.file), part.rows, part.sha256)
+        for part in batch.manifest.parts
+        if part.table != "replies"
+    ]
+    verdict = batch.verdict and batch.verdict.model_dump(mode="json")
+    if batch.verdict:
+        rejected = batch.verdict.quarantined
+        files = batch.digests("quarantine").items()
+        sources += [Source("quarantine", key, rejected, digest) for key, digest in files]
+    entry = {"manifest": batch.manifest.model_dump(mode="json"), "verdict": verdict}
+    return Load({batch.id: entry}, sources)
+
+
+def _packfuls(loads: list[Load]) -> list[list[Load]]:
+    packfuls: list[list[Load]] = []
+    rows = 0
+    for load in loads:
+        if not packfuls or (rows := rows + load.rows) > MAX_ROWS:
+            packfuls.append([])
+            rows = load.rows
+        packfuls[-1].append(load)
+    return packfuls
+
+
+def _takes_in(loads: list[Load], pack: Load) -> bool:
+    fits = pack.rows + sum(load.rows for load in loads) <= MAX_ROWS
+    return fits and len(pack.entries) <= 2 * sum(len(load.entries) for load in loads)
+
+
+@contextmanager
+def _checked(lake: Lake, source: Source) -> Iterator[pq.ParquetFile]:
+    if source.sha256 and (faults := checksums.faults(lake, {source.key: source.sha256})):
+        raise lake.damaged(source.key, faults[source.key])
+    with lake.parquet(source.key) as file:
+        if (rows := file.metadata.num_rows) != source.rows:
+            raise lake.damaged(source.key, f"it has {rows} rows, not {source.rows}")
+        if file.schema_arrow.names != PACKED[source.table].names:
+            raise lake.damaged(source.key, f"its columns are not those of {source.table}")
+        yield file
+
+
+def _write(lake: Lake, site: str, loads: list[Load], lease: Lease) -> None:
+    root = batch_packs.root(site)
+    numbers = [int(pack.split("/")[2][:6]) for pack in batch_packs.among(lake.keys(root))]
+    # The rest of the name keeps it apart from the files of a run that was killed.
+    pack = f"{root}/{max(numbers, default=0) + 1:06}-{uuid.uuid4().hex[:8]}"
+    try:
+        files = {table: file for table in PACKED if (file := _store(lake, pack, table, loads))}
+        lease.confirm()
+    except Exception:
+        with suppress(OSError):
+            lake.delete_folder(pack)
+        raise
+    entries = {batch_id: entry for load in loads for batch_id, entry in load.entries.items()}
+    batch_packs.write_index(lake, pack, Index(files=files, batches=entries))
+
+
+def _store(lake: Lake, pack: str, table: PackedTable, loads: list[Load]) -> File | None:
+    """Write one table, and read it back to see that each batch has the rows that it should."""
+    if not (sources := [each for load in loads for each in load.sources if each.table == table]):
+        return None
+    key, expected = batch_packs.key(pack, table), Counter[str]()
+    for load in loads:
+        expected.update({one: _rows_of(entry, table) for one, entry in load.entries.items()})
+    file = File(rows=expected.total(), sha256=_join(lake, sources, key))
+    found = count_rows(lake, key)
+    if odd := (found - expected) + (expected - found):
+        raise PricelakeError(
+            f"Batch {min(odd)} does not have the rows of {table} that were counted for it, so its "
+            "site was not packed. Restore it from a backup."
+        )
+    verify(lake, [Source(table, key, file.rows, file.sha256)])
+    return file
+
+
+def _rows_of(entry: dict[str, Any], table: PackedTable) -> int:
+    if table == "quarantine":
+        return int(entry["verdict"]["quarantined"]) if entry["verdict"] else 0
+    return sum(part["rows"] for part in entry["manifest"]["parts"] if part["table"] == table)
+
+
+def _join(lake: Lake, sources: list[Source], key: str) -> str:
+    """Store the files' rows as one file, a row group at a time, and return its checksum."""
+    schema = PACKED[sources[0].table]
+    with scratch_folder() as scratch:
+        path = scratch / "joined.parquet"
+        with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+            group, rows, size = [], 0, 0
+            for piece in _pieces(lake, sources):
+                group.append(piece if piece.schema == schema else piece.cast(schema))
+                rows, size = rows + len(piece), size + piece.get_total_buffer_size()
+                if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
+                    writer.write_table(pa.Table.from_batches(group))
+                    group, rows, size = [], 0, 0
+            if group:
+                writer.write_table(pa.Table.from_batches(group))
+        lake.upload(path, key)
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _pieces(lake: Lake, sources: list[Source]) -> Iterator[pa.RecordBatch]:
+    for source in sources:
+        with _checked(lake, source) as file:
+            for group in range(file.num_row_groups):
+                yield from file.iter_batches(_READ_ROWS, [group], use_threads=False)

@@ -1,0 +1,27 @@
+"""Prices that a user has excluded, or let back in. For each price the latest decision holds."""
+
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import pyarrow as pa
+
+from pricelake.lake import journal
+from pricelake.lake.schema import MONEY
+from pricelake.lake.storage import Lake
+
+FOLDER = "exclusions"
+SCHEMA = pa.schema(
+    {
+        "offer_id": pa.int64(),
+        "price": MONEY,
+        "day": pa.date32(),
+        "excluded": pa.bool_(),
+        "decided_at": pa.timestamp("us"),
+    }
+)
+
+
+def decide(lake: Lake, offer_id: int, price: Decimal, day: date | None, *, excluded: bool) -> None:
+    """It covers every time so far that the offer took this price, or only the one around `day`."""
+    row = [offer_id, price, day, excluded, datetime.now(UTC).replace(tzinfo=None)]
+    journal.append(lake, FOLDER, pa.table([[value] for value in row], schema=SCHEMA))

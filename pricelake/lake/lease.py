@@ -1,0 +1,126 @@
+"""A lease: one holder at a time, across every machine that shares the lake.
+
+Object stores have no locks. So each contender writes a claim and then lists the claims: it holds
+the lease if it finds no other live one, and otherwise withdraws and tries again.
+"""
+
+import logging
+import os
+import random
+import socket
+import threading
+import time
+import uuid
+from contextlib import suppress
+from types import TracebackType
+from typing import Self
+
+import psutil
+
+from pricelake.core.errors import Damaged, PricelakeError
+from pricelake.lake.storage import Lake
+
+logger = logging.getLogger(__name__)
+
+LIFETIME = 120.0
+"""Seconds after which the claim of a machine that fell silent lapses."""
+_ABANDONED: set[str] = set()
+"""This process's claims that it could not delete, as the store was away."""
+
+
+def _machine() -> str:
+    # Containers may share a host name without sharing process ids.
+    return f"{socket.gethostname()} {psutil.Process(min(psutil.pids())).create_time():.0f}"
+
+
+class Lease:
+    def __init__(self, lake: Lake, name: str, patience: float = 3600) -> None:
+        self._lake, self._name, self._patience = lake, name, patience
+        self._key = f"leases/{name}/{uuid.uuid4().hex}.json"
+        self._expires = 0.0
+        self._released = threading.Event()
+        self._heartbeat = threading.Thread(target=self._renew, daemon=True)
+
+    def __enter__(self) -> Self:
+        deadline, told = time.monotonic() + self._patience, False
+        while rival := self._rival() or self._contend():
+            if time.monotonic() > deadline:
+                raise PricelakeError(
+                    f"Another {self._name} is still running ({rival}). Try again when it ends."
+                )
+            if not told:
+                logger.info("Waiting for another %s (%s)", self._name, rival)
+                told = True
+            time.sleep(random.uniform(0.05, 0.5))
+        self._heartbeat.start()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._released.set()
+        self._heartbeat.join()
+        self._withdraw()
+
+    def confirm(self) -> None:
+        """Call before a write that only the holder may make."""
+        # A rival whose clock is ahead deletes the claim before it lapses by this one's.
+        if not self._lake.exists(self._key) or time.time() > self._expires:
+            raise PricelakeError(
+                f"The {self._name} lease lapsed, as this process was paused or cut off from the "
+                f"lake, so another {self._name} may have run since. Run it again."
+            )
+
+    def _withdraw(self) -> None:
+        try:
+            self._lake.delete(self._key)
+        except OSError:  # It lapses by itself, and this must not hide what else went wrong.
+            _ABANDONED.add(self._key)
+
+    def _contend(self) -> str | None:
+        try:
+            self._expires = self._claim()
+            if rival := self._rival():
+                self._lake.delete(self._key)
+        except BaseException:
+            self._withdraw()
+            raise
+        return rival
+
+    def _claim(self) -> float:
+        expires = time.time() + LIFETIME
+        claim = {"machine": _machine(), "pid": os.getpid(), "expires": expires}
+        self._lake.put_json(self._key, claim)
+        return expires
+
+    def _renew(self) -> None:
+        while not self._released.wait(LIFETIME / 8):
+            try:
+                self.confirm()
+                expires = self._claim()
+                self.confirm()  # A claim that arrives after the last has lapsed renews nothing.
+                self._expires = expires
+            except PricelakeError:
+                self._withdraw()
+                return
+            except OSError as error:
+                logger.warning("Could not renew the %s lease: %s", self._name, error)
+
+    def _rival(self) -> str | None:
+        for key in self._lake.keys(f"leases/{self._name}"):
+            if key == self._key:
+                continue
+            with suppress(FileNotFoundError, Damaged):
+                claim = self._lake.read_json(key)
+                died = claim["machine"] == _machine() and not _running(claim["pid"])
+                if not died and key not in _ABANDONED and claim["expires"] > time.time():
+                    return f"process {claim['pid']} on {claim['machine'].split()[0]}"
+            self._lake.delete(key)
+        return None
+
+
+def _running(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -1,0 +1,34 @@
+"""Stored replies: reading them back, and letting old ones go."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from pricelake.lake import batch_rows, batches
+from pricelake.lake.batches import Manifest
+from pricelake.lake.home import Home
+from pricelake.lake.schema import Table
+from pricelake.lake.storage import Lake
+
+
+def rows(lake: Lake, manifest: Manifest, table: Table) -> Iterator[dict[str, Any]]:
+    """A batch's table, in order, with one part in memory at a time."""
+    for part in batch_rows.parts(lake, manifest, table):
+        yield from part.to_pylist()
+
+
+def are_kept(lake: Lake, manifest: Manifest) -> bool:
+    return all(map(lake.exists, manifest.files("replies")))
+
+
+def expire(home: Home, site: str | None = None, now: datetime | None = None) -> int:
+    """Delete the replies older than `keep_replies_days`, and return how many files they were."""
+    oldest = (now or datetime.now(UTC)) - timedelta(days=home.settings.keep_replies_days)
+    old = [
+        b.manifest for b in batches.catalogue(home.lake, site) if b.manifest.observed_to < oldest
+    ]
+    stored = set(home.lake.keys(f"batches/site={site}" if site else "batches"))
+    expired = [key for manifest in old for key in manifest.files("replies") if key in stored]
+    for key in expired:
+        home.lake.delete(key)
+    return len(expired)

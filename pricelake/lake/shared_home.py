@@ -1,0 +1,147 @@
+"""The files that people write, shared through the lake with homes on other machines.
+
+A push stores all of them as one zip, which is a version. A pull takes what has changed since the
+version that the home last saw, and never writes over a file that was edited there.
+"""
+
+import fcntl
+import io
+import re
+import sys
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
+from pricelake.lake.lease import Lease
+from pricelake.lake.storage import Lake, replacing
+
+Files = dict[str, bytes]
+
+MAX_BYTES = 64 << 20
+_FOLDER = "home"
+_NAME = re.compile(r"settings\.yaml|sites/[^./][^/]*\.ya?ml|(readers|functions)/[^./][^/]*\.py")
+
+
+def push(home: Home) -> list[str]:
+    """Make the home's files the lake's newest version, and say what changed."""
+    lake = home.lake
+    with _turn(home), Lease(lake, "push", patience=180) as lease:
+        newest = "".join(lake.keys(_FOLDER)[-1:])
+        mine, theirs = _in_home(home), _in_lake(lake, newest)
+        if sum(map(len, mine.values())) > MAX_BYTES:
+            raise PricelakeError(f"The files are over the limit of {MAX_BYTES >> 20} MB in all.")
+        if mine != theirs:
+            if newest and newest != _seen(home):
+                raise PricelakeError(
+                    "The lake has files that this home has not seen. Run `pricelake pull` first: "
+                    "it keeps your edits."
+                )
+            number = int(Path(newest).name.partition("-")[0] or 0) + 1
+            newest = f"{_FOLDER}/{number:06}-{uuid.uuid4().hex[:8]}.zip"
+            lease.confirm()
+            lake.put(newest, _zipped(mine))
+        _record(home, newest)
+    return [_change(name, theirs, mine) for name in _differing(theirs, mine)]
+
+
+def pull(home: Home) -> list[str]:
+    """Take the lake's changes, all or none, and say what changed."""
+    lake = home.lake
+    with _turn(home):
+        versions, seen = lake.keys(_FOLDER), _seen(home)
+        newest = "".join(versions[-1:])
+        if newest == seen:
+            return []
+        base = _in_lake(lake, seen if seen in versions else "")
+        mine, theirs = _in_home(home), _in_lake(lake, newest)
+        # A pull that was cut short leaves files of a version in between, which are no edits.
+        between = [key for key in versions[:-1] if key > (seen or "")][-5:] if mine else []
+        pushed = [_in_lake(lake, key) for key in between]
+        taken: list[str] = []
+        clashes: list[str] = []
+        for name in _differing(mine, theirs):
+            own = mine.get(name)
+            if own == base.get(name) or (own and any(own == f.get(name) for f in pushed)):
+                taken.append(name)
+            elif theirs.get(name) != base.get(name):
+                (taken if own is None else clashes).append(name)
+        if clashes:
+            raise PricelakeError(
+                f"Changed both in {home.path} and in the lake: {', '.join(clashes)}. Nothing was "
+                "pulled. Move yours out of the home, pull, and make your edit again."
+            )
+        for name in taken:  # By name, so a site comes after the code that it needs.
+            if name in theirs:
+                with replacing(home.path / name) as aside:
+                    aside.write_bytes(theirs[name])
+            else:
+                (home.path / name).unlink()
+        _record(home, newest)
+    vars(home).pop("settings", None)
+    return [_change(name, mine, theirs) for name in taken]
+
+
+@contextmanager
+def _turn(home: Home) -> Iterator[None]:
+    with (home.make().path / ".pull.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _seen(home: Home) -> str | None:
+    return home.pulled.read_text() if home.pulled.exists() else None
+
+
+def _record(home: Home, version: str) -> None:
+    with replacing(home.pulled) as aside:
+        aside.write_text(version)
+
+
+def _in_home(home: Home) -> Files:
+    patterns = ("settings.yaml", "sites/*", "readers/*", "functions/*")
+    paths = [path for pattern in patterns for path in home.path.glob(pattern)]
+    named = {path.relative_to(home.path).as_posix(): path for path in paths}
+    return {name: path.read_bytes() for name, path in named.items() if _NAME.fullmatch(name)}
+
+
+def _in_lake(lake: Lake, version: str) -> Files:
+    if not version:
+        return {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(lake.read(version))) as archive:
+            return {
+                name: archive.read(name) for name in filter(_NAME.fullmatch, archive.namelist())
+            }
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise PricelakeError(
+            f"The lake's {version} is damaged ({error}). Restore it from a backup."
+        ) from error
+
+
+def _zipped(files: Files) -> bytes:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in sorted(files.items()):
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def _differing(one: Files, other: Files) -> list[str]:
+    return sorted(name for name in one | other if one.get(name) != other.get(name))
+
+
+def _change(name: str, before: Files, after: Files) -> str:
+    return f"{'added' if name not in before else 'changed' if name in after else 'removed'} {name}"
+
+
+if __name__ == "__main__":  # For Home.follow.
+    try:
+        follower = Home(sys.argv[1])
+        follower.lake = follower.open_lake(patient=False)  # Its last files will do meanwhile.
+        pull(follower)
+    except (PricelakeError, OSError) as trouble:
+        sys.exit(str(trouble))

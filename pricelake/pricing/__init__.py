@@ -1,0 +1,1 @@
+"""What a pricing team does with the warehouse: watches and alerts."""

@@ -1,0 +1,104 @@
+"""Turns what a user types into a watch, and shows what each watch names."""
+
+import re
+from decimal import Decimal
+from typing import Literal
+
+from pricelake.core.barcodes import gtin14
+from pricelake.core.errors import PricelakeError
+from pricelake.core.money import CURRENCIES
+from pricelake.core.text import tidy, words
+from pricelake.lake import watchlist
+from pricelake.lake.home import Home
+from pricelake.lake.watchlist import Watch
+from pricelake.search.warehouse import Row, Warehouse
+from pricelake.terminal import money
+
+MAX_LENGTH = 200
+
+_PRODUCT = """
+SELECT name, brand, mpn FROM products
+WHERE product_id = coalesce((SELECT id FROM id_aliases WHERE kind = 'product' AND old_id = $1), $1)
+"""
+_NAMED = """
+SELECT target, p.* FROM watchlist LEFT JOIN products p USING (product_id) ORDER BY best_price
+"""
+
+
+def add(home: Home, text: str, below: str | None, currency: str | None, drop: float) -> str:
+    """Returns the target as it is stored."""
+    kind, target = _target(text)
+    if below is not None and not (re.fullmatch(r"\d{1,12}(\.\d{1,2})?", below) and Decimal(below)):
+        raise PricelakeError(f"--below {below} is not a price. Write one such as 1299.50.")
+    if currency and currency.upper() not in CURRENCIES:
+        raise PricelakeError(f"{currency!r} is not an ISO 4217 code. Write one such as USD or EUR.")
+    if currency and below is None:
+        raise PricelakeError("--currency is that of --below. Give both, or leave it out.")
+    if not 0 <= drop <= 100:
+        raise PricelakeError(f"--drop {drop:g} is not a percentage. Write one from 0 to 100.")
+    watch = Watch(
+        target=target,
+        kind=kind,
+        query=_query(home, kind, target),
+        below=Decimal(below) if below else None,
+        currency=currency and currency.upper(),
+        drop_percent=drop,
+    )
+    watchlist.add(home.lake, watch)
+    return target
+
+
+def remove(home: Home, text: str) -> None:
+    watchlist.remove(home.lake, _target(text)[1])
+
+
+def listed(home: Home, only: str | None = None) -> list[Row]:
+    named: list[Row] = []
+    if home.warehouse.exists():
+        with Warehouse(home) as warehouse:
+            named = warehouse.sql(_NAMED)
+    return [
+        {
+            "watch": watch.target,
+            "below": watch.below and money(watch.below, watch.currency),
+            "drop": f"{watch.drop_percent:g}%",
+            "product_id": product.get("product_id"),
+            "name": (product["name"] or "(no product yet)") if product else "(not built yet)",
+            "best_price": product.get("name") and money(product["best_price"], product["currency"]),
+            "best_site": product.get("best_site"),
+        }
+        for watch in watchlist.watches(home.lake)
+        if only in (None, watch.target)
+        for product in [row for row in named if row["target"] == watch.target] or [{}]
+    ]
+
+
+def _target(text: str) -> tuple[Literal["id", "barcode", "words"], str]:
+    text = (tidy(text) or "").lower()
+    if len(text) > MAX_LENGTH or not words(_wanted(text)):
+        raise PricelakeError(
+            f"Give a product id, a barcode, or words: {MAX_LENGTH} letters at most."
+        )
+    if not re.fullmatch("[0-9]+", text):
+        return "words", text
+    if barcode := gtin14(text):
+        return "barcode", barcode
+    if len(text) >= 11:
+        raise PricelakeError(f"{text} is not a valid barcode. Check its digits.")
+    return "id", str(int(text))
+
+
+def _wanted(text: str) -> str:
+    return " ".join(word for word in text.split() if not word.startswith("-"))
+
+
+def _query(home: Home, kind: str, target: str) -> str:
+    if kind == "barcode":  # As it is printed on the box.
+        return target.lstrip("0").zfill(8 if target.startswith("0" * 6) else 12)
+    if kind == "words":
+        return _wanted(target)
+    with Warehouse(home) as warehouse:
+        for product in warehouse.sql(_PRODUCT, [int(target)]):
+            by_model = product["brand"] and product["mpn"] and "{brand} {mpn}".format(**product)
+            return str(by_model or product["name"])[:MAX_LENGTH]
+    raise PricelakeError(f"There is no product {target}. A search shows each product's id.")

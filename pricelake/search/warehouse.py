@@ -1,0 +1,160 @@
+"""Read access to the published warehouse."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self
+
+from pricelake.core.errors import PricelakeError, StorageError, is_full_disk
+from pricelake.lake.home import Home
+from pricelake.search import ranking, related
+from pricelake.search.matchers import match
+from pricelake.search.products import Product
+from pricelake.search.records import Row as Row
+from pricelake.search.records import read_product, read_rows
+from pricelake.search.request import MAX_LIMIT, Amount, Request, Results, check_range, check_text
+from pricelake.search.vocabulary import Spellings, Vocabulary
+
+if TYPE_CHECKING:
+    import duckdb
+
+
+class Warehouse:
+    """Safe to share among threads. Each call reads the latest published build."""
+
+    def __init__(self, home: Home) -> None:
+        self._path = home.warehouse
+        self._lock = threading.Lock()
+        self._db: duckdb.DuckDBPyConnection | None = None
+        self._opened: tuple[int, int] | None = None
+        self._spellings: Spellings = {}
+        self._latest()[0].close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._db = self._opened = None
+
+    def sql(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
+        """The rows of a query, as dicts. Times are in UTC."""
+        with self._cursor() as db:
+            return read_rows(db, query, parameters)
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        offset: int = 0,
+        mode: str = "bm25",
+        site: str | None = None,
+        brand: str | None = None,
+        min_price: Amount | None = None,
+        max_price: Amount | None = None,
+        in_stock: bool = False,
+        condition: str | None = None,
+        sort: str = "relevance",
+    ) -> list[Product]:
+        """The products that best match some words, each with the offers that pass the filters."""
+        request = Request(
+            query, limit, offset, mode, site, brand, min_price, max_price, in_stock, condition, sort
+        )
+        with self._vocabulary() as vocabulary:
+            return ranking.page(vocabulary.db, match(vocabulary, query, mode), request)
+
+    def results(
+        self, query: str, limit: int = 10, *, counts: bool = True, **options: Any
+    ) -> Results:
+        """What `search` finds with the same arguments, with counts and the corrected query."""
+        request = Request(query, limit, **options)
+        with self._vocabulary() as vocabulary:
+            found = match(vocabulary, query, request.mode)
+            page = Results(ranking.page(vocabulary.db, found, request), corrected=found.corrected)
+            return ranking.counted(vocabulary.db, found, request, page) if counts else page
+
+    def suggest(self, prefix: str, limit: int = 8) -> list[str]:
+        """Queries that begin with what has been typed so far."""
+        check_text("query", prefix)
+        check_range("limit", limit, 1, related.MAX_SUGGESTIONS)
+        with self._vocabulary() as vocabulary:
+            return related.suggest(vocabulary, prefix, limit)
+
+    def product(self, product_id: int) -> Product | None:
+        """The product with this id, or the one that it was merged into."""
+        with self._cursor() as db:
+            return read_product(db, product_id)
+
+    def alternatives(self, product_id: int, k: int = 5) -> list[Product]:
+        """The k other products most like this one, nearest first. An unknown id has none."""
+        check_range("number of alternatives", k, 1, MAX_LIMIT)
+        with self._vocabulary() as vocabulary:
+            product = read_product(vocabulary.db, product_id)
+            return related.alternatives(vocabulary, product, k) if product else []
+
+    @contextmanager
+    def _cursor(self) -> Iterator["duckdb.DuckDBPyConnection"]:
+        with self._latest()[0] as db, self._naming_damage():
+            yield db
+
+    @contextmanager
+    def _vocabulary(self) -> Iterator[Vocabulary]:
+        db, spellings = self._latest()
+        with db, self._naming_damage():
+            yield Vocabulary(db, spellings)
+
+    @contextmanager
+    def _naming_damage(self) -> Iterator[None]:
+        """DuckDB checks each block only as it reads it."""
+        import duckdb
+
+        try:
+            yield
+        except duckdb.IOException as error:
+            cause = str(error).splitlines()[0]
+            if is_full_disk(error):
+                raise StorageError(
+                    "There is no space left for the result. Free some, and run it again."
+                ) from error
+            if "Corrupt database" not in cause and str(self._path) not in cause:
+                raise
+            raise PricelakeError(
+                f"{self._path} is damaged ({cause}). `pricelake build` puts it back."
+            ) from error
+
+    def _latest(self) -> tuple["duckdb.DuckDBPyConnection", Spellings]:
+        """A cursor on the published build, and what has been cached of that same build."""
+        try:
+            file = self._path.stat()
+        except NotADirectoryError:
+            raise PricelakeError(f"{self._path.parent} is a file. Give the home folder.") from None
+        except FileNotFoundError:
+            raise PricelakeError(
+                f"There is no warehouse at {self._path} yet. Start with `pricelake add URL` and "
+                "`pricelake run`, or `pricelake import FILE --site NAME`."
+            ) from None
+        with self._lock:
+            if self._db is None or self._opened != (file.st_ino, file.st_mtime_ns):
+                # The old connection closes by itself once the queries still on it have ended.
+                self._db, self._opened = self._attach(), (file.st_ino, file.st_mtime_ns)
+                self._spellings = {}
+            cursor, spellings = self._db.cursor(), self._spellings
+        return cursor.execute("USE warehouse"), spellings
+
+    def _attach(self) -> "duckdb.DuckDBPyConnection":
+        import duckdb
+
+        # duckdb.connect(path) would hand back the replaced file if this process still has it open.
+        db = duckdb.connect(config={"autoinstall_known_extensions": False})
+        quoted = str(self._path).replace("'", "''")
+        try:
+            return db.execute(f"ATTACH '{quoted}' AS warehouse (READ_ONLY)")
+        except duckdb.Error as error:
+            raise PricelakeError(
+                f"Cannot open the warehouse: {error}\nIf another program has it open, open it "
+                f"read-only there. If {self._path} is damaged, `pricelake build` puts it back."
+            ) from error

@@ -1,0 +1,198 @@
+"""Add a shop from its URL alone: probe it, and write its site file."""
+
+import json
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from ipaddress import ip_address
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from babel import Locale, UnknownLocaleError
+from parsel import Selector
+from ruamel.yaml import YAML
+from w3lib.encoding import html_to_unicode
+
+from pricelake.config import yaml_file
+from pricelake.config.sites import Site, site_files
+from pricelake.core import urls
+from pricelake.core.errors import PricelakeError
+from pricelake.core.offer import Offer
+from pricelake.lake.home import Home
+from pricelake.spiders import runner
+from pricelake.spiders.crawl import fetch
+from pricelake.spiders.flows import browser
+from pricelake.spiders.flows.job import run_flow
+from pricelake.spiders.frontier.searches import has_search_reader, is_confined, with_searches
+from pricelake.spiders.job import Job, Report
+
+logger = logging.getLogger(__name__)
+
+BUDGET = 30
+FLOW_BUDGET = 8
+SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Added:
+    name: str
+    path: Path
+    offers: list[Offer]
+    """A few samples. It is empty if the probe found none."""
+    advice: str | None
+    """What the user should put in the site file before the first crawl, if anything."""
+
+
+def add_site(
+    home: Home,
+    url: str,
+    *,
+    name: str | None = None,
+    currency: str | None = None,
+    delay: float | None = None,
+    queries: Iterable[str] = (),
+    render: bool = False,
+) -> Added:
+    """Write HOME/sites/NAME.yaml. It never overwrites a file, and the lake is not touched."""
+    url = _with_scheme(url.strip())
+    given = {
+        "name": _default_name(url) if name is None else name,
+        "start_urls": [url],
+        "queries": list(queries),
+        "currency": currency,
+        "render": render,
+        "throttle": {"delay": delay},
+        "max_pages": BUDGET,
+    }
+    site = yaml_file.check("Cannot add the site", Site, given)
+    path = home.make().sites / f"{site.name}.yaml"
+    if taken := site_files(home).get(site.name):
+        raise _taken(taken)
+    browser.check(site)
+    flow, language = "", None
+    if site.queries and not has_search_reader(home, url):
+        flow, language = _search_flow(home, site)
+        given |= YAML(typ="safe").load(flow) | {"max_pages": FLOW_BUDGET}
+        site = yaml_file.check("Cannot add the site", Site, given)
+    report = _probe(home, site if flow else with_searches(home, site))
+    locale = _locale(language or report.language)
+    currencies = Counter(offer.currency for offer in report.samples if offer.currency)
+    currency = site.currency or next((code for code, _ in currencies.most_common()), None)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(_site_file(site, currency, locale, report.bulk_url, flow))
+    except FileExistsError:
+        raise _taken(path) from None
+    except OSError as error:
+        raise PricelakeError(f"Cannot write {path}: {error.strerror}.") from error
+    advice = _advice(report, currency, path)
+    if flow and not report.samples:
+        advice = f"The search found no offer. `pricelake trace {site.name}` shows each step."
+    if is_confined(home, site) and not (report.samples or site.queries):
+        advice = (
+            f"A marketplace is not crawled whole. List what to search for as `queries` in {path}."
+        )
+    return Added(site.name, path, report.samples[:SAMPLES] if flow else report.samples, advice)
+
+
+def _search_flow(home: Home, site: Site) -> tuple[str, str | None]:
+    """The flow through the start page's search form, and the language that the page declares."""
+    from pricelake.spiders.flows.search_flow import search_flow
+
+    url, content_type, body = fetch(home, site, site.start_urls[0])
+    html = html_to_unicode(content_type, body)[1]
+    if not (flow := search_flow(html, url)):
+        raise PricelakeError(
+            f"{url} has no search form, so no site was added. Give a page that has one, try "
+            "--render if scripts make it, or leave out --query to crawl the whole shop."
+        )
+    return flow, Selector(html, type="html").css("html::attr(lang)").get()
+
+
+def _probe(home: Home, site: Site) -> Report:
+    home.settings  # noqa: B018  A mistake in them shows here, not as a crash of the crawler.
+    logger.info("%s: probing %s, with up to %d requests", site.name, site.start_urls[0], BUDGET)
+    try:
+        job = Job(home.path, site, batch_id=None, confined=is_confined(home, site))
+        report = run_flow(home, site) if site.flow else runner.run(job)
+    except runner.Crashed as crash:
+        report = Report(error=str(crash))
+    if report.blocked:
+        raise PricelakeError(
+            f"The shop has blocked the crawler: {report.blocked}. No site was added. "
+            "Ask the shop for access, or for a price list to `pricelake import`."
+        )
+    if report.error:
+        raise PricelakeError(f"Cannot crawl {report.error}. No site was added. Check the address.")
+    logger.info("%s: %s", site.name, report)
+    if report.bulk_url:
+        logger.info("%s: crawls will read the catalogue from %s", site.name, report.bulk_url)
+    return report
+
+
+def _taken(path: Path) -> PricelakeError:
+    return PricelakeError(f"{path} already exists. Edit it, or choose another name with --name.")
+
+
+def _with_scheme(url: str) -> str:
+    """https, but for an address on one's own machine or network, which rarely has TLS."""
+    if "://" in url:
+        return url
+    host = urlsplit(urls.absolute(f"http://{url}") or "").hostname or ""
+    try:
+        local = not ip_address(host).is_global
+    except ValueError:
+        local = "." not in host
+    return f"{'http' if local else 'https'}://{url}"
+
+
+def _default_name(url: str) -> str:
+    host = (urls.host(url) or "").removeprefix("www.")
+    return re.sub(r"[^a-z0-9]+", "-", host).strip("-")[:63] or "site"
+
+
+def _locale(language: str | None) -> str | None:
+    try:
+        return str(Locale.parse((language or "").strip().replace("-", "_")))
+    except (ValueError, UnknownLocaleError):
+        return None
+
+
+def _advice(report: Report, currency: str | None, path: Path) -> str | None:
+    if not report.samples:
+        return (
+            f"No offer was found in {report.requests} requests. In {path}, add a product page to "
+            "`start_urls`, or give selectors for the name and price under `fields`."
+        )
+    return None if currency else f"The pages name no currency. Set `currency` in {path}."
+
+
+def _site_file(
+    site: Site, currency: str | None, locale: str | None, bulk_url: str | None, flow: str
+) -> str:
+    # JSON strings are YAML too, and quoting keeps a locale such as "no" from being a boolean.
+    def key(name: str, value: str | None, example: str) -> str:
+        return f"{name}: {json.dumps(value)}" if value else f"# {name}: {example}"
+
+    found = {"bulk_url": bulk_url, "queries": site.queries, "render": site.render}
+    sources = "".join(
+        f"{name}: {json.dumps(value, ensure_ascii=False)}\n"
+        for name, value in found.items()
+        if value
+    )
+    return f"""\
+start_urls:
+  - {json.dumps(site.start_urls[0])}
+{sources}{key("currency", currency, "USD")}  # Used where a page names none.
+{key("locale", locale, "en_US")}  # How the shop writes amounts.
+throttle:
+  delay: {site.throttle.delay:g}  # Seconds between requests.
+{flow}
+# schedule: {{cron: "0 6 * * *", timezone: UTC}}
+# exclude: ["/blog/"]  # Regular expressions for addresses to leave alone.
+# fields:  # Selectors, needed only where a product page is misread.
+#   name: h1
+#   price: .product .price
+"""

@@ -1,1 +1,0 @@
-"""The Scrapy crawler. `process.run` takes a `job.Job` to a subprocess, where the rest runs."""

@@ -1,0 +1,1 @@
+"""What a crawl fetches next. `planner.Planner` is the way in."""

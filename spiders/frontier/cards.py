@@ -1,0 +1,40 @@
+"""Whether a card can stand for its page, or the page must be opened."""
+
+import time
+import zlib
+
+from pricelake.core.offer import Reading
+from pricelake.spiders.frontier.change_rates import DAY_SECONDS
+from pricelake.spiders.frontier.history.known_pages import KnownPage, Memory
+
+
+def stands_for_page(card: Reading, key: str, memory: Memory, details_days: float) -> bool:
+    known = memory.product(key)
+    return bool(known and not has_old_details(known, details_days) and tells_price(card, known))
+
+
+def tells_price(card: Reading, known: KnownPage) -> bool:
+    if known.offers > 1 or (known.offers and not known.agrees) or card.fault:
+        return False
+    if "price" not in card.unread and card.offer.price_max is None:
+        return True
+    # An unclear card will do while it shows what is known: then its page has no more to tell.
+    return shows_what_is_known(card, known)
+
+
+def shows_what_is_known(card: Reading, known: KnownPage) -> bool:
+    offer = card.offer
+    same_prices = (offer.price, offer.price_max) == (known.price, known.price_max)
+    return same_prices and offer.availability in (None, known.availability)
+
+
+def has_old_details(known: KnownPage, days: float) -> bool:
+    read_at = known.fetched_at
+    return read_at is None or is_due(known.key, read_at * DAY_SECONDS, time.time(), days)
+
+
+def is_due(key: str, read_at: float, now: float, days: float) -> bool:
+    """Each page has its own moment in every period, so that they do not all fall due together."""
+    period = days * DAY_SECONDS
+    moment = zlib.crc32(key.encode()) / 2**32 * period
+    return (now - moment) // period > (read_at - moment) // period

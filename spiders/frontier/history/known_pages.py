@@ -1,0 +1,195 @@
+"""What a site's published crawls tell the next one. A page's row indexes every array."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from pricelake.lake import batches
+from pricelake.lake.schema import Outcome
+from pricelake.lake.scratch import scratch_folder
+from pricelake.lake.storage import Lake
+from pricelake.spiders.frontier.change_rates import Flags, Floats, Rates, Rows
+from pricelake.spiders.frontier.history import store
+from pricelake.spiders.frontier.history.edges import Edges, no_rows
+from pricelake.spiders.frontier.history.fold import RATE_COLUMNS
+from pricelake.spiders.frontier.history.watched import watched_urls
+from pricelake.spiders.frontier.series import MIN_DENSITY, MIN_MEMBERS, NUMBERED, Series
+from pricelake.spiders.urls.classes import UrlClasses, label
+from pricelake.spiders.urls.links import Links
+
+WATCH_WEIGHT = 25
+"""A page is asked for as often as the root of its weight, so five times as often."""
+
+_KNOWN = """
+SELECT "row", key, url, outcome, fetched_at, target, reply_id, etag, last_modified, downloaded_at,
+    is_product, offers, agrees, price, price_max, availability, priced_at
+FROM numbered_pages"""
+_MEASURES = """
+SELECT is_product, greatest(offers, 1) AS offers, coalesce(priced_at, 0) AS priced_at,
+    coalesce(outcome = 'listing' OR (outcome = 'other' AND leads), false) AS is_way
+FROM numbered_pages"""
+
+
+@dataclass(frozen=True, slots=True)
+class KnownPage:
+    """A page as it, or its card, was last seen. lasting/empty.sql describes the fields."""
+
+    row: int
+    key: str
+    url: str
+    outcome: Outcome | None
+    fetched_at: float | None
+    target: str | None
+    reply_id: str | None
+    etag: str | None
+    last_modified: str | None
+    downloaded_at: float | None
+    is_product: bool
+    offers: int
+    agrees: bool | None
+    price: Decimal | None
+    price_max: Decimal | None
+    availability: str | None
+    priced_at: float | None
+
+
+def _no_floats() -> Floats:
+    return np.zeros(0)
+
+
+def _no_rates() -> Rates:
+    return Rates(no_rows(), *(_no_floats() for _ in fields(Rates)[1:]))
+
+
+@dataclass
+class Memory:
+    walked_at: datetime | None = None
+    pages: pa.Table = field(default_factory=lambda: pa.table({"key": []}))
+    """In order of key."""
+    items: Rows = field(default_factory=no_rows)
+    """The row of the address that stands for all of a product's addresses."""
+    offers: Rows = field(default_factory=no_rows)
+    """At those rows, how many offers the product has. Elsewhere 0."""
+    priced_at: Floats = field(default_factory=_no_floats)
+    weights: Floats = field(default_factory=_no_floats)
+    rates: Rates = field(default_factory=_no_rates)
+    shown: Edges = field(default_factory=Edges)
+    """From listings to the items on their cards."""
+    priced: Edges = field(default_factory=Edges)
+    """Those of `shown` whose card can stand for the page."""
+    onward: Edges = field(default_factory=Edges)
+    series: list[Series] = field(default_factory=list)
+    numbered: Rows = field(default_factory=no_rows)
+    """The products in a series."""
+    classes: UrlClasses = field(default_factory=UrlClasses)
+
+    def __post_init__(self) -> None:
+        self.page = lru_cache(maxsize=4096)(self._look_up)  # Menus repeat on every page.
+
+    def at(self, row: int) -> KnownPage:
+        return KnownPage(**self.pages.slice(row, 1).to_pylist()[0])
+
+    def end(self, key: str) -> KnownPage | None:
+        """The page that a key leads to, through any redirect."""
+        known = self.page(key)
+        return self.page(known.target) if known and known.target else known
+
+    def product(self, key: str) -> KnownPage | None:
+        """None also if it has been found gone."""
+        known = self.end(key)
+        return known if known and known.is_product else None
+
+    def item(self, known: KnownPage) -> int:
+        return int(self.items[known.row])
+
+    def was_fetched(self, key: str) -> bool:
+        """A product that went does not count: a link to it is news."""
+        known = self.page(key)
+        return bool(known and known.outcome and not (known.outcome == "gone" and known.offers))
+
+    def no_flags(self) -> Flags:
+        return np.zeros(len(self.items), bool)
+
+    def fresh_share(self, seen: Flags, now: float, ahead: float = 0) -> float:
+        """The expected share of known offers that are unchanged, `ahead` days after `seen` were."""
+        since = self.rates.expected(np.maximum(now - self.priced_at, 0))
+        changes = np.where(seen, 0, since) + self.rates.per_day() * ahead
+        return float(np.average(np.exp(-changes), weights=self.offers))
+
+    def _look_up(self, key: str) -> KnownPage | None:
+        keys = self.pages["key"]
+        row = bisect_left(keys, key, key=lambda each: each.as_py())
+        return self.at(row) if row < len(keys) and keys[row].as_py() == key else None
+
+
+def recall(lake: Lake, site: str, links: Links) -> Memory:
+    catalogue = batches.catalogue(lake, site)
+    published = [batch.manifest for batch in catalogue if batch.status == "published"]
+    crawls = [manifest for manifest in published if manifest.kind == "crawl"]
+    if not crawls:
+        return Memory()
+    with lake.reaching(), scratch_folder() as scratch:
+        folder = store.catch_up(lake, crawls, links, scratch)
+        with store.connect(scratch) as db:
+            store.open_tables(db, folder)
+            for variable, value in {
+                "pages": str(folder / "pages.parquet"),
+                "numbered": NUMBERED.pattern,
+                "min_members": MIN_MEMBERS,
+                "min_density": MIN_DENSITY,
+            }.items():
+                db.execute(f"SET VARIABLE {variable} = ?", [value])
+            db.execute(Path(__file__).with_suffix(".sql").read_text())
+            memory = _read(db, scratch)
+            for url in watched_urls(db, lake, site):
+                if known := memory.product(links.key(url)):
+                    memory.weights[memory.item(known)] = WATCH_WEIGHT * max(known.offers, 1)
+    memory.walked_at = max((c.observed_from for c in crawls if store.is_walk(c)), default=None)
+    return memory
+
+
+def _read(db: DuckDBPyConnection, scratch: Path) -> Memory:
+    def arrays(query: str) -> list[np.ndarray]:
+        return [np.asarray(column) for column in db.sql(query).fetchnumpy().values()]
+
+    def edges(pairs: str) -> Edges:
+        return Edges(*arrays(f"SELECT source, target FROM {pairs} ORDER BY ALL"))
+
+    is_product, offers, priced_at, is_way = arrays(_MEASURES)
+    rows, mains = arrays('SELECT "row", main FROM products')
+    items = np.arange(len(is_product))
+    items[rows] = mains
+    offers = np.where(is_product & (items == np.arange(len(items))), offers, 0)
+    memory = Memory(
+        pages=_mapped(db, scratch / "pages.arrow"),
+        items=items,
+        offers=offers,
+        priced_at=priced_at,
+        # A new offer that is not found is as bad as one that is stale.
+        weights=np.maximum(offers, is_way).astype(float),
+        rates=Rates(*arrays(f"SELECT {', '.join(RATE_COLUMNS)} FROM pages")),
+        shown=edges("shown"),
+        priced=edges("shown WHERE prices"),
+        onward=edges("onward"),
+        series=[Series(*row) for row in db.table("series").fetchall()],
+        numbered=arrays('SELECT "row" FROM numbers SEMI JOIN series USING (prefix, suffix)')[0],
+    )
+    for url, outcome, leads in db.sql("FROM lessons").fetchall():
+        memory.classes.learn(url, label(url, outcome, leads=leads))
+    return memory
+
+
+def _mapped(db: DuckDBPyConnection, path: Path) -> pa.Table:
+    """The pages as a mapped file: it takes memory only where a crawl looks."""
+    reader = db.sql(_KNOWN).to_arrow_reader(20_480)
+    with pa.ipc.new_file(path, reader.schema) as file:
+        for part in reader:
+            file.write_batch(part)
+    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()

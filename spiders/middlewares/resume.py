@@ -1,0 +1,113 @@
+"""Resumes a crawl: what an unfinished one was answered is read from the lake, not asked again.
+
+The crawl thus retraces its steps at the speed of extraction, and needs no saved state of its own.
+"""
+
+import time
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scrapy import Request
+from scrapy.http import Response
+
+from pricelake.lake import batches
+from pricelake.lake.home import Home
+from pricelake.spiders.logbook import shown
+from pricelake.spiders.middlewares.rule import Rule
+from pricelake.spiders.shop import ShopSpider
+
+MIN_PAUSE_ALLOWED = timedelta(hours=1)
+"""Answers serve for as long after a crawl stopped as it had run, and at least for this long."""
+MIN_FAILED_RUN = timedelta(minutes=10)
+"""A shorter crawl that the shop itself ended is better made afresh."""
+CHECKPOINT_SECONDS = (3, 300)
+"""Between these, a quarter of the time so far: little is lost, and the files stay few."""
+
+
+class Answer(NamedTuple):
+    at: datetime
+    status: int
+    headers: dict[str, bytes]
+    reply: tuple[str, int] | None
+    """The part and row of its body."""
+
+
+class Resume(Rule):
+    def __init__(self, spider: ShopSpider) -> None:
+        super().__init__(spider)
+        self._lake = Home(spider.job.home).lake
+        self._part = lru_cache(maxsize=3)(self._read)
+        self._began = self._saved = time.monotonic()
+        self._answers: dict[str, Answer] = {}
+        for batch_id in spider.job.unfinished:
+            self._answers |= self._recall(batch_id)
+        if self._answers:
+            self.logbook.tell(f"resuming, with {len(self._answers)} answers already in the lake")
+
+    def process_request(self, request: Request) -> Response | None:
+        if "page" not in request.meta or self.logbook.stopped or self.spider.itinerary.spent:
+            return None
+        answer = self._answers.pop(shown(request.url), None)
+        if not answer or (answer.status == 304 and not request.meta["conditional"]):
+            return None
+        headers, body = answer.headers, b""
+        if answer.reply:
+            key, row = answer.reply
+            if not (part := self._part(key, "content_type", "body")):
+                return None
+            body, content_type = part["body"][row].as_py(), part["content_type"][row].as_py()
+            headers |= _sent({"Content-Type": content_type})
+        request.meta["answered_at"] = answer.at
+        self.logbook.report.requests += 1
+        self.logbook.note("resumed: a page was read as an unfinished crawl had fetched it")
+        return Response(request.url, answer.status, headers, body, request=request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        now, (least, most) = time.monotonic(), CHECKPOINT_SECONDS
+        if now - self._saved >= min(max((now - self._began) / 4, least), most):
+            self._saved = now
+            self.logbook.checkpoint()
+        return response
+
+    def _recall(self, batch_id: str) -> dict[str, Answer]:
+        keys = self._lake.keys(batches.folder(batch_id))
+        replies = {
+            url: (key, row)
+            for key in keys
+            if key.startswith(batches.key(batch_id, "replies-"))
+            and (part := self._read(key, "url"))
+            for row, url in enumerate(part["url"].to_pylist())
+        }
+        answers = {}
+        for key in keys:
+            part = key.startswith(batches.key(batch_id, "fetches-")) and self._read(key)
+            for row in part.to_pylist() if part else ():
+                url, status, outcome = row["url"], row["status"] or 0, row["outcome"]
+                headers = _sent({"ETag": row["etag"], "Last-Modified": row["last_modified"]})
+                if outcome in ("product", "listing") and url in replies:
+                    answers[url] = Answer(row["fetched_at"], status, headers, replies[url])
+                elif status in (404, 410):
+                    answers[url] = Answer(row["fetched_at"], status, {}, None)
+                elif status > 300 and outcome == "redirect" and row["detail"] != url:
+                    to = {"Location": row["detail"].encode()}
+                    answers[url] = Answer(row["fetched_at"], status, to, None)
+        if not (times := [answer.at for answer in answers.values()]):
+            return {}
+        ran, paused = max(times) - min(times), datetime.now(UTC) - max(times)
+        is_brief = batches.key(batch_id, "manifest.json") in keys and ran < MIN_FAILED_RUN
+        return {} if is_brief or paused > max(ran, MIN_PAUSE_ALLOWED) else answers
+
+    def _read(self, key: str, *columns: str) -> pa.Table | None:
+        """None if the part is gone or damaged: its pages are then fetched again."""
+        try:
+            with self._lake.open(key) as part:
+                return pq.ParquetFile(part).read(list(columns) or None)
+        except (OSError, pa.ArrowException):
+            return None
+
+
+def _sent(headers: dict[str, str | None]) -> dict[str, bytes]:
+    return {name: value.encode("latin-1") for name, value in headers.items() if value}

@@ -1,0 +1,76 @@
+"""Try again after a passing fault, and never sooner than Retry-After allows."""
+
+import asyncio
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from scrapy import Request, exceptions
+from scrapy.http import Response
+
+from pricelake.spiders.logbook import header, shown
+from pricelake.spiders.middlewares.rule import Rule
+from pricelake.spiders.responses import cause, is_cut_off, is_wall
+
+RETRIES = 2
+MAX_WAIT_SECONDS = 120
+_PASSING_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
+PASSING_ERRORS = (
+    exceptions.CannotResolveHostError,
+    exceptions.DownloadConnectionRefusedError,
+    exceptions.DownloadFailedError,
+    exceptions.DownloadTimeoutError,
+    exceptions.ResponseDataLossError,
+)
+
+
+def seconds_asked(retry_after: str | None, date: str | None = None) -> float | None:
+    """A date counts from the reply's own Date, since the shop's clock may differ from ours."""
+    if retry_after and retry_after.strip().isdecimal():
+        return float(retry_after)
+    if until := _moment(retry_after):
+        return max(0, (until - (_moment(date) or datetime.now(UTC))).total_seconds())
+    return None
+
+
+def _moment(text: str | None) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text or "")
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+class Retries(Rule):
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        if response.status < 300 and is_cut_off(response):
+            loss = exceptions.ResponseDataLossError()
+            if again := await self._again(request, response, cause(loss)):
+                return again
+            raise loss
+        if response.status < 300:
+            return response
+        tries = request.meta.get("tries", 1)
+        wait = seconds_asked(header(response, "Retry-After"), header(response, "Date"))
+        answer = f"{shown(request.url)} answered HTTP {response.status}"
+        if wait and wait > MAX_WAIT_SECONDS:
+            self.logbook.block(f"{answer} with a Retry-After of {wait:.0f} s. Crawl again later")
+        elif response.status == 429 and tries > RETRIES:
+            self.logbook.block(f"{answer} {tries} times. Raise throttle.delay in the site file")
+        elif wait or response.status == 429:
+            self.spider.pace.pause(wait or 2**tries)
+        if response.status not in _PASSING_STATUSES or is_wall(response):
+            return response
+        return await self._again(request, response, f"HTTP {response.status}") or response
+
+    async def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if isinstance(exception, PASSING_ERRORS):
+            return await self._again(request, None, cause(exception))
+        return None
+
+    async def _again(self, request: Request, response: Response | None, why: str) -> Request | None:
+        tries = request.meta.get("tries", 1)
+        if tries > RETRIES or self.logbook.stopped or self.spider.itinerary.spent:
+            return None
+        self.logbook.fetched(request, response, "failed", f"{why}; to be tried again")
+        await asyncio.sleep(tries / 2)
+        return request.replace(meta=request.meta | {"tries": tries + 1})

@@ -1,0 +1,50 @@
+"""What a crawl and its shards say to each other through Redis."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel
+from redis.asyncio import Redis
+
+from pricelake.core.offer import Reading
+from pricelake.spiders.extraction.result import Kind
+
+END = b"end"
+
+
+def connect(url: str) -> Redis:
+    client: Redis = Redis.from_url(url, socket_connect_timeout=10, socket_timeout=30)
+    return client
+
+
+class Order(BaseModel):
+    url: str
+    headers: dict[str, str]
+    answer_to: str
+    """The key of a list."""
+
+
+class Found(BaseModel):
+    """An Extraction, less what only people look at."""
+
+    kind: Kind
+    readings: list[Reading]
+    next_urls: list[str]
+    notes: list[str]
+    cut_short: str | None
+    is_html: bool
+
+
+class Answer(BaseModel):
+    status: int = 0
+    headers: dict[str, str] = {}
+    flags: list[str] = []
+    found: Found | None = None
+    fault: tuple[Literal["forbidden", "passing", "lasting"], str] | None = None
+
+    def pack(self, body: bytes = b"") -> bytes:
+        return b"\n".join((self.model_dump_json().encode(), body))
+
+    @classmethod
+    def unpack(cls, message: bytes) -> tuple[Self, bytes]:
+        head, _, body = message.partition(b"\n")
+        return cls.model_validate_json(head), body

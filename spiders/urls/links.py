@@ -1,0 +1,210 @@
+"""Which links are worth a request, under which address, and how soon."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+from urllib.parse import unquote_plus, urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pricelake.config.sites import Site
+from pricelake.core import urls
+from pricelake.core.url_rules import Rule, page_key
+from pricelake.spiders.urls import traps
+from pricelake.spiders.urls.shapes import page_number
+
+_PRODUCT = re.compile(
+    r"/(products?|produkte?|produits?|productos?|items?|p|dp)/.|[?&](products?_id|id_product)="
+    r"|[_-]\d+(/|\.html?)?$"
+)
+_CATEGORY = re.compile(r"categor|kategor|collection|catalog|/(shop|store|c|products)(/|$)")
+_PROSE = re.compile(r"/(blogs?|news|pages|about|contact|help|faq|terms|privacy|polic(y|ies))\b")
+# Not "it", "id" or "no", which also name departments and items. A page's hreflang adds those.
+_LANGUAGE = re.compile(r"(en|de|fr|es|nl|pt|pl|sv|da|fi|cs|ru|tr|ja|zh|ko|ar)([_-][a-z]{2})?")
+
+
+class Rank(IntEnum):
+    """Lower ranks are fetched first, so that a small budget is spent on offers."""
+
+    START = 0
+    PRODUCT = 1
+    SITEMAP = 2
+    CATEGORY = 3
+    OTHER = 4
+    UNLIKELY = 5
+    SPARE = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str
+    key: str
+    """What all addresses of one page share."""
+    rank: Rank
+
+
+def _bare(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+def _prefix(url: str) -> str:
+    return urlsplit(url).path.lstrip("/").partition("/")[0].lower()
+
+
+def _name(pair: str) -> str:
+    return unquote_plus(pair.partition("=")[0])
+
+
+class Links:
+    def __init__(
+        self, site: Site, rules: Sequence[Rule] = (), meet: Callable[[str], object] = str
+    ) -> None:
+        """`meet` hears of each address worth a request, though `rules` may spare it."""
+        self._rules, self._meet = rules, meet
+        named = filter(None, [*site.start_urls, site.bulk_url])
+        self.named_hosts = {*site.hosts, *(urls.host(url) or "" for url in named)}
+        self._hosts = {_bare(host) for host in self.named_hosts}
+        self._exclude = site.exclude
+        queries = (urlsplit(urls.normalise(url) or "").query for url in site.start_urls)
+        self._named_pairs = [pair for query in queries for pair in query.split("&")]
+        # A currency or language chosen in a start URL must hold on every page.
+        self._choices = {
+            _name(p): p for p in self._named_pairs if traps.SWITCHING.fullmatch(_name(p))
+        }
+        self._origins: dict[str, str] = {}
+        self._language = site.locale[:2] if site.locale else None
+        self._own_prefixes = {_prefix(url) for url in site.start_urls}
+        self._other_prefixes: set[str] = set()
+        # Menus repeat on every page.
+        self._judge = lru_cache(maxsize=4096)(self._judge_afresh)
+
+    def on_site(self, url: str) -> bool:
+        return _bare(urls.host(url) or "") in self._hosts
+
+    def settle(self, url: str, document: LexborHTMLParser | None) -> None:
+        """Learn from where a start URL led: how the shop spells its host, and which edition."""
+        parts = urlsplit(url)
+        self._origins[_bare(parts.netloc)] = f"{parts.scheme}://{parts.netloc}"
+        self._own_prefixes.add(_prefix(url))
+        self._judge.cache_clear()
+        if document and (language := declared_language(document)):
+            self._language = language[:2].lower()
+        for node in document.css("[hreflang][href]") if document else ():
+            target = urls.absolute(node.attributes["href"] or "", url)
+            if target and re.fullmatch(r"[a-z]{2}([_-][a-z]{2})?", _prefix(target)):
+                self._other_prefixes.add(_prefix(target))
+
+    @property
+    def keying(self) -> str:
+        """All that `key` depends on. When it changes, the site's lasting frontier is made anew."""
+        return repr((self._named_pairs, [rule.id for rule in self._rules]))
+
+    def key(self, url: str) -> str:
+        address = self._default_view(urls.normalise(url) or url)
+        return page_key(self._rules, address).partition("://")[2].removeprefix("www.")
+
+    def shuns(self, url: str) -> bool:
+        """Whether it is a trap, or the site file excludes it."""
+        return traps.is_trap(url) or self._excludes(url)
+
+    def link(self, href: str, base: str) -> Link | None:
+        """Where an address found at `base` leads. None if that is not worth a request."""
+        target = href if href.startswith(urls.ROOTED) else urls.absolute(href, base)
+        return self._judge(target, urls.root(base), page_number(base) or 1) if target else None
+
+    def next_page(self, href: str, base: str) -> Link | None:
+        """Where a reader says that a listing goes on. That may be a search, and is not tidied."""
+        url = urls.normalise(href, base)
+        if not url or len(url) > urls.MAX_LENGTH or not self.on_site(url) or self._excludes(url):
+            return None
+        self._meet(url)
+        return Link(url, self.key(url), Rank.CATEGORY)
+
+    def on_page(self, document: LexborHTMLParser, url: str) -> Iterator[Link]:
+        nodes = document.css("a[href], area[href], link[rel=next][href], base[href]")
+        bases = [node for node in nodes if node.tag == "base"]
+        base_url = (bases and urls.absolute(bases[0].attrs["href"] or "", url)) or url
+        page, root = page_number(url) or 1, urls.root(base_url)
+        for node in [node for node in nodes if node.tag != "base"] if bases else nodes:
+            href = node.attrs["href"] or ""
+            target = href if href.startswith(urls.ROOTED) else urls.absolute(href, base_url)
+            if target and (link := self._judge(target, root, page)):
+                pictured = link.rank is Rank.OTHER and any(n.tag == "img" for n in node.traverse())
+                yield Link(link.url, link.key, Rank.PRODUCT) if pictured else link
+
+    def _excludes(self, url: str) -> bool:
+        return any(pattern.search(url) for pattern in self._exclude)
+
+    def _judge_afresh(self, href: str, root: str, from_page: int) -> Link | None:
+        url = urls.normalise(href, root)
+        if not url or len(url) > urls.MAX_LENGTH or not self.on_site(url):
+            return None
+        if self.shuns(url) or self._other_edition(url):
+            return None
+        parts = urlsplit(url)
+        if origin := self._origins.get(_bare(parts.netloc)):
+            url = origin + url.removeprefix(f"{parts.scheme}://{parts.netloc}")
+        # Seen from further on, page=1 is the bare listing. From there, it may be the second page.
+        if from_page > 1:
+            url = re.sub(r"[?&]page=1$|(?<=[?&])page=1&", "", url)
+        # A link to a later page carries the listing's own order, which the shop may need.
+        onward = (page_number(url) or 0) > from_page
+        url = self._default_view(url, keep_order=onward)
+        self._meet(url)
+        return Link(url, self.key(url), _rank(url))
+
+    def _default_view(self, url: str, *, keep_order: bool = False) -> str:
+        """The address less what sorts, filters or switches it."""
+        path, _, query = url.partition("?")
+        pairs = [
+            pair
+            for pair in query.split("&")
+            if pair and not traps.SWITCHING.fullmatch(_name(pair))
+            if pair in self._named_pairs or keep_order or not _changes_view(pair)
+        ]
+        query = "&".join(sorted([*pairs, *self._choices.values()], key=_name))
+        return f"{path}?{query}" if query else path
+
+    def _other_edition(self, url: str) -> bool:
+        """Whether it is under another language or country than the start, such as /fr-ca/."""
+        prefix = _prefix(url)
+        if prefix in self._own_prefixes or prefix == self._language:
+            return False
+        if prefix in self._other_prefixes:
+            return True
+        if not _LANGUAGE.fullmatch(prefix):
+            return False
+        started_in_one = any(_LANGUAGE.fullmatch(own) for own in self._own_prefixes)
+        return started_in_one or self._language not in (None, prefix[:2])
+
+
+def declared_language(document: LexborHTMLParser) -> str | None:
+    root = document.css_first("html[lang]")
+    return root.attributes["lang"] if root else None
+
+
+def _changes_view(pair: str) -> bool:
+    name = _name(pair)
+    return bool(
+        traps.ARRANGING.fullmatch(name)
+        or traps.FILTERING.fullmatch(name)
+        # These name a search, but on some shops a path or an item.
+        or re.fullmatch(r"[qs]=(?!\d+$)[^/]*", unquote_plus(pair))
+        or re.fullmatch(r"(view|mode)=(grid|list)", pair)
+    )
+
+
+def _rank(url: str) -> Rank:
+    parts = urlsplit(url)
+    tail = f"{parts.path}?{parts.query}".rstrip("?").lower()
+    if _PROSE.search(tail):
+        return Rank.UNLIKELY
+    if page_number(url) is not None:
+        return Rank.CATEGORY
+    if _PRODUCT.search(tail) and not re.search("categor|kategor", parts.path):
+        return Rank.PRODUCT
+    if parts.query:
+        return Rank.UNLIKELY
+    return Rank.CATEGORY if _CATEGORY.search(tail) else Rank.OTHER

@@ -1,0 +1,153 @@
+"""A crawl's pages, clustered by content. Where in doubt, pages are different."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from w3lib.encoding import html_to_unicode
+
+from pricelake.core import urls
+from pricelake.core.offer import OFFER_FIELDS, Offer
+from pricelake.core.url_rules import Rule, page_key
+from pricelake.lake import replies
+from pricelake.lake.batches import Manifest
+from pricelake.lake.storage import Lake
+from pricelake.spiders.urls.rules import content
+from pricelake.spiders.urls.rules.content import Sketch
+from pricelake.spiders.urls.rules.selection import Page
+
+MAX_TWINS = 500
+"""If more addresses than this show the same offers, only this many are compared."""
+
+
+@dataclass
+class _Shown:
+    """The offers at an address, as digests, since a crawl may have many."""
+
+    subject: str = ""
+    terms: str = ""
+    cards: dict[str, str | None] = field(default_factory=dict)
+    """Each card's link and name."""
+
+
+def pages(lake: Lake, crawl: Manifest) -> list[Page]:
+    """Each address that was answered. One that redirects shows what its target does."""
+    fetches = {row["url"]: row for row in replies.rows(lake, crawl, "fetches") if row["status"]}
+    shown = {address: page for address, page in _shown(lake, crawl).items() if address in fetches}
+    clusters = _cluster(lake, [crawl], shown)
+    card_names = {link: name for page in shown.values() for link, name in page.cards.items()}
+
+    def describe(address: str, fetch: Mapping[str, Any]) -> Page | None:
+        at = fetch["fetched_at"].timestamp()
+        if (url := fetch["url"]) in shown:
+            return Page(address, clusters[url], shown[url].subject, at) if url in clusters else None
+        if fetch["outcome"] == "other":
+            # Pages that a script fills are all alike, but their cards are not.
+            return Page(address, content.digest((fetch["detail"] or url, card_names.get(url))))
+        return Page(address, url, None) if fetch["outcome"] == "gone" else None
+
+    ends = {
+        address: fetches.get(fetch["detail"]) if fetch["outcome"] == "redirect" else fetch
+        for address, fetch in fetches.items()
+    }
+    return list(filter(None, (describe(address, end) for address, end in ends.items() if end)))
+
+
+def forerunners(
+    lake: Lake, earlier: Manifest, crawl: Manifest, now: Sequence[Page], rules: Sequence[Rule]
+) -> list[Page]:
+    """The other addresses that a crawl's pages had in an earlier one.
+
+    A session that lasts for a whole crawl gives no duplicates within it.
+    """
+    keys = {page_key(rules, page.address) for page in now}
+    before = {
+        a: page for a, page in _shown(lake, earlier).items() if page_key(rules, a) not in keys
+    }
+    subjects = {page.subject for page in before.values()}
+    current = {page.address: page for page in now if page.subject in subjects}
+    if not current:
+        return []
+    since = {address: page for address, page in _shown(lake, crawl).items() if address in current}
+    clusters = _cluster(lake, [earlier, crawl], since | before)
+    heirs = {clusters[address]: current[address] for address in since if address in clusters}
+    return [
+        replace(heirs[cluster], address=address)
+        for address, cluster in clusters.items()
+        if address in before and cluster in heirs
+    ]
+
+
+def _shown(lake: Lake, crawl: Manifest) -> dict[str, _Shown]:
+    shown: dict[str, _Shown] = defaultdict(_Shown)
+    reply_ids: dict[str, str] = {}
+    for row in replies.rows(lake, crawl, "observations"):
+        if reply_ids.get(row["source"]) != row["reply_id"]:  # An address's last reply holds.
+            reply_ids[row["source"]], shown[row["source"]] = row["reply_id"], _Shown()
+        page, offers = shown[row["source"]], [Offer(**{name: row[name] for name in OFFER_FIELDS})]
+        picture = (row["image_url"] or "").partition("?")[0].rpartition("/")[2]
+        if row["kind"] == "card":
+            picture, page.cards[urls.normalise(row["url"] or "") or ""] = "", row["name"]
+        page.subject = content.digest(
+            (page.subject, content.subject(offers), row["item_id"], picture)
+        )
+        page.terms = content.digest((page.terms, content.terms(offers)))
+    return dict(shown)
+
+
+def _cluster(lake: Lake, crawls: Sequence[Manifest], shown: Mapping[str, _Shown]) -> dict[str, str]:
+    """Name each address's cluster. Only pages whose offers agree with another's are parsed."""
+    groups: dict[object, set[str]] = defaultdict(set)
+    for address, page in shown.items():
+        if len(group := groups[page.subject, page.terms]) < MAX_TWINS:
+            group.add(address)
+    twins = {a: group for group in groups.values() if len(group) > 1 for a in group}
+    sketches = {}
+    for crawl in crawls if twins else ():
+        for reply in replies.rows(lake, crawl, "replies"):
+            if (address := reply["url"]) in twins:
+                html = html_to_unicode(reply["content_type"], reply["body"])[1]
+                sketches[address] = content.sketch(html, address, twins[address])
+    clusters = {a: a for group in groups.values() if len(group) == 1 for a in group}
+    for group in groups.values():
+        clusters.update(_alike({a: sketches[a] for a in sorted(group) if a in sketches}))
+    doubtful = set(_shown_as_several(clusters, shown))
+    return {address: address if name in doubtful else name for address, name in clusters.items()}
+
+
+def _alike(sketches: Mapping[str, Sketch]) -> Iterator[tuple[str, str]]:
+    variants = _variants(sketches)
+    leaders: dict[object, list[str]] = defaultdict(list)
+    for address, sketch in sketches.items():
+        rivals = leaders[sketch.chosen, variants.get(address)]
+        near = (rival for rival in rivals if sketch.resembles(sketches[rival]))
+        if (leader := next(near, address)) == address:
+            rivals.append(address)
+        yield address, leader
+
+
+def _variants(sketches: Mapping[str, Sketch]) -> dict[str, frozenset[str]]:
+    """The choice that each address names, if the page offers it or only that page says it."""
+    endings = {address: {*content.endings(address)} for address in sketches}
+    for target, label in {label for sketch in sketches.values() for label in sketch.labels}:
+        endings.get(target, set()).add(label)
+    everywhere = set(next(iter(endings.values()), ())).intersection(*endings.values())
+    offered = {word for sketch in sketches.values() for word in sketch.offered}
+    always_said = {w for s in sketches.values() for w in s.said}.intersection(
+        *(sketch.said for sketch in sketches.values())
+    )
+    named = {
+        address: frozenset(endings[address] & (offered | (sketch.said - always_said)) - everywhere)
+        for address, sketch in sketches.items()
+    }
+    return named if len(set(named.values()) - {frozenset()}) > 1 else {}
+
+
+def _shown_as_several(clusters: Mapping[str, str], shown: Mapping[str, _Shown]) -> Iterator[str]:
+    """What one listing shows under two names are variants, whatever their pages say."""
+    for listing in shown.values():
+        names: dict[str, str | None] = {}
+        for link, name in listing.cards.items():
+            if link in clusters and names.setdefault(clusters[link], name) != name:
+                yield clusters[link]
