@@ -4,10 +4,11 @@ import signal
 
 from pricelake.lake import batches, url_rules
 from tests.batches import days_ago, land_clean
+from tests.cli import test_replay
 from tests.duplicate_shops import DuplicateShop, land_walk
 from tests.faults.story import copy, leftovers, sizes, sizes_of, tables
 from tests.faults.victim import Victim
-from tests.pricelake import test_alerts, test_replay
+from tests.pricing import test_alerts
 from tests.shop_server import rows, write_site
 
 hook = test_alerts.hook

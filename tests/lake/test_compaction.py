@@ -27,9 +27,9 @@ from pricelake.spiders.urls.rules import clusters
 from pricelake.transforms import build
 from pricelake.transforms.warehouse import MARTS
 from tests.batches import days_ago, land, land_clean
-from tests.pricelake import test_replay
+from tests.cli import test_replay
 from tests.shop_server import publish, rows, write_site
-from tests.spiders.crawler.test_lasting import remembered
+from tests.spiders.frontier.test_history import remembered
 
 SHOP = "https://shop.example"
 
