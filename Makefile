@@ -1,8 +1,9 @@
 # uv is used from PATH, or else fetched from PyPI into .tools/.
 UV ?= $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile -rfEs
 
-.PHONY: install demo lint test test-faults test-cluster bench
+.PHONY: install demo lint test test-slow test-faults test-cluster bench
 
 install: $(UV)
 	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
@@ -24,10 +25,13 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile -rfEs --ignore tests/faults
+	$(PYTEST) --ignore tests/faults -m 'not slow'
+
+test-slow: install
+	$(PYTEST) --ignore tests/faults -m slow
 
 test-faults: install
-	$(BIN)/pytest -n 2 --dist loadfile -rfEs tests/faults
+	$(PYTEST) tests/faults
 
 test-cluster: install
 	$(BIN)/pytest tests/cluster -rfEs --durations 0

@@ -100,6 +100,7 @@ def test_a_failed_audit_or_a_damaged_file_leaves_the_last_good_warehouse(home, b
     assert built()("SELECT status FROM batches") == [("published",), ("retracted",)]
 
 
+@pytest.mark.slow
 def test_a_duckdb_1_4_client_reads_every_mart(home, built):
     land_clean(home, "a", [MUG])
     built()
