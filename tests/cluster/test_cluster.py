@@ -19,7 +19,7 @@ from tests.shop_server import ShopServer, links, product
 PAGES, DELAY, SHARDS = 60, 0.2, 4
 SITE = f"start_urls: [URL]\nthrottle: {{delay: {DELAY}}}\nshards: {SHARDS}\n"
 READER = """
-from spiders.readers import Reader
+from pricelake import Reader
 
 class Nowhere(Reader):
     name = "nowhere"

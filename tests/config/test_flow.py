@@ -59,5 +59,7 @@ def test_keys_that_cannot_work_are_refused(home, text, fix):
 
 
 def test_parsing_a_dag_does_not_load_the_engines():
-    code = "import sys, lake.sites; print({'elementpath', 'scrapy'} & sys.modules.keys())"
+    code = (
+        "import sys, pricelake.config.sites; print({'elementpath', 'scrapy'} & sys.modules.keys())"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -193,7 +193,7 @@ CASES |= {short_text: 500, address: 500, robots_file: 300, sitemap: 300, form: 2
 @pytest.mark.parametrize("case", CASES)
 def test_damaged_input_is_read_or_refused(case, home, caplog):
     # The readers catch every error, so as not to end a crawl, and log it.
-    caplog.set_level(logging.DEBUG, "spiders")
+    caplog.set_level(logging.DEBUG, "pricelake.spiders")
     for seed in range(int(CASES[case] * SCALE)):
         try:
             case(Random(seed), home)

@@ -16,7 +16,7 @@ from tests.shop_server import Reply, ShopServer, links, product, redirect, rows,
 
 COUNT = 12
 # Every answer is then stored before the next request, so the test need not wait for a checkpoint.
-EAGER = "from spiders.crawler import resume; resume.CHECKPOINT_SECONDS = (0, 0)"
+EAGER = "from pricelake.spiders.middlewares import resume; resume.CHECKPOINT_SECONDS = (0, 0)"
 
 
 @pytest.mark.parametrize("victim", ["caller", "crawler"])
@@ -38,7 +38,8 @@ def test_a_killed_crawl_resumes_and_no_offer_is_lost_or_doubled(
     with ShopServer(pages | {"/item-gone": Reply(status=404)}, serve) as shop:
         write_site(home, shop.url, throttle={"delay": 0, "concurrency": 1})
         code = (
-            "import sys, spiders.crawl as c, lake.home as h; c.crawl(h.Home(sys.argv[1]), 'shop')"
+            "import sys, pricelake.spiders.crawl as c, pricelake.lake.home as h;"
+            "c.crawl(h.Home(sys.argv[1]), 'shop')"
         )
         with subprocess.Popen([sys.executable, "-c", code, home.path]) as caller:
             assert stalled.wait(120)

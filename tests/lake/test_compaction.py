@@ -134,7 +134,7 @@ def test_daily_runs_leave_few_packs_and_few_reads(home, monkeypatch):
 
 
 def test_a_build_goes_on_through_packing_and_the_next_is_not_full(home, caplog):
-    caplog.set_level(logging.INFO, "transforms")
+    caplog.set_level(logging.INFO, "pricelake.transforms")
     for day in (5, 4, 3):
         land_clean(home, "a", [{"name": "Mug", "price": day}], at=days_ago(day))
     build_id = build.start(home)

@@ -25,8 +25,8 @@ def test_holders_take_turns(home):
 
 def test_a_live_holder_is_named_and_a_killed_one_frees_the_lease(home):
     script = f"""
-from lake.home import Home
-from lake.lease import Lease
+from pricelake.lake.home import Home
+from pricelake.lake.lease import Lease
 with Lease(Home({str(home.path)!r}).lake, "build"):
     print(flush=True)
     input()

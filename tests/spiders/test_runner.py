@@ -12,7 +12,8 @@ from tests.shop_server import ShopServer, product, write_site
 def test_the_crawler_opens_no_port_and_dies_with_its_parent(home):
     asked = threading.Event()
     code = (
-        "import sys; from lake.home import Home; from spiders.crawl import crawl;"
+        "import sys; from pricelake.lake.home import Home;"
+        "from pricelake.spiders.crawl import crawl;"
         "assert 'scrapy' not in sys.modules; crawl(Home(sys.argv[1]), 'shop')"
     )
     with ShopServer(otherwise=lambda path: asked.set()) as shop:
@@ -38,7 +39,7 @@ def test_a_crash_gives_a_failed_batch(home, tmp_path, monkeypatch):
 
 
 def test_a_callback_that_raises_gives_a_failed_batch(home, tmp_path, monkeypatch):
-    fault = "import spiders.readers as r; r.read = lambda *args, **keys: 1 / 0"
+    fault = "import pricelake.spiders.readers as r; r.read = lambda *args, **keys: 1 / 0"
     (tmp_path / "sitecustomize.py").write_text(fault)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with ShopServer({"/": product("a")}) as shop:

@@ -96,7 +96,7 @@ def reject_first_row(home, batch_id):
 
 def test_any_order_of_batches(home, caplog):
     """Each site is a trial of its own: some calm, some odd, some with late or corrected batches."""
-    caplog.set_level(logging.INFO, "transforms")
+    caplog.set_level(logging.INFO, "pricelake.transforms")
     dice = random.Random(1)
     sites = {f"s{n}": dice.choice([0, 0.02, 0.1, 0.3]) for n in range(24)}
     days = {site: sorted(dice.sample(range(1, 45), 12), reverse=True) for site in sites}

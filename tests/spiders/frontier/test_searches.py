@@ -10,7 +10,7 @@ from pricelake.spiders.frontier.routes import MAX_RESULT_PAGES
 from tests.shop_server import ShopServer, listing, product, publish, write_site
 
 READER = """
-from spiders.readers import Reader
+from pricelake import Reader
 
 class Bazaar(Reader):
     name, confined = "bazaar", True

@@ -35,7 +35,7 @@ def test_three_small_shops_match_on_titles_alone(home, built):
 
 
 def test_only_what_changed_is_scored_and_a_full_build_agrees(home, built, caplog):
-    caplog.set_level(logging.INFO, "transforms")
+    caplog.set_level(logging.INFO, "pricelake.transforms")
 
     def build(**options):
         query = built(**options)
