@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks import DATA, print_table
 from pricelake.core import urls
 from pricelake.spiders.extraction.listing import next_page
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 
 Row = dict[str, Any]
 
@@ -27,7 +27,7 @@ def marked_next(row: Row) -> set[str | None]:
 def report(part: str, rows: list[Row]) -> Row:
     right = given = wanted = 0
     for row in rows:
-        found, marked = next_page(Page(row["html"], row["url"])), marked_next(row)
+        found, marked = next_page(HtmlPage(row["html"], row["url"])), marked_next(row)
         right += found is not None and urls.normalise(found) in marked
         given += found is not None
         wanted += bool(marked)

@@ -22,7 +22,7 @@ from pricelake.lake import batches
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.urls.rules import clusters, learning, selection
-from pricelake.spiders.urls.rules.selection import Page
+from pricelake.spiders.urls.rules.selection import CrawledPage
 
 FANOUT = 10
 # The tests' shops and server have no annotations.
@@ -36,7 +36,9 @@ Method = tuple[Callable[[str], str], int]
 
 def ours(training: Labelled) -> Method:
     pages = {urls.normalise(url) or url: page for url, page in training.items()}
-    rules = [entry.rule for entry in selection.learn([Page(*each) for each in pages.items()])]
+    rules = [
+        entry.rule for entry in selection.learn([CrawledPage(*each) for each in pages.items()])
+    ]
     return lambda url: page_key(rules, urls.normalise(url) or url), len(rules)
 
 

@@ -1,6 +1,6 @@
 """The itinerary of one page, for `pricelake extract URL`."""
 
-from pricelake.spiders.frontier.history.known_pages import Memory
+from pricelake.spiders.frontier.history.known_pages import History
 from pricelake.spiders.frontier.planner import Itinerary
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.logbook import header
@@ -18,5 +18,5 @@ class Glance(Itinerary):
     def add_sitemap(self, href: str, referrer: str | None, dated: float | None = None) -> None:
         """It wants none."""
 
-    def _recall(self) -> Memory:
-        return Memory()
+    def _recall(self) -> History:
+        return History()

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from pricelake.lake.home import Home
 from pricelake.spiders.frontier.bulk import Bulk
-from pricelake.spiders.frontier.history.known_pages import Memory
+from pricelake.spiders.frontier.history.known_pages import History
 from pricelake.spiders.frontier.planner import Itinerary
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.job import Job, Report
@@ -61,8 +61,8 @@ class Trial(Itinerary):
         report.samples = (report.samples or listed)[:SAMPLES]
         return super().conclude()
 
-    def _recall(self) -> Memory:
-        return Memory()
+    def _recall(self) -> History:
+        return History()
 
     def _bulk_urls(self, start: Visit) -> list[str]:
         assert start.response

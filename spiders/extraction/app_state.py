@@ -13,7 +13,7 @@ from pricelake.core.offer import Availability, Offer
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.heading import overlap
 from pricelake.spiders.extraction.linked_data import Item, json_at, objects_in
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.schema_org import MAX_VARIANTS
 
 MAX_VALUES_PER_SCRIPT = 12
@@ -34,7 +34,7 @@ _AMOUNTS = (
 )
 
 
-def embedded_json(page: Page, holding: str, longest: float = math.inf) -> Iterator[Any]:
+def embedded_json(page: HtmlPage, holding: str, longest: float = math.inf) -> Iterator[Any]:
     """Each JSON value in the scripts that hold this word."""
     for script in page.elements["script"]:
         text = script.text()
@@ -59,14 +59,14 @@ def _streamed(script: str) -> Iterator[Any]:
             yield json_at(row, row.find(":") + 1)
 
 
-def state_offer(page: Page, name: str | None) -> Offer | None:
+def state_offer(page: HtmlPage, name: str | None) -> Offer | None:
     """The offer of the first object that has the page's name and a price."""
     named = _named_items(embedded_json(page, "rice"), name, 0.8)
     offers = (_offer(item, page) for item in named)
     return next(filter(None, offers), None)
 
 
-def state_variants(page: Page, name: str | None, shown: Decimal) -> Iterator[list[Offer]]:
+def state_variants(page: HtmlPage, name: str | None, shown: Decimal) -> Iterator[list[Offer]]:
     """The variants of each object that has the page's name. `shown` tells if they are in cents."""
     for item in _named_items(embedded_json(page, '"variants"', MAX_VARIANT_SCRIPT), name, 1):
         variants = _variants(item)
@@ -117,7 +117,7 @@ def _sku(item: Item) -> str | None:
     return plausible_code(tidy(str(sku))) if isinstance(sku, str | int) else None
 
 
-def _offer(item: Item, page: Page) -> Offer | None:
+def _offer(item: Item, page: HtmlPage) -> Offer | None:
     title = _title(item)
     if variants := _variants(item):
         item = variants[0] | item

@@ -2,7 +2,7 @@
 
 import re
 
-from pricelake.spiders.extraction.view import View
+from pricelake.spiders.extraction.layout import PageLayout
 
 _MAX_WALL_TEXT = 1500
 _WALL_TITLE = re.compile(
@@ -56,32 +56,34 @@ _NOT_FOUND = re.compile(
 _SEARCH = re.compile(r"/search|[?&](?:q|s|query|search\w*|keywords?)=", re.IGNORECASE)
 
 
-def bot_wall(view: View) -> str | None:
+def bot_wall(layout: PageLayout) -> str | None:
     """The words that show a page with no offers to be a bot wall, if it is one."""
-    text = " ".join(line.text for _, line in view.near(150)).lower()
+    text = " ".join(line.text for _, line in layout.near(150)).lower()
     if len(text) > _MAX_WALL_TEXT:
         return None
-    titled = next((part for part in _title_parts(view) if _WALL_TITLE.fullmatch(part)), None)
+    titled = next((part for part in _title_parts(layout) if _WALL_TITLE.fullmatch(part)), None)
     if titled:
         return titled
     # A contact or login form may ask for a captcha too, among its other fields.
-    if view.page.document.css_first("textarea:not([name*=captcha]), [type=password], [type=email]"):
+    if layout.page.document.css_first(
+        "textarea:not([name*=captcha]), [type=password], [type=email]"
+    ):
         return None
-    found = _WALL_WORDS.search(text) or (len(text) < 300 and _CHALLENGE.search(view.page.html))
+    found = _WALL_WORDS.search(text) or (len(text) < 300 and _CHALLENGE.search(layout.page.html))
     return found[0] if found else None
 
 
-def not_found(view: View) -> str | None:
+def not_found(layout: PageLayout) -> str | None:
     """The title or heading that says, and says no more than, that the page does not exist."""
-    if _SEARCH.search(view.page.url):
+    if _SEARCH.search(layout.page.url):
         return None
     # An application's empty shell may bear such a title until its scripts have run.
-    parts = _title_parts(view) if view.line(0) else []
+    parts = _title_parts(layout) if layout.line(0) else []
     # After a name, a bare 404 may be a model's number.
-    plain = (part for part in parts if part != "404" or part in (parts[0], view.name))
+    plain = (part for part in parts if part != "404" or part in (parts[0], layout.name))
     return next((part for part in plain if _NOT_FOUND.fullmatch(part)), None)
 
 
-def _title_parts(view: View) -> list[str]:
-    parts = [*re.split(r" [|–—·-] |: ", view.page.title), view.name or ""]
+def _title_parts(layout: PageLayout) -> list[str]:
+    parts = [*re.split(r" [|–—·-] |: ", layout.page.title), layout.name or ""]
     return [part.lower().replace("’", "'").strip(" .!?…") for part in parts if len(part) < 120]

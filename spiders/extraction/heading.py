@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.lines import lines_in
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 
 _LESSER_HEADINGS = (
     "h2, h3, [itemprop=name], [class*=product i]:is([class*=title i], [class*=name i]):not(a)"
@@ -29,7 +29,7 @@ def overlap(one: str | None, other: str | None) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours and theirs else 0
 
 
-def heading_text(node: LexborNode, page: Page) -> str:
+def heading_text(node: LexborNode, page: HtmlPage) -> str:
     """The heading's words, less any badge or code beside the part that the page's title names."""
     lines = list(islice(lines_in(node), 6))
     whole = " ".join(line.text for line in lines)[:2000]
@@ -40,7 +40,7 @@ def heading_text(node: LexborNode, page: Page) -> str:
     return tidy(main if is_extra else whole) or ""
 
 
-def find_headings(page: Page) -> list[LexborNode]:
+def find_headings(page: HtmlPage) -> list[LexborNode]:
     """The page's own heading, and its repeats in layouts for other screens."""
     titles = [_without_shop(page.title, page), _without_shop(page.meta.get("og:title", ""), page)]
     main = _ranked((h1 for h1 in page.elements["h1"] if not _is_logo(h1, page)), titles)
@@ -60,12 +60,12 @@ def _ranked(nodes: Iterable[LexborNode], titles: list[str]) -> list[tuple[float,
     return sorted(found, key=lambda candidate: -candidate[0])
 
 
-def _without_shop(title: str, page: Page) -> str:
+def _without_shop(title: str, page: HtmlPage) -> str:
     shop = page.meta.get("og:site_name")
     return title.replace(shop, " ") if shop else title
 
 
-def _is_logo(h1: LexborNode, page: Page) -> bool:
+def _is_logo(h1: LexborNode, page: HtmlPage) -> bool:
     link = h1.css_first("a[href]") or h1.parent
     href = link.attributes.get("href") if link else None
     leads_home = bool(href) and page.link(href) == page.link("/")

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from pricelake.core.text import unescaped
 from pricelake.spiders.extraction.lines import ancestors, lines_in
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 
 Item = dict[str, Any]
 
@@ -51,7 +51,7 @@ def objects_in(value: Any) -> Iterator[tuple[str, Item]]:
             pending += [(key, v, depth + 1) for v in reversed(current) if isinstance(v, _NESTED)]
 
 
-def json_ld(page: Page) -> list[Any]:
+def json_ld(page: HtmlPage) -> list[Any]:
     """Each JSON-LD block that can be read. A broken one costs only itself."""
     blocks = []
     for script in page.elements["script"]:
@@ -65,7 +65,7 @@ def json_ld(page: Page) -> list[Any]:
     return blocks
 
 
-def microdata(page: Page) -> list[Item]:
+def microdata(page: HtmlPage) -> list[Item]:
     """The outermost items. Properties that stand in no item make one of their own, of no type."""
     loose: Item = {}
     outermost, scopes = [loose], dict[int, Item]()
@@ -86,7 +86,7 @@ def microdata(page: Page) -> list[Item]:
     return outermost
 
 
-def _property(node: LexborNode, name: str, page: Page) -> Any:
+def _property(node: LexborNode, name: str, page: HtmlPage) -> Any:
     given = node.attributes
     if stated := given.get("content") or given.get("value"):
         return stated

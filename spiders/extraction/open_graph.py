@@ -6,10 +6,10 @@ from pricelake.core.item_details import condition_in, plausible_code
 from pricelake.core.money import currency_code, markup_amount
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 
 
-def open_graph_offer(page: Page) -> Offer:
+def open_graph_offer(page: HtmlPage) -> Offer:
     def tag(*names: str) -> str | None:
         keys = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))
         return next((tidy(page.meta[key]) for key in keys if key in page.meta), None)

@@ -7,14 +7,14 @@ from decimal import Decimal
 from pricelake.core import urls
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction.heading import likeness, overlap
+from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.schema_org import StatedProduct
-from pricelake.spiders.extraction.view import View
 
 
-def own_product(products: list[StatedProduct], view: View) -> StatedProduct | None:
+def own_product(products: list[StatedProduct], layout: PageLayout) -> StatedProduct | None:
     """The product that the page is about, among those that one kind of markup states."""
-    page = view.page
-    titles = [view.name] if view.name else []
+    page = layout.page
+    titles = [layout.name] if layout.name else []
     titles += [page.meta.get("og:title", ""), page.title]
 
     def fit(product: StatedProduct) -> float:

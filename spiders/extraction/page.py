@@ -19,7 +19,7 @@ _PATH_LOCALE = re.compile(r"/[a-z]{2}[-_]([a-zA-Z]{2})(?:/|$)")
 _SOLD_WORLDWIDE = frozenset({"AI", "CC", "CO", "EU", "FM", "GG", "IO", "LY", "ME", "TO", "TV"})
 
 
-class Page:
+class HtmlPage:
     def __init__(
         self,
         html: str,

@@ -7,7 +7,7 @@ from typing import Any
 from pricelake.core.item_details import condition_in_name
 from pricelake.core.offer import OFFER_FIELDS, Availability, Offer, Reading
 from pricelake.core.quantities import pack_size
-from pricelake.spiders.extraction.claims import Claims
+from pricelake.spiders.extraction.candidates import Candidates
 from pricelake.spiders.extraction.price_choice import choose_price
 from pricelake.spiders.extraction.shown_details import category_on, id_in_address
 from pricelake.spiders.extraction.variants import unstated_variants
@@ -18,55 +18,57 @@ _OF_ALL_VARIANTS = ("name", "brand", "category", "description", "image_url", "ra
 _WORTH_NOTING = ("name", "gtin", "condition")
 
 
-def product_readings(claims: Claims) -> list[Reading]:
+def product_readings(candidates: Candidates) -> list[Reading]:
     """The main offer, then its variants."""
-    stated = sorted(claims.stated.items(), key=lambda pair: pair[1][0].price is None)
+    stated = sorted(candidates.stated.items(), key=lambda pair: pair[1][0].price is None)
     source, offers = stated[0] if stated else ("page", [Offer()])
-    marked = {name: found[0] for name, found in stated} | {"opengraph": claims.tags}
-    extractor, priced = choose_price(claims, marked, offers)
+    marked = {name: found[0] for name, found in stated} | {"opengraph": candidates.tags}
+    extractor, priced = choose_price(candidates, marked, offers)
     is_alone = len(offers) == 1
 
     sources = {name: found[0] for name, found in stated}
-    sources["page"] = replace(claims.details.offer, name=claims.view.name)
+    sources["page"] = replace(candidates.details.offer, name=candidates.layout.name)
     if extractor == "app-state":
         sources[extractor] = priced
-    sources["opengraph"] = claims.tags
-    values = _first_of_each(claims, sources, is_alone=is_alone)
+    sources["opengraph"] = candidates.tags
+    values = _first_of_each(candidates, sources, is_alone=is_alone)
     values |= {field: getattr(priced, field) for field in _OF_THE_PRICE}
-    values["name"] = _without_shop(values.get("name") or claims.page.title, claims)
-    values["category"] = values.get("category") or category_on(claims.view)
-    values["availability"] = _availability(claims, sources, is_alone=is_alone)
+    values["name"] = _without_shop(values.get("name") or candidates.page.title, candidates)
+    values["category"] = values.get("category") or category_on(candidates.layout)
+    values["availability"] = _availability(candidates, sources, is_alone=is_alone)
     item_id = None
     if is_alone:
-        values["sku"], item_id = _codes(claims, sources)
-    main = Offer(**values | claims.selected)
-    for field, value in claims.selected.items():
+        values["sku"], item_id = _codes(candidates, sources)
+    main = Offer(**values | candidates.selected)
+    for field, value in candidates.selected.items():
         if field != "price":
-            claims.note(field, value, "selector")
+            candidates.note(field, value, "selector")
 
     shared = {field: getattr(main, field) for field in _OF_ALL_VARIANTS}
     variants = [
         replace(offer, **{key: value for key, value in shared.items() if not getattr(offer, key)})
-        for offer in ([] if "price" in claims.selected else offers[1:])
+        for offer in ([] if "price" in candidates.selected else offers[1:])
     ]
-    if is_alone and not (main.variant or claims.selected.keys() & {"price", "sku"}):
-        found_in, found = unstated_variants(claims.view, main)
+    if is_alone and not (main.variant or candidates.selected.keys() & {"price", "sku"}):
+        found_in, found = unstated_variants(candidates.layout, main)
         if found:
             source, is_alone, (main, *variants) = found_in, False, found
-            claims.note("variant", f"{len(found)} variants", source)
+            candidates.note("variant", f"{len(found)} variants", source)
     return [
         Reading(
-            offer=_finished(offer, claims, is_alone=is_alone),
+            offer=_finished(offer, candidates, is_alone=is_alone),
             kind="page",
             extractor=extractor if offer is main else source,
             item_id=item_id,
-            canonical_url=claims.page.canonical_url or None,
+            canonical_url=candidates.page.canonical_url or None,
         )
         for offer in (main, *variants)
     ]
 
 
-def _first_of_each(claims: Claims, sources: dict[str, Offer], *, is_alone: bool) -> dict[str, Any]:
+def _first_of_each(
+    candidates: Candidates, sources: dict[str, Offer], *, is_alone: bool
+) -> dict[str, Any]:
     values = {}
     ranked = list(sources.items())
     for field in OFFER_FIELDS:
@@ -74,42 +76,42 @@ def _first_of_each(claims: Claims, sources: dict[str, Offer], *, is_alone: bool)
         for source, offer in ranked if is_alone or field not in _OF_ONE_VARIANT else ranked[:1]:
             if (value := getattr(offer, field)) is not None:
                 values[field] = value
-                if field in _WORTH_NOTING and field not in claims.selected:
-                    claims.note(field, value, source)
+                if field in _WORTH_NOTING and field not in candidates.selected:
+                    candidates.note(field, value, source)
                 break
     return values
 
 
-def _without_shop(name: str, claims: Claims) -> str | None:
+def _without_shop(name: str, candidates: Candidates) -> str | None:
     """Markup often repeats the window's title, which ends in the shop's name."""
     first = re.split(r" [|—] ", name)[0]
-    is_title = name == claims.page.title and claims.view.name in (first, None)
+    is_title = name == candidates.page.title and candidates.layout.name in (first, None)
     return (first if is_title else name) or None
 
 
-def _codes(claims: Claims, sources: dict[str, Offer]) -> tuple[str | None, str | None]:
+def _codes(candidates: Candidates, sources: dict[str, Offer]) -> tuple[str | None, str | None]:
     """The SKU, and the platform's id if the markup gives that in place of the SKU on show."""
-    if "sku" in claims.selected:
+    if "sku" in candidates.selected:
         return None, None
-    marked = {name: offer.sku for name, offer in sources.items() if name in claims.stated}
+    marked = {name: offer.sku for name, offer in sources.items() if name in candidates.stated}
     ranked = [
-        ("page", claims.details.headline_sku),
+        ("page", candidates.details.headline_sku),
         *marked.items(),
-        ("address", None if any(marked.values()) else id_in_address(claims.page)),
-        ("page", claims.details.offer.sku),
-        ("opengraph", claims.tags.sku),
+        ("address", None if any(marked.values()) else id_in_address(candidates.page)),
+        ("page", candidates.details.offer.sku),
+        ("opengraph", candidates.tags.sku),
     ]
     source, sku = next((pair for pair in ranked if pair[1]), ("", None))
     if sku:
-        claims.note("sku", sku, source)
+        candidates.note("sku", sku, source)
     stated = next(filter(None, marked.values()), None)
     return sku, stated if stated != sku else None
 
 
 def _availability(
-    claims: Claims, sources: dict[str, Offer], *, is_alone: bool
+    candidates: Candidates, sources: dict[str, Offer], *, is_alone: bool
 ) -> Availability | None:
-    stock = claims.stock
+    stock = candidates.stock
     stating = ((name, offer.availability) for name, offer in sources.items() if offer.availability)
     source, stated = next(stating, ("", None))
     shown, words = stock.says, stock.words
@@ -119,23 +121,23 @@ def _availability(
         shown, words = "in_stock", "buy button"
     overrules = is_alone and (stated, shown) == ("in_stock", "out_of_stock")
     if stated:
-        claims.note(
+        candidates.note(
             "availability", stated, source, "the page says otherwise" if overrules else None
         )
     if shown and (overrules or not stated):
-        claims.note("availability", shown, f"page {words!r}")
+        candidates.note("availability", shown, f"page {words!r}")
         return shown
     return stated
 
 
-def _finished(offer: Offer, claims: Claims, *, is_alone: bool) -> Offer:
+def _finished(offer: Offer, candidates: Candidates, *, is_alone: bool) -> Offer:
     quantity, unit = pack_size(offer.variant)
     if not quantity:
         quantity, unit = pack_size(offer.name)
-    has_own_address = "url" in claims.selected or not is_alone or offer.variant
+    has_own_address = "url" in candidates.selected or not is_alone or offer.variant
     return replace(
         offer,
-        url=(offer.url if has_own_address else None) or claims.page.url or None,
+        url=(offer.url if has_own_address else None) or candidates.page.url or None,
         condition=offer.condition or condition_in_name(offer.name),
         quantity=offer.quantity or quantity,
         unit=offer.unit or unit,

@@ -7,16 +7,16 @@ from codecs import BOM_UTF8
 from w3lib.encoding import html_to_unicode
 
 from pricelake.config.sites import Site
-from pricelake.spiders.extraction.claims import Claims
+from pricelake.spiders.extraction.candidates import Candidates
 from pricelake.spiders.extraction.dead_ends import bot_wall, not_found
+from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.limits import time_limit, too_tangled
 from pricelake.spiders.extraction.listing import read_listing
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.page_kind import is_listing, is_product
 from pricelake.spiders.extraction.product_page import product_readings
 from pricelake.spiders.extraction.result import Evidence, Extraction, Kind
 from pricelake.spiders.extraction.site_fields import selected_fields
-from pricelake.spiders.extraction.view import View
 
 MAX_BYTES = 16 * 2**20
 
@@ -47,7 +47,7 @@ def read_reply(
         if why := too_tangled(text):
             return _unread(why)
         is_plain = encoding == "utf-8" and "\ufffd" not in text and not body.startswith(BOM_UTF8)
-        page = Page(
+        page = HtmlPage(
             text,
             url,
             locale=site.locale if site else None,
@@ -63,25 +63,32 @@ def read_reply(
         return _unread(f"reading it failed: {error!r}")
 
 
-def read_page(page: Page, site: Site | None = None) -> Extraction:
+def read_page(page: HtmlPage, site: Site | None = None) -> Extraction:
     """The generic reader. A page with an offer of its own is never a wall or gone."""
-    view = View(page)
-    claims = Claims(view, selected_fields(page, site.fields if site else {}))
-    missing = not_found(view)
-    is_priced = claims.paid or claims.stated or claims.tags.price or claims.selected.get("price")
-    if (is_priced or not missing) and is_product(claims):
-        return Extraction("product", product_readings(claims), page.document, claims.evidence)
+    layout = PageLayout(page)
+    candidates = Candidates(layout, selected_fields(page, site.fields if site else {}))
+    missing = not_found(layout)
+    is_priced = (
+        candidates.paid
+        or candidates.stated
+        or candidates.tags.price
+        or candidates.selected.get("price")
+    )
+    if (is_priced or not missing) and is_product(candidates):
+        return Extraction(
+            "product", product_readings(candidates), page.document, candidates.evidence
+        )
     if missing:
         return _without_offers("gone", page, f"the page says {missing!r}")
     listing = read_listing(page)
-    if listing.readings or is_listing(claims):
+    if listing.readings or is_listing(candidates):
         return listing
-    if words := bot_wall(view):
+    if words := bot_wall(layout):
         return _without_offers("blocked", page, f"the page says {words!r}")
     return _without_offers("other", page, "the page has no price or stock of its own")
 
 
-def _without_offers(kind: Kind, page: Page, why: str) -> Extraction:
+def _without_offers(kind: Kind, page: HtmlPage, why: str) -> Extraction:
     return Extraction(kind, document=page.document, evidence=[Evidence("kind", kind, why)])
 
 

@@ -13,7 +13,7 @@ from pricelake.core.money import currency_code, markup_amount
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy, unescaped
 from pricelake.spiders.extraction.linked_data import Item, objects_in
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 
 MAX_VARIANTS = 500
 
@@ -43,7 +43,7 @@ class StatedProduct:
     """Never empty: a product that states no offer has one with no price."""
 
 
-def stated_products(data: Any, page: Page) -> list[StatedProduct]:
+def stated_products(data: Any, page: HtmlPage) -> list[StatedProduct]:
     """The products in JSON-LD or microdata, less those stated as part of a list or of another."""
     objects = list(objects_in(data))
     by_id = {
@@ -76,7 +76,7 @@ def types_of(item: Item) -> set[str]:
     return {re.split("[/:#]", name.rstrip("/"))[-1].lower() for name in names}
 
 
-def offers_of(product: Item, page: Page) -> list[Offer]:
+def offers_of(product: Item, page: HtmlPage) -> list[Offer]:
     """One offer for each variant, seller and condition of a schema.org product."""
     whole = _described(product, Offer(), page)
     offers = []
@@ -91,7 +91,7 @@ def offers_of(product: Item, page: Page) -> list[Offer]:
     return _offered(product, whole, page)
 
 
-def _offered(product: Item, described: Offer, page: Page) -> list[Offer]:
+def _offered(product: Item, described: Offer, page: HtmlPage) -> list[Offer]:
     offers: list[Offer] = []
     outer = _items(product, "offers")[:MAX_VARIANTS]
     for stated in outer or [product]:
@@ -110,7 +110,7 @@ def _offered(product: Item, described: Offer, page: Page) -> list[Offer]:
     return offers
 
 
-def _described(item: Item, known: Offer, page: Page) -> Offer:
+def _described(item: Item, known: Offer, page: HtmlPage) -> Offer:
     """What a product says of itself, over what its group said."""
     rating = next(iter(_items(item, "aggregateRating")), {})
     stars, best = _amount(rating, "ratingValue"), _amount(rating, "bestRating") or Decimal(5)
@@ -133,7 +133,7 @@ def _described(item: Item, known: Offer, page: Page) -> Offer:
     )
 
 
-def _priced(stated: Item, described: Offer, page: Page) -> Offer:
+def _priced(stated: Item, described: Offer, page: HtmlPage) -> Offer:
     price, list_price = _prices(stated)
     high = _amount(stated, "highPrice")
     parts = [stated, *_items(stated, "priceSpecification")]
@@ -176,7 +176,7 @@ def _variant_label(item: Item, product_name: str | None) -> str | None:
     return (name != "Default Title" and name) or " / ".join(filter(None, traits)) or None
 
 
-def _seller(offer: Item, page: Page) -> str | None:
+def _seller(offer: Item, page: HtmlPage) -> str | None:
     """A marketplace's seller. The shop itself is none."""
     seller = _text(offer, "seller") or ""
     squeezed = re.sub(r"\W", "", seller.casefold())

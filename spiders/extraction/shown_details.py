@@ -8,9 +8,9 @@ from pricelake.core.barcodes import gtin14
 from pricelake.core.item_details import condition_in, plausible_code
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy
+from pricelake.spiders.extraction.layout import PageLayout, marks
 from pricelake.spiders.extraction.lines import Line
-from pricelake.spiders.extraction.page import Page
-from pricelake.spiders.extraction.view import View, marks
+from pricelake.spiders.extraction.page import HtmlPage
 
 _REACH = 60
 _HEADLINE = 15
@@ -49,20 +49,27 @@ class ShownDetails:
     """Whether a code or brand stands by the heading, as it does not on a category's page."""
 
 
-def shown_details(view: View) -> ShownDetails:
+def shown_details(layout: PageLayout) -> ShownDetails:
     """Values that follow a label, as in "SKU: A-17" or in a table of two columns.
 
     The reach is the same whatever else the page shows, so that the SKU is too.
     """
     found: dict[str, str] = {}
     headline: set[str] = set()
-    for index, line in view.near(_REACH):
-        field, value = _labelled(view, index, line) or _marked_code(view, index, line) or ("", "")
+    for index, line in layout.near(_REACH):
+        field, value = (
+            _labelled(layout, index, line) or _marked_code(layout, index, line) or ("", "")
+        )
         if field in ("sku", "style", "gtin", "mpn"):
             value = value.partition(" ")[0].strip(",;|()") if re.match(r"\S*\d", value) else ""
-        if value and len(value) < 60 and field not in found and not view.foreign(line.elements[-1]):
+        if (
+            value
+            and len(value) < 60
+            and field not in found
+            and not layout.foreign(line.elements[-1])
+        ):
             found[field] = value
-            if view.distance(index) <= _HEADLINE:
+            if layout.distance(index) <= _HEADLINE:
                 headline.add(field)
     barcode = gtin14(found.get("gtin"))
     # Some shops keep their own item number in the place for a barcode.
@@ -77,25 +84,25 @@ def shown_details(view: View) -> ShownDetails:
     return ShownDetails(offer, sku if "sku" in headline else None, bool(headline - {"condition"}))
 
 
-def _labelled(view: View, index: int, line: Line) -> tuple[str, str] | None:
+def _labelled(layout: PageLayout, index: int, line: Line) -> tuple[str, str] | None:
     """A label starts one of the line's elements, and its value follows here or on the next line."""
     for start in line.starts[:4]:
-        if (start or not view.is_heading(index)) and (match := _LABELLED.match(line.text, start)):
+        if (start or not layout.is_heading(index)) and (match := _LABELLED.match(line.text, start)):
             field, value = next(key for key in _LABELS if match[key]), match["value"].strip()
             if field in ("brand", "condition") and value and ":" not in line.text:
                 return None
-            below = None if value else view.line(index + 1)
+            below = None if value else layout.line(index + 1)
             return field, below.text if below else value
     return None
 
 
-def _marked_code(view: View, index: int, line: Line) -> tuple[str, str] | None:
+def _marked_code(layout: PageLayout, index: int, line: Line) -> tuple[str, str] | None:
     last = line.text[line.starts[-1] :]
-    is_code = view.distance(index) <= _HEADLINE and len(last) < 30 and " " not in last
+    is_code = layout.distance(index) <= _HEADLINE and len(last) < 30 and " " not in last
     return ("sku", last) if is_code and _CODE_MARKS.search(marks(line.elements[-1])) else None
 
 
-def id_in_address(page: Page) -> str | None:
+def id_in_address(page: HtmlPage) -> str | None:
     """The item's number in the address, provided that the page also uses it as a value."""
     for url in (page.canonical_url, page.url):
         address = urlsplit(url)
@@ -107,12 +114,12 @@ def id_in_address(page: Page) -> str | None:
     return None
 
 
-def category_on(view: View) -> str | None:
+def category_on(layout: PageLayout) -> str | None:
     """The breadcrumb trail, less the home page and the product itself."""
-    page, trail = view.page, []
+    page, trail = layout.page, []
     boxes = (box for box in page.document.css(_CRUMBS)[:12] if box.tag != "a")
     for link in next(filter(None, (box.css("a[href]") for box in boxes)), [])[:12]:
         text, url = tidy(link.text()), page.link(link.attributes.get("href"))
-        if text and url and text not in trail and text != view.name and not page.is_own(url):
+        if text and url and text not in trail and text != layout.name and not page.is_own(url):
             trail.append(text)
     return " > ".join(trail[1:]) or None

@@ -11,10 +11,10 @@ from selectolax.lexbor import LexborNode
 from pricelake.core.money import Money, is_range
 from pricelake.spiders.extraction import price_roles
 from pricelake.spiders.extraction.amount_labels import captions, element_of, words_after
+from pricelake.spiders.extraction.layout import PAGE_FRAME, PageLayout, marks
 from pricelake.spiders.extraction.lines import Line, ancestors, lines_in
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.stock import precedes_buy_button
-from pricelake.spiders.extraction.view import PAGE_FRAME, View, marks
 
 MAX_LINES = 200
 MAX_AMOUNTS = 24
@@ -59,26 +59,26 @@ class ShownPrice:
     """The words that lead up to it."""
 
 
-def prices_on(view: View) -> list[ShownPrice]:
+def prices_on(layout: PageLayout) -> list[ShownPrice]:
     """Every amount around the heading, the likeliest price first."""
     found: list[ShownPrice] = []
     enough = MAX_LINES
-    for index, line in view.near(MAX_LINES):
+    for index, line in layout.near(MAX_LINES):
         if len(found) >= MAX_AMOUNTS or index > enough:
             break
         if not _DIGIT.search(line.text):
             continue
-        above = None if view.is_heading(index - 1) else view.line(index - 1)
-        for shown in _prices_in_line(line, above.text if above else "", view.page, view):
+        above = None if layout.is_heading(index - 1) else layout.line(index - 1)
+        for shown in _prices_in_line(line, above.text if above else "", layout.page, layout):
             shown.line = index
-            shown.role = view.foreign(shown.element) or shown.role
-            if shown.high and view.is_in_link(shown.element):  # A filter: "$25 - $50".
+            shown.role = layout.foreign(shown.element) or shown.role
+            if shown.high and layout.is_in_link(shown.element):  # A filter: "$25 - $50".
                 shown.role = shown.role or PAGE_FRAME
-            distance = view.distance(index)
+            distance = layout.distance(index)
             # A column for buying often comes after all of the description in the source.
-            if distance > _BUY_BOX and not shown.role and precedes_buy_button(view, index):
+            if distance > _BUY_BOX and not shown.role and precedes_buy_button(layout, index):
                 distance = _BUY_BOX
-            shown.score += 3 - (distance / 4) ** 0.5 - 2 * view.is_heading(index)
+            shown.score += 3 - (distance / 4) ** 0.5 - 2 * layout.is_heading(index)
             found.append(shown)
             if shown.role is None and shown.score >= GOOD:
                 further = _LINES_PAST_A_PRICE * (1 if shown.score >= SURE else 4)
@@ -86,12 +86,12 @@ def prices_on(view: View) -> list[ShownPrice]:
     return _ranked(found)
 
 
-def prices_in(element: LexborNode, page: Page) -> list[ShownPrice]:
+def prices_in(element: LexborNode, page: HtmlPage) -> list[ShownPrice]:
     """Every amount in one element, such as a card, the likeliest price first."""
     return _ranked(list(amounts_in(islice(lines_in(element), MAX_LINES), page)))
 
 
-def amounts_in(lines: Iterable[Line], page: Page) -> Iterator[ShownPrice]:
+def amounts_in(lines: Iterable[Line], page: HtmlPage) -> Iterator[ShownPrice]:
     label = ""
     for line in lines:
         yield from _prices_in_line(line, label, page)
@@ -164,7 +164,7 @@ def _share_a_box(one: LexborNode, other: LexborNode) -> bool:
 
 
 def _prices_in_line(
-    line: Line, label: str, page: Page, view: View | None = None
+    line: Line, label: str, page: HtmlPage, layout: PageLayout | None = None
 ) -> Iterator[ShownPrice]:
     text = line.text
     if not _DIGIT.search(text) or (len(text) > 48 and not _MAYBE_MONEY.search(text)):
@@ -197,7 +197,7 @@ def _prices_in_line(
             before = label if label.endswith(":") or _is_label_of(label, line) else ""
         if money.sign and not (before or after) and len(amounts) == 1:
             before, after = captions(line)
-        if shown := _weigh(money, element_of(line, money), before, after, page, view):
+        if shown := _weigh(money, element_of(line, money), before, after, page, layout):
             shown.high, shown.label = top.amount if top else None, before[-30:].lower()
             yield shown
 
@@ -208,9 +208,14 @@ def _is_label_of(label: str, line: Line) -> bool:
 
 
 def _weigh(
-    money: Money, element: LexborNode, before: str, after: str, page: Page, view: View | None
+    money: Money,
+    element: LexborNode,
+    before: str,
+    after: str,
+    page: HtmlPage,
+    layout: PageLayout | None,
 ) -> ShownPrice | None:
-    around = list(islice(view.branch(element) if view else ancestors(element), 5))
+    around = list(islice(layout.branch(element) if layout else ancestors(element), 5))
     named = [marks(node) for node in around]
     called_price = any(_PRICE.search(name) for name in named[:3])
     labelled = bool(_PRICE_LABEL.search(before[-20:]))
@@ -235,7 +240,7 @@ def _is_bare_price(named: list[str], before: str, after: str, *, labelled: bool)
     )
 
 
-def _role_from_markup(around: list[LexborNode], named: list[str], page: Page) -> str | None:
+def _role_from_markup(around: list[LexborNode], named: list[str], page: HtmlPage) -> str | None:
     for level, (node, name) in enumerate(zip(around, named, strict=True)):
         given = node.attributes
         is_struck = not page.struck_classes.isdisjoint((given.get("class") or "").split())

@@ -11,7 +11,7 @@ from pricelake.core.barcodes import gtin14
 from pricelake.core.item_details import condition_in
 from pricelake.core.money import currency_code, markup_amount
 from pricelake.core.text import tidy
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.shown_prices import price_paid, prices_in
 
 STRUCK = "ancestor-or-self::*[self::del or self::s or self::strike]"
@@ -19,7 +19,7 @@ _NUMBERS = {"min_order": int, "rating": float}
 _AMOUNTS = frozenset({"price", "price_max", "list_price", "shipping", "quantity", *_NUMBERS})
 
 
-def selected_fields(page: Page, fields: dict[str, Selector]) -> dict[str, Any]:
+def selected_fields(page: HtmlPage, fields: dict[str, Selector]) -> dict[str, Any]:
     """A value for each field whose selector finds one that can be read."""
     if not fields:
         return {}
@@ -47,7 +47,7 @@ def _text(field: str, found: parsel.Selector) -> str:
     return stated or " ".join(found.xpath(".//text()").getall()) or found.attrib.get("value", "")
 
 
-def _word(field: str, text: str, page: Page) -> str | None:
+def _word(field: str, text: str, page: HtmlPage) -> str | None:
     match field:
         case "availability":
             return availability_in(tidy(text))
@@ -62,7 +62,9 @@ def _word(field: str, text: str, page: Page) -> str | None:
     return tidy(text)
 
 
-def _amount(field: str, found: parsel.Selector, selector: Selector, page: Page) -> dict[str, Any]:
+def _amount(
+    field: str, found: parsel.Selector, selector: Selector, page: HtmlPage
+) -> dict[str, Any]:
     text, is_element = _text(field, found), hasattr(found.root, "tag")
     last_step = (selector.css or selector.xpath or "").rpartition("/")[2]
     is_markup = (

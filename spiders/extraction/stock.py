@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborNode
 
 from pricelake.core.availability import availability_in
 from pricelake.core.offer import Availability
+from pricelake.spiders.extraction.layout import OTHER_PRODUCT, PageLayout, marks
 from pricelake.spiders.extraction.lines import Line, ancestors
-from pricelake.spiders.extraction.view import OTHER_PRODUCT, View, marks
 
 _REACH = 70
 _REACH_OF_WORDS = 45
@@ -51,29 +51,29 @@ class ShownStock:
     """Whether other products on the page have buy buttons."""
 
 
-def stock_on(view: View, price_line: int = 0) -> ShownStock:
+def stock_on(layout: PageLayout, price_line: int = 0) -> ShownStock:
     """What the page says of stock by its heading, and the buy button there or by its price."""
     stock = ShownStock()
-    for index, line in view.near(max(_REACH, price_line + 7)):
-        if stock.can_buy and (stock.says or view.distance(index) > _REACH_OF_WORDS // 2):
+    for index, line in layout.near(max(_REACH, price_line + 7)):
+        if stock.can_buy and (stock.says or layout.distance(index) > _REACH_OF_WORDS // 2):
             break
-        if len(line.text) > 90 or view.is_heading(index):
+        if len(line.text) > 90 or layout.is_heading(index):
             continue
         text = line.text.lower()
         if not stock.can_buy and len(text) < 50 and (button := _BUY.search(text)):
             element = line.element_at(button.start())
-            if reason := view.foreign(element):
+            if reason := layout.foreign(element):
                 stock.on_cards |= reason == OTHER_PRODUCT
             else:
                 stock.has_button, stock.can_buy = True, not _is_disabled(element)
-        if stock.says or view.distance(index) > _REACH_OF_WORDS:
+        if stock.says or layout.distance(index) > _REACH_OF_WORDS:
             continue
         state, element = availability_in(text), line.elements[-1]
         if state and not (
-            _NOT_THE_PRODUCT.search(text) or view.foreign(element) or _is_option(element)
+            _NOT_THE_PRODUCT.search(text) or layout.foreign(element) or _is_option(element)
         ):
-            stock.says, stock.words, stock.distance = state, line.text, view.distance(index)
-            named = " ".join(marks(node) for node in islice(view.branch(element), 2))
+            stock.says, stock.words, stock.distance = state, line.text, layout.distance(index)
+            named = " ".join(marks(node) for node in islice(layout.branch(element), 2))
             stock.is_plain = bool(re.search("stock|availab", named)) and "badge" not in named
     return stock
 
@@ -100,10 +100,10 @@ def stock_in(lines: Iterable[Line]) -> ShownStock:
     return stock
 
 
-def precedes_buy_button(view: View, index: int) -> bool:
-    for line in map(view.line, range(max(index, 0), index + 7)):
+def precedes_buy_button(layout: PageLayout, index: int) -> bool:
+    for line in map(layout.line, range(max(index, 0), index + 7)):
         if line and len(line.text) < 50 and _BUY.search(line.text.lower()):
-            return not view.foreign(line.elements[-1])
+            return not layout.foreign(line.elements[-1])
     return False
 
 

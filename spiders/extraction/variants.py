@@ -10,18 +10,18 @@ from pricelake.core.availability import availability_in
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.app_state import state_variants
+from pricelake.spiders.extraction.layout import PageLayout, marks
 from pricelake.spiders.extraction.price_roles import role_from_words
 from pricelake.spiders.extraction.schema_org import MAX_VARIANTS
-from pricelake.spiders.extraction.view import View, marks
 
 _MAX_LISTS = 12
 _NO_VARIANTS = re.compile(r"qty|quantit|menge|sort|ship|deliver|currenc|warrant|plan|instal")
 _PARTING = re.compile(r" [-–—|] |[()]")
 
 
-def unstated_variants(view: View, main: Offer) -> tuple[str, list[Offer]]:
+def unstated_variants(layout: PageLayout, main: Offer) -> tuple[str, list[Offer]]:
     """The source and the variants, the main one first. One must have the page's price."""
-    for source, found in _candidates(view, main):
+    for source, found in _candidates(layout, main):
         own = [one for one in found if one.price == main.price]
         if own and len({one.variant for one in found}) == len(found) > 1:
             first = min(
@@ -32,29 +32,29 @@ def unstated_variants(view: View, main: Offer) -> tuple[str, list[Offer]]:
     return "", []
 
 
-def _candidates(view: View, main: Offer) -> Iterator[tuple[str, list[Offer]]]:
+def _candidates(layout: PageLayout, main: Offer) -> Iterator[tuple[str, list[Offer]]]:
     if not main.price:
         return
-    for found in state_variants(view.page, view.name or main.name, main.price):
+    for found in state_variants(layout.page, layout.name or main.name, main.price):
         yield "app-state", found
-    for select in view.page.elements["select"][:_MAX_LISTS]:
+    for select in layout.page.elements["select"][:_MAX_LISTS]:
         named = f"{marks(select)} {select.attributes.get('name')}".lower()
-        if _NO_VARIANTS.search(named) or not _has_amounts(select, view):
+        if _NO_VARIANTS.search(named) or not _has_amounts(select, layout):
             continue
-        if not view.foreign(select):
-            yield "page", _options(select, view, main)
+        if not layout.foreign(select):
+            yield "page", _options(select, layout, main)
 
 
-def _has_amounts(select: LexborNode, view: View) -> bool:
-    return any(money.sign for money in view.page.money_in(select.text(separator=" | ")[:300]))
+def _has_amounts(select: LexborNode, layout: PageLayout) -> bool:
+    return any(money.sign for money in layout.page.money_in(select.text(separator=" | ")[:300]))
 
 
-def _options(select: LexborNode, view: View, main: Offer) -> list[Offer]:
+def _options(select: LexborNode, layout: PageLayout, main: Offer) -> list[Offer]:
     """Options such as "250 g - $17.00". One surcharge among them shows that they are no prices."""
     found = []
     for option in select.css("option")[:MAX_VARIANTS]:
         text = tidy(option.text()[:200]) or ""
-        amounts = [money for money in view.page.money_in(text) if money.sign]
+        amounts = [money for money in layout.page.money_in(text) if money.sign]
         if len(amounts) > 1:
             return []
         money = amounts[0] if amounts else None

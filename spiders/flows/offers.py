@@ -11,7 +11,7 @@ from pricelake.config.flow import EXTRACTOR
 from pricelake.config.selectors import Pick
 from pricelake.config.sites import Selector, Site
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
-from pricelake.spiders.extraction.page import Page as Sheet
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.site_fields import STRUCK, selected_fields
 from pricelake.spiders.flows.faults import Broken
 from pricelake.spiders.flows.page import Page
@@ -40,7 +40,7 @@ def typed(items: Mapping[str, Any], page: Page, site: Site, hide: Callable[[str]
     """`items` has what each of the step's selectors found, or None."""
     cells = {field: _cell(field, item) for field, item in items.items() if item is not None}
     html = "".join(f'<section data-field="{f}">{hide(cell)}</section>' for f, cell in cells.items())
-    sheet = Sheet(html, hide(page.base), locale=site.locale, currency=site.currency)
+    sheet = HtmlPage(html, hide(page.base), locale=site.locale, currency=site.currency)
     offer = Offer(**selected_fields(sheet, {field: _CELLS[field] for field in cells}))
     if not offer.name:
         raise Broken("the offer's name is empty")

@@ -9,7 +9,7 @@ from scrapy import Request
 
 from pricelake.core import urls
 from pricelake.spiders.extraction.listing.next_page import next_page
-from pricelake.spiders.extraction.page import Page as Sheet
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.flows import requests
 from pricelake.spiders.flows.faults import Broken
 from pricelake.spiders.flows.page import Page
@@ -77,4 +77,4 @@ def _next_control(page: Page) -> Any:
         link.tag = "a"
         link.set("href", address)
     html = lxml.html.tostring(root, encoding="unicode")
-    return by_address.get(next_page(Sheet(html, page.url)))
+    return by_address.get(next_page(HtmlPage(html, page.url)))

@@ -15,7 +15,7 @@ from pricelake.spiders.flows.secrets import MASK
 from pricelake.spiders.flows.session import Session
 from pricelake.spiders.frontier.cards import stands_for_page
 from pricelake.spiders.frontier.failures import MAX_FAILURES
-from pricelake.spiders.frontier.history.known_pages import Memory, recall
+from pricelake.spiders.frontier.history.known_pages import History, load_history
 from pricelake.spiders.urls.links import Links
 
 
@@ -33,12 +33,12 @@ class Products:
                 await self._read(url, get)
 
     @cached_property
-    def _memory(self) -> Memory:
+    def _memory(self) -> History:
         if self._opens_all:
-            return Memory()
-        memory = recall(self._session.home.lake, self._site.name, self._links)
+            return History()
+        memory = load_history(self._session.home.lake, self._site.name, self._links)
         since = datetime.now(UTC) - timedelta(days=self._site.refresh.walk_days)
-        return memory if memory.walked_at and memory.walked_at > since else Memory()
+        return memory if memory.walked_at and memory.walked_at > since else History()
 
     def _wanted(self, card: Reading) -> str | None:
         own = urls.normalise(card.offer.url or "")

@@ -5,10 +5,10 @@ import zlib
 
 from pricelake.core.offer import Reading
 from pricelake.spiders.frontier.change_rates import DAY_SECONDS
-from pricelake.spiders.frontier.history.known_pages import KnownPage, Memory
+from pricelake.spiders.frontier.history.known_pages import History, KnownPage
 
 
-def stands_for_page(card: Reading, key: str, memory: Memory, details_days: float) -> bool:
+def stands_for_page(card: Reading, key: str, memory: History, details_days: float) -> bool:
     known = memory.product(key)
     return bool(known and not has_old_details(known, details_days) and tells_price(card, known))
 

@@ -13,7 +13,7 @@ from pricelake.spiders.frontier.budget import Budgeted
 from pricelake.spiders.frontier.bulk import Bulk
 from pricelake.spiders.frontier.change_rates import today
 from pricelake.spiders.frontier.failures import Setbacks
-from pricelake.spiders.frontier.history.known_pages import Memory, recall
+from pricelake.spiders.frontier.history.known_pages import History, load_history
 from pricelake.spiders.frontier.id_enumeration import Counting
 from pricelake.spiders.frontier.listing_selection import cover
 from pricelake.spiders.frontier.queue import Frontier, Page, Role
@@ -158,8 +158,8 @@ class Itinerary:
             walked=self._is_walk or by_bulk,
         )
 
-    def _recall(self) -> Memory:
-        return recall(Home(self._job.home).lake, self._job.site.name, self.links)
+    def _recall(self) -> History:
+        return load_history(Home(self._job.home).lake, self._job.site.name, self.links)
 
     def _choose_route(self) -> tuple[Walk, bool]:
         """The route, and whether it opens every page that it meets."""
@@ -168,7 +168,7 @@ class Itinerary:
         is_due = job.full or not memory.walked_at or datetime.now(UTC) - memory.walked_at >= period
         parts = job.site, self.links, self.frontier
         if job.confined:
-            return Search(*parts, Memory() if is_due else memory, self._logbook), is_due
+            return Search(*parts, History() if is_due else memory, self._logbook), is_due
         if not is_due and job.site.refresh.budget and not job.site.bulk_url:
             return Budgeted(*parts, memory, self._logbook, budget=job.site.refresh.budget), False
         on_cards = np.unique(memory.shown.targets)

@@ -10,7 +10,7 @@ from pricelake.core import urls
 from pricelake.core.offer import Reading
 from pricelake.spiders.frontier.cards import shows_what_is_known, stands_for_page
 from pricelake.spiders.frontier.change_rates import Flags, today
-from pricelake.spiders.frontier.history.known_pages import Memory
+from pricelake.spiders.frontier.history.known_pages import History
 from pricelake.spiders.frontier.queue import Frontier, Page
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.logbook import Logbook
@@ -28,7 +28,7 @@ class Walk:
     site: Site
     links: Links
     frontier: Frontier
-    memory: Memory
+    memory: History
     logbook: Logbook
 
     whole = True

@@ -19,7 +19,7 @@ from pricelake.lake.batches import Manifest
 from pricelake.lake.home import Home
 from pricelake.spiders.frontier.cards import is_due
 from pricelake.spiders.frontier.change_rates import DAY_SECONDS
-from pricelake.spiders.frontier.history.known_pages import KnownPage, Memory
+from pricelake.spiders.frontier.history.known_pages import History, KnownPage
 from pricelake.spiders.logbook import shown
 from pricelake.spiders.urls.links import Links
 
@@ -34,7 +34,7 @@ def _seconds(date: str) -> float:
 
 
 class Copies:
-    def __init__(self, home: Home, site: Site, links: Links, memory: Memory) -> None:
+    def __init__(self, home: Home, site: Site, links: Links, memory: History) -> None:
         self._home, self._site, self._links, self._memory = home, site, links, memory
         self._part = lru_cache(maxsize=2)(self._read_part)
 

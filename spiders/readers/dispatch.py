@@ -8,7 +8,7 @@ from pricelake.config.sites import Site
 from pricelake.lake.home import Home
 from pricelake.spiders.extraction import Evidence, Extraction, read_reply
 from pricelake.spiders.extraction.limits import time_limit
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.site_fields import selected_fields
 from pricelake.spiders.readers.merchant_feed import MerchantFeed
 from pricelake.spiders.readers.reader import Reader, Reply
@@ -69,7 +69,7 @@ def _with_selectors(found: Extraction, reply: Reply) -> Extraction:
     site = reply.site
     if not (site and site.fields and found.document and found.kind == "product" and found.readings):
         return found
-    page = Page(reply.text, reply.url, locale=site.locale, currency=reply.currency)
+    page = HtmlPage(reply.text, reply.url, locale=site.locale, currency=reply.currency)
     selected = selected_fields(page, site.fields)
     main, *variants = found.readings
     offer, extractor = main.offer, main.extractor

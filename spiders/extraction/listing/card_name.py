@@ -8,11 +8,11 @@ from selectolax.lexbor import LexborNode
 
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.heading import likeness
+from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import lines_in
 from pricelake.spiders.extraction.listing.grid import Card
 from pricelake.spiders.extraction.listing.product_links import HEADINGS, is_title
-from pricelake.spiders.extraction.page import Page
-from pricelake.spiders.extraction.view import marks
+from pricelake.spiders.extraction.page import HtmlPage
 
 _TITLES = f"{HEADINGS}, [itemprop=name], [class*=title i], [class*=name i], [data-testid*=title i]"
 _NO_NAME = re.compile(
@@ -23,7 +23,7 @@ _CUT = re.compile(r"\s*(?:…|\.\.\.)$")
 _SOURCES = ("data-src", "data-original", "data-lazy-src", "src", "data-srcset", "srcset")
 
 
-def name_of(card: Card, page: Page, stated: str | None) -> str | None:
+def name_of(card: Card, page: HtmlPage, stated: str | None) -> str | None:
     """The title on show, unless a label has the whole of what the title cuts short."""
     given = [
         link.element.attributes.get(key) for link in card.links for key in ("title", "aria-label")
@@ -40,7 +40,7 @@ def name_of(card: Card, page: Page, stated: str | None) -> str | None:
     return next(whole, shown) if start != shown else shown
 
 
-def image_of(card: Card, page: Page) -> str | None:
+def image_of(card: Card, page: HtmlPage) -> str | None:
     for holder in [*(link.element for link in card.links), card.box]:
         for image in holder.css("img")[:2]:
             for source in map(image.attributes.get, _SOURCES):
@@ -49,7 +49,7 @@ def image_of(card: Card, page: Page) -> str | None:
     return None
 
 
-def _title(card: Card, labels: list[str], page: Page) -> str | None:
+def _title(card: Card, labels: list[str], page: HtmlPage) -> str | None:
     """Of the texts that might be the title, the one that the labels and the address bear out."""
     titles = [node for node in card.box.css(_TITLES)[:12] if is_title(marks(node))]
     linked = [link.element for link in card.links[:4]]
@@ -86,11 +86,11 @@ def _texts(node: LexborNode) -> list[str]:
     return texts
 
 
-def _has_money(text: str, page: Page) -> bool:
+def _has_money(text: str, page: HtmlPage) -> bool:
     return any(money.sign for money in page.money_in(text))
 
 
-def _is_price(text: str, page: Page) -> bool:
+def _is_price(text: str, page: HtmlPage) -> bool:
     if len(text) > 60:
         return False
     amounts = [money for money in page.money_in(text) if money.sign]

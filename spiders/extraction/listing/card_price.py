@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction import price_roles
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.shown_prices import LIKELY, ShownPrice, prices_in
 
 _FROM = re.compile(
@@ -30,7 +30,9 @@ class CardPrice:
     """Whether the card has any amount."""
 
 
-def price_of(box: LexborNode, page: Page, name: str | None, stated: Decimal | None) -> CardPrice:
+def price_of(
+    box: LexborNode, page: HtmlPage, name: str | None, stated: Decimal | None
+) -> CardPrice:
     """`stated` is the price in structured data. It settles a choice among the amounts on show."""
     prices = [one for one in prices_in(box, page) if not _is_in_name(one, name)]
     likely = _candidates(prices, box)

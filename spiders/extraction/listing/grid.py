@@ -11,7 +11,7 @@ from pricelake.spiders.extraction.lines import ancestors, lines_in
 from pricelake.spiders.extraction.listing.card_price import stands_alone
 from pricelake.spiders.extraction.listing.product_links import ProductLink, product_links
 from pricelake.spiders.extraction.listing.regions import Regions, around
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.shown_prices import amounts_in
 from pricelake.spiders.extraction.stock import stock_in
 
@@ -29,7 +29,7 @@ class Card:
     """Those that lead to its product, the most telling first."""
 
 
-def cards_on(page: Page) -> list[Card]:
+def cards_on(page: HtmlPage) -> list[Card]:
     """The cards of the page's main grid, in page order."""
     links = product_links(page)
     grid = _Grid(page, links)
@@ -38,7 +38,7 @@ def cards_on(page: Page) -> list[Card]:
 
 
 class _Grid:
-    def __init__(self, page: Page, links: list[ProductLink]) -> None:
+    def __init__(self, page: HtmlPage, links: list[ProductLink]) -> None:
         self._page = page
         self._order = {link.element.mem_id: place for place, link in enumerate(links)}
         self._links: dict[int, list[ProductLink]] = defaultdict(list)

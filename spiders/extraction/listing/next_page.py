@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborNode
 
 from pricelake.core import urls
+from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
-from pricelake.spiders.extraction.page import Page
-from pricelake.spiders.extraction.view import marks
+from pricelake.spiders.extraction.page import HtmlPage
 
 _WEIGHTS = {"rel": 4, "words": 3, "number": 3, "address": 2, "arrow": 2, "class": 2, "pager": 1}
 _ENOUGH = 3
@@ -52,7 +52,7 @@ _PAGE_NUMBER = re.compile(
 )
 
 
-def next_page(page: Page) -> str | None:
+def next_page(page: HtmlPage) -> str | None:
     """The address of the page after this one, on the same host."""
     signs: dict[str, set[str]] = defaultdict(set)
     for link in page.document.css(_LINKS)[:MAX_LINKS]:
@@ -64,7 +64,7 @@ def next_page(page: Page) -> str | None:
     return best if best and scores[best] >= _ENOUGH else None
 
 
-def _score(url: str, signs: set[str], page: Page) -> int:
+def _score(url: str, signs: set[str], page: HtmlPage) -> int:
     theirs, ours = _page_number(url), _page_number(page.url)
     if theirs is not None and ours is not None and theirs <= ours:
         return 0
@@ -77,7 +77,7 @@ def _score(url: str, signs: set[str], page: Page) -> int:
     return sum(_WEIGHTS.get(sign, 1) for sign in signs)
 
 
-def _signs(link: LexborNode, page: Page) -> Iterator[str]:
+def _signs(link: LexborNode, page: HtmlPage) -> Iterator[str]:
     given = link.attributes
     text = " ".join(link.text(separator=" ")[:2000].split()).lower()
     if "next" in (given.get("rel") or "").lower().split():
@@ -103,7 +103,7 @@ def _signs(link: LexborNode, page: Page) -> Iterator[str]:
             yield "pager"
 
 
-def _follows_current(link: LexborNode, text: str, page: Page) -> bool:
+def _follows_current(link: LexborNode, text: str, page: HtmlPage) -> bool:
     """Whether a numbered link comes straight after the pager's number for this page."""
     number = _number(text)
     if number is None or number < 2:
@@ -125,14 +125,14 @@ def _number(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def _is_current(node: LexborNode, page: Page) -> bool:
+def _is_current(node: LexborNode, page: HtmlPage) -> bool:
     link = node.css_first("a[href]") if node.is_element_node else None
     if link is None or "aria-current" in link.attributes:
         return True
     return _target(link, page) is None or bool(_CURRENT.search(f"{marks(node)} {marks(link)}"))
 
 
-def _target(link: LexborNode, page: Page) -> str | None:
+def _target(link: LexborNode, page: HtmlPage) -> str | None:
     given = link.attributes
     hrefs = (given.get(name) or "" for name in _ADDRESSES)
     href = next((one for one in hrefs if re.search(r"^[^#]*[/?.=-]", one) or "page" in one), None)

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborNode
 
 from pricelake.core import urls
+from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import ancestors
-from pricelake.spiders.extraction.page import Page
-from pricelake.spiders.extraction.view import marks
+from pricelake.spiders.extraction.page import HtmlPage
 
 MAX_LINKS = 10_000
 HEADINGS = "h2, h3, h4, h5, h6"
@@ -37,7 +37,7 @@ class ProductLink:
     """0 for plain words. A picture, and above all a title, is how a card leads to its product."""
 
 
-def product_links(page: Page) -> list[ProductLink]:
+def product_links(page: HtmlPage) -> list[ProductLink]:
     found = []
     own = item_at(page.url)
     for element in page.document.css("a[href]")[:MAX_LINKS]:

@@ -11,7 +11,7 @@ from pricelake.spiders.extraction.listing.grid import Card, cards_on
 from pricelake.spiders.extraction.listing.next_page import next_page
 from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
 from pricelake.spiders.extraction.listing.stated_cards import stated_cards
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.result import Evidence, Extraction
 from pricelake.spiders.extraction.stock import stock_in
 
@@ -25,7 +25,7 @@ class _ReadCard:
     """Whether it has a price, and says "sold out" outside any place meant for stock."""
 
 
-def read_listing(page: Page) -> Extraction:
+def read_listing(page: HtmlPage) -> Extraction:
     """The page as a listing: one reading a product, and none if it has no cards."""
     stated = stated_cards(page)
     by_item: dict[str, _ReadCard] = {}
@@ -58,7 +58,7 @@ def read_listing(page: Page) -> Extraction:
     )
 
 
-def _read(card: Card, page: Page, source: str, stated: Offer) -> _ReadCard:
+def _read(card: Card, page: HtmlPage, source: str, stated: Offer) -> _ReadCard:
     name = name_of(card, page, stated.name)
     lines = islice(lines_in(card.box), 60)
     stock = stock_in(line for line in lines if line.text.rstrip(".… ") not in (name or ""))
@@ -84,7 +84,7 @@ def _read(card: Card, page: Page, source: str, stated: Offer) -> _ReadCard:
     return _ReadCard(offer, source, doubt, has_badge)
 
 
-def _with_currency(card: _ReadCard, page: Page) -> _ReadCard:
+def _with_currency(card: _ReadCard, page: HtmlPage) -> _ReadCard:
     """A price is stored with its currency, so one without would erase what the page told."""
     if not card.offer.price or card.offer.currency:
         return card

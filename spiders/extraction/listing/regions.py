@@ -6,9 +6,9 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
+from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import ancestors, is_hidden
-from pricelake.spiders.extraction.page import Page
-from pricelake.spiders.extraction.view import marks
+from pricelake.spiders.extraction.page import HtmlPage
 
 Region = Literal["content", "strip", "frame"]
 
@@ -32,7 +32,7 @@ _SEEN_BEFORE = re.compile(
 
 
 class Regions:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: HtmlPage) -> None:
         headings = [h1 for h1 in page.elements["h1"][:10] if not _is_linked(h1)]
         # Some themes give every card an h1.
         anchors = [*headings[: 1 if len(headings) > 3 else 3], *page.document.css("main, body")]

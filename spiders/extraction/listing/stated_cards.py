@@ -5,13 +5,13 @@ from dataclasses import replace
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction.linked_data import json_ld, microdata, objects_in
 from pricelake.spiders.extraction.listing.product_links import item_at
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.schema_org import offers_of
 
 MAX_STATED = 1000
 
 
-def stated_cards(page: Page) -> dict[str, tuple[str, Offer]]:
+def stated_cards(page: HtmlPage) -> dict[str, tuple[str, Offer]]:
     """For each item with a price and a page of its own: the kind of markup, and its offer."""
     found: dict[str, tuple[str, Offer]] = {}
     for source, read in (("json-ld", json_ld), ("microdata", microdata)):

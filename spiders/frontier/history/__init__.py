@@ -1,1 +1,1 @@
-"""A site's lasting frontier: every page that its published crawls have met, kept in the lake."""
+"""A site's history: every page that its published crawls have met, kept in the lake."""

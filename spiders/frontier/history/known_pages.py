@@ -18,7 +18,7 @@ from pricelake.lake.storage import Lake
 from pricelake.spiders.frontier.change_rates import Flags, Floats, Rates, Rows
 from pricelake.spiders.frontier.history import store
 from pricelake.spiders.frontier.history.edges import Edges, no_rows
-from pricelake.spiders.frontier.history.fold import RATE_COLUMNS
+from pricelake.spiders.frontier.history.update import RATE_COLUMNS
 from pricelake.spiders.frontier.history.watched import watched_urls
 from pricelake.spiders.frontier.series import MIN_DENSITY, MIN_MEMBERS, NUMBERED, Series
 from pricelake.spiders.urls.classes import UrlClasses, label
@@ -39,7 +39,7 @@ FROM numbered_pages"""
 
 @dataclass(frozen=True, slots=True)
 class KnownPage:
-    """A page as it, or its card, was last seen. lasting/empty.sql describes the fields."""
+    """A page as it, or its card, was last seen. empty.sql describes the fields."""
 
     row: int
     key: str
@@ -69,7 +69,7 @@ def _no_rates() -> Rates:
 
 
 @dataclass
-class Memory:
+class History:
     walked_at: datetime | None = None
     pages: pa.Table = field(default_factory=lambda: pa.table({"key": []}))
     """In order of key."""
@@ -129,12 +129,12 @@ class Memory:
         return self.at(row) if row < len(keys) and keys[row].as_py() == key else None
 
 
-def recall(lake: Lake, site: str, links: Links) -> Memory:
+def load_history(lake: Lake, site: str, links: Links) -> History:
     catalogue = batches.catalogue(lake, site)
     published = [batch.manifest for batch in catalogue if batch.status == "published"]
     crawls = [manifest for manifest in published if manifest.kind == "crawl"]
     if not crawls:
-        return Memory()
+        return History()
     with lake.reaching(), scratch_folder() as scratch:
         folder = store.catch_up(lake, crawls, links, scratch)
         with store.connect(scratch) as db:
@@ -147,15 +147,15 @@ def recall(lake: Lake, site: str, links: Links) -> Memory:
             }.items():
                 db.execute(f"SET VARIABLE {variable} = ?", [value])
             db.execute(Path(__file__).with_suffix(".sql").read_text())
-            memory = _read(db, scratch)
+            history = _read(db, scratch)
             for url in watched_urls(db, lake, site):
-                if known := memory.product(links.key(url)):
-                    memory.weights[memory.item(known)] = WATCH_WEIGHT * max(known.offers, 1)
-    memory.walked_at = max((c.observed_from for c in crawls if store.is_walk(c)), default=None)
-    return memory
+                if known := history.product(links.key(url)):
+                    history.weights[history.item(known)] = WATCH_WEIGHT * max(known.offers, 1)
+    history.walked_at = max((c.observed_from for c in crawls if store.is_walk(c)), default=None)
+    return history
 
 
-def _read(db: DuckDBPyConnection, scratch: Path) -> Memory:
+def _read(db: DuckDBPyConnection, scratch: Path) -> History:
     def arrays(query: str) -> list[np.ndarray]:
         return [np.asarray(column) for column in db.sql(query).fetchnumpy().values()]
 
@@ -167,7 +167,7 @@ def _read(db: DuckDBPyConnection, scratch: Path) -> Memory:
     items = np.arange(len(is_product))
     items[rows] = mains
     offers = np.where(is_product & (items == np.arange(len(items))), offers, 0)
-    memory = Memory(
+    history = History(
         pages=_mapped(db, scratch / "pages.arrow"),
         items=items,
         offers=offers,
@@ -182,8 +182,8 @@ def _read(db: DuckDBPyConnection, scratch: Path) -> Memory:
         numbered=arrays('SELECT "row" FROM numbers SEMI JOIN series USING (prefix, suffix)')[0],
     )
     for url, outcome, leads in db.sql("FROM lessons").fetchall():
-        memory.classes.learn(url, label(url, outcome, leads=leads))
-    return memory
+        history.classes.learn(url, label(url, outcome, leads=leads))
+    return history
 
 
 def _mapped(db: DuckDBPyConnection, path: Path) -> pa.Table:

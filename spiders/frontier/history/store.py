@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from pricelake.lake import batches
 from pricelake.lake.batches import Manifest
 from pricelake.lake.storage import Lake
-from pricelake.spiders.frontier.history.fold import TABLES, days, fold, run
+from pricelake.spiders.frontier.history.update import TABLES, add_crawl, days, run
 from pricelake.spiders.urls.links import Links
 
 MEMORY_LIMIT = "500MB"
@@ -67,7 +67,7 @@ def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path
         for n in range(held or _first_needed(crawls), len(crawls)):
             open_tables(db, current)
             (following := scratch / "following").mkdir()
-            fold(db, lake, crawls[n], _forget_before(crawls[: n + 1]), following)
+            add_crawl(db, lake, crawls[n], _forget_before(crawls[: n + 1]), following)
             shutil.rmtree(current)
             following.rename(current)
     for table in TABLES:

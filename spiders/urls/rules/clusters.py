@@ -15,7 +15,7 @@ from pricelake.lake.batches import Manifest
 from pricelake.lake.storage import Lake
 from pricelake.spiders.urls.rules import content
 from pricelake.spiders.urls.rules.content import Sketch
-from pricelake.spiders.urls.rules.selection import Page
+from pricelake.spiders.urls.rules.selection import CrawledPage
 
 MAX_TWINS = 500
 """If more addresses than this show the same offers, only this many are compared."""
@@ -31,21 +31,27 @@ class _Shown:
     """Each card's link and name."""
 
 
-def pages(lake: Lake, crawl: Manifest) -> list[Page]:
+def pages(lake: Lake, crawl: Manifest) -> list[CrawledPage]:
     """Each address that was answered. One that redirects shows what its target does."""
     fetches = {row["url"]: row for row in replies.rows(lake, crawl, "fetches") if row["status"]}
     shown = {address: page for address, page in _shown(lake, crawl).items() if address in fetches}
     clusters = _cluster(lake, [crawl], shown)
     card_names = {link: name for page in shown.values() for link, name in page.cards.items()}
 
-    def describe(address: str, fetch: Mapping[str, Any]) -> Page | None:
+    def describe(address: str, fetch: Mapping[str, Any]) -> CrawledPage | None:
         at = fetch["fetched_at"].timestamp()
         if (url := fetch["url"]) in shown:
-            return Page(address, clusters[url], shown[url].subject, at) if url in clusters else None
+            return (
+                CrawledPage(address, clusters[url], shown[url].subject, at)
+                if url in clusters
+                else None
+            )
         if fetch["outcome"] == "other":
             # Pages that a script fills are all alike, but their cards are not.
-            return Page(address, content.digest((fetch["detail"] or url, card_names.get(url))))
-        return Page(address, url, None) if fetch["outcome"] == "gone" else None
+            return CrawledPage(
+                address, content.digest((fetch["detail"] or url, card_names.get(url)))
+            )
+        return CrawledPage(address, url, None) if fetch["outcome"] == "gone" else None
 
     ends = {
         address: fetches.get(fetch["detail"]) if fetch["outcome"] == "redirect" else fetch
@@ -55,8 +61,12 @@ def pages(lake: Lake, crawl: Manifest) -> list[Page]:
 
 
 def forerunners(
-    lake: Lake, earlier: Manifest, crawl: Manifest, now: Sequence[Page], rules: Sequence[Rule]
-) -> list[Page]:
+    lake: Lake,
+    earlier: Manifest,
+    crawl: Manifest,
+    now: Sequence[CrawledPage],
+    rules: Sequence[Rule],
+) -> list[CrawledPage]:
     """The other addresses that a crawl's pages had in an earlier one.
 
     A session that lasts for a whole crawl gives no duplicates within it.

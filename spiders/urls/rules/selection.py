@@ -22,7 +22,7 @@ _TOKEN = re.compile(r"[?&]([^=&]+)=(?=[\w-]*\d)[\w-]{8}")
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class CrawledPage:
     """What was found at an address."""
 
     address: str
@@ -32,7 +32,7 @@ class Page:
     """What it is about, price and stock aside. Empty if unknown, and None if it is gone."""
     at: float = 0
 
-    def may_have_been(self, other: "Page") -> bool:
+    def may_have_been(self, other: "CrawledPage") -> bool:
         """Whether time, or a broken link, could explain that the two differ."""
         if self.subject is None or other.subject is None:
             return True
@@ -40,12 +40,12 @@ class Page:
         return alike and abs(self.at - other.at) > LONG_APART
 
 
-Pair = tuple[Page, Page]
-Keyed = Mapping[str, Sequence[Page]]
+Pair = tuple[CrawledPage, CrawledPage]
+Keyed = Mapping[str, Sequence[CrawledPage]]
 
 
 def learn(
-    pages: Sequence[Page], in_force: Sequence[Rule] = (), banned: Collection[Rule] = ()
+    pages: Sequence[CrawledPage], in_force: Sequence[Rule] = (), banned: Collection[Rule] = ()
 ) -> list[Entry]:
     """New rules, to follow those in force. Each fold of the clusters is held out in turn."""
     keyed = _by_key(pages, in_force)
@@ -55,7 +55,7 @@ def learn(
             learned += found
             rules = [entry.rule for entry in found]
             known.update(rules)
-            merged: dict[str, list[Page]] = defaultdict(list)
+            merged: dict[str, list[CrawledPage]] = defaultdict(list)
             for key, group in keyed.items():
                 merged[page_key(rules, key)] += group
             keyed = merged
@@ -63,7 +63,7 @@ def learn(
 
 
 def review(
-    pages: Sequence[Page], in_force: Sequence[Rule], pinned: Collection[Rule]
+    pages: Sequence[CrawledPage], in_force: Sequence[Rule], pinned: Collection[Rule]
 ) -> list[Entry]:
     """What a crawl says of the rules in force. Of one that it did not test, it says nothing."""
     right, wrong = defaultdict(list), []
@@ -87,7 +87,7 @@ def review(
     ]
 
 
-def _by_key(pages: Iterable[Page], rules: Sequence[Rule]) -> Keyed:
+def _by_key(pages: Iterable[CrawledPage], rules: Sequence[Rule]) -> Keyed:
     keyed = defaultdict(list)
     for page in pages:
         keyed[page_key(rules, page.address)].append(page)
@@ -163,7 +163,7 @@ def _narrowness(proposal: Proposal) -> tuple[int, str]:
 
 def _joins(proposal: Proposal, keyed: Keyed) -> list[Pair]:
     """The duplicates that it joins. None at all if it also joins pages that differ."""
-    firsts: dict[str, Page] = {}
+    firsts: dict[str, CrawledPage] = {}
     right, excused = [], 0
     for key, (page, *_) in keyed.items():
         first = firsts.setdefault(page_key(proposal, key), page)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pricelake.config.sites import Site
 from pricelake.spiders.extraction import read_reply
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.reply import MAX_BYTES, read_page
 from tests.spiders.extraction.pages import BUY, URL, card, json_ld, page, read, stated_offer
 
@@ -83,7 +83,7 @@ def test_the_declared_character_set_is_used():
 def test_a_byte_order_mark_changes_nothing(encoding):
     body = page(FOR_SALE, name="Чайник").encode(encoding)
     extraction = read_reply(body, URL, content_type="text/html; charset=utf-8")
-    assert extraction.document.html == Page(page(FOR_SALE, name="Чайник"), URL).document.html
+    assert extraction.document.html == HtmlPage(page(FOR_SALE, name="Чайник"), URL).document.html
 
 
 def test_a_broken_byte_costs_only_its_letter():
@@ -128,7 +128,9 @@ VALUES = st.recursive(
 )
 def test_any_markup_gives_distinct_offers_with_sound_prices(product, stated):
     head = json_ld(**{"offers": [stated_offer(48) | one for one in stated], **product})
-    found = [reading.offer for reading in read_page(Page(page(FOR_SALE, head=head), URL)).readings]
+    found = [
+        reading.offer for reading in read_page(HtmlPage(page(FOR_SALE, head=head), URL)).readings
+    ]
     assert len({(o.sku, o.variant, o.seller, o.condition) for o in found}) == len(found) > 0
     assert all(o.price is None or o.price > 0 for o in found)
 
@@ -150,7 +152,7 @@ WORDS = [
 
 @given(st.lists(st.sampled_from(PARTS + WORDS), max_size=30))
 def test_any_tag_soup_is_read_and_left_unchanged(parts):
-    soup = Page("".join(parts), URL)
+    soup = HtmlPage("".join(parts), URL)
     before = soup.document.html
     assert read_page(soup).document.html == before
 

@@ -10,7 +10,7 @@ from pricelake.config.sites import load_site
 from pricelake.core.offer import Offer, Reading
 from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter
-from pricelake.spiders.frontier.history.known_pages import recall
+from pricelake.spiders.frontier.history.known_pages import load_history
 from pricelake.spiders.urls.links import Links
 from tests.shop_server import publish, write_site
 
@@ -38,7 +38,7 @@ def land(home, site, days_ago, cards, pages=(), gone=(), complete=False):
 
 
 def remembered(home, site):
-    memory = recall(home.lake, site.name, Links(site))
+    memory = load_history(home.lake, site.name, Links(site))
     pages = map(memory.at, np.flatnonzero(memory.offers))
     rates = memory.rates.per_day()
     return {page.url[-1]: (int(page.price), round(rates[page.row], 6)) for page in pages}

@@ -1,7 +1,7 @@
 """How the URL classes spend a crawl's requests."""
 
 from pricelake.config.sites import Site
-from pricelake.spiders.frontier.history.known_pages import Memory
+from pricelake.spiders.frontier.history.known_pages import History
 from pricelake.spiders.frontier.queue import Frontier
 from pricelake.spiders.frontier.routes import Refresh, Walk
 from pricelake.spiders.logbook import Logbook
@@ -25,7 +25,7 @@ def test_the_queue_turns_to_products_once_the_crawl_has_learned_their_form():
 
 def test_a_refresh_skips_what_is_surely_other_and_a_walk_does_not():
     def wanted(route_type):
-        memory, frontier = Memory(), Frontier(UrlClasses())
+        memory, frontier = History(), Frontier(UrlClasses())
         for n in range(20):
             memory.classes.learn(f"https://shop.example/tales/{n}", "other")
             memory.classes.learn(f"https://shop.example/wares/{n}", "product")

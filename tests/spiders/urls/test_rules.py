@@ -10,7 +10,7 @@ from pricelake.spiders.crawl import crawl
 from pricelake.spiders.urls.rules import selection
 from pricelake.spiders.urls.rules.alignment import align
 from pricelake.spiders.urls.rules.learning import learn
-from pricelake.spiders.urls.rules.selection import Page
+from pricelake.spiders.urls.rules.selection import CrawledPage
 from pricelake.transforms.build import build
 from tests.batches import land
 from tests.duplicate_shops import FORMS, DuplicateShop, land_walk
@@ -48,29 +48,29 @@ def test_a_session_that_lasts_a_crawl_is_learned_from_two(home):
 
 
 def test_a_parameter_is_dropped_only_where_it_is_noise():
-    pages = [Page(f"{SHOP}/p/{n}?v={v}", f"p{n}") for n in range(6) for v in (10, 11)]
-    pages += [Page(f"{SHOP}/list?v={v}", f"list{v}") for v in (10, 11)]
+    pages = [CrawledPage(f"{SHOP}/p/{n}?v={v}", f"p{n}") for n in range(6) for v in (10, 11)]
+    pages += [CrawledPage(f"{SHOP}/list?v={v}", f"list{v}") for v in (10, 11)]
     assert [entry.rule for entry in selection.learn(pages)] == [Rule("drop", "/p/{number}", "v")]
     assert not selection.learn(pages, banned=[Rule("drop", "", "v")])
-    assert not selection.learn([*pages, Page(f"{SHOP}/p/0?v=12", "another")])
+    assert not selection.learn([*pages, CrawledPage(f"{SHOP}/p/0?v=12", "another")])
 
 
 def test_a_page_that_is_gone_at_every_address_is_no_objection():
-    pages = [Page(f"{SHOP}/p/{n}?v={v}", f"p{n}") for n in range(6) for v in (10, 11)]
-    dead = [Page(f"{SHOP}/p/9?v={v}", f"gone{v}", None) for v in (10, 11)]
+    pages = [CrawledPage(f"{SHOP}/p/{n}?v={v}", f"p{n}") for n in range(6) for v in (10, 11)]
+    dead = [CrawledPage(f"{SHOP}/p/9?v={v}", f"gone{v}", None) for v in (10, 11)]
     assert selection.learn([*pages, *dead])
 
 
 def test_a_rule_needs_a_held_out_page():
     assert not selection.learn(
-        [Page(f"{SHOP}/{n}?v={v}", str(n)) for n in (1, 2) for v in (10, 11)]
+        [CrawledPage(f"{SHOP}/{n}?v={v}", str(n)) for n in (1, 2) for v in (10, 11)]
     )
 
 
 def test_only_evidence_retires_a_rule_and_never_a_pinned_one():
     rule = Rule("drop", "", "v")
-    first = Page(f"{SHOP}/p", "one", "lamp", 0)
-    at_once, much_later = (Page(f"{SHOP}/p?v=1", "two", "lamp", at) for at in (5, 5000))
+    first = CrawledPage(f"{SHOP}/p", "one", "lamp", 0)
+    at_once, much_later = (CrawledPage(f"{SHOP}/p?v=1", "two", "lamp", at) for at in (5, 5000))
     assert [entry.event for entry in selection.review([first, at_once], [rule], [])] == ["retired"]
     assert not selection.review([first, at_once], [rule], [rule])
     assert not selection.review([first, much_later], [rule], [])

@@ -1,7 +1,7 @@
 import pytest
 
 from pricelake.spiders.extraction.listing import next_page
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 
 HERE = "https://shop.example/mugs?page=2"
 
@@ -21,7 +21,7 @@ HERE = "https://shop.example/mugs?page=2"
     ],
 )
 def test_finds_the_next_page(html, address):
-    assert next_page(Page(html, HERE)) == f"https://shop.example/{address}"
+    assert next_page(HtmlPage(html, HERE)) == f"https://shop.example/{address}"
 
 
 @pytest.mark.parametrize(
@@ -39,4 +39,4 @@ def test_finds_the_next_page(html, address):
     ],
 )
 def test_a_last_page_has_none(html):
-    assert next_page(Page(html, HERE)) is None
+    assert next_page(HtmlPage(html, HERE)) is None

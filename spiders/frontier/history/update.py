@@ -27,13 +27,15 @@ def days(moment: datetime) -> float:
     return moment.timestamp() / DAY_SECONDS
 
 
-def fold(db: DuckDBPyConnection, lake: Lake, crawl: Manifest, forget: float, into: Path) -> None:
+def add_crawl(
+    db: DuckDBPyConnection, lake: Lake, crawl: Manifest, forget: float, into: Path
+) -> None:
     """Write what `db`'s pages and cards become. Pages not met since the day `forget` go."""
     db.register("fetches", batch_rows.scan_one(lake, db, crawl, "fetches"))
     db.register("observations", batch_rows.scan_one(lake, db, crawl, "observations"))
     db.execute("SET VARIABLE forget_before = ?::DOUBLE", [forget])
     run(db, "crawl")
-    run(db, "fold")
+    run(db, "update")
     unrated = into / "unrated.parquet"
     db.execute(f"COPY next_cards TO ? {_PARQUET}", [str(into / "cards.parquet")])
     db.execute(f"COPY (FROM next_pages ORDER BY key) TO ? {_PARQUET}", [str(unrated)])

@@ -5,6 +5,7 @@ from typing import Any
 
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction.app_state import state_offer
+from pricelake.spiders.extraction.layout import OTHER_PRODUCT, PageLayout
 from pricelake.spiders.extraction.linked_data import json_ld, microdata
 from pricelake.spiders.extraction.open_graph import open_graph_offer
 from pricelake.spiders.extraction.own_product import (
@@ -18,30 +19,29 @@ from pricelake.spiders.extraction.schema_org import stated_products
 from pricelake.spiders.extraction.shown_details import shown_details
 from pricelake.spiders.extraction.shown_prices import LIKELY, price_paid, prices_on
 from pricelake.spiders.extraction.stock import stock_on
-from pricelake.spiders.extraction.view import OTHER_PRODUCT, View
 
 
-class Claims:
-    def __init__(self, view: View, selected: dict[str, Any]) -> None:
-        self.view = view
-        self.page = view.page
+class Candidates:
+    def __init__(self, layout: PageLayout, selected: dict[str, Any]) -> None:
+        self.layout = layout
+        self.page = layout.page
         self.selected = selected
         """What the site file's selectors found."""
         self.evidence: list[Evidence] = []
-        self.prices = prices_on(view)
+        self.prices = prices_on(layout)
         self.cards = [one for one in self.prices if one.role == OTHER_PRODUCT]
         paid = price_paid(self.prices)
         self.paid = paid if paid and paid.score >= LIKELY else None
         """The price as the visible page alone would have it."""
-        self.stock = stock_on(view, self.paid.line if self.paid else 0)
-        self.details = shown_details(view)
+        self.stock = stock_on(layout, self.paid.line if self.paid else 0)
+        self.details = shown_details(layout)
         self.tags = open_graph_offer(self.page)
         self.stated = self._structured_data()
         """The page's own offers in each kind of markup, the main one first."""
 
     @cached_property
     def state(self) -> Offer | None:
-        return state_offer(self.page, self.view.name or self.tags.name or self.page.title)
+        return state_offer(self.page, self.layout.name or self.tags.name or self.page.title)
 
     @cached_property
     def rivals(self) -> int:
@@ -60,7 +60,7 @@ class Claims:
         amount, currency = (self.paid.amount, self.paid.currency) if self.paid else (None, None)
         for source, read in (("json-ld", json_ld), ("microdata", microdata)):
             products = stated_products(read(self.page), self.page)
-            own = own_product(products, self.view)
+            own = own_product(products, self.layout)
             for other in products[:10]:
                 if (not own or other.name != own.name) and (price := other.offers[0].price):
                     self.note("price", price, f"{source} {other.name!r}", OTHER_PRODUCT)

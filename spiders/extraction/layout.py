@@ -16,7 +16,7 @@ from pricelake.spiders.extraction.lines import (
     lines_from,
     lines_in,
 )
-from pricelake.spiders.extraction.page import Page
+from pricelake.spiders.extraction.page import HtmlPage
 
 OTHER_PRODUCT = "another product's"
 PAGE_FRAME = "part of the page's frame"
@@ -63,10 +63,10 @@ def describe(node: LexborNode) -> str:
     return f"{node.tag}#{node.id}" if node.id else ".".join([node.tag or "", *classes])
 
 
-class View:
+class PageLayout:
     """Lines are numbered from the heading, which is 0, and are read only when asked for."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: HtmlPage) -> None:
         self.page = page
         headings = find_headings(page)[:4]
         shown = [one for one in headings if not any(map(is_hidden, islice(ancestors(one), 6)))]
