@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 REPORTS_PER_SITE = 20
 _TEMPLATES = Environment(
-    loader=PackageLoader("expectations"), autoescape=True, undefined=StrictUndefined
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
 )
 
 

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import duckdb
 
+from pricelake.core import identity
 from pricelake.lake.scratch import scratch_folder
 
 MEMORY_LIMIT = "512MB"
@@ -19,6 +20,7 @@ def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
         duckdb.connect(config={"memory_limit": MEMORY_LIMIT, "temp_directory": str(spill)}) as db,
     ):
         db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET threads = 2")
+        db.execute(identity.MACROS)
         yield db
 
 

@@ -9,6 +9,7 @@ from string import Template
 import duckdb
 import pyarrow as pa
 
+from pricelake.core import identity
 from pricelake.lake import batch_rows
 from pricelake.lake.batches import Batch
 from pricelake.lake.schema import PackedTable
@@ -40,7 +41,7 @@ _BATCHES = pa.schema(
 
 
 class Workspace:
-    """Has the plan's batches in the table `manifests`, and the macros of sql/macros.sql."""
+    """Has the plan's batches in the table `manifests`, and the macros that all steps share."""
 
     def __init__(self, lake: Lake, plan: Plan, db: duckdb.DuckDBPyConnection, scratch: Path):
         self.lake, self.plan, self.db, self.scratch = lake, plan, db, scratch
@@ -50,6 +51,7 @@ class Workspace:
         db.execute("SET VARIABLE site_files = ?::VARCHAR[]", [plan.sites])
         facts = [_facts(batch) | {"batch": n} for n, batch in enumerate(plan.batches)]
         db.register("manifests", pa.Table.from_pylist(facts, _BATCHES))
+        db.execute(identity.MACROS)
         self.run("sql/macros")
 
     def read(self, batches: list[Batch]) -> None:

@@ -3,8 +3,8 @@ CREATE TABLE conflicts AS
 SELECT
     "row",
     count(DISTINCT (price, currency)) OVER (
-        PARTITION BY observed_at, item_id, sku, url, name, gtin, mpn, variant, seller,
-            coalesce(condition, 'new')
+        PARTITION BY observed_at, item_id, sku, url, lower(name), gtin, mpn,
+            qualifiers(variant, seller, condition)
     ) AS prices
 FROM raw
 WHERE $imported AND price > 0 AND fault IS NULL

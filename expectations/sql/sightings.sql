@@ -7,9 +7,7 @@ SELECT
     observed_at,
     price::DOUBLE AS price,
     currency,
-    hash(
-        coalesce(item_id, sku, normal(url), name), variant, seller, coalesce(condition, 'new')
-    ) AS offer,
+    hash(offer_key(item_id, sku, normal(url), name, variant, seller, condition)) AS offer,
     -- Where it is shown. A card and its page have only this in common.
     list_distinct([
         normal(url), normal(canonical_url), CASE kind WHEN 'page' THEN normal(source) END

@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pricelake.core import urls
+from pricelake.core.identity import qualifiers
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction.heading import likeness, overlap
 from pricelake.spiders.extraction.layout import PageLayout
@@ -86,7 +87,7 @@ def main_first(offers: list[Offer], url: str, shown: Decimal | None) -> list[Off
 
 
 def _identity(offer: Offer) -> tuple[str | None, ...]:
-    return offer.sku, offer.variant, offer.seller, offer.condition
+    return offer.sku, *qualifiers(offer)
 
 
 def _as_range(one: Offer, other: Offer) -> Offer:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scrapy.http import Response
 
+from pricelake.core.identity import offer_key
 from pricelake.core.offer import Reading
 from pricelake.lake.schema import Outcome
 from pricelake.spiders.extraction import Extraction
@@ -45,5 +46,5 @@ class Visit:
         offer = reading.offer
         # Without the query, or an unknown session parameter would make every card new for ever.
         place = ((offer.url or "") if self.outcome == "listing" else self.url).partition("?")[0]
-        item = reading.item_id or offer.sku or reading.canonical_url or place
-        return repr((reading.kind, item, offer.name, offer.variant, offer.price))
+        key = offer_key(reading, reading.canonical_url or place)
+        return repr((reading.kind, key, offer.name, offer.price))

@@ -71,9 +71,10 @@ def test_two_prices_at_once_are_caught_across_parts(home, monkeypatch):
     monkeypatch.setattr(batch_writer, "PART_ROWS", 2)
     others = [{"seller": "Other"}, {"variant": "red"}, {"sku": "2"}, {"observed_at": days_ago(1)}]
     rows = [{"price": 5}, *(row | {"price": 9} for row in others * 2), {"price": 6}]
+    rows += [{"variant": "Blue", "price": 1}, {"variant": "blue", "price": 2}]
     batch_id = land(home, "shop", [{"name": "Mug"} | row for row in rows], kind="import")
     validate(home, batch_id)
-    assert list(quarantine(home, batch_id)) == [0, 9]
+    assert list(quarantine(home, batch_id)) == [0, 9, 10, 11]
 
 
 def test_a_failed_batch_is_not_judged(home):

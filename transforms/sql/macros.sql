@@ -6,7 +6,7 @@ CREATE TEMP MACRO key_of(parts) AS
 CREATE TEMP MACRO is_fresh(seen) AS
     seen::DATE + getvariable('carry_days') >= getvariable('as_of')::DATE;
 
-CREATE TEMP MACRO is_new(condition) AS coalesce(condition, 'new') = 'new';
+CREATE TEMP MACRO is_new(condition) AS condition_key(condition) = 'new';
 
 CREATE TEMP MACRO is_buyable(availability, condition) AS
     availability IS DISTINCT FROM 'out_of_stock' AND is_new(condition);

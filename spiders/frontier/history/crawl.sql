@@ -63,8 +63,9 @@ CREATE OR REPLACE TABLE page_offers AS
 SELECT
     key, "row", price, price_max, list_price, currency, availability, category,
     days(observed_at) AS seen_at,
-    hash(item_id, sku, name, variant, seller, condition, price) AS offer,
-    hash(coalesce(item_id, sku, canonical_url, key), name, variant, price) AS item
+    -- Offers that share a key may still differ in name or price.
+    hash(offer_key(item_id, sku, NULL, name, variant, seller, condition), name, price) AS offer,
+    hash(offer, item_key(item_id, sku, coalesce(canonical_url, key), NULL)) AS item
 FROM observations o
 JOIN keys k ON k.url = o.source
 WHERE kind = 'page' AND hash(source) IN (SELECT hash(url) FROM fetches WHERE outcome = 'product');

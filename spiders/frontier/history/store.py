@@ -10,6 +10,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pricelake.core import identity
 from pricelake.lake import batches
 from pricelake.lake.batches import Manifest
 from pricelake.lake.storage import Lake
@@ -62,6 +63,7 @@ def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path
 
     with connect(scratch) as db:
         db.create_function("page_key", links.key)
+        db.execute(identity.MACROS)
         if not held:
             _write_empty(db, current)
         for n in range(held or _first_needed(crawls), len(crawls)):
@@ -81,6 +83,7 @@ def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path
 def _version_names(crawls: Sequence[Manifest], links: Links) -> list[str]:
     """After each crawl: its time, and a digest of all that the frontier then rests on."""
     digest = hashlib.sha256(f"{version('pricelake')} {duckdb.__version__} {links.keying}".encode())
+    digest.update(identity.MACROS.encode())
     names = []
     for crawl in crawls:
         digest.update(crawl.batch_id.encode())

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from pricelake.core import urls
+from pricelake.core.identity import qualifiers
 from pricelake.core.offer import Offer
 from pricelake.core.url_rules import split
 
@@ -41,9 +42,7 @@ def digest(value: object) -> str:
 
 def subject(offers: Iterable[Offer]) -> str:
     """Equal for pages that show the same things."""
-    return digest(
-        [(o.name, o.variant, o.sku, o.gtin, o.mpn, o.seller, o.condition) for o in offers]
-    )
+    return digest([(o.name, o.sku, o.gtin, o.mpn, qualifiers(o)) for o in offers])
 
 
 def terms(offers: Iterable[Offer]) -> str:

@@ -1,10 +1,7 @@
 -- One row per look: the item that it shows, and its qualifiers (variant, seller, condition).
 CREATE TABLE items AS
 WITH stated AS (
-    SELECT
-        *,
-        coalesce('id:' || item_id, 'sku:' || sku, 'url:' || page, 'name:' || name) AS stated_item
-    FROM looks
+    SELECT *, item_key(item_id, sku, page, name) AS stated_item FROM looks
 ),
 
 -- A file without these columns means the item's only variant, seller or condition, if it has one.
@@ -12,9 +9,9 @@ sole_qualifiers AS (
     SELECT
         site,
         stated_item,
-        if(min(variant) = max(variant), min(variant), '') AS variant,
-        if(min(seller) = max(seller), min(seller), '') AS seller,
-        if(min(condition) = max(condition), min(condition), 'new') AS condition
+        if(min(variant) = max(variant), min(variant), NULL) AS variant,
+        if(min(seller) = max(seller), min(seller), NULL) AS seller,
+        if(min(condition) = max(condition), min(condition), NULL) AS condition
     FROM stated
     GROUP BY ALL
 ),
@@ -22,11 +19,11 @@ sole_qualifiers AS (
 qualified AS (
     SELECT
         s.* EXCLUDE (variant, seller, condition),
-        key_of([
+        key_of(qualifiers(
             coalesce(s.variant, q.variant),
             coalesce(s.seller, q.seller),
             coalesce(s.condition, q.condition)
-        ]) AS qualifiers
+        )) AS qualifiers
     FROM stated s
     JOIN sole_qualifiers q USING (site, stated_item)
 ),
@@ -40,7 +37,7 @@ id_of_sku AS (
 ),
 
 identified AS (
-    SELECT s.*, coalesce('id:' || s.item_id, 'id:' || i.item_id, 'sku:' || s.sku) AS item
+    SELECT s.*, item_key(coalesce(s.item_id, i.item_id), s.sku, NULL, NULL) AS item
     FROM qualified s
     LEFT JOIN id_of_sku i USING (site, sku, qualifiers)
 ),

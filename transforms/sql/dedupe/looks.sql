@@ -5,9 +5,9 @@ SELECT
     site, batch, batch_id, "row", observed_at, kind, url, canonical_url, item_id, sku, gtin, mpn,
     price, currency, availability, unread,
     lower(o.name) AS name,
-    if(list_contains(unread, 'variant'), NULL, coalesce(lower(o.variant), '')) AS variant,
-    if(list_contains(unread, 'seller'), NULL, coalesce(lower(o.seller), '')) AS seller,
-    if(list_contains(unread, 'condition'), NULL, coalesce(o.condition, 'new')) AS condition
+    if(list_contains(unread, 'variant'), NULL, label_key(o.variant)) AS variant,
+    if(list_contains(unread, 'seller'), NULL, label_key(o.seller)) AS seller,
+    if(list_contains(unread, 'condition'), NULL, condition_key(o.condition)) AS condition
 FROM observations o;
 
 CREATE TABLE new_facts AS

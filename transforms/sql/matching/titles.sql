@@ -7,7 +7,7 @@ CREATE TABLE titles AS
 WITH named AS (
     SELECT
         offer_id, site, sku, gtin, currency,
-        hash(site, seller, coalesce(condition, 'new')) AS shop,
+        hash(site, seller, condition_key(condition)) AS shop,
         epoch(first_seen) AS since,
         if(status = 'delisted', epoch(last_seen), 'infinity'::DOUBLE) AS until,
         price::FLOAT AS price,
