@@ -13,7 +13,6 @@ Trigger it by hand to:
 A batch's id is in the log of its `validate` task, and in the `batches` table.
 """
 
-from collections.abc import Callable
 from datetime import timedelta
 
 from airflow.sdk import (
@@ -22,7 +21,6 @@ from airflow.sdk import (
     AssetOrTimeSchedule,
     CronTriggerTimetable,
     Param,
-    XComArg,
     chain,
     get_current_context,
     task,
@@ -64,12 +62,14 @@ def alert() -> None:
     pipeline.alert(Home().follow())
 
 
-def as_task(step: Callable[[Home, str], None], build_id: XComArg, *outlets: Asset) -> XComArg:
-    @task(task_id=step.__name__, outlets=list(outlets))
-    def run(build_id: object) -> None:
-        step(Home().follow(), str(build_id))
+@task
+def build_step(build_id: object, step: str) -> None:
+    pipeline.build_step(Home().follow(), str(build_id), step)
 
-    return run(build_id)
+
+@task(outlets=[Asset(names.WAREHOUSE_ASSET)])
+def publish(build_id: object) -> None:
+    pipeline.publish(Home().follow(), str(build_id))
 
 
 with DAG(
@@ -105,11 +105,5 @@ with DAG(
     },
 ) as dag:
     build_id = start_build()
-    chain(
-        as_task(pipeline.normalise_urls, build_id),
-        as_task(pipeline.dedupe, build_id),
-        as_task(pipeline.match, build_id),
-        as_task(pipeline.build_marts, build_id),
-        as_task(pipeline.publish, build_id, Asset(names.WAREHOUSE_ASSET)),
-        alert(),
-    )
+    steps = [build_step.override(task_id=step)(build_id, step) for step in pipeline.BUILD_STEPS]
+    chain(*steps, publish(build_id), alert())

@@ -47,7 +47,7 @@ def hand_on_secrets(site: Site) -> None:
     for secret in site.secrets.values():
         if secret.connection:
             connection = Connection.get(secret.connection)
-            os.environ[secret.handed_as] = getattr(connection, secret.field) or ""
+            os.environ[secret.task_variable] = getattr(connection, secret.field) or ""
 
 
 def is_too_late(site: Site) -> bool:

@@ -33,7 +33,7 @@ def choose_baseline(manifest: Manifest, catalogue: list[Batch]) -> Baseline:
         if batch.id >= manifest.batch_id or batch.status != "published":
             continue
         # A user has said that this change is real, so what came before it is no guide.
-        if batch.decision == "accept" and batch.objections:
+        if batch.decision == "accept" and batch.hold_reasons:
             earlier.clear()
         if batch.id not in manifest.supersedes:
             earlier.append(batch)

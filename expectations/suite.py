@@ -10,7 +10,7 @@ from typing import Any, get_args
 from great_expectations import ExpectationSuite
 from great_expectations import expectations as gxe
 
-from pricelake.core.money import CURRENCIES
+from pricelake.core.currencies import CURRENCIES
 from pricelake.core.offer import Availability, Condition
 
 CLOCK_SKEW = timedelta(minutes=10)

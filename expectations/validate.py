@@ -35,7 +35,7 @@ def _judge(home: Home, batch: Batch) -> Verdict:
     lake, manifest = home.lake, batch.manifest
     limits = site_or_default(home, manifest.site).gate
     baseline = choose_baseline(manifest, batches.catalogue(lake, manifest.site))
-    with lake.reaching(), scratch_database() as db:
+    with lake.storage_errors(), scratch_database() as db:
         findings = check_rows(lake, db, manifest)
         verdict = Verdict(
             checked_at=datetime.now(UTC),

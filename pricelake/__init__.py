@@ -1,15 +1,19 @@
-"""pricelake: what shops charge, in one DuckDB warehouse."""
+"""pricelake: what shops charge, in one DuckDB warehouse.
+
+Importing any module runs this file, so each public name is imported only when it is asked for.
+"""
 
 import os
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pricelake.core.errors import PricelakeError
-from pricelake.core.offer import Offer
-from pricelake.lake.home import Home
-from pricelake.search.products import Product, SiteOffer
-from pricelake.search.warehouse import Warehouse
 
 if TYPE_CHECKING:
+    from pricelake.core.offer import Offer
+    from pricelake.lake.home import Home
+    from pricelake.search.products import Product, SiteOffer
+    from pricelake.search.warehouse import Warehouse
     from pricelake.spiders.readers import Reader, Reply
 
 __all__ = [
@@ -23,25 +27,33 @@ __all__ = [
     "connect",
     "extract",
 ]
+_MODULES = {
+    "Offer": "core.offer",
+    "Product": "search.products",
+    "Reader": "spiders.readers",
+    "Reply": "spiders.readers",
+    "SiteOffer": "search.products",
+    "Warehouse": "search.warehouse",
+}
 
 
 def __getattr__(name: str) -> object:
-    """Readers bring in all of extraction, which most commands do without."""
-    if name not in ("Reader", "Reply"):
+    if name not in _MODULES:
         raise AttributeError(f"module 'pricelake' has no attribute {name!r}")
-    from pricelake.spiders import readers
-
-    return getattr(readers, name)
+    return getattr(import_module(f"pricelake.{_MODULES[name]}"), name)
 
 
-def connect(home: str | os.PathLike[str] | Home | None = None) -> Warehouse:
+def connect(home: "str | os.PathLike[str] | Home | None" = None) -> "Warehouse":
     """Open a home's warehouse for reading. It never blocks a build, and follows new ones."""
+    from pricelake.lake.home import Home
+    from pricelake.search.warehouse import Warehouse
+
     return Warehouse(home if isinstance(home, Home) else Home(home))
 
 
 def extract(
     body: bytes, url: str, *, generic: bool = False, currency: str | None = None
-) -> list[Offer]:
+) -> "list[Offer]":
     """The offers in a reply, as the crawler reads them, with no network.
 
     A product page gives its main offer first, then its variants. `currency` is used where the

@@ -14,6 +14,7 @@ from pricelake.lake.home import Home
 
 logger = logging.getLogger(__name__)
 
+BUILD_STEPS = ("normalise_urls", "dedupe", "match", "build_marts")
 _UNLEARNED = "unfinished/learning"
 """Names each crawl from before its verdict until URL rules have been learned from it."""
 
@@ -72,7 +73,7 @@ def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None
     problems: list[PricelakeError] = []
     for name in site_names or crawled:
         try:
-            with home.lake.reaching():
+            with home.lake.storage_errors():
                 for batch_id in replay(home, name, since):
                     problems += _validate_replay(home, batch_id)
         except PricelakeError as error:
@@ -90,7 +91,7 @@ def _validate_replay(home: Home, batch_id: str) -> list[BatchHeld]:
     except BatchHeld as held:
         batch = batches.find(home.lake, batch_id)
         before = batches.find(home.lake, batch.manifest.supersedes[-1])
-        if before.decision != "accept" or len(batch.objections) > len(before.objections):
+        if before.decision != "accept" or len(batch.hold_reasons) > len(before.hold_reasons):
             return [held]
         accept(home, batch_id)
     return []
@@ -121,7 +122,7 @@ def _learn_url_rules(home: Home, batch_id: str) -> None:
     from pricelake.spiders.urls.rules.learning import learn
 
     try:
-        with home.lake.reaching():
+        with home.lake.storage_errors():
             learn(home.lake, batch_id)
     except StorageError:
         raise
@@ -198,20 +199,11 @@ def start_build(home: Home, full: bool = False) -> str | None:
     return build.start(home, full=full)
 
 
-def normalise_urls(home: Home, build_id: str) -> None:
-    _build_step(home, build_id, "normalise_urls")
+def build_step(home: Home, build_id: str, step: str) -> None:
+    """Run one of `BUILD_STEPS` of a build that was planned."""
+    from pricelake.transforms import build
 
-
-def dedupe(home: Home, build_id: str) -> None:
-    _build_step(home, build_id, "dedupe")
-
-
-def match(home: Home, build_id: str) -> None:
-    _build_step(home, build_id, "match")
-
-
-def build_marts(home: Home, build_id: str) -> None:
-    _build_step(home, build_id, "build_marts")
+    build.run_step(home, build_id, step)
 
 
 def publish(home: Home, build_id: str) -> None:
@@ -227,9 +219,3 @@ def alert(home: Home) -> None:
 
     generations.install(home)  # This worker may not be the one that published.
     alerts.notify(home)
-
-
-def _build_step(home: Home, build_id: str, step: str) -> None:
-    from pricelake.transforms import build
-
-    build.run_step(home, build_id, step)

@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from pricelake.core import search_terms
+from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import ASIDES, PAIR, STOP_WORDS
 from pricelake.transforms.workspace import Workspace
 
@@ -30,20 +31,18 @@ def _rules_in_sql() -> dict[str, str]:
     """core.search_terms, for a client that has no Python."""
     text = "lower(query)"
     for old, new in search_terms.PLAIN.items():
-        text = f"replace({text}, {_quoted(old)}, {_quoted(new)})"
+        text = f"replace({text}, {sql_literal(old)}, {sql_literal(new)})"
     for pattern, replacement in search_terms.REWRITES:
-        text = f"regexp_replace({text}, {_quoted(pattern)}, {_quoted(replacement)}, 'g')"
-    units = (f"({_quoted(word)}, {_quoted(unit)})" for word, unit in search_terms.UNITS.items())
+        text = f"regexp_replace({text}, {sql_literal(pattern)}, {sql_literal(replacement)}, 'g')"
+    units = (
+        f"({sql_literal(word)}, {sql_literal(unit)})" for word, unit in search_terms.UNITS.items()
+    )
     return {
         "rewritten": text,
         "unspaced": search_terms.UNSPACED,
         "units": ", ".join(units),
-        "stop_words": ", ".join(map(_quoted, sorted(STOP_WORDS))),
+        "stop_words": ", ".join(map(sql_literal, sorted(STOP_WORDS))),
     }
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
 
 
 def _read(chunk: str) -> dict[str, object]:

@@ -5,6 +5,7 @@ import logging
 import pyarrow as pa
 
 from pricelake.core.errors import PricelakeError
+from pricelake.core.formatting import sql_literal
 from pricelake.lake import discoveries, watchlist
 from pricelake.transforms.price_index import index_levels
 from pricelake.transforms.prices import prepare_prices, report_gaps
@@ -59,8 +60,7 @@ def build_marts(work: Workspace) -> None:
         keys = work.plan.discoveries.get(table, [])
         work.view(f"raw_discovery_{table}", keys, discoveries.SCHEMAS[table])
     path = work.scratch / "warehouse.duckdb"
-    quoted = str(path).replace("'", "''")
-    work.db.execute(f"ATTACH '{quoted}' AS warehouse ({_FILE_OPTIONS})")
+    work.db.execute(f"ATTACH {sql_literal(str(path))} AS warehouse ({_FILE_OPTIONS})")
     work.db.execute("USE warehouse; CREATE SCHEMA work")
     for mart in MARTS:
         work.run(f"marts/{mart}")

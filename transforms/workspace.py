@@ -102,7 +102,7 @@ class Workspace:
 
 @contextmanager
 def open_workspace(lake: Lake, plan: Plan, memory_gb: float) -> Iterator[Workspace]:
-    with lake.reaching(), scratch_folder() as scratch:
+    with lake.storage_errors(), scratch_folder() as scratch:
         options = {"temp_directory": f"{scratch}/spill", "autoinstall_known_extensions": "false"}
         with duckdb.connect(config=dict(options)) as db:
             db.execute(f"SET enable_progress_bar = false; SET memory_limit = '{memory_gb}GB'")

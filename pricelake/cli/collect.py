@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from pricelake import pipeline, terminal
+from pricelake import pipeline
+from pricelake.cli import terminal
 from pricelake.core.errors import Damaged, PricelakeError
 from pricelake.lake.home import Home
 

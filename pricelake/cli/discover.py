@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from pricelake import pipeline, terminal
+from pricelake import pipeline
+from pricelake.cli import terminal
 from pricelake.cli.collect import finish, no_build_option
 from pricelake.lake.home import Home
 

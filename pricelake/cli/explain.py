@@ -4,7 +4,7 @@ import gzip
 from dataclasses import asdict
 from pathlib import Path
 
-from pricelake import terminal
+from pricelake.cli import terminal
 from pricelake.config import yaml_file
 from pricelake.config.sites import Site, load_site
 from pricelake.core.errors import PricelakeError

@@ -2,7 +2,7 @@
 
 import click
 
-from pricelake import terminal
+from pricelake.cli import terminal
 from pricelake.cli.collect import finish
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home

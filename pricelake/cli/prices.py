@@ -5,9 +5,10 @@ from decimal import Decimal, InvalidOperation
 
 import click
 
-from pricelake import pipeline, terminal
+from pricelake import pipeline
 from pricelake.cli.collect import finish, no_build_option
 from pricelake.core.errors import PricelakeError
+from pricelake.core.formatting import format_amount, format_money
 from pricelake.lake.home import Home
 from pricelake.search.warehouse import Warehouse
 
@@ -71,12 +72,12 @@ def exclude(
         history = warehouse.sql(_SPELLS, [offer_id, day])
         ids = {row["id"] for row in warehouse.sql(_ALL_IDS, [offer_id])}
     if not (spells := [spell for spell in history if spell["price"] == price]):
-        had = ", ".join(dict.fromkeys(terminal.amount(spell["price"]) for spell in history[-10:]))
+        had = ", ".join(dict.fromkeys(format_amount(spell["price"]) for spell in history[-10:]))
         raise PricelakeError(
             f"Offer {offer_id} had no price of {price}{f' on {day}' if day else ''}. "
             + (f"It had: {had}." if had else "`pricelake export price_history` lists the prices.")
         )
-    shown = f"{terminal.money(price, spells[0]['currency'])} of offer {offer_id}"
+    shown = f"{format_money(price, spells[0]['currency'])} of offer {offer_id}"
     if undo and not _is_excluded(home, ids, price):
         raise PricelakeError(
             f"{shown} is not excluded, so there is nothing to undo. "

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pricelake import terminal
+from pricelake.cli import terminal
 from pricelake.core.errors import PricelakeError
 from pricelake.core.text import tidy
 from pricelake.lake import search_log

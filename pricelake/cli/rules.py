@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pricelake import terminal
+from pricelake.cli import terminal
 from pricelake.cli.collect import finish, no_build_option
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home

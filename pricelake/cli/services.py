@@ -17,10 +17,11 @@ def demo(home: Home) -> None:
 
     Unless --home says otherwise, its data goes to ~/pricelake-demo.
     """
+    from pricelake.cli.demo_report import print_report
     from pricelake.demo import run
 
     os.environ.pop(LAKE_VARIABLE, None)  # Made-up shops stay out of a shared lake.
-    run(Home(home.path).make())
+    print_report(run(Home(home.path).make()))
 
 
 @commands.command()

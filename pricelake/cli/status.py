@@ -1,5 +1,6 @@
 """`pricelake status`: the warehouse's view of each site, and what the lake knows beyond it."""
 
+from pricelake.cli.terminal import print_table
 from pricelake.config.sites import read_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.core.text import tidy
@@ -7,7 +8,6 @@ from pricelake.lake import batches, rates
 from pricelake.lake.batches import Batch
 from pricelake.lake.home import Home
 from pricelake.search.warehouse import Row, Warehouse
-from pricelake.terminal import print_table
 
 _HEALTH = """
 SELECT site, state, offers, fresh_offers, age_hours, quarantined, last_batch_id FROM site_health

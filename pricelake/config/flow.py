@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
-from pricelake.config.selectors import Pick, Template, checked_template, checked_xpath
+from pricelake.config.selectors import FlowSelector, Template, checked_template, checked_xpath
 from pricelake.config.yaml_file import Section
 from pricelake.core.offer import OFFER_FIELDS
 
@@ -42,10 +42,10 @@ def _json(given: object) -> object:
     return given if isinstance(given, int | float | None) else checked_template(given)
 
 
-def _items(given: object) -> Pick | list[str]:
+def _items(given: object) -> FlowSelector | list[str]:
     if isinstance(given, list):
         return [checked_template(item) for item in given]
-    return Pick.model_validate(given)
+    return FlowSelector.model_validate(given)
 
 
 def _step(given: object) -> "Step":
@@ -116,14 +116,14 @@ class Post(Step):
 
 class Follow(Step):
     example = "follow: a.details"
-    follow: Pick
+    follow: FlowSelector
 
 
 class Submit(Step):
     example = 'submit: form.search, fill: {q: "{$query}"}'
-    submit: Pick
+    submit: FlowSelector
     fill: dict[str, Template] = Field(default={})
-    click: Pick | None = None
+    click: FlowSelector | None = None
 
 
 class Loop(Step):
@@ -134,23 +134,23 @@ class Loop(Step):
 class For(Loop):
     example = "for: query, in: $queries, do: [...]"
     variable: Variable = Field(alias="for")
-    items: Annotated[Pick | list[str], PlainValidator(_items)] = Field(alias="in")
+    items: Annotated[FlowSelector | list[str], PlainValidator(_items)] = Field(alias="in")
     limit: int = Field(default=10_000, ge=1, le=100_000)
 
 
 class Pages(Loop):
     example = "pages: auto, do: [...]"
-    pages: Pick
+    pages: FlowSelector
 
 
 class While(Loop):
     example = "while: form.more, do: [...]"
-    test: Pick = Field(alias="while")
+    test: FlowSelector = Field(alias="while")
 
 
 class If(Step):
     example = "if: .results, then: [...]"
-    test: Pick = Field(alias="if")
+    test: FlowSelector = Field(alias="if")
     then: Steps
     otherwise: Steps = Field(default=[], alias="else")
 
@@ -163,22 +163,22 @@ class Try(Step):
 
 class Expect(Step):
     example = "expect: .results"
-    expect: Pick
+    expect: FlowSelector
 
 
 class Set(Step):
     example = "set: {brand: h1}"
-    values: dict[Variable, Pick] = Field(alias="set")
+    values: dict[Variable, FlowSelector] = Field(alias="set")
 
 
 class Drop(Step):
     example = "drop: .advert"
-    drop: Pick
+    drop: FlowSelector
 
 
 class Edit(Step):
     example = "edit: form, attributes: {action: /search}"
-    edit: Pick
+    edit: FlowSelector
     attributes: dict[Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*$")], Template]
 
 
@@ -189,7 +189,7 @@ class Read(Step):
 
 class Emit(Step):
     example = "offer: {name: h1, price: .price}"
-    offer: dict[Annotated[str, AfterValidator(offer_field)], Pick]
+    offer: dict[Annotated[str, AfterValidator(offer_field)], FlowSelector]
 
     @model_validator(mode="after")
     def _is_named(self) -> Self:
@@ -211,7 +211,7 @@ STEPS: dict[str, type[Step]] = {
 
 class Login(Section):
     steps: Steps = Field(min_length=1, description="List the steps that log in.")
-    lapsed: Pick = Field(description="Select what only a visitor who is logged out sees.")
+    lapsed: FlowSelector = Field(description="Select what only a visitor who is logged out sees.")
 
 
 class Secret(Section):
@@ -220,7 +220,7 @@ class Secret(Section):
     field: Literal["login", "password"] = "password"
 
     @property
-    def handed_as(self) -> str:
+    def task_variable(self) -> str:
         """The environment variable in which an Airflow task hands on the connection's value."""
         return f"PRICELAKE_CONNECTION_{self.connection}_{self.field}" if self.connection else ""
 

@@ -50,13 +50,13 @@ def checked_template(given: object) -> str:
 Template = Annotated[str, BeforeValidator(checked_template)]
 
 
-class Pick(Section):
+class FlowSelector(Section):
     """A selector. A bare string is CSS, unless it begins as only XPath can."""
 
     css: str | None = None
     xpath: str | None = None
     text: Template | None = None
-    between: tuple["Pick", "Pick"] | None = None
+    between: tuple["FlowSelector", "FlowSelector"] | None = None
 
     @model_validator(mode="before")
     @classmethod

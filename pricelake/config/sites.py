@@ -14,8 +14,8 @@ from pricelake.config.home import HomeFolder
 from pricelake.config.schedule import Schedule
 from pricelake.config.yaml_file import Section
 from pricelake.core import urls
+from pricelake.core.currencies import CURRENCIES
 from pricelake.core.errors import PricelakeError
-from pricelake.core.money import CURRENCIES
 
 
 def site_name(name: str) -> str:

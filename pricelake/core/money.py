@@ -11,17 +11,6 @@ from babel.numbers import get_decimal_symbol
 
 from pricelake.core.currencies import CURRENCIES, currency_code, home_currency, is_sign
 
-__all__ = [
-    "CURRENCIES",
-    "Money",
-    "currency_code",
-    "find_money",
-    "is_range",
-    "markup_amount",
-    "parse_amount",
-    "parse_money",
-]
-
 MAX_TEXT = 2000
 """Characters of one text that are searched for money."""
 MAX_AMOUNT = Decimal(10) ** 14

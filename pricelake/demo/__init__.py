@@ -4,14 +4,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from pricelake.demo.history import DAYS, import_history
-from pricelake.demo.report import print_report
 from pricelake.demo.runs import run_dags
 from pricelake.demo.sites import demo_home, opened_shops
 from pricelake.lake.home import Home
 from pricelake.launcher.local_airflow import claim, running
 
 
-def run(home: Home) -> None:
+def run(home: Home) -> Home:
+    """Returns the home that it used."""
     given, home = home, demo_home(home)
     if home is not given:
         _say(f"{given.path} holds your own sites or data, so the demo keeps out of it.")
@@ -26,7 +26,7 @@ def run(home: Home) -> None:
             _say("Running the DAGs...")
             run_dags(airflow, [shop.site for shop in origins], _say)
             _say("Stopping Airflow...")
-    print_report(home)
+    return home
 
 
 def _say(progress: str) -> None:

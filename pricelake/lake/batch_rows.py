@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pricelake.core.errors import Damaged
+from pricelake.core.formatting import sql_literal
 from pricelake.lake import batch_packs, checksums
 from pricelake.lake.batches import Batch, Manifest
 from pricelake.lake.schema import PACKED, PackedTable, Table
@@ -120,13 +121,9 @@ def _scan(
         scans["" if wanted & batch_packs.members(lake, pack) == held else pack].append(pack)
     rows = lake.scan(db, [key for keys in loose.values() for key in keys], PACKED[table])
     for group in scans.values():
-        ids = sorted(_literal(batch_id) for pack in group for batch_id in packs[pack])
+        ids = sorted(sql_literal(batch_id) for pack in group for batch_id in packs[pack])
         packed = lake.scan(db, [batch_packs.key(pack, table) for pack in group], PACKED[table])
         # The range lets whole row groups be skipped.
         chosen = f"batch_id BETWEEN {ids[0]} AND {ids[-1]} AND batch_id IN ({', '.join(ids)})"
         rows = packed.filter(chosen).union(rows)
     return rows
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

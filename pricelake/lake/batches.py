@@ -91,7 +91,7 @@ class Batch:
         return self.manifest.batch_id
 
     @property
-    def objections(self) -> list[str]:
+    def hold_reasons(self) -> list[str]:
         """Why the gate held it, whether or not a user has accepted it since."""
         return self.verdict.reasons if self.verdict else []
 
@@ -105,11 +105,11 @@ class Batch:
             return "superseded"
         if self.verdict is None:
             return "pending"
-        return "held" if self.objections and self.decision != "accept" else "published"
+        return "held" if self.hold_reasons and self.decision != "accept" else "published"
 
     @property
     def reason(self) -> str | None:
-        held = "; ".join(self.objections)
+        held = "; ".join(self.hold_reasons)
         return {
             "failed": self.manifest.error,
             "retracted": "retracted by a user",

@@ -82,7 +82,7 @@ class Lake:
     def _path(self, key: str) -> str:
         return f"{self._root}/{key}"
 
-    def reaching(self) -> AbstractContextManager[None]:
+    def storage_errors(self) -> AbstractContextManager[None]:
         """Within this, a failure of the store is a StorageError. Read a `scan` within it."""
         return self._store.asking() if self._store else nullcontext()
 
@@ -92,7 +92,7 @@ class Lake:
         return found
 
     def _has(self, key: str) -> bool:
-        with self.reaching():
+        with self.storage_errors():
             return bool(self._fs.get_file_info(self._path(key)).type != fs.FileType.NotFound)
 
     def _confirm_absence(self) -> None:
@@ -114,7 +114,7 @@ class Lake:
 
     def _list(self, folder: str, recursive: bool) -> list[tuple[str, fs.FileInfo]]:
         everything = fs.FileSelector(self._path(folder), allow_not_found=True, recursive=recursive)
-        with self.reaching():
+        with self.storage_errors():
             listed = self._fs.get_file_info(everything)
         if not (found := {info.path.removeprefix(self._path("")): info for info in listed}):
             self._confirm_absence()
@@ -122,7 +122,7 @@ class Lake:
 
     def open(self, key: str) -> pa.NativeFile:
         try:
-            with self.reaching():
+            with self.storage_errors():
                 return self._fs.open_input_file(self._path(key))
         except FileNotFoundError:
             self._confirm_absence()
@@ -130,13 +130,13 @@ class Lake:
 
     def digest(self, key: str) -> str:
         digest = hashlib.sha256()
-        with self.reaching(), self.open(key) as file:
+        with self.storage_errors(), self.open(key) as file:
             for _ in range(0, file.size(), READ_BYTES):
                 digest.update(file.read_buffer(min(READ_BYTES, file.size() - file.tell())))
         return digest.hexdigest()
 
     def read(self, key: str) -> bytes:
-        with self.reaching(), self.open(key) as source:
+        with self.storage_errors(), self.open(key) as source:
             return bytes(source.read())
 
     def read_json(self, key: str) -> Any:
@@ -149,7 +149,7 @@ class Lake:
     def parquet(self, key: str) -> Iterator[pq.ParquetFile]:
         """A file that must be there. If it cannot be read, the error names it."""
         try:
-            with self.reaching(), self.open(key) as source:
+            with self.storage_errors(), self.open(key) as source:
                 # On S3 each column would be a request of its own.
                 small = source.size() <= READ_BYTES and pa.BufferReader(source.read_buffer())
                 yield pq.ParquetFile(small or source, page_checksum_verification=True)
@@ -171,7 +171,7 @@ class Lake:
             with replacing(Path(path)) as aside, aside.open("wb") as sink:
                 yield sink
             return
-        with self.reaching(), self._fs.open_output_stream(path, compression=None) as stream:
+        with self.storage_errors(), self._fs.open_output_stream(path, compression=None) as stream:
             try:
                 yield stream
             except BaseException:
@@ -194,7 +194,7 @@ class Lake:
 
     def download(self, key: str, path: Path) -> None:
         with (
-            self.reaching(),
+            self.storage_errors(),
             self.open(key) as source,
             replacing(path) as aside,
             aside.open("wb") as sink,
@@ -202,11 +202,11 @@ class Lake:
             shutil.copyfileobj(source, sink, READ_BYTES)
 
     def delete(self, key: str) -> None:
-        with suppress(FileNotFoundError), self.reaching():
+        with suppress(FileNotFoundError), self.storage_errors():
             self._fs.delete_file(self._path(key))
 
     def delete_folder(self, folder: str) -> None:
-        with suppress(FileNotFoundError), self.reaching():
+        with suppress(FileNotFoundError), self.storage_errors():
             self._fs.delete_dir(self._path(folder))
 
     def prune(self, folder: str) -> None:
@@ -227,5 +227,5 @@ class Lake:
             return db.read_parquet(literal, hive_partitioning=False)
         from pyarrow import dataset  # Slow to import, and only S3 needs it.
 
-        with self.reaching():
+        with self.storage_errors():
             return db.from_arrow(dataset.dataset(paths, schema=schema, filesystem=self._fs))

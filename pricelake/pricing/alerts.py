@@ -6,12 +6,12 @@ import os
 from dataclasses import dataclass
 
 from pricelake.core.errors import PricelakeError
+from pricelake.core.formatting import format_money
 from pricelake.core.text import tidy
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
 from pricelake.lake.storage import FORMAT
 from pricelake.search.warehouse import Row, Warehouse
-from pricelake.terminal import money
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def _of_site(row: Row) -> Alert:
 
 
 def _of_product(row: Row) -> Alert:
-    price, other = (money(row[f"{it}price"], row[f"{it}currency"]) for it in ("", "other_"))
+    price, other = (format_money(row[f"{it}price"], row[f"{it}currency"]) for it in ("", "other_"))
     text = _WORDS[row["kind"]].format(name=row["name"], site=row["site"], price=price, other=other)
     return Alert(f"{row['kind']} {row['what']}", tidy(f"{text} {row['url'] or ''}") or "")
 

@@ -5,14 +5,14 @@ from decimal import Decimal
 from typing import Literal
 
 from pricelake.core.barcodes import gtin14
+from pricelake.core.currencies import CURRENCIES
 from pricelake.core.errors import PricelakeError
-from pricelake.core.money import CURRENCIES
+from pricelake.core.formatting import format_money
 from pricelake.core.text import tidy, words
 from pricelake.lake import watchlist
 from pricelake.lake.home import Home
 from pricelake.lake.watchlist import Watch
 from pricelake.search.warehouse import Row, Warehouse
-from pricelake.terminal import money
 
 MAX_LENGTH = 200
 
@@ -60,11 +60,12 @@ def listed(home: Home, only: str | None = None) -> list[Row]:
     return [
         {
             "watch": watch.target,
-            "below": watch.below and money(watch.below, watch.currency),
+            "below": watch.below and format_money(watch.below, watch.currency),
             "drop": f"{watch.drop_percent:g}%",
             "product_id": product.get("product_id"),
             "name": (product["name"] or "(no product yet)") if product else "(not built yet)",
-            "best_price": product.get("name") and money(product["best_price"], product["currency"]),
+            "best_price": product.get("name")
+            and format_money(product["best_price"], product["currency"]),
             "best_site": product.get("best_site"),
         }
         for watch in watchlist.watches(home.lake)

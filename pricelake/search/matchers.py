@@ -9,9 +9,10 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Hamming, Levenshtein
 
+from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import PAIR, STOP_WORDS, UNITS, join, split
 from pricelake.search import spelling
-from pricelake.search.vocabulary import Term, Vocabulary, halves, pair, quoted
+from pricelake.search.vocabulary import Term, Vocabulary, halves, pair
 
 PHRASE = 0.15
 """What two words gain by standing together, as a share of their weights."""
@@ -188,7 +189,7 @@ def _contains(query: str) -> Match:
     """Titles that hold the query as it is written, but for case and accents; shortest first."""
     if not query.strip():
         return Match(None)
-    text = quoted(" ".join(query.split()))
+    text = sql_literal(" ".join(query.split()))
     return Match(f"""
         SELECT product_id, -min(length(name)) AS score, 1 AS cover, true AS main FROM offers
         WHERE status = 'listed'

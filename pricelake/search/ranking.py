@@ -4,12 +4,12 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import PAIR, split, stem
 from pricelake.search.matchers import Match
 from pricelake.search.products import Product
 from pricelake.search.records import read_products
 from pricelake.search.request import Request, Results
-from pricelake.search.vocabulary import quoted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -108,8 +108,8 @@ def _wrappings(query: str) -> str | None:
     return f"""
         SELECT product_id FROM work.postings WHERE main AND term IN (
             SELECT thing.term * {PAIR} + wrapping.term FROM work.words thing, work.words wrapping
-            WHERE thing.stem = {quoted(stems[-1])}
-                AND wrapping.stem IN ({", ".join(map(quoted, sorted(_WRAPPINGS)))}))"""
+            WHERE thing.stem = {sql_literal(stems[-1])}
+                AND wrapping.stem IN ({", ".join(map(sql_literal, sorted(_WRAPPINGS)))}))"""
 
 
 def _passing(request: Request) -> str:
@@ -121,16 +121,16 @@ def _passing(request: Request) -> str:
 
 def _tests(request: Request) -> list[str]:
     """The brand is the product's, as not every shop states it."""
-    brand = [f"lower(p.brand) = lower({quoted(request.brand)})"] if request.brand else []
+    brand = [f"lower(p.brand) = lower({sql_literal(request.brand)})"] if request.brand else []
     return brand + _offer_tests(request)
 
 
 def _offer_tests(request: Request) -> list[str]:
     tests = []
     if request.site:
-        tests.append(f"site = {quoted(request.site)}")
+        tests.append(f"site = {sql_literal(request.site)}")
     if request.condition:
-        tests.append(f"coalesce(condition, 'new') = {quoted(request.condition)}")
+        tests.append(f"coalesce(condition, 'new') = {sql_literal(request.condition)}")
     if request.in_stock:
         tests.append("coalesce(availability, 'in_stock') = 'in_stock'")
     for bound, sign in ((request.min_price, ">="), (request.max_price, "<=")):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import PAIR, stem
 
 if TYPE_CHECKING:
@@ -33,11 +34,6 @@ def halves(word: str) -> list[tuple[str, str]]:
     return [(word[:cut], word[cut:]) for cut in range(2, len(word) - 1)]
 
 
-def quoted(text: str) -> str:
-    """As a literal, which DuckDB can push into a scan, and binds without importing pandas."""
-    return "'" + text.encode(errors="replace").decode().replace("\0", "").replace("'", "''") + "'"
-
-
 class Vocabulary:
     def __init__(self, db: "DuckDBPyConnection", spellings: Spellings) -> None:
         """`spellings` is a cache that lasts as long as the build."""
@@ -48,7 +44,7 @@ class Vocabulary:
         stems = {word: stem(word) for word in words}
         if not stems:
             return {}
-        among = ", ".join(map(quoted, set(stems.values())))
+        among = ", ".join(map(sql_literal, set(stems.values())))
         rows = self.db.execute(
             f"SELECT stem, term, products, idf FROM work.words WHERE stem IN ({among})"
         )
@@ -69,7 +65,7 @@ class Vocabulary:
         """The commonest words that begin so, one for each term."""
         rows = self.db.execute(f"""
             SELECT first(word ORDER BY uses DESC, word) AS best FROM work.words
-            WHERE starts_with(word, {quoted(prefix)})
+            WHERE starts_with(word, {sql_literal(prefix)})
             GROUP BY term ORDER BY sum(uses) DESC, best LIMIT {limit}""")
         return [word for (word,) in rows.fetchall()]
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 from pricelake.core.errors import PricelakeError, StorageError, is_full_disk
+from pricelake.core.formatting import sql_literal
 from pricelake.lake.home import Home
 from pricelake.search import ranking, related
 from pricelake.search.matchers import match
@@ -150,9 +151,8 @@ class Warehouse:
 
         # duckdb.connect(path) would hand back the replaced file if this process still has it open.
         db = duckdb.connect(config={"autoinstall_known_extensions": False})
-        quoted = str(self._path).replace("'", "''")
         try:
-            return db.execute(f"ATTACH '{quoted}' AS warehouse (READ_ONLY)")
+            return db.execute(f"ATTACH {sql_literal(str(self._path))} AS warehouse (READ_ONLY)")
         except duckdb.Error as error:
             raise PricelakeError(
                 f"Cannot open the warehouse: {error}\nIf another program has it open, open it "

@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from pricelake.core.availability import availability_in
+from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import plausible_code
-from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.money import markup_amount
 from pricelake.core.offer import Availability, Offer
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.heading import overlap

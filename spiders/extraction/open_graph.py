@@ -2,8 +2,9 @@
 
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
+from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import condition_in, plausible_code
-from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.money import markup_amount
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.page import HtmlPage

@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from pricelake.core import urls
-from pricelake.core.money import CURRENCIES, Money, find_money
+from pricelake.core.currencies import CURRENCIES
+from pricelake.core.money import Money, find_money
 from pricelake.core.text import tidy
 
 _STATED_CURRENCY = re.compile(

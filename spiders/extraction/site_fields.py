@@ -8,8 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 from pricelake.config.sites import Selector
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
+from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import condition_in
-from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.money import markup_amount
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.shown_prices import price_paid, prices_in

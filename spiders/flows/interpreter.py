@@ -9,7 +9,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from pricelake.config import flow
-from pricelake.config.selectors import Pick
+from pricelake.config.selectors import FlowSelector
 from pricelake.spiders.flows import offers, paging, requests
 from pricelake.spiders.flows.faults import Broken, Missing, Unanswered
 from pricelake.spiders.flows.page import Page
@@ -106,7 +106,7 @@ class Interpreter:
         await self._go(step, request(form, page), afresh)
 
     async def _for(self, step: flow.For) -> None:
-        if isinstance(step.items, Pick):
+        if isinstance(step.items, FlowSelector):
             items = self._scope.all(step.items)
         else:
             items = [self._scope.text(item) for item in step.items]
@@ -274,12 +274,12 @@ class Interpreter:
             self._logbook.gap(f"line {step.line}: {shown(page.url)} goes on {how}")
             return None
 
-    def _holds(self, step: flow.Step, test: Pick) -> bool:
+    def _holds(self, step: flow.Step, test: FlowSelector) -> bool:
         holds = self._scope.holds(test)
         self._trace(step, f"{test} {'holds' if holds else 'does not hold'}")
         return holds
 
-    def _to_change(self, step: flow.Step, pick: Pick) -> list[Any]:
+    def _to_change(self, step: flow.Step, pick: FlowSelector) -> list[Any]:
         elements = self._scope.all(pick)
         if not all(hasattr(element, "drop_tree") for element in elements):
             raise Broken(f"{pick} must select elements of an HTML page")

@@ -8,7 +8,7 @@ from typing import Any
 import lxml.html
 
 from pricelake.config.flow import EXTRACTOR
-from pricelake.config.selectors import Pick
+from pricelake.config.selectors import FlowSelector
 from pricelake.config.sites import Selector, Site
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.spiders.extraction.page import HtmlPage
@@ -23,7 +23,7 @@ from pricelake.spiders.readers.reply import Reply
 _CELLS = {field: Selector(css=f"section[data-field={field}] > *") for field in OFFER_FIELDS}
 
 
-def chosen(field: str, pick: Pick, scope: Scope, *, in_row: bool) -> Any:
+def chosen(field: str, pick: FlowSelector, scope: Scope, *, in_row: bool) -> Any:
     """The first match that is not blank, nor a struck-out price beside another. None if none."""
     found = [one for one in scope.all(pick) if not isinstance(one, str) or one.strip()]
     if in_row and len(found) > 1 and (pick.xpath or "").startswith("/"):

@@ -16,7 +16,7 @@ def resolve(site: Site) -> dict[str, str]:
     """Each secret's value, by name. What Airflow hands on comes before the environment."""
     values = {}
     for name, secret in site.secrets.items():
-        if not (value := os.environ.get(secret.handed_as) or os.environ.get(secret.env or "")):
+        if not (value := os.environ.get(secret.task_variable) or os.environ.get(secret.env or "")):
             fix = (
                 f"Set the environment variable {secret.env}."
                 if secret.env

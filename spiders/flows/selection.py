@@ -13,7 +13,7 @@ from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathToken
 from lxml import etree
 from parsel import css2xpath
 
-from pricelake.config.selectors import Pick, pieces
+from pricelake.config.selectors import FlowSelector, pieces
 from pricelake.core import xpath
 from pricelake.spiders.flows.faults import Broken, Missing
 from pricelake.spiders.flows.page import Page
@@ -52,7 +52,7 @@ class Scope:
         self._page, self._variables = page, variables
         self._item = page.root if page and item is None else item
 
-    def all(self, pick: Pick) -> list[Any]:
+    def all(self, pick: FlowSelector) -> list[Any]:
         """Elements, texts, numbers, booleans and maps. An array gives its members."""
         if pick.between:
             return self._between(*pick.between)
@@ -67,12 +67,12 @@ class Scope:
         found = self._item.xpath(css2xpath(pick.css or ""))
         return [Markup(one) if getattr(one, "is_attribute", False) else one for one in found]
 
-    def one(self, pick: Pick) -> Any:
+    def one(self, pick: FlowSelector) -> Any:
         if not (found := self.all(pick)):
             raise Missing(f"nothing matches {pick}")
         return found[0]
 
-    def holds(self, pick: Pick) -> bool:
+    def holds(self, pick: FlowSelector) -> bool:
         return any(is_element(one) or one not in (False, "") for one in self.all(pick)[:1])
 
     def text(self, template: str, encode: Callable[[str], str] = str) -> str:
@@ -141,7 +141,7 @@ class Scope:
             return tree.elements.get(item, item)
         return str(item) if isinstance(item, str) else item
 
-    def _between(self, first: Pick, last: Pick) -> list[str]:
+    def _between(self, first: FlowSelector, last: FlowSelector) -> list[str]:
         """The text from the end of one element to the start of the next that `last` selects."""
         starts, ends = self.all(first), self.all(last)
         if not all(map(is_element, starts + ends)):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 from pricelake.core import urls
-from pricelake.core.money import currency_code, markup_amount
+from pricelake.core.currencies import currency_code
+from pricelake.core.money import markup_amount
 from pricelake.core.offer import Availability, Offer, Reading
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.extraction.linked_data import json_at

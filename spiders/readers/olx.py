@@ -7,7 +7,7 @@ from urllib.parse import quote, quote_plus
 from selectolax.lexbor import LexborNode
 
 from pricelake.core import urls
-from pricelake.core.money import currency_code
+from pricelake.core.currencies import currency_code
 from pricelake.core.offer import Condition, Offer
 from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
 from pricelake.spiders.readers.picking import (

@@ -7,8 +7,8 @@ from decimal import Decimal
 from urllib.parse import quote
 
 from pricelake.core.barcodes import gtin14
+from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import plausible_code
-from pricelake.core.money import currency_code
 from pricelake.core.offer import Offer, Reading
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.extraction.linked_data import json_at

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import plausible_code
-from pricelake.core.money import currency_code
 from pricelake.core.offer import Availability, Offer, Reading
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.extraction.linked_data import json_at

@@ -9,6 +9,7 @@ from decimal import Decimal
 import pyarrow.parquet as pq
 import pytest
 
+import pricelake
 from pricelake import pipeline
 from tests.batches import land, land_clean
 from tests.shop_server import ShopServer, links, product, write_site
@@ -118,3 +119,11 @@ def test_starting_up_imports_no_heavy_library():
     script = "import sys, pricelake.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"airflow", "duckdb", "great_expectations", "pyarrow", "scrapy"} & set(loaded)
+
+
+def test_importing_one_module_does_not_import_the_rest_of_the_package():
+    script = "import sys, pricelake; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    ours = {name for name in loaded if name.startswith("pricelake")}
+    assert ours == {"pricelake", "pricelake.core", "pricelake.core.errors"}
+    assert all(getattr(pricelake, name).__name__ == name for name in pricelake.__all__)

@@ -135,7 +135,7 @@ def load_history(lake: Lake, site: str, links: Links) -> History:
     crawls = [manifest for manifest in published if manifest.kind == "crawl"]
     if not crawls:
         return History()
-    with lake.reaching(), scratch_folder() as scratch:
+    with lake.storage_errors(), scratch_folder() as scratch:
         folder = store.catch_up(lake, crawls, links, scratch)
         with store.connect(scratch) as db:
             store.open_tables(db, folder)

@@ -8,9 +8,9 @@ from pathlib import Path
 from shutil import which
 
 import pricelake
+from pricelake.cli.terminal import print_products, print_table
 from pricelake.demo.history import DAYS
 from pricelake.lake.home import Home
-from pricelake.terminal import print_products, print_table
 
 _QUERY = "wireles headphones"
 _BARS = "▁▂▃▄▅▆▇█"

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import orjson
 
+from pricelake.core.formatting import format_amount, format_money
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy
 from pricelake.search.products import Product, SiteOffer
@@ -14,20 +15,12 @@ MAX_OFFERS = 8
 MAX_CELL = 90
 
 
-def amount(value: Decimal) -> str:
-    """With two decimals, or more where they are not zeros."""
-    whole, _, fraction = f"{value:f}".partition(".")
-    return f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
-
-
-def money(value: Decimal | None, currency: str | None) -> str:
-    return "no price" if value is None else f"{amount(value)} {currency or ''}".strip()
-
-
 def to_json(value: object) -> bytes:
     """Amounts are written as exact JSON numbers, never by way of a float."""
     options = orjson.OPT_INDENT_2 | orjson.OPT_UTC_Z
-    return orjson.dumps(value, default=lambda exact: orjson.Fragment(amount(exact)), option=options)
+    return orjson.dumps(
+        value, default=lambda exact: orjson.Fragment(format_amount(exact)), option=options
+    )
 
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
@@ -37,7 +30,10 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
 
 def print_offers(offers: Sequence[Offer]) -> None:
     print_columns(
-        [[money(o.price, o.currency), o.availability, o.name, o.variant, o.url] for o in offers]
+        [
+            [format_money(o.price, o.currency), o.availability, o.name, o.variant, o.url]
+            for o in offers
+        ]
     )
 
 
@@ -45,10 +41,18 @@ def print_products(products: Sequence[Product]) -> None:
     for place, product in enumerate(products, 1):
         best = "no current price"
         if product.best_price is not None:
-            best = f"best {money(product.best_price, product.currency)} at {product.best_site}"
+            best = (
+                f"best {format_money(product.best_price, product.currency)} at {product.best_site}"
+            )
         print(f"{place}. {tidy(product.name)}: {best} (id {product.product_id})")
         lines = [
-            ["  ", offer.site, money(offer.price, offer.currency), _remarks(offer), offer.url]
+            [
+                "  ",
+                offer.site,
+                format_money(offer.price, offer.currency),
+                _remarks(offer),
+                offer.url,
+            ]
             for offer in product.offers[:MAX_OFFERS]
         ]
         print_columns(lines)
@@ -58,7 +62,7 @@ def print_products(products: Sequence[Product]) -> None:
 
 def _remarks(offer: SiteOffer) -> str:
     foreign = offer.price and offer.base_currency and offer.currency != offer.base_currency
-    converted = offer.base_price and money(offer.base_price, offer.base_currency)
+    converted = offer.base_price and format_money(offer.base_price, offer.base_currency)
     remarks = [
         foreign and (converted or f"no rate to {offer.base_currency}"),
         offer.unit_price and f"{_rounded(offer.unit_price)}/{offer.price_unit}",
@@ -73,7 +77,7 @@ def _remarks(offer: SiteOffer) -> str:
 
 
 def _rounded(value: Decimal) -> str:
-    return amount(round(value, 2) if value >= 1 else value)
+    return format_amount(round(value, 2) if value >= 1 else value)
 
 
 def print_columns(lines: Sequence[Sequence[object]]) -> None:
@@ -85,9 +89,9 @@ def print_columns(lines: Sequence[Sequence[object]]) -> None:
 
 def _cell(value: object) -> str:
     if isinstance(value, Decimal):
-        return amount(value)
+        return format_amount(value)
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
     text = "" if value is None else tidy(str(value)) or ""
-    is_address = text.startswith("http") and " " not in text
-    return text if is_address or len(text) <= MAX_CELL else text[: MAX_CELL - 1] + "…"
+    is_url = text.startswith("http") and " " not in text
+    return text if is_url or len(text) <= MAX_CELL else text[: MAX_CELL - 1] + "…"

@@ -1,0 +1,18 @@
+"""Values written out: amounts for people, and text for SQL."""
+
+from decimal import Decimal
+
+
+def format_amount(value: Decimal) -> str:
+    """With two decimals, or more where they are not zeros."""
+    whole, _, fraction = f"{value:f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
+
+
+def format_money(value: Decimal | None, currency: str | None) -> str:
+    return "no price" if value is None else f"{format_amount(value)} {currency or ''}".strip()
+
+
+def sql_literal(text: str) -> str:
+    """Unlike a parameter, DuckDB can push it into a scan, and binds it without importing pandas."""
+    return "'" + text.encode(errors="replace").decode().replace("\0", "").replace("'", "''") + "'"
