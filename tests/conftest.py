@@ -1,5 +1,6 @@
 import logging
 import os
+import subprocess
 import sys
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from hypothesis import settings
 
 from pricelake.cli import main
 from pricelake.lake.home import Home
+from tests.fork_server import forking_popen
 
 # Or a developer's tests would write to their team's lake, and alert their team.
 for variable in [name for name in os.environ if name.startswith("PRICELAKE_")]:
@@ -15,6 +17,13 @@ for variable in [name for name in os.environ if name.startswith("PRICELAKE_")]:
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forked_crawlers():
+    with forking_popen() as popen, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(subprocess, "Popen", popen)
+        yield
 
 
 @pytest.fixture

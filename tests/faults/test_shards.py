@@ -85,7 +85,8 @@ def test_shards_split_a_site_keep_its_pace_and_give_the_batch_of_one_worker(home
     assert told(shared) == told(alone)
 
 
-def test_a_shard_that_is_killed_with_a_page_loses_nothing(home, server):
+def test_a_shard_that_is_killed_with_a_page_loses_nothing(home, server, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", "")  # So that the worker is a child of this process.
     lock = threading.Lock()
 
     def serve(path):

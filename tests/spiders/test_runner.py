@@ -9,7 +9,8 @@ from pricelake.spiders.crawl import crawl
 from tests.shop_server import ShopServer, product, write_site
 
 
-def test_the_crawler_opens_no_port_and_dies_with_its_parent(home):
+def test_the_crawler_ignores_its_folder_opens_no_port_and_dies_with_its_parent(home, tmp_path):
+    (tmp_path / "scrapy.py").write_text("raise SystemExit('not the real Scrapy')")
     asked = threading.Event()
     code = (
         "import sys; from pricelake.lake.home import Home;"
@@ -18,7 +19,7 @@ def test_the_crawler_opens_no_port_and_dies_with_its_parent(home):
     )
     with ShopServer(otherwise=lambda path: asked.set()) as shop:
         write_site(home, shop.url, throttle={"delay": 600})
-        with subprocess.Popen([sys.executable, "-c", code, home.path]) as parent:
+        with subprocess.Popen([sys.executable, "-c", code, home.path], cwd=tmp_path) as parent:
             try:
                 assert asked.wait(60)
                 [crawler] = psutil.Process(parent.pid).children()
