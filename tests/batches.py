@@ -1,12 +1,19 @@
-"""Puts batches into a lake, for the tests of the stages that read them."""
+"""Puts batches into a lake, and reads what a build made of them."""
 
+import shutil
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import pricelake
 from pricelake.config.sites import site_or_default
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.home import Home
+from pricelake.lake.schema import QUARANTINE
 
 MONEY = ("price", "price_max", "list_price", "shipping", "quantity")
 
@@ -39,6 +46,25 @@ def land(home, site, rows, *, at=None, gone=(), **facts):
 def land_clean(home, site, rows, **options):
     """Write a batch that has already passed the gate."""
     batch_id = land(home, site, rows, **options)
-    verdict = batches.Verdict(checked_at=datetime.now(UTC), reasons=[], quarantined=0)
-    home.lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
+    judge(home, batch_id)
     return batch_id
+
+
+def judge(home, batch_id, *reasons, rejected=None):
+    """Write a verdict without running the gate. `rejected` maps row numbers to their faults."""
+    rows = [{"batch_id": batch_id, "row": n, "reason": why} for n, why in (rejected or {}).items()]
+    if rows:
+        pq.write_table(pa.Table.from_pylist(rows, QUARANTINE), sink := pa.BufferOutputStream())
+        home.lake.put(batches.key(batch_id, "quarantine.parquet"), sink.getvalue().to_pybytes())
+    verdict = batches.Verdict(checked_at=datetime.now(UTC), reasons=reasons, quarantined=len(rows))
+    home.lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
+
+
+def copy(home, path):
+    return Home(shutil.copytree(home.path, path, symlinks=True, dirs_exist_ok=True))
+
+
+def ask(home, sql, *values):
+    """The warehouse's answer, as a list of tuples."""
+    with pricelake.connect(home) as warehouse:
+        return [tuple(row.values()) for row in warehouse.sql(sql, values)]

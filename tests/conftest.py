@@ -2,10 +2,12 @@ import logging
 import os
 import subprocess
 import sys
+import uuid
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from pyarrow import fs
 
 from pricelake.cli import main
 from pricelake.lake.home import Home
@@ -53,3 +55,38 @@ def cli(home, monkeypatch, capsys):
         return ran
 
     return run
+
+
+@pytest.fixture
+def at_start_up(tmp_path, monkeypatch):
+    """Have each new interpreter, such as a crawler's, run some code first."""
+
+    def run(code):
+        (tmp_path / "sitecustomize.py").write_text(code)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def s3_port():
+    from moto.server import ThreadedMotoServer  # It takes a second, and few tests need it.
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield server.get_host_and_port()[1]
+    server.stop()
+
+
+@pytest.fixture
+def s3_url(s3_port, monkeypatch):
+    """For a lake in a new bucket."""
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "hush-hush")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    bucket = f"prices-{uuid.uuid4().hex[:8]}"
+    query = f"endpoint_override=127.0.0.1:{s3_port}&scheme=http&region=us-east-1"
+    store, _ = fs.FileSystem.from_uri(f"s3://{bucket}?{query}&allow_bucket_creation=true")
+    store.create_dir(bucket)
+    return f"s3://{bucket}/lake?{query}"

@@ -5,10 +5,10 @@ import json
 import threading
 import time
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from pricelake.lake import batches, replies
+from tests.batches import judge
 
 
 @dataclass
@@ -76,8 +76,7 @@ def write_site(home, url, name="shop", **keys):
 
 def publish(home, batch_id):
     """Pass a batch, without the seconds that the gate takes."""
-    verdict = batches.Verdict(checked_at=datetime.now(UTC), reasons=[], quarantined=0)
-    home.lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
+    judge(home, batch_id)
 
 
 def rows(home, batch_id, table):

@@ -5,21 +5,15 @@ from decimal import Decimal
 
 import pytest
 
-import pricelake
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
 from pricelake.importing import rate_files
 from pricelake.lake.rates import Pair
-from tests.batches import days_ago, land_clean
+from tests.batches import ask, days_ago, land_clean
 from tests.shop_server import Reply, ShopServer
 
 KETTLE = {"name": "Kettle", "gtin": "00036000291452"}
 HEADER = "date,base,quote,rate\n"
-
-
-def rows(home, sql):
-    with pricelake.connect(home.path) as warehouse:
-        return [tuple(row.values()) for row in warehouse.sql(sql)]
 
 
 def ecb(days):
@@ -45,18 +39,18 @@ def test_prices_are_compared_at_the_rate_of_their_day_or_not_at_all(home, cli, t
     land_clean(home, "pk", [{"name": "Fan", "price": 900, "currency": "PKR"}], complete=False)
     best = "SELECT name, best_price, currency, best_site FROM products ORDER BY name"
     assert "No exchange rate from GBP to USD" in cli("build").err
-    assert rows(home, best) == [("Fan", 900, "PKR", "pk"), ("Kettle", 100, "USD", "us")]
+    assert ask(home, best) == [("Fan", 900, "PKR", "pk"), ("Kettle", 100, "USD", "us")]
 
     file = tmp_path / "rates.csv"
     quotes = [(9, "USD", 1), (9, "GBP", 0.8), (2, "USD", 1.2), (2, "GBP", 0.8)]
     quotes += [(0, "USD", 9), (0, "GBP", 0.8), (30, "USD", 1), (30, "PKR", 300)]
     file.write_text(HEADER + "".join(f"{days_ago(n):%F},EUR,{c},{r}\n" for n, c, r in quotes))
     assert cli("rates", file).out.startswith("8 rates")
-    assert rows(home, best) == [("Fan", 900, "PKR", "pk"), ("Kettle", 90, "USD", "uk")]
+    assert ask(home, best) == [("Fan", 900, "PKR", "pk"), ("Kettle", 90, "USD", "uk")]
     trend = "SELECT price, all_time_low, change_7d FROM product_trends WHERE name = 'Kettle'"
-    assert rows(home, trend) == [(90, 75, 0)]
-    assert rows(home, "SELECT DISTINCT value FROM price_index") == [(100,)]
-    assert rows(home, "SELECT currency, days, offers FROM missing_rates") == [("PKR", 9, 2)]
+    assert ask(home, trend) == [(90, 75, 0)]
+    assert ask(home, "SELECT DISTINCT value FROM price_index") == [(100,)]
+    assert ask(home, "SELECT currency, days, offers FROM missing_rates") == [("PKR", 9, 2)]
     assert "No exchange rate from PKR to USD" in cli("status").out
     assert "60.00 GBP   90.00 USD" in cli("search", "kettle").out
     assert "up to date" in cli("rates", file).err
@@ -117,15 +111,15 @@ def test_an_exclusion_outlasts_a_merge_and_can_be_undone(home, cli):
     cli("exclude", 2, "4.5", "--on", f"{days_ago(9):%F}", code=1)
     cli("exclude", 2, "cheap", code=2)
     cli("exclude", 2, "4.50", "--on", f"{days_ago(3):%F}")
-    assert rows(home, state) == [(10, "excluded")]
+    assert ask(home, state) == [(10, "excluded")]
 
     land_clean(home, "a", mugs(sku="M"), kind="import", supersedes=[first])
     cli("build", "--full")
-    assert rows(home, "SELECT offer_id FROM offers") == [(1,)]
-    assert rows(home, state) == [(10, "excluded")]
+    assert ask(home, "SELECT offer_id FROM offers") == [(1,)]
+    assert ask(home, state) == [(10, "excluded")]
 
     cli("exclude", 1, "4.5", "--undo")
-    assert rows(home, state) == [(Decimal("4.5"), None)]
+    assert ask(home, state) == [(Decimal("4.5"), None)]
 
     for price in ("4.5", 10):
         assert "nothing to undo" in cli("exclude", 1, price, "--undo", code=1).err

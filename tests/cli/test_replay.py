@@ -1,13 +1,12 @@
 import json
 
-import pricelake
 from pricelake import pipeline
 from pricelake.config.sites import load_site
 from pricelake.lake import batches, replies
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.spiders.readers import read
-from tests.batches import days_ago
+from tests.batches import ask, days_ago
 from tests.shop_server import ShopServer, product, redirect, write_site
 
 SHOP = "https://shop.example/"
@@ -37,17 +36,14 @@ def crawl(home, at, price):
 
 
 def test_a_replay_corrects_history_once_and_can_be_undone(home, cli):
-    def history():
-        return [tuple(row.values()) for row in pricelake.connect(home).sql(HISTORY)]
-
     write_site(home, SHOP, currency="USD", fields={"price": "i"})
     first, second = crawl(home, days_ago(3), 5), crawl(home, days_ago(2), 6)
     cli("build")
-    assert [price for _, price, _ in history()] == [500, 600]
+    assert [price for _, price, _ in ask(home, HISTORY)] == [500, 600]
 
     write_site(home, SHOP, currency="USD", fields={"price": "b"})
     cli("replay")
-    assert history() == [(days_ago(3), 5, f"{first}/0"), (days_ago(2), 6, f"{second}/0")]
+    assert ask(home, HISTORY) == [(days_ago(3), 5, f"{first}/0"), (days_ago(2), 6, f"{second}/0")]
     landed = batches.catalogue(home.lake)
     assert [batch.status for batch in landed] == ["superseded", "published"] * 2
 
@@ -55,7 +51,7 @@ def test_a_replay_corrects_history_once_and_can_be_undone(home, cli):
     assert len({key.split("/")[3] for key in home.lake.keys("batches")}) == 4
 
     cli("retract", landed[-1].id)
-    assert [price for _, price, _ in history()] == [5, 600]
+    assert [price for _, price, _ in ask(home, HISTORY)] == [5, 600]
 
 
 def test_a_replay_that_breaks_prices_is_held_and_the_crawl_stands(home, cli):
@@ -74,7 +70,7 @@ def test_old_replies_go_and_their_observations_stay(home, cli):
     (home.path / "settings.yaml").write_text("keep_replies_days: 30")
     replies.expire(Home(home.path))
     assert "the same: 1; past keep_replies_days: 1" in cli("replay").err
-    assert len(pricelake.connect(home).sql(HISTORY)) == 2
+    assert len(ask(home, HISTORY)) == 2
 
 
 def test_extract_shows_what_was_read_and_passed_over(cli, tmp_path):

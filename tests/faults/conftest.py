@@ -1,14 +1,11 @@
-import logging
-import uuid
 from typing import NamedTuple
 
 import pytest
-from moto.server import ThreadedMotoServer
-from pyarrow import fs
 
 from pricelake.lake.home import Home
+from tests.batches import copy
 from tests.faults.relay import Relay
-from tests.faults.story import copy, price_file, tables
+from tests.faults.story import price_file, tables
 from tests.faults.victim import Victim
 
 
@@ -36,25 +33,10 @@ def story(tmp_path_factory):
     return Story(built, landed, importing, tables(built), tables(done))
 
 
-@pytest.fixture(scope="session")
-def moto():
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield server.get_host_and_port()[1]
-    server.stop()
-
-
 @pytest.fixture
-def relay(moto, home, monkeypatch):
+def relay(s3_port, s3_url, home):
     """The home's lake is a new bucket, behind this relay."""
-    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "hush-hush")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    with Relay(moto) as relay:
-        bucket = f"prices-{uuid.uuid4().hex[:8]}"
-        query = f"endpoint_override=127.0.0.1:{relay.port}&scheme=http&region=us-east-1"
-        store, _ = fs.FileSystem.from_uri(f"s3://{bucket}?{query}&allow_bucket_creation=true")
-        store.create_dir(bucket)
-        (home.path / "settings.yaml").write_text(f"lake: s3://{bucket}/lake?{query}")
+    with Relay(s3_port) as relay:
+        url = s3_url.replace(f":{s3_port}", f":{relay.port}")
+        (home.path / "settings.yaml").write_text(f"lake: {url}")
         yield relay

@@ -1,12 +1,9 @@
 """A home with one good build, a file that comes next, and what a run with no fault makes of it."""
 
-import shutil
-
 import duckdb
 
 import pricelake
 from pricelake.lake import generations
-from pricelake.lake.home import Home
 from pricelake.transforms.warehouse import MARTS
 from tests.batches import days_ago
 
@@ -20,10 +17,6 @@ def price_file(folder, days, cents, offers=12):
     lines = ["name,sku,price,currency,observed_at", *rows, f"Toaster,T,call us,EUR,{day}"]
     (path := folder / f"prices-{days}.csv").write_text("\n".join(lines))
     return path
-
-
-def copy(home, path):
-    return Home(shutil.copytree(home.path, path, symlinks=True, dirs_exist_ok=True))
 
 
 def tables(home):

@@ -10,8 +10,8 @@ from pricelake.lake import batch_rows, batches, generations
 from pricelake.maintenance import maintain
 from pricelake.transforms import build
 from pricelake.transforms.plan import read_plan
-from tests.batches import land, land_clean
-from tests.faults.story import copy, sizes, sizes_of, tables
+from tests.batches import copy, land, land_clean
+from tests.faults.story import sizes, sizes_of, tables
 from tests.faults.victim import Victim
 
 MUG = {"name": "Mug", "sku": "M", "price": 3}

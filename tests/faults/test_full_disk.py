@@ -4,7 +4,8 @@ import re
 
 from pricelake.lake import batches
 from pricelake.spiders.crawl import crawl
-from tests.faults.story import copy, leftovers, sizes, sizes_of, tables
+from tests.batches import copy
+from tests.faults.story import leftovers, sizes, sizes_of, tables
 from tests.faults.victim import Victim
 from tests.shop_server import ShopServer, links, product, rows, write_site
 

@@ -3,10 +3,10 @@
 import signal
 
 from pricelake.lake import batches, url_rules
-from tests.batches import days_ago, land_clean
+from tests.batches import copy, days_ago, land_clean
 from tests.cli import test_replay
 from tests.duplicate_shops import DuplicateShop, land_walk
-from tests.faults.story import copy, leftovers, sizes, sizes_of, tables
+from tests.faults.story import leftovers, sizes, sizes_of, tables
 from tests.faults.victim import Victim
 from tests.pricing import test_alerts
 from tests.shop_server import rows, write_site

@@ -20,11 +20,8 @@ EAGER = "from pricelake.spiders.middlewares import resume; resume.CHECKPOINT_SEC
 
 
 @pytest.mark.parametrize("victim", ["caller", "crawler"])
-def test_a_killed_crawl_resumes_and_no_offer_is_lost_or_doubled(
-    home, tmp_path, monkeypatch, victim
-):
-    (tmp_path / "sitecustomize.py").write_text(EAGER)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+def test_a_killed_crawl_resumes_and_no_offer_is_lost_or_doubled(home, at_start_up, victim):
+    at_start_up(EAGER)
     stalled, killed = threading.Event(), threading.Event()
 
     def serve(path):

@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -19,6 +18,7 @@ from pricelake.lake import batches
 from pricelake.spiders.crawl import crawl, crawl_shard
 from pricelake.spiders.shards import REDIS_VARIABLE, channel
 from tests.shop_server import Reply, ShopServer, links, listing, product, redirect, rows, write_site
+from tests.waiting import until
 
 NAMES = [f"{first}{second}" for first in "abcdef" for second in "uvwxyz"]
 
@@ -26,13 +26,6 @@ NAMES = [f"{first}{second}" for first in "abcdef" for second in "uvwxyz"]
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
-
-
-def until(is_done):
-    deadline = time.monotonic() + 120
-    while not is_done():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture
@@ -53,7 +46,7 @@ def server(monkeypatch, tmp_path):
 def join(pool, server, home, shard):
     done = pool.submit(crawl_shard, home, "shop", shard)
     name = channel(home, load_site(home, "shop"), shard)
-    until(lambda: done.done() or server.pubsub_numsub(name)[0][1])
+    until(lambda: done.done() or server.pubsub_numsub(name)[0][1], pause=0.05)
     return done
 
 

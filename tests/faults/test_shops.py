@@ -97,9 +97,8 @@ REPLIES = {
 
 
 @pytest.fixture(autouse=True)
-def impatient(tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text(IMPATIENT)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+def impatient(at_start_up):
+    at_start_up(IMPATIENT)
 
 
 def run(home, shop, **keys):

@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import time
 
 import psutil
 import pytest
@@ -13,8 +12,10 @@ from pricelake.lake import generations
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
 from pricelake.transforms import build
-from tests.faults.story import copy, move_to_s3, tables
+from tests.batches import copy
+from tests.faults.story import move_to_s3, tables
 from tests.faults.victim import Victim
+from tests.waiting import until
 
 
 def step_by_step(home):
@@ -46,8 +47,7 @@ def test_a_holder_that_was_paused_past_its_lease_publishes_nothing(home, story):
     copy(story.landed, home.path)
     paused = Victim(home, "build", at="steps/page_keys", sign=signal.SIGSTOP, lifetime=4)
     try:
-        while psutil.Process(paused.pid).status() != psutil.STATUS_STOPPED:
-            time.sleep(0.05)
+        until(lambda: psutil.Process(paused.pid).status() == psutil.STATUS_STOPPED, pause=0.05)
         assert Victim(home, "build").end()[0] == 0
         published = generations.current(home.lake), home.lake.keys("ledger")
     finally:

@@ -8,11 +8,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import duckdb
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from moto.server import ThreadedMotoServer
-from pyarrow import fs
 
 import pricelake
 from pricelake import pipeline
@@ -20,13 +16,13 @@ from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batch_packs, batch_rows, batches, compaction
 from pricelake.lake.home import Home
-from pricelake.lake.schema import PACKED, QUARANTINE
+from pricelake.lake.schema import PACKED
 from pricelake.lake.storage import Lake
 from pricelake.maintenance import maintain
 from pricelake.spiders.urls.rules import clusters
 from pricelake.transforms import build
 from pricelake.transforms.warehouse import MARTS
-from tests.batches import days_ago, land, land_clean
+from tests.batches import days_ago, judge, land, land_clean
 from tests.cli import test_replay
 from tests.shop_server import publish, rows, write_site
 from tests.spiders.frontier.test_history import remembered
@@ -56,14 +52,8 @@ def land_any(home, dice, site, day):
     if (before := batches.catalogue(home.lake, site)) and dice.random() < 0.15:
         facts["supersedes"] = [dice.choice(before).id]
     batch_id = land(home, site, offers, at=days_ago(day), **facts)
-    bad = [n for n in range(len(offers)) if dice.random() < 0.15]
-    if bad:
-        rejects = [{"batch_id": batch_id, "row": n, "reason": f"bad {n}"} for n in bad]
-        pq.write_table(pa.Table.from_pylist(rejects, QUARANTINE), sink := pa.BufferOutputStream())
-        home.lake.put(batches.key(batch_id, "quarantine.parquet"), sink.getvalue().to_pybytes())
-    reasons = ["too small"] if dice.random() < 0.2 else []
-    verdict = batches.Verdict(checked_at=datetime.now(UTC), reasons=reasons, quarantined=len(bad))
-    home.lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
+    bad = {n: f"bad {n}" for n in range(len(offers)) if dice.random() < 0.15}
+    judge(home, batch_id, *["too small"] * (dice.random() < 0.2), rejected=bad)
     return batch_id
 
 
@@ -295,35 +285,22 @@ def test_packed_crawls_are_replayed_and_remembered(home, cli):
     assert len(clusters.pages(home.lake, landed[0].manifest)) == 3
 
 
-def test_on_s3(home, monkeypatch):
-    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "test")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    try:
-        endpoint = f"127.0.0.1:{server.get_host_and_port()[1]}"
-        url = f"s3://packed/lake?endpoint_override={endpoint}&scheme=http&region=us-east-1"
-        fs.FileSystem.from_uri(url + "&allow_bucket_creation=true")[0].create_dir("packed")
-        (home.path / "settings.yaml").write_text(f"lake: {url}")
-        fill(home, days=[20, 19])
-        maintain(home).check()
-        retracted = land_clean(home, "a", [{"name": "Mug", "price": 3}])
-        fill(home, days=[17], seed=1)
-        maintain(home).check()
-        batches.decide(home.lake, retracted, "retract")
-        expected = contents(home.lake)
-        maintain(home, later()).check()
-        assert contents(home.lake) == expected
-        assert len(expected[1][0]) == sum(b.manifest.counts["observations"] for b in expected[0])
-        assert [f for f in home.lake.folders("batches", recursive=True) if f.count("/") > 2] == []
-        assert len(batch_packs.among(home.lake.keys("packs"))) == 1
-        assert batches.find(home.lake, retracted).status == "retracted"
-        assert [row["name"] for row in rows(home, retracted, "observations")] == ["Mug"]
-        with duckdb.connect() as db:
-            one = batch_rows.scan(
-                home.lake, db, [batches.find(home.lake, retracted)], "observations"
-            )
-            assert one.select("name").fetchall() == [("Mug",)]
-    finally:
-        server.stop()
+def test_on_s3(home, s3_url):
+    (home.path / "settings.yaml").write_text(f"lake: {s3_url}")
+    fill(home, days=[20, 19])
+    maintain(home).check()
+    retracted = land_clean(home, "a", [{"name": "Mug", "price": 3}])
+    fill(home, days=[17], seed=1)
+    maintain(home).check()
+    batches.decide(home.lake, retracted, "retract")
+    expected = contents(home.lake)
+    maintain(home, later()).check()
+    assert contents(home.lake) == expected
+    assert len(expected[1][0]) == sum(b.manifest.counts["observations"] for b in expected[0])
+    assert [f for f in home.lake.folders("batches", recursive=True) if f.count("/") > 2] == []
+    assert len(batch_packs.among(home.lake.keys("packs"))) == 1
+    assert batches.find(home.lake, retracted).status == "retracted"
+    assert [row["name"] for row in rows(home, retracted, "observations")] == ["Mug"]
+    with duckdb.connect() as db:
+        one = batch_rows.scan(home.lake, db, [batches.find(home.lake, retracted)], "observations")
+        assert one.select("name").fetchall() == [("Mug",)]

@@ -8,7 +8,7 @@ from pricelake.config.sites import site_or_default
 from pricelake.lake import batches, discoveries, journal, search_log, url_rules, watchlist
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.maintenance import maintain
-from tests.batches import land_clean
+from tests.batches import judge, land_clean
 from tests.lake.test_compaction import later
 from tests.shop_server import publish
 
@@ -39,8 +39,7 @@ def test_the_command_says_what_it_did(home, cli):
 def test_replies_and_reports_expire_and_leave_no_folder(home, monkeypatch):
     monkeypatch.setattr(maintenance, "REPORTS_PER_SITE", 1)
     held, old, latest = (crawl(home) for _ in range(3))
-    verdict = batches.Verdict(checked_at=datetime.now(UTC), reasons=["small"], quarantined=0)
-    home.lake.put_json(batches.key(held, "verdict.json"), verdict.model_dump())
+    judge(home, held, "small")
     maintain(home)
     maintain(home, later(89))
     assert names(home) == ["replies-00000.parquet", "report.html"] * 3

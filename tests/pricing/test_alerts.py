@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import pricelake
-from tests.batches import days_ago, land, land_clean
+from tests.batches import ask, days_ago, land, land_clean
 
 BARCODE = "00036000291452"
 PHONES = {"name": "Arno QX-100 Headphones @everyone", "sku": "1", "gtin": BARCODE}
@@ -93,9 +93,7 @@ def test_what_a_watch_names(cli, home):
     cli("watch", "add", "4", "--below", "5", "--currency", "eur", "--no-build")
     assert cli("watch", "list").out.count("(not built yet)") == 5
     assert "Cannot compare your target of 5.00 EUR" in cli("watch", "remove", "gone").err
-    assert [
-        tuple(r.values()) for r in pricelake.connect(home).sql("SELECT target, name FROM watchlist")
-    ] == [
+    assert ask(home, "SELECT target, name FROM watchlist") == [
         ("4", names[3]),
         ("arno qx-100 -stand", names[0]),
         ("arno qx-100 -stand", names[5]),

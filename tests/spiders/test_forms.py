@@ -1,3 +1,5 @@
+from html import escape
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,6 +48,20 @@ def test_action_method_and_field_are_as_a_browser_has_them(html, expected):
     assert search_forms(html, URL) == [SearchForm(*expected)]
 
 
+@given(
+    st.sampled_from(["?", "/find", "", "//", "http://", "javascript:", "ftp://", "data:"]),
+    st.text(max_size=8),
+)
+def test_a_search_form_is_found_only_if_its_action_is_a_web_url(start, rest):
+    form = SEARCH.replace("../search#top", escape(start + rest))
+    actions = [found.action for found in search_forms(form, URL)]
+    assert all(action.startswith(("http://", "https://")) for action in actions)
+    if start in ("?", "/find"):
+        assert len(actions) == 1
+
+
 @given(st.lists(st.text(max_size=8) | st.sampled_from(["<form action=", "<input name=q>", ">"])))
-def test_any_text_gives_only_web_addresses(parts):
-    assert all(form.action.startswith("http") for form in search_forms("".join(parts), URL))
+def test_broken_markup_after_a_search_form_does_not_hide_it(parts):
+    found = search_forms(SEARCH + "".join(parts), URL)
+    assert SearchForm("https://shop.example/search", "GET", "q") in found
+    assert all(form.action.startswith("http") for form in found)

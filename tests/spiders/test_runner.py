@@ -39,10 +39,9 @@ def test_a_crash_gives_a_failed_batch(home, tmp_path, monkeypatch):
     assert "a broken install" in batch.reason
 
 
-def test_a_callback_that_raises_gives_a_failed_batch(home, tmp_path, monkeypatch):
+def test_a_callback_that_raises_gives_a_failed_batch(home, at_start_up):
     fault = "import pricelake.spiders.readers as r; r.read = lambda *args, **keys: 1 / 0"
-    (tmp_path / "sitecustomize.py").write_text(fault)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    at_start_up(fault)
     with ShopServer({"/": product("a")}) as shop:
         batch = batches.find(home.lake, crawl(home, write_site(home, shop.url)))
     assert batch.status == "failed"

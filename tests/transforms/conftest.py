@@ -1,7 +1,10 @@
+from functools import partial
+
 import pytest
 
-import pricelake
+from pricelake.lake.home import Home
 from pricelake.transforms.build import build
+from tests.batches import ask
 
 
 @pytest.fixture
@@ -10,7 +13,20 @@ def built(home):
 
     def run(**options):
         build(home, **options)
-        warehouse = pricelake.connect(home)
-        return lambda sql, *values: [tuple(row.values()) for row in warehouse.sql(sql, values)]
+        return partial(ask, home)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def query(request, tmp_path_factory):
+    """Answers from one build of what all the module's `given_...(home)` functions land.
+
+    Even the smallest build takes over a second, so tests share one, each with sites of its own.
+    """
+    home = Home(tmp_path_factory.mktemp("shared")).make()
+    for name, given in vars(request.module).items():
+        if name.startswith("given_"):
+            given(home)
+    build(home)
+    return partial(ask, home)

@@ -2,22 +2,42 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import duckdb
 import pytest
-from moto.server import ThreadedMotoServer
-from pyarrow import fs
 
 import pricelake
 from pricelake.lake import batches, generations
 from pricelake.lake.home import Home
 from pricelake.transforms import build
 from pricelake.transforms.warehouse import MARTS
-from tests.batches import land, land_clean
+from tests.batches import ask, copy, land, land_clean
 
 MUG = {"name": "Mug", "sku": "M", "price": 3}
 PRICES = "SELECT site, price FROM offers ORDER BY site"
+BUILD = """
+import sys
+from pricelake.lake.home import Home
+from pricelake.transforms.build import build
+build(Home(sys.argv[1]))
+"""
+
+
+@pytest.fixture(scope="module")
+def _built_once(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("built")).make()
+    land_clean(home, "a", [MUG])
+    land(home, "pending", [MUG])
+    build.build(home)
+    return home
+
+
+@pytest.fixture
+def query(home, _built_once):
+    """Gives the home a built warehouse with one offer, and a batch that is not validated."""
+    return partial(ask, copy(_built_once, home.path))
 
 
 def run_steps(home, build_id):
@@ -36,15 +56,13 @@ def test_an_empty_lake_gives_every_mart_documented_and_as_parquet(home, built):
     assert {path.stem for path in home.marts.glob("*.parquet")} == set(MARTS)
 
 
-def test_only_validated_batches_are_built_and_nothing_new_builds_nothing(home, built):
-    land_clean(home, "a", [MUG])
-    land(home, "b", [MUG])
-    assert built()(PRICES) == [("a", 3)]
+def test_only_validated_batches_are_built_and_nothing_new_builds_nothing(home, query):
+    assert query(PRICES) == [("a", 3)]
     assert build.start(home) is None
     assert build.start(home, full=True) is not None
 
 
-def test_steps_can_repeat(home, built):
+def test_steps_can_repeat(home):
     land_clean(home, "a", [MUG])
     build_id = build.start(home)
     for _ in range(2):
@@ -54,17 +72,16 @@ def test_steps_can_repeat(home, built):
     assert pricelake.connect(home).sql(PRICES) == [{"site": "a", "price": 3}]
 
 
-@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
-def test_interleaved_builds_miss_no_batch_and_give_no_id_twice(home, order):
+def test_interleaved_builds_miss_no_batch_and_give_no_id_twice(home, tmp_path):
     ids = []
     for site in "ba":
         land_clean(home, site, [MUG])
         ids.append(build.start(home))
         run_steps(home, ids[-1])
-    for n in order:
-        build.publish(home, ids[n])
-    rows = pricelake.connect(home).sql("SELECT site, offer_id FROM offers ORDER BY site")
-    assert rows == [{"site": "a", "offer_id": 2}, {"site": "b", "offer_id": 1}]
+    for each, order in ((copy(home, tmp_path / "copy"), ids), (home, ids[::-1])):
+        for build_id in order:
+            build.publish(each, build_id)
+        assert ask(each, "SELECT site, offer_id FROM offers ORDER BY site") == [("a", 2), ("b", 1)]
 
 
 def test_builds_at_once_take_turns(home):
@@ -74,20 +91,17 @@ def test_builds_at_once_take_turns(home):
     assert generations.current(home.lake).build_id == "00000001"
 
 
-def test_a_reader_neither_blocks_a_build_nor_loses_its_file(home, built):
-    land_clean(home, "a", [MUG])
-    follower = built()
+def test_a_reader_neither_blocks_a_build_nor_loses_its_file(home, query):
+    follower = pricelake.connect(home)
+    assert len(follower.sql(PRICES)) == 1
     with duckdb.connect(home.warehouse, read_only=True) as holder:
         land_clean(home, "b", [MUG])
-        command = [sys.executable, "-m", "pricelake", "--home", home.path, "build"]
-        subprocess.run(command, check=True)
+        subprocess.run([sys.executable, "-c", BUILD, home.path], check=True)
         assert holder.sql(PRICES).fetchall() == [("a", 3)]
-        assert follower(PRICES) == [("a", 3), ("b", 3)]
+        assert follower.sql(PRICES) == [{"site": site, "price": 3} for site in "ab"]
 
 
-def test_a_failed_audit_or_a_damaged_file_leaves_the_last_good_warehouse(home, built):
-    land_clean(home, "a", [MUG])
-    query = built()
+def test_a_failed_audit_or_a_damaged_file_leaves_the_last_good_warehouse(home, query):
     bad = land_clean(home, "b", [MUG | {"price": -1}])
     with pytest.raises(pricelake.PricelakeError, match="every price is positive"):
         build.build(home)
@@ -97,13 +111,12 @@ def test_a_failed_audit_or_a_damaged_file_leaves_the_last_good_warehouse(home, b
         build.build(home)
     assert query(PRICES) == [("a", 3)]
     batches.decide(home.lake, bad, "retract")
-    assert built()("SELECT status FROM batches") == [("published",), ("retracted",)]
+    build.build(home)
+    assert query("SELECT site, status FROM batches") == [("a", "published"), ("b", "retracted")]
 
 
 @pytest.mark.slow
-def test_a_duckdb_1_4_client_reads_every_mart(home, built):
-    land_clean(home, "a", [MUG])
-    built()
+def test_a_duckdb_1_4_client_reads_every_mart(home, query):
     uv = shutil.which("uv") or Path(__file__).parents[2] / ".tools/bin/uv"
     script = f"""
 import duckdb
@@ -116,23 +129,12 @@ print(duckdb.__version__[:3], len(rows["offers"]), rows["site_health"][0][1])
     assert subprocess.check_output(command, text=True).split() == ["1.4", "1", "ok"]
 
 
-def test_machines_share_a_lake_on_s3(tmp_path, monkeypatch):
-    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "test")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    try:
-        endpoint = f"127.0.0.1:{server.get_host_and_port()[1]}"
-        url = f"s3://prices/lake?endpoint_override={endpoint}&scheme=http&region=us-east-1"
-        fs.FileSystem.from_uri(url + "&allow_bucket_creation=true")[0].create_dir("prices")
-        one, other = (Home(tmp_path / name).make() for name in ("one", "other"))
-        for home in (one, other):
-            (home.path / "settings.yaml").write_text(f"lake: {url}")
-        land_clean(one, "a", [MUG])
-        build.build(one)
-        build.build(other)
-        assert pricelake.connect(other).search("mug")[0].best_price == 3
-        assert not (one.path / "lake").exists()
-    finally:
-        server.stop()
+def test_machines_share_a_lake_on_s3(tmp_path, s3_url):
+    one, other = (Home(tmp_path / name).make() for name in ("one", "other"))
+    for home in (one, other):
+        (home.path / "settings.yaml").write_text(f"lake: {s3_url}")
+    land_clean(one, "a", [MUG])
+    build.build(one)
+    build.build(other)
+    assert pricelake.connect(other).search("mug")[0].best_price == 3
+    assert not (one.path / "lake").exists()

@@ -2,9 +2,6 @@
 
 import pytest
 
-import pricelake
-from pricelake.lake.home import Home
-from pricelake.transforms.build import build
 from tests.batches import days_ago, land_clean
 
 S = "https://shop.example"
@@ -84,48 +81,51 @@ CASES = {
 }
 
 
-@pytest.fixture(scope="module")
-def warehouse(tmp_path_factory):
-    home = Home(tmp_path_factory.mktemp("home"))
+def given_the_cases(home):
     for site, (crawls, _) in CASES.items():
         for n, rows in enumerate(crawls):
             land_clean(home, site, rows, at=days_ago(5 - n))
-    build(home)
-    return pricelake.connect(home)
 
 
 @pytest.mark.parametrize("site", CASES)
-def test_offers(warehouse, site):
-    rows = warehouse.sql("FROM offers WHERE site = ? ORDER BY url, price", [site])
-    assert [(row["url"].removeprefix(S), row["price"]) for row in rows] == CASES[site][1]
-    assert {row["status"] for row in rows} == {"listed"}
+def test_offers(query, site):
+    rows = query("SELECT url, price, status FROM offers WHERE site = ? ORDER BY ALL", site)
+    assert [(url.removeprefix(S), price) for url, price, _ in rows] == CASES[site][1]
+    assert {status for *_, status in rows} == {"listed"}
 
 
-def test_what_was_not_read_stays_and_what_is_not_there_goes(home, built):
+def given_a_second_file_with_fewer_columns(home):
     first = {"name": "Kettle", "sku": "K", "price": 5, "list_price": 9, "brand": "Arno"}
     land_clean(
         home,
-        "a",
+        "unread",
         [first | {"condition": "used", "price_max": "5.5"}],
         at=days_ago(2),
         kind="import",
     )
     unread = frozenset({"brand", "condition", "price_max"})
     later = {"name": "Kettle", "sku": "K", "price": 6, "unread": unread}
-    land_clean(home, "a", [later], at=days_ago(1), kind="import")
-    rows = built()("SELECT price, price_max, list_price, brand, condition FROM offers")
+    land_clean(home, "unread", [later], at=days_ago(1), kind="import")
+
+
+def test_what_was_not_read_stays_and_what_is_not_there_goes(query):
+    columns = "price, price_max, list_price, brand, condition"
+    rows = query(f"SELECT {columns} FROM offers WHERE site = 'unread'")
     assert rows == [(6, None, None, "Arno", "used")]
 
 
-def test_rows_of_a_file_need_only_a_name(home, built):
+def given_bare_rows(home):
     rows = [
         {"name": "Cable", "mpn": "C1"},
         {"name": "Cable", "mpn": "C2"},
         {"name": "Plug"},
         {"name": "plug"},
     ]
-    land_clean(home, "a", rows, kind="import")
-    assert built()("SELECT name, mpn FROM offers ORDER BY ALL") == [
+    land_clean(home, "bare", rows, kind="import")
+
+
+def test_rows_of_a_file_need_only_a_name(query):
+    assert query("SELECT name, mpn FROM offers WHERE site = 'bare' ORDER BY ALL") == [
         ("Cable", "C1"),
         ("Cable", "C2"),
         ("Plug", None),

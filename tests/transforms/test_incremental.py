@@ -6,15 +6,13 @@ from datetime import datetime
 from decimal import Decimal
 
 import duckdb
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from pricelake.lake import batches, exclusions, rates, schema
+from pricelake.lake import batches, exclusions, rates
 from pricelake.transforms import plan
 from pricelake.transforms.build import build
 from pricelake.transforms.warehouse import MARTS
-from tests.batches import days_ago, land_clean
+from tests.batches import days_ago, judge, land_clean
 
 SHOP = "https://shop.example"
 BARCODES = ("00036000291452", "04006381333931", "05901234123457", "00012345678905")
@@ -58,7 +56,7 @@ def crawl(home, dice, site, day, oddness, **facts):
         home, site, rows, at=days_ago(day, 1), gone=gone, complete=complete, **facts
     )
     if rows and dice.random() < 0.2:
-        reject_first_row(home, batch_id)
+        judge(home, batch_id, rejected={0: "unclear"})
     return batch_id
 
 
@@ -83,15 +81,6 @@ def check_against_a_full_build(home):
     for mart, rows in tables(home).items():
         assert incremental[mart] == rows, mart
     return incremental
-
-
-def reject_first_row(home, batch_id):
-    row = {"batch_id": batch_id, "row": 0, "reason": "unclear"}
-    sink = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pylist([row], schema.QUARANTINE), sink)
-    home.lake.put(batches.key(batch_id, "quarantine.parquet"), sink.getvalue().to_pybytes())
-    verdict = batches.Verdict(checked_at=days_ago(0), reasons=[], quarantined=1)
-    home.lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
 
 
 def test_any_order_of_batches(home, caplog):
@@ -134,7 +123,7 @@ def price_list(home, dice, site, days, **facts):
         if dice.random() < 0.15
     ]
     batch_id = land_clean(home, site, rows, kind="import", scope="import", complete=False, **facts)
-    reject_first_row(home, batch_id)
+    judge(home, batch_id, rejected={0: "unclear"})
     return batch_id
 
 

@@ -2,15 +2,15 @@
 
 import re
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-import pricelake
 from pricelake.lake.home import Home
 from pricelake.transforms.build import build
 from pricelake.transforms.data_dictionary import data_dictionary
-from tests.batches import days_ago, land_clean
+from tests.batches import ask, days_ago, land_clean
 
 DOCS = Path(__file__).parents[2] / "docs"
 KETTLE = {"name": "Kettle", "brand": "Arno", "mpn": "KT-100"}
@@ -77,8 +77,7 @@ def market(tmp_path_factory):
 
 @pytest.fixture
 def query(market):
-    with pricelake.connect(market.path) as warehouse:
-        yield lambda sql, *values: [tuple(row.values()) for row in warehouse.sql(sql, values)]
+    return partial(ask, market)
 
 
 def test_outliers_are_flagged_and_a_lasting_change_is_not(query):

@@ -3,7 +3,7 @@ import shutil
 from pricelake.lake import batches
 from tests.batches import days_ago, land_clean
 
-RED, BLUE = "00036000291452", "04006381333931"
+RED, BLUE, GREEN, GREY = "00036000291452", "04006381333931", "05901234123457", "00012345678905"
 GROUPS = "SELECT list(site ORDER BY site) FROM offers GROUP BY product_id ORDER BY 1"
 IDS = "SELECT site, offer_id, product_id FROM offers ORDER BY ALL"
 
@@ -15,7 +15,11 @@ def shops(home, at=None, **offers):
     ]
 
 
-def test_offers_group_by_barcode_or_by_brand_and_model(home, built):
+def groups_of(query, *sites):
+    return [group for (group,) in query(GROUPS) if set(group) & set(sites)]
+
+
+def given_barcodes_and_models(home):
     shops(
         home,
         a={"gtin": RED, "brand": "Arno", "mpn": "KT-100"},
@@ -25,32 +29,40 @@ def test_offers_group_by_barcode_or_by_brand_and_model(home, built):
         e={"brand": "Cole", "mpn": "N/A"},
         f={"brand": "Cole", "mpn": "N/A"},
     )
-    assert built()(GROUPS) == [(["a", "b", "c"],), (["d"],), (["e"],), (["f"],)]
 
 
-def test_two_barcodes_are_two_products_whatever_the_model(home, built):
-    model = {"brand": "Arno", "mpn": "KT-100"}
-    shops(home, a=model | {"gtin": RED}, b=model | {"gtin": BLUE})
-    assert built()(GROUPS) == [(["a"],), (["b"],)]
+def test_offers_group_by_barcode_or_by_brand_and_model(query):
+    assert groups_of(query, *"abcdef") == [["a", "b", "c"], ["d"], ["e"], ["f"]]
 
 
-def test_the_best_price_is_fresh_buyable_and_comparable(home, built):
-    for site, included in {"a": "true", "b": "true", "net": "false"}.items():
+def given_one_model_with_two_barcodes(home):
+    model = {"brand": "Dune", "mpn": "DN-200"}
+    shops(home, g=model | {"gtin": BLUE}, h=model | {"gtin": GREEN})
+
+
+def test_two_barcodes_are_two_products_whatever_the_model(query):
+    assert groups_of(query, "g", "h") == [["g"], ["h"]]
+
+
+def given_lower_prices_that_do_not_count(home):
+    for site, included in {"dear": "true", "best": "true", "net": "false"}.items():
         (home.sites / f"{site}.yaml").write_text(f"start_urls: []\ntax_included: {included}")
-    same = {"gtin": RED}
+    same = {"gtin": GREY}
     shops(home, at=days_ago(30), old=same | {"price": 1})
     shops(
         home,
-        a=same | {"price": 10},
-        b=same | {"price": 9},
+        dear=same | {"price": 10},
+        best=same | {"price": 9},
         net=same | {"price": 8},
         euro=same | {"price": 7, "currency": "EUR"},
         used=same | {"price": 6, "condition": "used"},
         out=same | {"price": 5, "availability": "out_of_stock"},
     )
-    assert built()("SELECT best_price, currency, best_site, site_count FROM products") == [
-        (9, "USD", "b", 7)
-    ]
+
+
+def test_the_best_price_is_fresh_buyable_and_comparable(query):
+    best = "SELECT best_price, currency, best_site, site_count FROM products WHERE gtin = ?"
+    assert query(best, GREY) == [(9, "USD", "best", 7)]
 
 
 def test_ids_last_through_merges_splits_and_full_builds(home, built):

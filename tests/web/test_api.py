@@ -1,11 +1,11 @@
 import socket
-import time
 
 import pytest
 
 from pricelake import pipeline
 from pricelake.lake.home import Home
 from tests.batches import land_clean
+from tests.waiting import until
 
 
 def test_search_pages_through_every_product_once(web):
@@ -136,7 +136,4 @@ def test_an_empty_home_says_what_to_do_and_then_follows_builds(home, tmp_path, s
 
         land_clean(elsewhere, "alpha", [{"name": "Whisk", "price": 4}])
         pipeline.build(elsewhere)
-        deadline = time.monotonic() + 60
-        while "$4.00" not in web.get("/?q=whisk").raise_for_status().text:
-            assert time.monotonic() < deadline
-            time.sleep(0.5)
+        until(lambda: "$4.00" in web.get("/?q=whisk").raise_for_status().text, 60, pause=0.2)

@@ -3,13 +3,13 @@
 import zlib
 from datetime import UTC, datetime
 
-import duckdb
 import pytest
 
 from pricelake.lake import batches, watchlist
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.replay import replay
 from pricelake.transforms.build import build
+from tests.batches import ask
 from tests.shop_server import (
     Reply,
     ShopServer,
@@ -32,11 +32,6 @@ def run(home, shop, site, **options):
     manifest = batches.find(home.lake, batch_id).manifest
     assert manifest.error is None
     return manifest
-
-
-def ask(home, query):
-    with duckdb.connect(home.warehouse, read_only=True) as db:
-        return db.sql(query).fetchall()
 
 
 def dated_sitemap(shop, dates):

@@ -12,6 +12,7 @@ from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.spiders.frontier.history.known_pages import load_history
 from pricelake.spiders.urls.links import Links
+from tests.batches import judge
 from tests.shop_server import publish, write_site
 
 SHOP = "https://shop.example"
@@ -48,9 +49,7 @@ def test_the_frontier_holds_the_published_crawls_and_can_be_remade(home, site):
     publish(home, land(home, site, 9, {"a": 1, "b": 1, "c": 1}, pages="abc", complete=True))
     first = remembered(home, site)
     publish(home, second := land(home, site, 6, {"a": 2, "b": 1}, gone="c"))
-    held = land(home, site, 3, {"a": 700, "b": 700, "x": 700})
-    verdict = batches.Verdict(checked_at=datetime.now(UTC), reasons=["jumped"], quarantined=0)
-    home.lake.put_json(batches.key(held, "verdict.json"), verdict.model_dump())
+    judge(home, land(home, site, 3, {"a": 700, "b": 700, "x": 700}), "jumped")
 
     known = remembered(home, site)
     assert {name: price for name, (price, _) in known.items()} == {"a": 2, "b": 1}

@@ -1,4 +1,3 @@
-import duckdb
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +9,7 @@ from pricelake.spiders.frontier.change_rates import DAY_SECONDS
 from pricelake.spiders.frontier.history.edges import Edges
 from pricelake.spiders.frontier.listing_selection import cover
 from pricelake.transforms.build import build
+from tests.batches import ask
 from tests.shop_server import ShopServer, listing, product, publish, redirect, sitemap, write_site
 
 
@@ -59,8 +59,7 @@ def test_a_refresh_opens_only_the_pages_that_it_must_and_misses_no_price(home):
     first, second = (batches.find(home.lake, each).manifest for each in (walk, refresh))
     assert (first.complete, second.complete, second.whole) == (True, False, True)
     build(home)
-    with duckdb.connect(home.path / "warehouse.duckdb", read_only=True) as db:
-        offers = db.sql("SELECT name[8:], price::INTEGER, status FROM offers").fetchall()
+    offers = ask(home, "SELECT name[8:], price::INTEGER, status FROM offers")
     expected = [(name, 12, "listed") for name in prices]
     expected += [("sold", 10, "delisted"), ("retired", 10, "delisted")]
     assert sorted(offers) == sorted(expected)

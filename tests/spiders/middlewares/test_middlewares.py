@@ -108,12 +108,9 @@ def test_it_stays_on_its_own_hosts(home):
     assert other.paths == []
 
 
-def test_a_private_address_is_reached_only_under_a_name_that_the_user_gave(
-    home, tmp_path, monkeypatch
-):
+def test_a_private_address_is_reached_only_under_a_name_that_the_user_gave(home, at_start_up):
     resolver = "import socket; socket.gethostbyname = lambda name: '127.0.0.1'"
-    (tmp_path / "sitecustomize.py").write_text(resolver)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    at_start_up(resolver)
     with ShopServer({"/a": product("a")}) as shop:
         host = f"shop.test:{shop.server_port}"
         shop.pages["/"] = redirect(f"http://www.{host}/a")

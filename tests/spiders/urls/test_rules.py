@@ -1,8 +1,8 @@
 import json
+from functools import partial
 
 import pytest
 
-import pricelake
 from pricelake import pipeline
 from pricelake.core.url_rules import Rule, page_key
 from pricelake.lake import batches, url_rules
@@ -12,7 +12,7 @@ from pricelake.spiders.urls.rules.alignment import align
 from pricelake.spiders.urls.rules.learning import learn
 from pricelake.spiders.urls.rules.selection import CrawledPage
 from pricelake.transforms.build import build
-from tests.batches import land
+from tests.batches import ask, land
 from tests.duplicate_shops import FORMS, DuplicateShop, land_walk
 from tests.shop_server import ShopServer, publish, write_site
 
@@ -124,10 +124,7 @@ def test_a_walk_spares_duplicates_until_a_spot_check_refutes_the_rule(home):
 
 
 def test_a_rule_merges_histories_and_a_ban_undoes_that(home, cli):
-    def table(sql):
-        with pricelake.connect(home) as warehouse:
-            return [tuple(row.values()) for row in warehouse.sql(sql)]
-
+    table = partial(ask, home)
     shop, offers = DuplicateShop.of("slug", size=6), "SELECT offer_id, url FROM offers ORDER BY 1"
     batch_id = land_walk(home, shop)
     build(home)
