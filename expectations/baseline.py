@@ -55,12 +55,10 @@ def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: B
     batch_rows.scan(lake, db, compared, "quarantine").create_view("quarantine")
     rules = url_rules.read(lake, batch.manifest.site).in_force
 
-    # With today's rules on both sides, a crawl that skips duplicates is no smaller for it.
-    def normalise(url: str) -> str:
-        address = urls.normalise(url)
-        return page_key(rules, address) if address else url
+    def key(url: str) -> str:
+        normal = urls.normalise(url)
+        return page_key(rules, normal) if normal else url
 
-    db.create_function("normalise_url", normalise)
-    db.execute(sql("macros"))
+    db.create_function("page_key", key)
     db.execute(sql("sightings"), {"batch_id": batch.id})
     db.execute(sql("pairs"))

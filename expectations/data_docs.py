@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pricelake.expectations.gate import Check
 from pricelake.lake import batches
 from pricelake.lake.batches import Batch, Manifest
 from pricelake.lake.home import Home
 from pricelake.lake.storage import Lake, replacing
 
 if TYPE_CHECKING:
+    from pricelake.expectations.gate import Check
     from pricelake.expectations.rows import Findings
 
 REPORTS_PER_SITE = 20
@@ -21,7 +21,9 @@ _TEMPLATES = Environment(
 )
 
 
-def store_report(lake: Lake, manifest: Manifest, checks: list[Check], findings: "Findings") -> None:
+def store_report(
+    lake: Lake, manifest: Manifest, checks: "list[Check]", findings: "Findings"
+) -> None:
     page = _render("report.html", manifest=manifest, checks=checks, findings=findings)
     lake.put(batches.key(manifest.batch_id, "report.html"), page)
 

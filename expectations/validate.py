@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 
 from pricelake.config.sites import site_or_default
 from pricelake.core.errors import PricelakeError
-from pricelake.expectations import data_docs
+from pricelake.expectations import data_docs, measures
 from pricelake.expectations.baseline import choose_baseline, load_sightings
-from pricelake.expectations.gate import Check, Comparison, check_arrival
 from pricelake.expectations.queries import scratch_database
 from pricelake.lake import batches
 from pricelake.lake.batches import Batch, Verdict
@@ -30,6 +29,8 @@ def validate(home: Home, batch_id: str) -> Verdict:
 
 
 def _judge(home: Home, batch: Batch) -> Verdict:
+    # Great Expectations takes seconds to import, and a stored verdict does not need it.
+    from pricelake.expectations.gate import judge
     from pricelake.expectations.rows import check_rows
 
     lake, manifest = home.lake, batch.manifest
@@ -43,12 +44,14 @@ def _judge(home: Home, batch: Batch) -> Verdict:
             quarantined=findings.quarantined,
             quarantine_sha256=findings.quarantine_sha256,
         )
-        checks = list(check_arrival(manifest, findings.rows, findings.quarantined))
+        measured = list(measures.alone(manifest, findings.rows, findings.quarantined))
         if not baseline.batches:
-            checks.append(Check("Baseline", "no earlier published batch to compare with"))
+            found = "no earlier published batch to compare with"
+            measured.append({"check": "Baseline", "found": found})
         elif findings.rows > findings.quarantined:
             load_sightings(lake, db, replace(batch, verdict=verdict), baseline)
-            checks += Comparison(db, manifest, baseline, limits).checks()
+            measured += measures.compared(db, manifest, baseline)
+    checks = judge(measured, limits, manifest.kind)
     verdict.reasons = [check.reason for check in checks if check.reason]
 
     for description, rows in (+findings.failures).items():

@@ -20,6 +20,8 @@ from pricelake.transforms.plan import Plan
 logger = logging.getLogger(__name__)
 
 _HERE = Path(__file__).parent
+_FEW_ROWS = 10_000
+"""With fewer observations than this, more threads cost more than they save."""
 
 _SOURCES: dict[PackedTable, str] = {
     "observations": "raw_observations",
@@ -106,6 +108,8 @@ def open_workspace(lake: Lake, plan: Plan, memory_gb: float) -> Iterator[Workspa
         options = {"temp_directory": f"{scratch}/spill", "autoinstall_known_extensions": "false"}
         with duckdb.connect(config=dict(options)) as db:
             db.execute(f"SET enable_progress_bar = false; SET memory_limit = '{memory_gb}GB'")
+            if sum(b.manifest.counts.get("observations", 0) for b in plan.batches) < _FEW_ROWS:
+                db.execute("SET threads = 1")
             yield Workspace(lake, plan, db, scratch)
 
 

@@ -1,12 +1,12 @@
 -- One row for each priced offer that the baseline has too: the two prices that are nearest in time.
 CREATE TABLE pairs AS
 WITH priced AS (
-    SELECT *, unnest(handles(offer, addresses), recursive := true) FROM sightings WHERE price > 0
+    SELECT *, unnest(join_keys(offer, pages), recursive := true) FROM sightings WHERE price > 0
 ),
 later AS (
     SELECT offer, rank, key, observed_at, price, currency FROM priced WHERE is_new
 ),
--- Where variants share an address, a card shows the lowest of their prices.
+-- Where variants share a page, a card shows the lowest of their prices.
 earlier AS (
     SELECT rank, key, observed_at, min(price) AS price, arg_min(currency, price) AS currency
     FROM priced

@@ -14,7 +14,7 @@ SELECT
     CASE WHEN currency IS NULL THEN coalesce(price, price_max)::DOUBLE END AS price_without_currency,
     epoch(observed_at) AS epoch,
     strftime(observed_at, '%Y-%m-%d %H:%M') AS time,
-    coalesce(conflicts.prices, 1) AS prices_at_once
+    conflicts.prices::DOUBLE AS prices_at_once
 FROM chunk
 LEFT JOIN conflicts USING ("row")
 ORDER BY "row"

@@ -1,4 +1,18 @@
 -- The clean rows of the batch and of its baseline, cut down to what the gate compares.
+
+-- With today's rules on both sides, a crawl that skips duplicates is no smaller for it.
+CREATE TABLE page_keys AS
+SELECT url, page_key(url) AS page
+FROM (SELECT DISTINCT unnest([url, canonical_url, if(kind = 'page', source, NULL)]) AS url FROM observations);
+
+-- NULL where the row could not have shown the field.
+CREATE MACRO shows(value, field, unread) AS
+CASE WHEN value IS NOT NULL THEN true WHEN NOT list_contains(unread, field) THEN false END;
+
+-- The ways to know a sighting again: as the same offer (0) or, failing that, by its page (1).
+CREATE MACRO join_keys(offer, pages) AS
+[{rank: 0, key: offer}] || pages.list_transform(lambda page: {rank: 1, key: page});
+
 CREATE TABLE sightings AS
 SELECT
     batch_id,
@@ -7,12 +21,10 @@ SELECT
     observed_at,
     price::DOUBLE AS price,
     currency,
-    hash(offer_key(item_id, sku, normal(url), name, variant, seller, condition)) AS offer,
+    hash(offer_key(item_id, sku, own.page, name, variant, seller, condition)) AS offer,
     -- Where it is shown. A card and its page have only this in common.
-    list_distinct([
-        normal(url), normal(canonical_url), CASE kind WHEN 'page' THEN normal(source) END
-    ]).list_transform(lambda address: hash(address)) AS addresses,
-    -- NULL where the row could not have shown the field.
+    list_distinct([own.page, canonical.page, if(kind = 'page', fetched.page, NULL)])
+        .list_transform(lambda page: hash(page)) AS pages,
     {
         price: price IS NOT NULL,
         sku: shows(sku, 'sku', unread),
@@ -20,7 +32,10 @@ SELECT
         mpn: shows(mpn, 'mpn', unread),
         brand: shows(brand, 'brand', unread),
         availability: shows(availability, 'availability', unread),
-        url: shows(url, 'url', unread)
+        url: shows(o.url, 'url', unread)
     } AS has
-FROM observations
+FROM observations o
 ANTI JOIN quarantine USING (batch_id, "row")
+LEFT JOIN page_keys own ON own.url = o.url
+LEFT JOIN page_keys canonical ON canonical.url = o.canonical_url
+LEFT JOIN page_keys fetched ON fetched.url = o.source

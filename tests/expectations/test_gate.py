@@ -1,11 +1,15 @@
 import logging
+import re
 
 import pytest
 
+from pricelake import pipeline
 from pricelake.core.url_rules import Rule
 from pricelake.expectations.validate import validate
 from pricelake.lake import batches, url_rules
 from tests.batches import days_ago, land, land_clean
+from tests.duplicate_shops import DuplicateShop
+from tests.shop_server import ShopServer, write_site
 
 PARTIAL = {"whole": False, "complete": False}
 IMPORT = {"kind": "import", "scope": "import", **PARTIAL}
@@ -46,7 +50,7 @@ def reasons(home, rows, **facts):
     ],
 )
 def test_holds(home, caplog, rows, facts, reason):
-    caplog.set_level(logging.INFO, "expectations")
+    caplog.set_level(logging.INFO, "pricelake")
     land_clean(home, "shop", offers())
     [found] = validate(home, land(home, "shop", rows, **facts)).reasons
     assert found.startswith(reason)
@@ -127,9 +131,54 @@ def test_the_site_file_sets_the_thresholds(home):
     assert reasons(home, offers(3, times=5)) == ""
 
 
-def test_a_crawl_that_skips_learned_duplicates_is_not_smaller(home):
-    mugs = offers(sku=None)
-    land_clean(home, "shop", [m | {"url": f"{m['url']}?via={n}"} for m in mugs for n in range(3)])
-    learned = url_rules.Entry(Rule("drop", parameter="via"), "learned")
-    url_rules.record(home.lake, "shop", [learned])
-    assert reasons(home, mugs) == ""
+def test_the_report_shows_each_check_of_the_gate(home):
+    land_clean(home, "shop", offers())
+    validate(home, batch_id := land(home, "shop", offers(times=100)))
+    report = home.lake.read(batches.key(batch_id, "report.html")).decode()
+    gate = report.partition("the gate</h2>")[2].partition("</table>")[0]
+    fields = [f"Field {field}" for field in ("price", "sku", "brand", "url")]
+    assert re.findall(r">(passed|held)\s+<td>(.+)", gate) == [
+        *(("passed", check) for check in ("Access", "Rows", "Size", *fields, "Currency")),
+        ("held", "Prices"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rule", "forms"),
+    [
+        (Rule("drop", parameter="via"), ["mug/{}?via=1", "mug/{}?via=2", "mug/{}?via=3"]),
+        (
+            Rule("rewrite", "/{text}/mug/{text}", to="/mug/{2}"),
+            ["a/mug/{}", "b/mug/{}", "c/mug/{}"],
+        ),
+        (Rule("lower"), ["Mug/{}", "MUG/{}", "MUg/{}"]),
+        (None, ["mug/{}", "./mug/{}", "x/../mug/{}"]),
+    ],
+)
+def test_a_crawl_that_skips_duplicates_is_not_smaller_and_meets_their_prices(home, rule, forms):
+    duplicates = [
+        mug | {"url": f"https://shop.example/{form.format(n)}"}
+        for n, mug in enumerate(offers(sku=None))
+        for form in forms
+    ]
+    land_clean(home, "shop", duplicates)
+    url_rules.record(home.lake, "shop", [url_rules.Entry(rule, "learned")] if rule else [])
+    [reason] = validate(home, land(home, "shop", offers(times=9, sku=None))).reasons
+    assert "9 times what it was, over 10 offers" in reason
+
+
+def test_a_shop_whose_urls_carry_a_changing_path_token_is_not_held(home):
+    """The first crawl meets each page under many tokens, and the rule comes after its verdict."""
+    shop = DuplicateShop(["/goods/{slug}"], size=8)
+
+    def with_token(target):
+        body = shop(re.sub(r"^/s/\w+", "", target))
+        return body and body.replace('href="/goods', f'href="/s/{len(shop.served):06}a/goods')
+
+    with ShopServer(otherwise=with_token) as server:
+        write_site(home, server.url, max_pages=70)
+        for _ in range(2):
+            pipeline.validate(home, pipeline.crawl(home, "shop"))
+    first, second = batches.catalogue(home.lake)
+    assert first.manifest.counts["observations"] > 3 * second.manifest.counts["observations"]
+    assert second.status == "published"

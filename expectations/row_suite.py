@@ -72,7 +72,7 @@ def row_suite() -> ExpectationSuite:
         gxe.ExpectColumnValuesToMatchRegex(
             column="url",
             regex=r"(?i)^https?://[^\s/?#]+(?:[/?#]|$)",
-            **_says("The URL is a web address.", "the URL {url!r:.80} is not a web address"),
+            **_says("The URL is http or https.", "the URL {url!r:.80} is not a web address"),
         ),
         gxe.ExpectColumnPairValuesToBeEqual(
             column_A="gtin",

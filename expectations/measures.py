@@ -1,0 +1,83 @@
+"""What the gate measures of a batch. Each measure is one row of the frame that its suite reads.
+
+A row names its `check` and says in words what was `found`. Its other columns are for the suite to
+judge. One that is missing or None was not measured, and passes.
+"""
+
+from collections.abc import Iterator
+from statistics import median
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from pricelake.expectations.baseline import Baseline
+from pricelake.expectations.queries import sql
+from pricelake.lake.batches import Manifest
+
+Measure = dict[str, Any]
+
+MIN_COMMON_OFFERS = 3
+
+
+def alone(manifest: Manifest, rows: int, quarantined: int) -> Iterator[Measure]:
+    """The measures that need no baseline."""
+    if manifest.blocked or manifest.kind == "crawl":
+        blocked = manifest.blocked.rstrip(".") if manifest.blocked else None
+        yield {"check": "Access", "found": "not blocked", "blocked": blocked}
+    # A budget may go wholly on pages that have gone. Holding that would only repeat the crawl.
+    may_be_empty = "budget" in manifest.counts and manifest.counts.get("gone")
+    yield {
+        "check": "Rows",
+        "found": f"{quarantined:,} of {rows:,} rows are in quarantine",
+        "rows": None if may_be_empty else rows,
+        "quarantined_share": _ratio(quarantined, rows),
+    }
+
+
+def compared(db: DuckDBPyConnection, manifest: Manifest, baseline: Baseline) -> list[Measure]:
+    """The measures against a baseline whose sightings are loaded into `db`."""
+    sizes = dict(db.sql(sql("sizes")).fetchall())
+    offers = sizes.get(manifest.batch_id, 0)
+    size = _size(manifest, offers, [sizes.get(batch.id, 0) for batch in baseline.whole])
+    return [size, *_fields(db, manifest, offers), _currency(db), _prices(db)]
+
+
+def _size(manifest: Manifest, offers: int, recent: list[int]) -> Measure:
+    if not (manifest.whole and recent):
+        why = "no earlier whole batch" if manifest.whole else "the batch is partial"
+        return {"check": "Size", "found": f"{offers:,} offers, not compared: {why}"}
+    found = f"{offers:,} offers against the usual {median(recent):,.0f}"
+    return {"check": "Size", "found": found, "size_ratio": _ratio(offers, median(recent))}
+
+
+def _fields(db: DuckDBPyConnection, manifest: Manifest, offers: int) -> Iterator[Measure]:
+    # A few offers may well lack a field, unless those few are most of the shop.
+    enough = min(5, max(offers / 2, 1 if manifest.whole else MIN_COMMON_OFFERS))
+    for field in ("price", "sku", "gtin", "mpn", "brand", "availability", "url"):
+        for kind, total, present, expected in db.execute(sql("fields"), [field]).fetchall():
+            yield {
+                "check": f"Field {field}",
+                "found": f"{present:,} of {total:,} offers on {kind}s have it, "
+                f"where earlier batches suggest {expected:,.0f}",
+                "field": field,
+                "field_ratio": present / expected if expected >= enough else None,
+            }
+
+
+def _currency(db: DuckDBPyConnection) -> Measure:
+    [measure] = db.sql(sql("currency")).to_arrow_table().to_pylist()
+    found = "{changed:,} of {common:,} known offers changed currency".format_map(measure)
+    return {"check": "Currency", "found": found, **measure}
+
+
+def _prices(db: DuckDBPyConnection) -> Measure:
+    query = "SELECT count(*), median(ratio) FROM pairs WHERE currency = old_currency"
+    [(common, ratio)] = db.sql(query).fetchall()
+    if common < MIN_COMMON_OFFERS:
+        return {"check": "Prices", "found": f"only {common} known offers have a price to compare"}
+    found = f"the median price is {ratio:.3g} times what it was, over {common:,} offers"
+    return {"check": "Prices", "found": found, "price_ratio": ratio}
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
