@@ -16,7 +16,7 @@ from benchmarks.discovery_web import SITE_WIDE_FORMS, TRADES, Shop, local_web
 from pricelake.core import urls
 from pricelake.lake.home import Home
 from pricelake.spiders import discovery
-from pricelake.spiders.discovery.pages import Page
+from pricelake.spiders.discovery.pages import PageText
 from pricelake.spiders.forms import search_forms
 
 SEEDS = 2
@@ -33,7 +33,7 @@ def breadth_first(shops: list[Shop], seeds: list[str], budget: int) -> set[str]:
         met.add(site)
         if search_forms(pages[url], url):
             found.add(site)
-        page = Page.read(url, LexborHTMLParser(pages[url]))
+        page = PageText.read(url, LexborHTMLParser(pages[url]))
         new = [link.url for link in page.own_links + page.links if link.url not in seen]
         seen.update(new)
         queue.extend(new)

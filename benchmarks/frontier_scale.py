@@ -20,9 +20,10 @@ from pricelake.lake import batches
 from pricelake.lake.batches import Manifest, Part, Verdict
 from pricelake.lake.home import Home
 from pricelake.lake.schema import TABLES, Table
-from pricelake.spiders.frontier.planner import Itinerary
+from pricelake.spiders.frontier.planner import Planner
 from pricelake.spiders.job import Job
-from pricelake.spiders.logbook import Logbook
+from pricelake.spiders.policy import SitePolicy
+from pricelake.spiders.status import CrawlStatus
 
 SIZES = (100_000, 1_000_000)
 BUDGET_SHARE = 0.01
@@ -89,7 +90,8 @@ def plan(path: Path, budget: int | None) -> tuple[float, float]:
     """CPU seconds and peak megabytes, until every planned request has been named."""
     site = Site(name="shop", start_urls=["https://shop.example/"], refresh=Refresh(budget=budget))
     began = time.process_time()
-    route = Itinerary(Job(path, site, batches.new_batch_id("shop")), Logbook(print, None)).route
+    job = Job(path, site, batches.new_batch_id("shop"))
+    route = Planner(job, SitePolicy.of(site, CrawlStatus())).route
     for _ in range(budget or 1):
         assert route.next_page()
     return time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -22,11 +22,10 @@ from pricelake.core.errors import PricelakeError
 from pricelake.core.offer import Offer
 from pricelake.lake.home import Home
 from pricelake.spiders import runner
-from pricelake.spiders.crawl import fetch
-from pricelake.spiders.flows import browser
-from pricelake.spiders.flows.job import run_flow
-from pricelake.spiders.frontier.searches import has_search_reader, is_confined, with_searches
-from pricelake.spiders.job import Job, Report
+from pricelake.spiders.crawl import fetch, job_for
+from pricelake.spiders.frontier.searches import has_search_reader, is_confined
+from pricelake.spiders.job import Report
+from pricelake.spiders.middlewares import browser
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +75,7 @@ def add_site(
         flow, language = _search_flow(home, site)
         given |= YAML(typ="safe").load(flow) | {"max_pages": FLOW_BUDGET}
         site = yaml_file.check("Cannot add the site", Site, given)
-    report = _probe(home, site if flow else with_searches(home, site))
+    report = _probe(home, site)
     locale = _locale(language or report.language)
     currencies = Counter(offer.currency for offer in report.samples if offer.currency)
     currency = site.currency or next((code for code, _ in currencies.most_common()), None)
@@ -112,13 +111,9 @@ def _search_flow(home: Home, site: Site) -> tuple[str, str | None]:
 
 
 def _probe(home: Home, site: Site) -> Report:
-    home.settings  # noqa: B018  A mistake in them shows here, not as a crash of the crawler.
-    logger.info("%s: probing %s, with up to %d requests", site.name, site.start_urls[0], BUDGET)
-    try:
-        job = Job(home.path, site, batch_id=None, confined=is_confined(home, site))
-        report = run_flow(home, site) if site.flow else runner.run(job)
-    except runner.Crashed as crash:
-        report = Report(error=str(crash))
+    job = job_for(home, site)
+    logger.info("%s: probing %s, with up to %d requests", site.name, job.site.start_urls[0], BUDGET)
+    report = runner.run("flow" if site.flow else "probe", job)
     if report.blocked:
         raise PricelakeError(
             f"The shop has blocked the crawler: {report.blocked}. No site was added. "

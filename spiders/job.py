@@ -1,7 +1,7 @@
-"""What passes between a caller and the crawler's subprocess."""
+"""What a spider is asked to do, and how that went. Neither needs Scrapy to be imported."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,41 +13,39 @@ from pricelake.core.offer import Offer
 class Job:
     home: Path
     site: Site
-    batch_id: str | None
-    """The batch to write. A probe has none: it ends at a few offers, and writes nothing."""
+    batch_id: str | None = None
+    """The batch to write. Without one, as in a probe or a trace, nothing is written."""
     full: bool = False
     """Walk the whole site, whatever earlier crawls tell."""
     confined: bool = False
     """Keep to the start pages' listings and their items."""
-    glance: bool = False
-    """Fetch the start page alone, and report its reply."""
     unfinished: Sequence[str] = ()
     """The ids of the crawls to resume from."""
-
-    @property
-    def is_probe(self) -> bool:
-        return self.batch_id is None
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    trace: bool = False
+    """Log each step of a flow."""
 
 
 @dataclass
 class Report:
-    """How a job went."""
-
     requests: int = 0
     observations: int = 0
     outcomes: Counter[str] = field(default_factory=Counter)
-    complete: bool = False
     notes: list[str] = field(default_factory=list)
     blocked: str | None = None
     error: str | None = None
+    crashed: bool = False
+    """The crawler ended without recording its `error`, or anything else."""
     samples: list[Offer] = field(default_factory=list)
-    """The main offers of the first few product pages."""
+    """The first few offers of a probe or a flow."""
     language: str | None = None
     """As the pages declare it, such as "de-DE"."""
     bulk_url: str | None = None
     """The bulk interface that answered a probe."""
     reply: tuple[str, str | None, bytes] | None = None
-    """What a glance got: the final address, the content type and the body."""
+    """What a single-page fetch got: the final URL, the content type and the body."""
+    run_id: str | None = None
+    """The run that discovery recorded."""
 
     def __str__(self) -> str:
         outcomes = ", ".join(f"{count} {name}" for name, count in self.outcomes.most_common())

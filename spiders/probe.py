@@ -1,35 +1,34 @@
-"""A probe's itinerary: it tries the platform's bulk interface, and ends at a few offers."""
+"""The spider behind `pricelake add`: it tries a shop's bulk interface, and ends at a few offers."""
 
+from contextlib import AbstractContextManager, nullcontext
 from decimal import Decimal
 
+from pricelake.config.sites import load_site
 from pricelake.lake.home import Home
+from pricelake.spiders.crawl import job_for
 from pricelake.spiders.frontier.bulk import Bulk
-from pricelake.spiders.frontier.history.known_pages import History
-from pricelake.spiders.frontier.planner import Itinerary
+from pricelake.spiders.frontier.planner import Planner
 from pricelake.spiders.frontier.visit import Visit
-from pricelake.spiders.job import Job, Report
-from pricelake.spiders.logbook import Logbook, header
+from pricelake.spiders.job import Job
+from pricelake.spiders.policy import SitePolicy
 from pricelake.spiders.readers import Reply, all_readers
+from pricelake.spiders.responses import header
+from pricelake.spiders.shop import ShopSpider
 from pricelake.spiders.urls.links import Link, Rank, declared_language
 
 SAMPLES = 3
 SITEMAPS = 5
 
 
-class Trial(Itinerary):
-    def __init__(self, job: Job, logbook: Logbook) -> None:
-        super().__init__(job, logbook)
-        self._report = logbook.report
+class ProbePlanner(Planner):
+    def __init__(self, job: Job, policy: SitePolicy) -> None:
+        super().__init__(job, policy)
+        self._report = policy.status.report
         self._sitemaps = 0
         self._candidates: list[str] = []
         self._listed: list[Visit] = []
         self._bulk_prices: dict[str, set[Decimal | None]] = {}
         self._agreements: list[bool] = []
-
-    @property
-    def spent(self) -> bool:
-        sampled = len(self._report.samples) >= SAMPLES and not self._leading_open
-        return sampled or super().spent
 
     def add_sitemap(self, href: str, referrer: str | None, dated: float | None = None) -> None:
         self._sitemaps += 1
@@ -51,18 +50,17 @@ class Trial(Itinerary):
         elif visit.page.role == "start" and found.document:
             self._candidates = self._bulk_urls(visit)
             self._try_next_candidate()
+        if len(report.samples) >= SAMPLES and not self._leading_open:
+            self._status.max_requests = report.requests
 
-    def conclude(self) -> Report:
+    def conclude(self) -> None:
         report = self._report
         if self._agreements and not any(self._agreements):
-            self._logbook.tell(f"not using {report.bulk_url}: its prices are not the pages' prices")
+            self._status.log(f"not using {report.bulk_url}: its prices are not the pages' prices")
             report.bulk_url = None
         listed = [r.offer for visit in self._listed for r in visit.found.readings if not r.fault]
         report.samples = (report.samples or listed)[:SAMPLES]
-        return super().conclude()
-
-    def _recall(self) -> History:
-        return History()
+        super().conclude()
 
     def _bulk_urls(self, start: Visit) -> list[str]:
         assert start.response
@@ -76,10 +74,10 @@ class Trial(Itinerary):
             self._lead(self._candidates.pop(0), "bulk")
 
     def _read_bulk(self, visit: Visit) -> None:
-        bulk = Bulk(self.frontier, self._logbook)
+        bulk = Bulk(self.frontier, self._status)
         bulk.read(visit)
         if bulk.trouble:
-            self._logbook.tell(f"not using {bulk.trouble}")
+            self._status.log(f"not using {bulk.trouble}")
             self._try_next_candidate()
             return
         self._report.bulk_url = visit.page.url
@@ -100,3 +98,12 @@ class Trial(Itinerary):
         prices = {reading.offer.price for reading in readings} - {None}
         if prices and (in_bulk := self._bulk_prices.get(visit.page.key)):
             self._agreements.append(bool(prices & in_bulk))
+
+
+class ProbeSpider(ShopSpider):
+    name = "probe"
+    planner_class = ProbePlanner
+
+    @classmethod
+    def open_job(cls, home: Home, site: str, full: bool) -> AbstractContextManager[Job]:
+        return nullcontext(job_for(home, load_site(home, site)))

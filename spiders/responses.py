@@ -1,21 +1,25 @@
-"""What a reply says to the crawler, apart from offers: go elsewhere, go away, or a sitemap."""
+"""What a reply, or the lack of one, means to a crawl: its outcome, its offers or its sitemap."""
 
 import re
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
+from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError, ResponseDataLossError
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
+from pricelake.config.sites import Site
 from pricelake.core import urls
-from pricelake.spiders.extraction import read_reply
-from pricelake.spiders.frontier.change_rates import DAY_SECONDS
-from pricelake.spiders.logbook import header
-from pricelake.spiders.settings import MAX_SITEMAP_BYTES
+from pricelake.lake.home import Home
+from pricelake.lake.schema import Outcome
+from pricelake.spiders import readers
+from pricelake.spiders.exceptions import Forbidden
+from pricelake.spiders.extraction import Extraction, read_reply
+from pricelake.spiders.settings import SITEMAP_MAXSIZE
 
-_DOWNLOAD = re.compile(rb"(image|audio|video|font)/|application/(pdf|zip|octet-stream)")
 _SIZE_LIMIT = re.compile(r"(?:download max size|DOWNLOAD_MAXSIZE|specified maximum) \((\d+)")
 _TWISTED_FAILURE = re.compile(r"\[<twisted\.python\.failure\.Failure \S+ (.*)>\]")
 _SITEMAP_END = re.compile(
@@ -23,14 +27,76 @@ _SITEMAP_END = re.compile(
 )
 
 
-def is_download(headers: Headers) -> bool:
-    return bool(_DOWNLOAD.match(headers.get("Content-Type") or b""))
+class Unread(NamedTuple):
+    """Why a request gave no page to read, as the fetch log puts it."""
+
+    outcome: Outcome
+    detail: str
 
 
-def redirect_target(response: Response) -> str | None:
-    if response.status in (301, 302, 303, 307, 308) and (to := response.headers.get("Location")):
-        return urls.absolute(to.decode(errors="replace"), response.url)
-    return None
+class Hop(NamedTuple):
+    """A redirect that was followed."""
+
+    response: Response
+    onward: Request
+
+
+class SitemapEntry(NamedTuple):
+    url: str
+    is_sitemap: bool = False
+    dated: float | None = None
+
+
+def header(response: Response | None, name: str) -> str | None:
+    value = response.headers.get(name) if response else None
+    return value.decode("latin-1") if value else None
+
+
+def encoded(headers: Mapping[str, str | None]) -> dict[str, bytes]:
+    """The reverse of `header`, for a reply that is made from stored values."""
+    return {name: value.encode("latin-1") for name, value in headers.items() if value}
+
+
+def logged_url(url: str) -> str:
+    """A URL as it may be logged: with no password or session id."""
+    return urls.normalise(url) or "a URL that is not http(s)"
+
+
+def hops(request: Request) -> Sequence[Hop]:
+    passed: Sequence[Hop] = request.meta.get("hops", ())
+    return passed
+
+
+def last_request(request: Request) -> Request:
+    return passed[-1].onward if (passed := hops(request)) else request
+
+
+def answered_at(request: Request) -> datetime:
+    """Now, but for what a resumed crawl reads from the lake."""
+    return request.meta.get("answered_at") or datetime.now(UTC)
+
+
+def read_response(response: Response, site: Site, home: Home) -> Extraction:
+    url, content_type = logged_url(response.url), header(response, "Content-Type")
+    return readers.read(response.body, url, content_type=content_type, site=site, home=home)
+
+
+def why_unread(response: Response) -> Unread | None:
+    """What a reply's status means. None if its body is there to be read."""
+    status, said = response.status, f"HTTP {response.status}"
+    if status < 300 or "cached" in response.flags:
+        return None
+    if unfollowed := response.meta.get("unfollowed"):
+        return Unread(*unfollowed)
+    if status in (404, 410):
+        return Unread("gone", said)
+    if status == 401:
+        return Unread("forbidden", f"{said}: it needs a login")
+    return Unread("blocked" if status == 429 or is_wall(response) else "failed", said)
+
+
+def why_unanswered(error: BaseException) -> Unread:
+    return Unread("forbidden" if isinstance(error, Forbidden) else "failed", cause(error))
 
 
 def is_wall(response: Response) -> bool:
@@ -67,21 +133,22 @@ def cause(error: BaseException) -> str:
     return text.rstrip(".") or type(error).__name__
 
 
-def sitemap_entries(response: Response) -> Iterator[tuple[str, bool, float | None]]:
-    """Each address in an XML or text sitemap, whether that is another sitemap, and its date."""
+def sitemap_entries(response: Response) -> Iterator[SitemapEntry]:
+    """Each URL in an XML or text sitemap."""
     body = response.body
     if gzip_magic_number(response):
-        body = gunzip(body, max_size=MAX_SITEMAP_BYTES)
+        body = gunzip(body, max_size=SITEMAP_MAXSIZE)
     body = body.strip()
     if body.startswith((b"http://", b"https://")):
-        yield from ((line, False, None) for line in body.decode(errors="replace").split())
+        yield from map(SitemapEntry, body.decode(errors="replace").split())
     elif re.search(rb"<(\w+:)?(urlset|sitemapindex)\b", body[:4096]):
         try:
             sitemap = Sitemap(body)
         except StopIteration:
             raise ValueError("it is not XML") from None
+        is_index = sitemap.type == "sitemapindex"
         for entry in sitemap:
-            yield entry["loc"], sitemap.type == "sitemapindex", _day(entry.get("lastmod", ""))
+            yield SitemapEntry(entry["loc"], is_index, _day(entry.get("lastmod", "")))
         # Scrapy unpacks and parses what it can of a broken file, and does not say so.
         if not _SITEMAP_END.search(body[-4096:]):
             raise ValueError("it is cut off")
@@ -93,4 +160,6 @@ def _day(text: str) -> float | None:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / DAY_SECONDS
+    return (
+        moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / timedelta(days=1).total_seconds()
+    )

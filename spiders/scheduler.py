@@ -1,4 +1,4 @@
-"""Feeds Scrapy from the spider's frontier, one request at a time."""
+"""Feeds Scrapy from the frontier, one request at a time, so that each reply can change the next."""
 
 from collections import deque
 from typing import Self, cast
@@ -20,11 +20,19 @@ class FrontierScheduler(BaseScheduler):
         return cls(cast(ShopSpider, crawler.spider))
 
     def has_pending_requests(self) -> bool:
-        return bool(self._begun) or self._spider.has_next()
+        """Scrapy asks this once no request is open, to learn whether the crawl is over."""
+        if not self._begun:
+            with self._spider.status.catching():
+                self._spider.planner.idle()
+            if request := self.next_request():
+                self._spider.crawler.engine.crawl(request)  # Wakes the engine.
+        return bool(self._begun)
 
     def enqueue_request(self, request: Request) -> bool:
         self._begun.append(request)
         return True
 
     def next_request(self) -> Request | None:
-        return self._begun.popleft() if self._begun else self._spider.next_request()
+        with self._spider.status.catching():
+            return self._begun.popleft() if self._begun else self._spider.next_request()
+        return None

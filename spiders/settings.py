@@ -1,53 +1,63 @@
-"""Scrapy's settings, and the limits on one request."""
+"""Scrapy's settings. `base.SiteSpider` adds those that come from a site file."""
 
+import os
 from importlib.metadata import version
-from typing import Any
 
-from pricelake.config.sites import Site
-from pricelake.spiders.flows import browser
+BOT_NAME = "pricelake"
+SPIDER_MODULES = [
+    "pricelake.spiders.shop",
+    "pricelake.spiders.flow",
+    "pricelake.spiders.probe",
+    "pricelake.spiders.discovery.spider",
+]
 
-AGENT = "pricelake"
-TIMEOUT_SECONDS = 60
-MAX_PAGE_BYTES = 16 << 20
-MAX_SITEMAP_BYTES = 50 << 20  # The sitemap protocol's own limit.
-MAX_REDIRECTS = 10
+USER_AGENT = f"{BOT_NAME}/{version('pricelake')}"
+# No Accept-Language, and no cookies: either can make a shop switch its currency, and a session
+# would let one link change the prices of every page read after it.
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+}
+COOKIES_ENABLED = False
 
+DOWNLOAD_TIMEOUT = 60
+DOWNLOAD_MAXSIZE = 16 << 20
+SITEMAP_MAXSIZE = 50 << 20  # The sitemap protocol's own limit.
+DOWNLOAD_WARNSIZE = 0
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
+REDIRECT_MAX_TIMES = 10
 
-def scrapy_settings(site: Site, contact: str | None) -> dict[str, Any]:
-    headers = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
-    return {
-        "USER_AGENT": f"{AGENT}/{version('pricelake')}" + (f" (+{contact})" if contact else ""),
-        # No Accept-Language, and no cookies: either can make a shop switch its currency, and a
-        # session would let one link change the prices of every page read after it.
-        "DEFAULT_REQUEST_HEADERS": headers,
-        "COOKIES_ENABLED": False,
-        "SCHEDULER": "pricelake.spiders.scheduler.FrontierScheduler",
-        "CONCURRENT_REQUESTS": site.throttle.concurrency,
-        "CONCURRENT_REQUESTS_PER_DOMAIN": site.throttle.concurrency,
-        "DOWNLOAD_TIMEOUT": TIMEOUT_SECONDS,
-        "DOWNLOAD_MAXSIZE": MAX_PAGE_BYTES,
-        "DOWNLOAD_WARNSIZE": 0,
-        "DOWNLOAD_VERIFY_CERTIFICATES": True,
-        "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
-        # Requests pass these from first to last, and replies from last to first.
-        "DOWNLOADER_MIDDLEWARES": {
-            "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-            "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-            "pricelake.spiders.middlewares.hosts.OwnHosts": 50,
-            "pricelake.spiders.middlewares.addresses.PublicAddresses": 60,
-            "pricelake.spiders.middlewares.robots.Robots": 100,
-            **({"pricelake.spiders.flows.rendering.Render": 500} if site.render else {}),
-            "pricelake.spiders.middlewares.retries.Retries": 550,
-            "pricelake.spiders.middlewares.throttle.Throttle": 950,
-        },
-        "PLAYWRIGHT_LAUNCH_OPTIONS": browser.launch_options() if site.render else {},
-        "RETRY_ENABLED": False,
-        # The spider follows redirects itself, to log each hop and to fetch no page twice.
-        "REDIRECT_ENABLED": False,
-        "METAREFRESH_ENABLED": False,
-        "HTTPERROR_ALLOW_ALL": True,
-        "HTTPPROXY_ENABLED": False,  # A proxy would resolve names behind the address check.
-        "TELNETCONSOLE_ENABLED": False,
-        "REMOTE_CONTROL_ENABLED": False,
-        "LOG_LEVEL": "ERROR",
-    }
+# Requests pass these from first to last, and replies from last to first.
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "pricelake.spiders.middlewares.hosts.OffsiteMiddleware": 50,
+    "pricelake.spiders.middlewares.hosts.PrivateAddressMiddleware": 60,
+    "pricelake.spiders.middlewares.robots.RobotsTxtMiddleware": 100,
+    "pricelake.spiders.middlewares.redirects.RedirectMiddleware": 200,
+    "pricelake.spiders.middlewares.conditional_get.ConditionalGetMiddleware": 250,
+    "pricelake.spiders.middlewares.retries.RetryMiddleware": 550,
+    "pricelake.spiders.middlewares.media.SkipMediaMiddleware": 930,
+    # Before the throttle, which then has nothing to wait for.
+    "pricelake.spiders.middlewares.resume.ResumeMiddleware": 940,
+    "pricelake.spiders.middlewares.throttle.ThrottleMiddleware": 950,
+}
+# These import optional libraries, so they are added only for a site that needs them.
+RENDER_MIDDLEWARE = {"pricelake.spiders.middlewares.render.RenderMiddleware": 500}
+SHARD_MIDDLEWARE = {"pricelake.spiders.middlewares.shards.middleware.ShardMiddleware": 960}
+
+ITEM_PIPELINES = {"pricelake.spiders.pipelines.BatchPipeline": 500}
+CONCURRENT_ITEMS = 1  # Or Scrapy starts 100 tasks for each reply.
+FEED_EXPORT_FIELDS = {"url": "url", "observed_at": "observed_at", "readings": "offers"}
+
+HTTPERROR_ALLOW_ALL = True
+HTTPPROXY_ENABLED = False  # A proxy would resolve names behind the private address check.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+LOG_LEVEL = "INFO"
+
+# Scrapy's cookie middleware would otherwise download the public suffix list.
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""

@@ -12,9 +12,13 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDLESS_ENTITY = re.compile("&#[0-9]{100,};?")
 
 
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
 def tidy(text: str | None) -> str | None:
     """The text on one line with single spaces, or None if nothing is left."""
-    return " ".join(_UNPRINTABLE.sub("", text or "").split()) or None
+    return " ".join(printable(text or "").split()) or None
 
 
 def unescaped(text: str) -> str:

@@ -11,30 +11,23 @@ from pricelake.lake import discoveries
 from pricelake.lake.home import Home
 from pricelake.spiders import runner
 from pricelake.spiders.add_site import Added, add_site
-from pricelake.spiders.discovery.quest import Quest, site_of
+from pricelake.spiders.discovery.options import DiscoveryOptions
+from pricelake.spiders.urls.hosts import site_of
 
 logger = logging.getLogger(__name__)
 
 
 def discover(home: Home, **asked: Any) -> str:
-    """Explore, record what was found in the lake, and return the run's id. See `Quest`."""
-    quest = yaml_file.check("Cannot discover", Quest, asked)
+    """Explore, record what was found in the lake, and return the run's id."""
+    options = yaml_file.check("Cannot discover", DiscoveryOptions, asked)
     home.make().lake  # noqa: B018  A mistake in the settings shows here, not as a crash.
-    logger.info("discovery: looking for %s, with up to %d requests", quest.topic, quest.budget)
-    try:
-        run = runner.call("pricelake.spiders.discovery.run:work", (home.path, quest), "discovery")
-    except runner.Crashed as crash:
-        raise PricelakeError(f"Discovery failed, and recorded nothing: {crash}") from None
-    if isinstance(run, PricelakeError):
-        raise run
-    for note in run["notes"]:
-        logger.warning("discovery: %s", note)
-    logger.info(
-        "discovery: %(requests)d requests, %(relevant_pages)d of %(pages)d pages on the topic, "
-        "%(relevant_forms)d search forms on relevant sites",
-        run["progress"][-1],
-    )
-    return str(run["run_id"])
+    logger.info("discovery: looking for %s, with up to %d requests", options.topic, options.budget)
+    report = runner.run("discovery", home=home.path, options=options)
+    if report.crashed:
+        raise PricelakeError(f"Discovery failed, and recorded nothing: {report.error}")
+    if not report.run_id:
+        raise PricelakeError(report.error)
+    return report.run_id
 
 
 def candidates(home: Home, run_id: str) -> list[discoveries.Row]:

@@ -11,9 +11,9 @@ from urllib.parse import parse_qsl, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pricelake.core import text, urls
-from pricelake.spiders.discovery.quest import site_of
 from pricelake.spiders.discovery.topic import Terms, terms
 from pricelake.spiders.urls import traps
+from pricelake.spiders.urls.hosts import site_of
 
 MAX_TEXT = 10_000
 MAX_LINKS = 1000
@@ -32,7 +32,7 @@ class Link:
 
 
 @dataclass
-class Page:
+class PageText:
     url: str
     title: str
     text: str

@@ -7,9 +7,9 @@ from itertools import pairwise
 from statistics import fmean
 
 from pricelake.lake.discoveries import Row
-from pricelake.spiders.discovery.pages import Page
-from pricelake.spiders.discovery.prospect import Prospect
-from pricelake.spiders.discovery.survey import Survey
+from pricelake.spiders.discovery.candidate import Candidate
+from pricelake.spiders.discovery.frontier import DiscoveryFrontier
+from pricelake.spiders.discovery.pages import PageText
 from pricelake.spiders.discovery.topic import RELEVANT, Topic, cosine, strength, terms
 
 WEIGHTS = {"searchable": 0.2, "links": 0.1, "usage": 0.1, "change_rate": 0.1}
@@ -17,19 +17,21 @@ WEIGHTS = {"searchable": 0.2, "links": 0.1, "usage": 0.1, "change_rate": 0.1}
 MAX_POINTS = 100
 
 
-def candidates(survey: Survey, earlier: Iterable[Page], wishes: Sequence[str]) -> list[Row]:
+def candidates(
+    frontier: DiscoveryFrontier, earlier: Iterable[PageText], wishes: Sequence[str]
+) -> list[Row]:
     """The sites that were read, the best first. `wishes` are what users watch and search for."""
-    wanted = survey.topic.vector(Counter(term for wish in wishes for term in terms(wish)))
+    wanted = frontier.topic.vector(Counter(term for wish in wishes for term in terms(wish)))
     history = defaultdict(list)
     for page in sorted(earlier, key=lambda page: page.fetched_at):
         history[page.url].append(page.text)
     ranked = []
-    for site in (site for site in survey.sites.values() if site.pages):
+    for site in (site for site in frontier.sites.values() if site.pages):
         pages = list(site.pages.values())
         changes = [a != b for page in pages for a, b in pairwise([*history[page.url], page.text])]
         signs = {
-            "links": _links(site, survey),
-            "usage": strength(max(cosine(survey.topic.vector(p.terms), wanted) for p in pages)),
+            "links": _links(site, frontier),
+            "usage": strength(max(cosine(frontier.topic.vector(p.terms), wanted) for p in pages)),
             "change_rate": fmean(changes) if changes else None,
         }
         earned = signs | {"searchable": bool(site.forms)}
@@ -50,7 +52,9 @@ def candidates(survey: Survey, earlier: Iterable[Page], wishes: Sequence[str]) -
     return sorted(ranked, key=lambda row: (-row["score"], not row["search_forms"], row["host"]))
 
 
-def progress(topic: Topic, timeline: Sequence[tuple[int, Prospect, Page]], spent: int) -> list[Row]:
+def progress(
+    topic: Topic, timeline: Sequence[tuple[int, Candidate, PageText]], spent: int
+) -> list[Row]:
     """Running totals by the number of requests, as the topic finally judges the pages."""
     totals = dict.fromkeys(("pages", "relevant_pages", "relevant_forms"), 0)
     points = {}
@@ -63,8 +67,8 @@ def progress(topic: Topic, timeline: Sequence[tuple[int, Prospect, Page]], spent
     return list(points.values())
 
 
-def _links(site: Prospect, survey: Survey) -> float:
+def _links(site: Candidate, frontier: DiscoveryFrontier) -> float:
     """Each other site that links to it counts as much as it is on the topic."""
-    sources = {hub.site for hub in site.citations} & survey.sites.keys()
-    votes = sum(strength(survey.sites[host].content) for host in sources)
+    sources = {hub.site for hub in site.citations} & frontier.sites.keys()
+    votes = sum(strength(frontier.sites[host].content) for host in sources)
     return votes / (votes + 1)

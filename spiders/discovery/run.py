@@ -1,25 +1,22 @@
-"""What the subprocess does: recall what was crawled before, explore, rank and record."""
+"""A run's two ends: what it starts from in the lake, and what it records there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
-from pathlib import Path
 
-from scrapy.crawler import AsyncCrawlerProcess
-
-from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches, discoveries, replies, search_log
 from pricelake.lake.discoveries import Row
 from pricelake.lake.home import Home
 from pricelake.lake.storage import Lake
 from pricelake.lake.watchlist import watches
-from pricelake.spiders.discovery import guest, ranking, tracked_sites
-from pricelake.spiders.discovery.pages import Page
-from pricelake.spiders.discovery.quest import Quest
-from pricelake.spiders.discovery.spider import DiscoverySpider
-from pricelake.spiders.discovery.survey import Survey
+from pricelake.spiders.discovery import ranking, tracked_sites
+from pricelake.spiders.discovery.candidate import Candidate
+from pricelake.spiders.discovery.frontier import DiscoveryFrontier
+from pricelake.spiders.discovery.options import DiscoveryOptions
+from pricelake.spiders.discovery.pages import PageText
 from pricelake.spiders.extraction import read_reply
+from pricelake.spiders.job import Report
 
 RECALLED_PAGES = 3000
 RECALLED_REPLIES = 20
@@ -27,48 +24,44 @@ RECALLED_REPLIES = 20
 RECALLED_SEARCHES = 1000
 
 
-def work(job: tuple[Path, Quest], tell: Callable[[str], None]) -> Row | PricelakeError:
-    home, quest = Home(job[0]), job[1]
-    run_id, lake = batches.timestamp(), home.lake
-    corpus = [Page.from_row(row) for row in islice(discoveries.read(lake, "pages"), RECALLED_PAGES)]
+def start(home: Home, options: DiscoveryOptions) -> tuple[DiscoveryFrontier, list[PageText]]:
+    """A frontier that knows what was crawled before, and the pages of earlier runs."""
+    rows = islice(discoveries.read(home.lake, "pages"), RECALLED_PAGES)
+    corpus = [PageText.from_row(row) for row in rows]
     latest = {page.url: page for page in reversed(corpus)}
-    survey = Survey(quest, [*latest.values(), *_shop_pages(lake)], set(tracked_sites(home)))
-    spider = _explore(home, survey, tell)
-    if not spider.timeline:
-        return PricelakeError(f"No page could be read. {'. '.join(spider.notes)}.")
+    known = [*latest.values(), *_shop_pages(home.lake)]
+    return DiscoveryFrontier(options, known, set(tracked_sites(home))), corpus
 
-    survey.review()
-    notes = spider.notes
-    if unnamed := sorted(survey.out_of_bounds - survey.sites.keys()):
+
+def record(
+    home: Home,
+    run_id: str,
+    frontier: DiscoveryFrontier,
+    corpus: list[PageText],
+    timeline: Sequence[tuple[int, Candidate, PageText]],
+    report: Report,
+) -> Row:
+    lake, notes = home.lake, report.notes
+    frontier.review()
+    if unnamed := sorted(frontier.out_of_bounds - frontier.sites.keys()):
         notes.append(
             f"Links to {len(unnamed)} private hosts, such as {unnamed[0]}, were not followed. "
             "If they are yours, give them as seeds or name their network with --allow"
         )
     wishes = [watch.query for watch in watches(lake)] + search_log.latest(home, RECALLED_SEARCHES)
-    run = quest.model_dump(include={"topic", "seeds", "budget"}) | {
+    run = frontier.options.model_dump(include={"topic", "seeds", "budget"}) | {
         "run_id": run_id,
         "finished_at": datetime.now(UTC),
-        "associated_words": list(survey.topic.associates),
+        "associated_words": list(frontier.topic.associates),
         "notes": notes,
-        "progress": ranking.progress(survey.topic, spider.timeline, spider.requests),
+        "progress": ranking.progress(frontier.topic, timeline, report.requests),
     }
-    pages = [page.row() for _, _, page in spider.timeline]
-    discoveries.record(lake, run, pages, ranking.candidates(survey, corpus, wishes))
+    pages = [page.row() for _, _, page in timeline]
+    discoveries.record(lake, run, pages, ranking.candidates(frontier, corpus, wishes))
     return run
 
 
-def _explore(home: Home, survey: Survey, tell: Callable[[str], None]) -> DiscoverySpider:
-    process = AsyncCrawlerProcess(guest.settings(home.settings.contact))
-    crawler = process.create_crawler(DiscoverySpider)
-    crawling = process.crawl(crawler, survey, home.settings.searxng_url, tell)
-    process.start(install_signal_handlers=False)
-    crawling.result()
-    assert isinstance(crawler.spider, DiscoverySpider)
-    crawler.spider.exploring.result()
-    return crawler.spider
-
-
-def _shop_pages(lake: Lake) -> Iterator[Page]:
+def _shop_pages(lake: Lake) -> Iterator[PageText]:
     """Some stored replies of each site's last good crawl."""
     good = (batch.manifest for batch in batches.catalogue(lake) if batch.status == "published")
     for manifest in {m.site: m for m in good if m.files("replies")}.values():
@@ -76,4 +69,4 @@ def _shop_pages(lake: Lake) -> Iterator[Page]:
             for reply in islice(replies.rows(lake, manifest, "replies"), RECALLED_REPLIES):
                 found = read_reply(reply["body"], reply["url"], content_type=reply["content_type"])
                 if found.document:
-                    yield Page.read(reply["url"], found.document)
+                    yield PageText.read(reply["url"], found.document)

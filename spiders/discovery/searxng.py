@@ -5,8 +5,9 @@ from urllib.parse import urlencode
 from pydantic import BaseModel
 
 from pricelake.core import urls
+from pricelake.spiders.discovery.options import DiscoveryOptions, looks_private
 from pricelake.spiders.discovery.pages import MAX_LABEL, Link
-from pricelake.spiders.discovery.quest import Quest, looks_private, site_of
+from pricelake.spiders.urls.hosts import site_of
 
 MAX_QUERIES = 5
 MAX_RESULTS = 100
@@ -22,13 +23,13 @@ class _Answer(BaseModel):
     results: list[_Result]
 
 
-def searches(server: str, quest: Quest) -> list[str]:
+def searches(server: str, options: DiscoveryOptions) -> list[str]:
     """For the topic, then for pages that name a seed. They take a tenth of the budget at most."""
-    seeds = dict.fromkeys(site_of(url) for url in quest.seeds if not looks_private(url))
-    queries = [quest.topic, *(f'"{seed}" -site:{seed}' for seed in seeds)]
+    seeds = dict.fromkeys(site_of(url) for url in options.seeds if not looks_private(url))
+    queries = [options.topic, *(f'"{seed}" -site:{seed}' for seed in seeds)]
     return [
         f"{server.rstrip('/')}/search?{urlencode({'q': query, 'format': 'json'})}"
-        for query in queries[: min(MAX_QUERIES, quest.budget // 10)]
+        for query in queries[: min(MAX_QUERIES, options.budget // 10)]
     ]
 
 

@@ -1,79 +1,116 @@
-"""Sends the requests that the survey wants: to several sites at once, and one at a time to each."""
+"""Discovery's spider: it visits several sites at once, and one page at a time of each."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from heapq import nlargest
+from pathlib import Path
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from scrapy import Request, Spider
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from w3lib.encoding import html_to_unicode
 
-from pricelake.spiders import responses
-from pricelake.spiders.discovery import searxng
-from pricelake.spiders.discovery.guest import AT_ONCE, Guest
+from pricelake.config import yaml_file
+from pricelake.core import urls
+from pricelake.lake import batches
+from pricelake.lake.home import Home
+from pricelake.spiders.base import configure
+from pricelake.spiders.discovery import run, searxng
+from pricelake.spiders.discovery.candidate import Candidate
 from pricelake.spiders.discovery.link_ranks import Step
-from pricelake.spiders.discovery.pages import Page, is_shunned
-from pricelake.spiders.discovery.prospect import Prospect
-from pricelake.spiders.discovery.quest import looks_private, site_of
-from pricelake.spiders.discovery.survey import Survey
+from pricelake.spiders.discovery.options import DiscoveryOptions, looks_private
+from pricelake.spiders.discovery.pages import PageText, is_shunned
+from pricelake.spiders.exceptions import Unsent
 from pricelake.spiders.extraction import read_reply
 from pricelake.spiders.forms import search_forms
 from pricelake.spiders.frontier.failures import MAX_WALLS, WALL_PAUSE_SECONDS
-from pricelake.spiders.logbook import PROGRESS_SECONDS, header, shown
-from pricelake.spiders.middlewares.rule import Unsent
-from pricelake.spiders.middlewares.throttle import Pace
-from pricelake.spiders.settings import MAX_REDIRECTS
+from pricelake.spiders.policy import Pace, SitePolicy
+from pricelake.spiders.responses import Unread, cause, header, logged_url, why_unread
+from pricelake.spiders.status import PROGRESS_SECONDS, CrawlStatus
+from pricelake.spiders.urls.hosts import OwnHosts, site_of
 
+AT_ONCE = 8
 MAX_WAIT_SECONDS = 30
 """A site that asks for more between requests is left."""
 SLOW_SECONDS = 3
+_SUMMARY = (
+    "{requests} requests, {relevant_pages} of {pages} pages on the topic, "
+    "{relevant_forms} search forms on relevant sites"
+)
 
 
-class Unread(Exception):
+class NoPage(Exception):
     """A request gave no page. The message says why."""
 
 
 class DiscoverySpider(Spider):
+    """By hand: scrapy crawl discovery -a topic=WORDS -a seeds=URL,URL [-a budget=N]."""
+
     name = "discovery"
 
-    def __init__(self, survey: Survey, search_server: str | None, tell: Callable[[str], None]):
+    def __init__(self, home: Home, options: DiscoveryOptions, status: CrawlStatus) -> None:
         super().__init__()
-        self.notes: list[str] = []
-        self.timeline: list[tuple[int, Prospect, Page]] = []
+        self._home, self._options, self._status = home, options, status
+        self._run_id, status.max_requests = batches.timestamp(), options.budget
+        self._frontier, self._corpus = run.start(home, options)
+        self._timeline: list[tuple[int, Candidate, PageText]] = []
         """Each page read, with the number of requests sent by then."""
-        self._survey, self._quest = survey, survey.quest
-        self._search_server, self._tell = search_server, tell
-        self._guests: dict[Prospect | None, Guest] = {}
+        self._policies: dict[Candidate | None, SitePolicy] = {}
         self._paces: dict[str | None, Pace] = {}
-        self._told_at = time.monotonic()
 
-    @property
-    def requests(self) -> int:
-        return sum(guest.logbook.report.requests for guest in self._guests.values())
+    @classmethod
+    def from_crawler(
+        cls,
+        crawler: Crawler,
+        home: Path | None = None,
+        options: DiscoveryOptions | None = None,
+        *args: Any,
+        **asked: Any,
+    ) -> Self:
+        seeds = {"seeds": asked.get("seeds", "").replace(",", " ").split()}
+        options = options or yaml_file.check("Cannot discover", DiscoveryOptions, asked | seeds)
+        configure(crawler.settings, opened := Home(home).make(), AT_ONCE)
+        # Or each of thousands of sites would leave a connection open.
+        crawler.settings["DEFAULT_REQUEST_HEADERS"].set("Connection", "close", "spider")
+        return super().from_crawler(crawler, opened, options, CrawlStatus.of(crawler))
 
     async def start(self) -> AsyncIterator[Request]:
-        # Scrapy would only log an exception. The task keeps it for the caller.
-        self.exploring = asyncio.create_task(self._explore())
-        await asyncio.wait([self.exploring])
+        with self._status.catching():
+            if server := self._home.settings.searxng_url:
+                await self._search(server)
+            await self._explore()
+            self._record()
         return
         yield
 
+    def _record(self) -> None:
+        status, report = self._status, self._status.report
+        if not self._timeline:
+            return status.fail(f"No page could be read. {'. '.join(report.notes)}.")
+        row = run.record(
+            self._home, self._run_id, self._frontier, self._corpus, self._timeline, report
+        )
+        report.run_id = self._run_id
+        for line in (*report.notes, _SUMMARY.format(**row["progress"][-1])):
+            status.log(line)
+        return None
+
     async def _explore(self) -> None:
-        if self._search_server:
-            await self._search(self._search_server)
-        visits: dict[asyncio.Task[None], tuple[Prospect, float, float]] = {}
+        logged_at = time.monotonic()
+        visits: dict[asyncio.Task[None], tuple[Candidate, float, float]] = {}
         while True:
             now = time.monotonic()
             busy = {site for site, _, _ in visits.values()}
-            idle = (site for site in self._survey.sites.values() if site not in busy)
+            idle = (site for site in self._frontier.sites.values() if site not in busy)
             # While a good site's pace is waited for, poor ones must not use the budget up.
             bar = max((worth for _, worth, until in visits.values() if until > now), default=0)
             for site in nlargest(AT_ONCE - len(busy), idle, key=lambda site: site.worth):
-                if (worth := site.worth) > bar / 2 and self.requests < self._quest.budget:
-                    visit = asyncio.create_task(self._visit(site, self._survey.next_step(site)))
-                    visits[visit] = site, worth, now + self._quest.delay + SLOW_SECONDS
+                if (worth := site.worth) > bar / 2 and not self._status.spent:
+                    visit = asyncio.create_task(self._visit(site, self._frontier.next_step(site)))
+                    visits[visit] = site, worth, now + self._options.delay + SLOW_SECONDS
                     bar = max(bar, worth)
             if not visits:
                 return
@@ -81,94 +118,94 @@ class DiscoverySpider(Spider):
             for visit in done:
                 del visits[visit]
                 visit.result()
-            if now - self._told_at >= PROGRESS_SECONDS:
-                self._told_at = now
-                self._tell(f"so far, {len(self.timeline)} pages in {self.requests} requests")
+            if now - logged_at >= PROGRESS_SECONDS:
+                logged_at, requests = now, self._status.report.requests
+                self._status.log(f"so far, {len(self._timeline)} pages in {requests} requests")
 
     async def _search(self, server: str) -> None:
-        guest = self._guest(None, server)
-        for url in searxng.searches(server, self._quest):
+        policy = self._policy(None, server)
+        for url in searxng.searches(server, self._options):
             try:
                 # The user's own server is an API to us: its robots.txt is for the public.
-                response = await _send(guest, Request(url, meta={"is_robots": True}))
+                response = await self._send(
+                    url, policy, dont_obey_robotstxt=True, dont_redirect=True
+                )
                 if response.status != 200:
-                    raise Unread(f"HTTP {response.status}. Is json among its search.formats?")
-                self._survey.add_results(searxng.results(response.body))
-            except (Unread, ValueError) as error:
-                why = error if isinstance(error, Unread) else "its answer is not SearXNG's JSON"
-                self.notes.append(f"The search server was not used: {why}")
+                    raise NoPage(f"HTTP {response.status}. Is json among its search.formats?")
+                self._frontier.add_results(searxng.results(response.body))
+            except (NoPage, ValueError) as error:
+                why = error if isinstance(error, NoPage) else "its answer is not SearXNG's JSON"
+                self._status.report.notes.append(f"The search server was not used: {why}")
                 return
 
-    async def _visit(self, site: Prospect, step: Step) -> None:
-        guest = self._guest(site, site.url)
-        try:
-            page, html = _read(guest, await self._fetch(site, guest, step.link.url))
-        except Unread as why:
-            if site.is_seed and step.depth == 0:
-                self.notes.append(f"{step.link.url} was not read: {why}")
-            site.closed = (
-                guest.logbook.stopped or guest.spent or bool(guest.walls and not site.pages)
-            )
-        else:
-            self._survey.read(site, step, page, search_forms(html, page.url))
-            self.timeline.append((self.requests, site, page))
+    async def _visit(self, site: Candidate, step: Step) -> None:
+        policy, passed = self._policy(site, site.url), [step.link.url]
 
-    async def _fetch(self, site: Prospect, guest: Guest, url: str) -> Response:
-        passed = [url]
-        for _ in range(MAX_REDIRECTS + 1):
-            response = await _send(guest, Request(url))
-            if not (target := responses.redirect_target(response)):
-                return response
-            if not guest.on_site(target):
-                self._survey.moved(site, url, shown(target))
-                raise Unread(f"it redirects to {site_of(target)}")
+        def may_redirect(target: str) -> Unread | None:
+            url = logged_url(target)
+            if target not in policy.hosts:
+                self._frontier.moved(site, passed[-1], url)
+                return Unread("redirect", f"it redirects to {site_of(target)}")
             # The same page under https or www is not one that was read before.
-            is_new = site.tree.claim(shown(target)) or _path(target) == _path(url)
+            is_new = site.tree.claim(url) or _path(target) == _path(passed[-1])
             if not is_new or target in passed or (site.pages and is_shunned(target)):
-                raise Unread(f"it redirects to {shown(target)}")
-            passed.append(url := target)
-        raise Unread(f"more than {MAX_REDIRECTS} redirects")
+                return Unread("redirect", f"it redirects to {url}")
+            passed.append(target)
+            return None
 
-    def _guest(self, site: Prospect | None, url: str) -> Guest:
-        if site not in self._guests:
+        try:
+            response = await self._send(step.link.url, policy, may_redirect=may_redirect)
+            page, html = _read(response, site, policy)
+        except NoPage as why:
+            if site.is_seed and step.depth == 0:
+                self._status.report.notes.append(f"{step.link.url} was not read: {why}")
+            is_walled = bool(site.walls and not site.pages)
+            site.closed = policy.status.stopped or self._status.spent or is_walled
+        else:
+            self._frontier.read(site, step, page, search_forms(html, page.url))
+            self._timeline.append((self._status.report.requests, site, page))
+
+    def _policy(self, site: Candidate | None, url: str) -> SitePolicy:
+        if site not in self._policies:
             # The ports of a public host share its pace. Those of one's own machine do not.
             host = site_of(url) if looks_private(url) else urlsplit(f"//{site_of(url)}").hostname
-            pace = self._paces.setdefault(host, Pace(self._quest.delay))
-            named = site is None or self._quest.names(url)
-            self._guests[site] = Guest(url, self.crawler.engine, pace, self._is_spent, named=named)
-        return self._guests[site]
+            self._policies[site] = SitePolicy(
+                OwnHosts(urls.host(url) or ""),
+                self._paces.setdefault(host, Pace(self._options.delay)),
+                CrawlStatus(),
+                may_be_private=site is None or self._options.names(url),
+                max_delay=max(MAX_WAIT_SECONDS, self._options.delay),
+            )
+        return self._policies[site]
 
-    def _is_spent(self, guest: Guest) -> bool:
-        is_too_slow = guest.pace.delay > max(MAX_WAIT_SECONDS, self._quest.delay)
-        return is_too_slow or self.requests >= self._quest.budget
+    async def _send(self, url: str, policy: SitePolicy, **meta: object) -> Response:
+        request = Request(url, meta={"site_policy": policy, **meta})
+        try:
+            return await self.crawler.engine.download_async(request)
+        except Unsent:
+            raise NoPage(policy.status.report.blocked or "the budget is spent") from None
+        except Exception as error:  # Whatever one site does, the others are still to be read.
+            raise NoPage(cause(error)) from None
 
 
-async def _send(guest: Guest, request: Request) -> Response:
-    try:
-        return await guest.download_async(request)
-    except Unsent:
-        spent = f"the budget is spent, or it asks for over {MAX_WAIT_SECONDS} s between requests"
-        raise Unread(guest.logbook.report.blocked or spent) from None
-    except Exception as error:  # Whatever one site does, the others are still to be read.
-        raise Unread(responses.cause(error)) from None
-
-
-def _read(guest: Guest, response: Response) -> tuple[Page, str]:
-    url, content_type = shown(response.url), header(response, "Content-Type")
-    found = read_reply(response.body, url, content_type=content_type)
-    if found.kind == "blocked" or (response.status >= 300 and responses.is_wall(response)):
-        guest.walls += 1
-        guest.pace.pause(WALL_PAUSE_SECONDS)
-        if guest.walls >= MAX_WALLS:
-            guest.logbook.block("a bot wall")
-        raise Unread("a bot wall")
-    if response.status >= 300:
-        raise Unread(f"HTTP {response.status}")
+def _read(response: Response, site: Candidate, policy: SitePolicy) -> tuple[PageText, str]:
+    url, content_type = logged_url(response.url), header(response, "Content-Type")
+    if (unread := why_unread(response)) and unread.outcome != "blocked":
+        raise NoPage(unread.detail)
+    if (
+        unread
+        or (found := read_reply(response.body, url, content_type=content_type)).kind == "blocked"
+    ):
+        site.walls += 1
+        policy.pace.pause(WALL_PAUSE_SECONDS)
+        if site.walls >= MAX_WALLS:
+            policy.status.block("a bot wall")
+        raise NoPage("a bot wall")
     if not found.document or found.kind == "gone":
-        raise Unread("it is not a page")
-    page = Page.read(url, found.document, found.kind)
+        raise NoPage("it is not a page")
+    page = PageText.read(url, found.document, found.kind)
     return page, html_to_unicode(content_type, response.body)[1]
 
 
 def _path(url: str) -> tuple[str, str]:
-    return urlsplit(shown(url))[2:4]
+    return urlsplit(logged_url(url))[2:4]

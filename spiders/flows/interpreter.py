@@ -10,14 +10,14 @@ from scrapy.http import Response
 
 from pricelake.config import flow
 from pricelake.config.selectors import FlowSelector
+from pricelake.spiders.exceptions import Unsent
 from pricelake.spiders.flows import offers, paging, requests
 from pricelake.spiders.flows.faults import Broken, Missing, Unanswered
-from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.products import Products
 from pricelake.spiders.flows.selection import Scope, is_element, text_of
 from pricelake.spiders.flows.session import Session
-from pricelake.spiders.logbook import shown
-from pricelake.spiders.middlewares.rule import Unsent
+from pricelake.spiders.responses import logged_url
 
 MAX_STEPS = 1_000_000
 MAX_LOGINS = 100
@@ -29,13 +29,13 @@ Afresh = Callable[[], Awaitable[Request]]
 class Place:
     """Where a flow stands."""
 
-    page: Page
+    page: FlowPage
     item: Any = None
     """The element or map of a `for` round, within which selectors look."""
 
     @classmethod
     def before(cls, url: str) -> "Place":
-        return cls(Page(Request(url), Response(url)))
+        return cls(FlowPage(Request(url), Response(url)))
 
 
 class Interpreter:
@@ -45,12 +45,12 @@ class Interpreter:
         self, session: Session, products: Products, variables: Mapping[str, list[Any]], trace: bool
     ) -> None:
         self._session, self._products, self._tracing = session, products, trace
-        self._site, self._logbook = session.site, session.logbook
+        self._site, self._status = session.site, session.status
         self._variables = dict(variables)
         self._at = Place.before(self._site.start_urls[0])
         self._steps = self._logins = 0
         self._logging_in = False
-        self._turned_to: Page | None = None
+        self._turned_to: FlowPage | None = None
         """The latest next page of a listing, on which there should be offers."""
         self._sole_offers: dict[str, object] = {}
         """The name and price of each offer that has only its page's address to be known by."""
@@ -94,7 +94,7 @@ class Interpreter:
         scope, page = self._scope, self._at.page
         form, values = scope.one(step.submit), requests.filled(step, scope)
 
-        def request(form: Any, page: Page) -> Request:
+        def request(form: Any, page: FlowPage) -> Request:
             button = step.click and Scope(page, form, self._variables).one(step.click)
             return requests.submitted(form, values, button, page)
 
@@ -132,7 +132,9 @@ class Interpreter:
             # Posted pages share an address and differ in their tokens, so only their text tells.
             if page.asked.method == "POST" and not page.is_json:
                 if (text := text_of(page.root)) == shown_before:
-                    return self._logbook.gap(f"line {step.line}: {shown(page.url)} repeats itself")
+                    return self._status.gap(
+                        f"line {step.line}: {logged_url(page.url)} repeats itself"
+                    )
                 shown_before = text
             request = self._next_page(step)  # First, as the steps may drop its link.
             await self._run(step.do)
@@ -140,7 +142,7 @@ class Interpreter:
             if not request:
                 return self._trace(step, "that was the last")
             if (request.url, request.body) in seen:
-                return self._logbook.gap(f"line {step.line}: {shown(page.url)} leads back")
+                return self._status.gap(f"line {step.line}: {logged_url(page.url)} leads back")
             if number < step.limit:
                 await self._go(step, request)
                 page = self._turned_to = self._at.page
@@ -191,7 +193,9 @@ class Interpreter:
         found = self._session.read(page)
         self._trace(step, f"{len(found.readings)} offers, on a page of the kind {found.kind}")
         if not found.readings and page is self._turned_to:
-            self._logbook.gap(f"line {step.line}: no offer was read on the page {shown(page.url)}")
+            self._status.gap(
+                f"line {step.line}: no offer was read on the page {logged_url(page.url)}"
+            )
         if step.read == "products":
             await self._products.open(found, lambda request: self._open(step, request))
 
@@ -202,8 +206,8 @@ class Interpreter:
         if items["name"] is None:
             raise Missing(f"nothing matches {step.offer['name']}")
         if "price" in items and items["price"] is None:
-            self._logbook.note(f"line {step.line}: no price matches {step.offer['price']}")
-        reading = offers.typed(items, page, self._site, self._session.hide)
+            self._status.note(f"line {step.line}: no price matches {step.offer['price']}")
+        reading = offers.typed(items, page, self._site, self._status.mask)
         offer = reading.offer
         if all(items.get(field) is None for field in _IDENTITY):
             told = offer.name, offer.price
@@ -218,21 +222,23 @@ class Interpreter:
     async def _go(self, step: flow.Step, request: Request, afresh: Afresh | None = None) -> None:
         self._at = Place(await self._open(step, request, afresh))
 
-    async def _open(self, step: flow.Step, request: Request, afresh: Afresh | None = None) -> Page:
-        request.meta["referrer"] = shown(self._url)
+    async def _open(
+        self, step: flow.Step, request: Request, afresh: Afresh | None = None
+    ) -> FlowPage:
+        request.meta["referrer"] = logged_url(self._url)
         page = await self._session.fetch(request)
         if not self._logging_in and self._has_lapsed(page):
             self._trace(step, "the session has lapsed")
             await self._log_in()
             page = await self._session.fetch(await afresh() if afresh else request)
             if self._has_lapsed(page):
-                raise Broken(f"{shown(page.url)} wants a login, even right after logging in")
-        way = " -> ".join(dict.fromkeys(map(shown, (request.url, page.url))))
+                raise Broken(f"{logged_url(page.url)} wants a login, even right after logging in")
+        way = " -> ".join(dict.fromkeys(map(logged_url, (request.url, page.url))))
         self._trace(step, f"{request.method} {way}: HTTP {page.response.status}")
         self._session.check(page)
         return page
 
-    def _has_lapsed(self, page: Page) -> bool:
+    def _has_lapsed(self, page: FlowPage) -> bool:
         if not (login := self._site.login):
             return False
         # A form whose token died with the session is refused with 403 or 419.
@@ -271,7 +277,7 @@ class Interpreter:
         try:
             return paging.found(next(iter(self._session.found(page).next_urls), None), page)
         except paging.Unfollowed as how:
-            self._logbook.gap(f"line {step.line}: {shown(page.url)} goes on {how}")
+            self._status.gap(f"line {step.line}: {logged_url(page.url)} goes on {how}")
             return None
 
     def _holds(self, step: flow.Step, test: FlowSelector) -> bool:
@@ -288,13 +294,13 @@ class Interpreter:
         return elements
 
     def _cut(self, step: flow.Loop) -> None:
-        self._logbook.gap(f"line {step.line}: the loop was cut at its limit of {step.limit} rounds")
+        self._status.gap(f"line {step.line}: the loop was cut at its limit of {step.limit} rounds")
 
     def _told(self, items: list[Any]) -> str:
         if not self._tracing or len(items) != 1 or isinstance(items[0], XPathFunction):
             return f"({len(items)} items)"
-        return repr(self._session.hide(text_of(items[0]))[:80])
+        return repr(self._status.mask(text_of(items[0]))[:80])
 
     def _trace(self, step: flow.Step, what: str) -> None:
         if self._tracing:
-            self._logbook.tell(f"line {step.line}, {step.verb()}: {what}")
+            self._status.log(f"line {step.line}, {step.verb()}: {what}")

@@ -14,7 +14,7 @@ from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.site_fields import STRUCK, selected_fields
 from pricelake.spiders.flows.faults import Broken
-from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.requests import href
 from pricelake.spiders.flows.selection import Markup, Scope, is_element, text_of
 from pricelake.spiders.readers.readings import OF_THE_PRICE, card, record
@@ -36,7 +36,9 @@ def chosen(field: str, pick: FlowSelector, scope: Scope, *, in_row: bool) -> Any
     return next(iter(found), None)
 
 
-def typed(items: Mapping[str, Any], page: Page, site: Site, hide: Callable[[str], str]) -> Reading:
+def typed(
+    items: Mapping[str, Any], page: FlowPage, site: Site, hide: Callable[[str], str]
+) -> Reading:
     """`items` has what each of the step's selectors found, or None."""
     cells = {field: _cell(field, item) for field, item in items.items() if item is not None}
     html = "".join(f'<section data-field="{f}">{hide(cell)}</section>' for f, cell in cells.items())

@@ -12,10 +12,11 @@ from w3lib.encoding import html_to_unicode
 
 from pricelake.core import urls, xpath
 from pricelake.spiders.extraction import Extraction
-from pricelake.spiders.logbook import header
+from pricelake.spiders.items import StoredReply
+from pricelake.spiders.responses import header
 
 
-class Page:
+class FlowPage:
     def __init__(self, asked: Request, response: Response) -> None:
         self.asked = asked
         """The request, before any redirect."""
@@ -25,7 +26,7 @@ class Page:
         self.is_json = self._text.lstrip().startswith(("{", "["))
         self.found: Extraction | None = None
         """What the readers make of it, once they have been asked."""
-        self.reply_id: str | None = None
+        self.stored: StoredReply | None = None
         self._edited = False
 
     @cached_property
@@ -52,5 +53,5 @@ class Page:
         return lxml.html.tostring(self.root, encoding="unicode") if self._edited else self._text
 
     def changed(self) -> None:
-        self._edited, self.found, self.reply_id = True, None, None
+        self._edited, self.found, self.stored = True, None, None
         vars(self).pop("tree", None)

@@ -12,9 +12,9 @@ from pricelake.spiders.extraction.listing.next_page import next_page
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.flows import requests
 from pricelake.spiders.flows.faults import Broken
-from pricelake.spiders.flows.page import Page
-from pricelake.spiders.flows.secrets import MASK
+from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.selection import is_element
+from pricelake.spiders.secrets import MASK
 
 _CONTROLS = (
     f"(//form/{requests.BUTTONS} | //a[starts-with(@href, 'javascript:')]"
@@ -27,7 +27,7 @@ class Unfollowed(Exception):
     """The listing goes on, in a way that the flow does not take unasked."""
 
 
-def selected(item: Any, page: Page) -> Request | None:
+def selected(item: Any, page: FlowPage) -> Request | None:
     """Where a link, a button or a form leads. None if nowhere, as on a last page."""
     if is_element(item) and item.tag in ("form", "button", "input"):
         form = next(iter(item.xpath("ancestor-or-self::form")), None)
@@ -42,7 +42,7 @@ def selected(item: Any, page: Page) -> Request | None:
     return None if request.url == page.url else request
 
 
-def found(link: str | None, page: Page) -> Request | None:
+def found(link: str | None, page: FlowPage) -> Request | None:
     """For `auto`: the readers' link, or else a button that sends this page's own form again."""
     if link and MASK in link:
         raise Broken("the next page's address holds a secret. Give `pages` a selector")
@@ -65,7 +65,7 @@ def found(link: str | None, page: Page) -> Request | None:
     return request
 
 
-def _next_control(page: Page) -> Any:
+def _next_control(page: FlowPage) -> Any:
     """The button or scripted link that would be taken for "next", were it a plain link."""
     if not (controls := page.root.xpath(_CONTROLS)):
         return None

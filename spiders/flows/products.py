@@ -10,52 +10,52 @@ from pricelake.core import urls
 from pricelake.core.offer import Reading
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.flows.faults import Broken, Missing, Unanswered
-from pricelake.spiders.flows.page import Page
-from pricelake.spiders.flows.secrets import MASK
+from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.session import Session
 from pricelake.spiders.frontier.cards import stands_for_page
 from pricelake.spiders.frontier.failures import MAX_FAILURES
 from pricelake.spiders.frontier.history.known_pages import History, load_history
+from pricelake.spiders.secrets import MASK
 from pricelake.spiders.urls.links import Links
 
 
 class Products:
-    def __init__(self, session: Session, links: Links, *, opens_all: bool) -> None:
-        self._session, self._links, self._opens_all = session, links, opens_all
-        self._site, self._logbook = session.site, session.logbook
+    def __init__(self, session: Session, *, opens_all: bool) -> None:
+        self._session, self._links, self._opens_all = session, Links(session.site), opens_all
+        self._site, self._status = session.site, session.status
         self._met: set[str] = set()
         self._failures = 0
         self.spared = 0
 
-    async def open(self, found: Extraction, get: Callable[[Request], Awaitable[Page]]) -> None:
+    async def open(self, found: Extraction, get: Callable[[Request], Awaitable[FlowPage]]) -> None:
         for card in found.readings:
             if card.kind == "card" and (url := self._wanted(card)):
                 await self._read(url, get)
 
     @cached_property
-    def _memory(self) -> History:
+    def _history(self) -> History:
         if self._opens_all:
             return History()
-        memory = load_history(self._session.home.lake, self._site.name, self._links)
+        history = load_history(self._session.home.lake, self._site.name, self._links)
         since = datetime.now(UTC) - timedelta(days=self._site.refresh.walk_days)
-        return memory if memory.walked_at and memory.walked_at > since else History()
+        return history if history.walked_at and history.walked_at > since else History()
 
     def _wanted(self, card: Reading) -> str | None:
         own = urls.normalise(card.offer.url or "")
         if not own or MASK in own or not (link := self._links.link(own, own)):
-            self._logbook.note("a card leads off the site or to an address that is left alone")
+            self._status.note("a card leads off the site or to an address that is left alone")
             return None
         if own != link.url:
-            self._logbook.respelled(own, link.url)
+            self._status.respelled(own, link.url)
         if link.key in self._met:
             return None
         self._met.add(link.key)
-        if stands_for_page(card, link.key, self._memory, self._site.refresh.details_days):
+        if stands_for_page(card, link.key, self._history, self._site.refresh.details_days):
             self.spared += 1
             return None
         return link.url
 
-    async def _read(self, url: str, get: Callable[[Request], Awaitable[Page]]) -> None:
+    async def _read(self, url: str, get: Callable[[Request], Awaitable[FlowPage]]) -> None:
         """The site file did not name this page, so its failure is a gap and no broken step."""
         try:
             self._session.read(await get(Request(url)))
@@ -63,7 +63,7 @@ class Products:
         except Missing:
             pass  # It is in the fetch log as gone.
         except Unanswered as fault:
-            self._logbook.gap(f"{url}: {fault}")
+            self._status.gap(f"{url}: {fault}")
             self._failures += 1
             if self._failures >= MAX_FAILURES:
                 raise Broken(f"{MAX_FAILURES} pages in a row failed; the last was {url}") from None

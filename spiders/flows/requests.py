@@ -14,7 +14,7 @@ from w3lib.encoding import resolve_encoding
 from pricelake.config.flow import Get, Post, Submit
 from pricelake.core import urls
 from pricelake.spiders.flows.faults import Broken, Missing
-from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.selection import Scope, is_element, text_of
 
 FORM = "application/x-www-form-urlencoded"
@@ -49,7 +49,7 @@ def href(link: Any) -> str | None:
     return next(map(str, link.xpath("descendant-or-self::*/@href")), None)
 
 
-def followed(link: Any, page: Page) -> Request:
+def followed(link: Any, page: FlowPage) -> Request:
     if not (address := href(link)):
         raise Missing("what is selected has no address. Select a link")
     # A browser sends a link's query, though not its path, in the page's encoding.
@@ -58,7 +58,7 @@ def followed(link: Any, page: Page) -> Request:
     return Request(_resolved(address, page.base), headers={"Referer": page.url})
 
 
-def submitted(form: Any, values: Mapping[str, str], button: Any, page: Page) -> Request:
+def submitted(form: Any, values: Mapping[str, str], button: Any, page: FlowPage) -> Request:
     if not is_element(form) or form.tag != "form":
         raise Broken("what is selected is not a <form>")
     outside = form.xpath("//*[@form = $id][not(ancestor::form[@id = $id])]", id=form.get("id", ""))
@@ -113,7 +113,7 @@ def _offered(form: Any, name: str, value: str) -> str:
     raise Missing(f"the select {name!r} has no option {value!r}. It has: {', '.join(values[:20])}")
 
 
-def twin(form: Any, page: Page) -> Any:
+def twin(form: Any, page: FlowPage) -> Any:
     """The same form, on a later copy of its page."""
     if not (found := page.root.xpath(f"(//form)[{len(form.xpath('preceding::form')) + 1}]")):
         raise Broken("after logging in again, the page no longer has the form")

@@ -16,7 +16,7 @@ from parsel import css2xpath
 from pricelake.config.selectors import FlowSelector, pieces
 from pricelake.core import xpath
 from pricelake.spiders.flows.faults import Broken, Missing
-from pricelake.spiders.flows.page import Page
+from pricelake.spiders.flows.page import FlowPage
 
 MAX_ITEMS = 100_001  # One more than a loop may take, so that it knows when it is cut.
 MAX_SECONDS = 10
@@ -48,7 +48,9 @@ def text_of(item: Any) -> str:
 class Scope:
     """Where selectors look: at an item of a page, with the flow's variables."""
 
-    def __init__(self, page: Page | None, item: Any, variables: Mapping[str, list[Any]]) -> None:
+    def __init__(
+        self, page: FlowPage | None, item: Any, variables: Mapping[str, list[Any]]
+    ) -> None:
         self._page, self._variables = page, variables
         self._item = page.root if page and item is None else item
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pricelake.core.offer import Reading
 from pricelake.spiders.frontier.cards import has_old_details, shows_what_is_known, tells_price
 from pricelake.spiders.frontier.change_rates import today
-from pricelake.spiders.frontier.queue import Page
+from pricelake.spiders.frontier.queue import QueuedPage
 from pricelake.spiders.frontier.routes import Refresh
 from pricelake.spiders.frontier.spending import best_first, worth
 from pricelake.spiders.frontier.visit import Visit
@@ -31,7 +31,7 @@ class Budgeted(Refresh):
         self._plan = self._planned()
         self._turns = 0
 
-    def next_page(self) -> Page | None:
+    def next_page(self) -> QueuedPage | None:
         # The plan waits for the sitemaps, whose dates say what has changed.
         if self._reading_sitemap:
             return None
@@ -42,7 +42,7 @@ class Budgeted(Refresh):
         return news or next(self._plan, None) or self.frontier.pop()
 
     def add_sitemap(self, url: str, referrer: str | None, dated: float | None = None) -> None:
-        known = self.memory.end(self.links.key(url))
+        known = self.history.end(self.links.key(url))
         read_at = (known and known.fetched_at) or 0
         is_missing = known and known.outcome != "sitemap" and not referrer
         # A date may be just a day, and so a day early.
@@ -57,7 +57,7 @@ class Budgeted(Refresh):
     def finish(self, *, doubtful: bool) -> None:
         """What was not seen waits for its turn."""
 
-    def _next_sitemap(self) -> Page | None:
+    def _next_sitemap(self) -> QueuedPage | None:
         """The longest unread first, so that all of a large shop's come round."""
         while self._sitemaps and self._sitemaps_left:
             _, url, referrer = heapq.heappop(self._sitemaps)
@@ -66,28 +66,28 @@ class Budgeted(Refresh):
                 self.frontier.claim(link)
                 self._sitemaps_left -= 1
                 self._reading_sitemap = True
-                return Page(link.key, url, "sitemap", 0, referrer or None)
+                return QueuedPage(link.key, url, "sitemap", 0, referrer or None)
         return None
 
-    def _planned(self) -> Iterator[Page]:
-        memory = self.memory
-        weights = memory.weights * ~self.priced
-        value = worth(memory.rates, weights, today(), self.budget, self._trusted_dates())
-        for row in best_first(value, memory.priced):
-            known = memory.at(row)
+    def _planned(self) -> Iterator[QueuedPage]:
+        history = self.history
+        weights = history.weights * ~self.priced
+        value = worth(history.rates, weights, today(), self.budget, self._trusted_dates())
+        for row in best_first(value, history.priced):
+            known = history.at(row)
             find = self.links.next_page if known.outcome == "listing" else self.links.link
             link = None if self.priced[row] else find(known.url, known.url)
             if link and self.frontier.state(link.key) in (None, "queued", "aside"):
                 self.frontier.claim(link)
-                yield Page(link.key, link.url, "listed", 0, None)
+                yield QueuedPage(link.key, link.url, "listed", 0, None)
 
     def _open(self, card: Reading, link: Link, listing: str) -> None:
         """A page that cards cannot price has its own place in the plan, until its card changes."""
-        known = self.memory.product(link.key)
+        known = self.history.product(link.key)
         if not (known and known.fetched_at):
             self.frontier.add(link, "listed", listing)
         elif tells_price(card, known):
-            self.priced[self.memory.item(known)] = True
+            self.priced[self.history.item(known)] = True
             if has_old_details(known, self.site.refresh.details_days):
                 self.frontier.add(replace(link, rank=Rank.SPARE), "listed", listing)
         elif known.agrees is None or (
@@ -97,6 +97,6 @@ class Budgeted(Refresh):
 
     def _turn_page(self, link: Link, visit: Visit) -> None:
         """A known page of a listing has its own place in the plan."""
-        known = self.memory.end(link.key)
+        known = self.history.end(link.key)
         if not (known and known.outcome == "listing"):
             super()._turn_page(link, visit)

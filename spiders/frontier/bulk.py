@@ -3,15 +3,15 @@
 from pricelake.core import urls
 from pricelake.spiders.frontier.queue import Frontier
 from pricelake.spiders.frontier.visit import Visit
-from pricelake.spiders.logbook import Logbook
+from pricelake.spiders.status import CrawlStatus
 
 # A 403 is no wall here: shops often close their API and leave their pages open.
 _GO_AWAY = (429, 430)
 
 
 class Bulk:
-    def __init__(self, frontier: Frontier, logbook: Logbook) -> None:
-        self._frontier, self._logbook = frontier, logbook
+    def __init__(self, frontier: Frontier, status: CrawlStatus) -> None:
+        self._frontier, self._status = frontier, status
         self._asked: set[str] = set()
         self.records = 0
         self.trouble: str | None = None
@@ -23,7 +23,7 @@ class Bulk:
         """Take one of its replies, and return the addresses where it goes on."""
         self._asked.add(visit.page.url)
         if visit.response and visit.response.status in _GO_AWAY:
-            self._logbook.block(f"{visit.url} answered HTTP {visit.response.status}")
+            self._status.block(f"{visit.url} answered HTTP {visit.response.status}")
         self.records += len(visit.records)
         if trouble := self._trouble(visit):
             self.trouble = self.trouble or f"{visit.url}: {trouble}"

@@ -8,8 +8,8 @@ from pricelake.spiders.frontier.change_rates import DAY_SECONDS
 from pricelake.spiders.frontier.history.known_pages import History, KnownPage
 
 
-def stands_for_page(card: Reading, key: str, memory: History, details_days: float) -> bool:
-    known = memory.product(key)
+def stands_for_page(card: Reading, key: str, history: History, details_days: float) -> bool:
+    known = history.product(key)
     return bool(known and not has_old_details(known, details_days) and tells_price(card, known))
 
 

@@ -2,8 +2,9 @@
 
 from pricelake.lake.schema import Outcome
 from pricelake.spiders.frontier.visit import Visit
-from pricelake.spiders.logbook import Logbook, shown
-from pricelake.spiders.middlewares.throttle import Pace
+from pricelake.spiders.policy import Pace
+from pricelake.spiders.responses import logged_url
+from pricelake.spiders.status import CrawlStatus
 from pricelake.spiders.urls.shapes import page_number
 
 MAX_WALLS = 5
@@ -11,11 +12,11 @@ MAX_FAILURES = 25
 WALL_PAUSE_SECONDS = 1
 
 
-class Setbacks:
-    def __init__(self, logbook: Logbook, pace: Pace, starts: int) -> None:
+class Failures:
+    def __init__(self, status: CrawlStatus, pace: Pace, starts: int) -> None:
         self.doubtful = False
         """A way to offers has gone, so those seen before must be asked for by address."""
-        self._logbook, self._pace = logbook, pace
+        self._status, self._pace = status, pace
         self._starts_open = starts
         self._started = False
         self._walls = self._failures = 0
@@ -24,7 +25,7 @@ class Setbacks:
     def weigh(self, visit: Visit, *, known: bool) -> None:
         """`known`: an earlier crawl read an offer on that page."""
         page, outcome = visit.page, visit.outcome
-        why = f"{shown(page.url)}: {visit.detail}"
+        why = f"{logged_url(page.url)}: {visit.detail}"
         if page.role == "start":
             self._weigh_start(outcome, why, visit.disallowed)
         elif page.role == "counted":
@@ -34,16 +35,16 @@ class Setbacks:
             if page.referrer:
                 self.doubtful = True
                 if outcome == "blocked":
-                    self._logbook.gap(why)
+                    self._status.gap(why)
         elif outcome == "blocked":
             self._hit_wall(why)
         elif outcome == "failed":
-            self._logbook.gap(why)
+            self._status.gap(why)
             self._failures += 1
             if self._failures >= MAX_FAILURES:
-                self._logbook.fail(f"{MAX_FAILURES} pages in a row failed; the last was {why}")
+                self._status.fail(f"{MAX_FAILURES} pages in a row failed; the last was {why}")
         elif outcome == "forbidden" and known:
-            self._logbook.gap(why)
+            self._status.gap(why)
         elif outcome in ("forbidden", "gone"):
             self.doubtful |= page_number(page.url) is not None
         else:
@@ -52,27 +53,27 @@ class Setbacks:
             self.doubtful |= visit.is_unreadable
 
     def conclude(self) -> None:
-        if self._last_wall and not self._logbook.report.observations:
-            self._logbook.block(f"a bot wall, and no offer read, at {self._last_wall}")
+        if self._last_wall and not self._status.report.observations:
+            self._status.block(f"a bot wall, and no offer read, at {self._last_wall}")
 
     def _weigh_start(self, outcome: Outcome, why: str, disallowed: bool) -> None:
         self._starts_open -= 1
         if outcome == "blocked":
-            self._logbook.block(f"a bot wall at {why}")
+            self._status.block(f"a bot wall at {why}")
         elif outcome not in ("failed", "forbidden", "gone"):
             self._started = True
         elif self._started or self._starts_open:
-            self._logbook.gap(why)
+            self._status.gap(why)
         elif disallowed:
-            self._logbook.block(why)
+            self._status.block(why)
         else:
-            self._logbook.fail(why)
+            self._status.fail(why)
 
     def _hit_wall(self, why: str) -> None:
         """One refusal may be a members' page. Several in a row are a wall."""
-        self._logbook.gap(f"blocked at {why}")
+        self._status.gap(f"blocked at {why}")
         self._last_wall = why
         self._walls += 1
         self._pace.pause(WALL_PAUSE_SECONDS)
         if self._walls >= MAX_WALLS:
-            self._logbook.block(f"a bot wall, {MAX_WALLS} pages in a row, the last at {why}")
+            self._status.block(f"a bot wall, {MAX_WALLS} pages in a row, the last at {why}")

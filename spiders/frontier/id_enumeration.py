@@ -7,7 +7,7 @@ from heapq import nlargest
 from pricelake.spiders.frontier.queue import Frontier
 from pricelake.spiders.frontier.series import NUMBERED, Series
 from pricelake.spiders.frontier.visit import Visit
-from pricelake.spiders.logbook import Logbook
+from pricelake.spiders.status import CrawlStatus
 from pricelake.spiders.urls.links import Links
 
 MAX_BEYOND = 1000
@@ -25,11 +25,11 @@ class _Leg:
     last_offer: object = None
 
 
-class Counting:
+class IdEnumeration:
     def __init__(
-        self, links: Links, frontier: Frontier, logbook: Logbook, known: Iterable[Series]
+        self, links: Links, frontier: Frontier, status: CrawlStatus, known: Iterable[Series]
     ) -> None:
-        self._links, self._frontier, self._logbook = links, frontier, logbook
+        self._links, self._frontier, self._status = links, frontier, status
         self._series = {(each.prefix, each.suffix): replace(each) for each in known}
         self._legs: dict[str, _Leg] = {}
         """By the key that each is waiting for."""
@@ -63,7 +63,7 @@ class Counting:
         # Some shops answer every unknown number with the same product.
         if visit.outcome == "product" and offer != leg.last_offer:
             leg.misses, leg.last_offer = 0, offer
-            self._logbook.note("a product was found by counting through numbered addresses")
+            self._status.note("a product was found by counting through numbered addresses")
         else:
             leg.misses += 1
         if visit.outcome != "blocked" and leg.misses < leg.series.patience:

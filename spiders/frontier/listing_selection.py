@@ -19,7 +19,7 @@ class Chain:
     items: Rows
 
 
-def cover(shown: Edges, onward: Edges, starts: Iterable[int]) -> list[int]:
+def select_listings(shown: Edges, onward: Edges, starts: Iterable[int]) -> list[int]:
     """The rows of the chains' first pages. Those that begin at `starts` are read anyway."""
     given = [_chain(shown, onward, row) for row in starts]
     firsts = np.setdiff1d(np.union1d(shown.sources, onward.sources), onward.targets)

@@ -38,7 +38,7 @@ CREATE TABLE offers (identity PRIMARY KEY) WITHOUT ROWID;
 """
 
 
-class Page(NamedTuple):
+class QueuedPage(NamedTuple):
     key: str
     url: str
     role: Role
@@ -92,7 +92,7 @@ class Frontier:
             self._db.execute("UPDATE pages SET state = 'queued' WHERE state = 'aside'")
         return self._first() is not None
 
-    def pop(self) -> Page | None:
+    def pop(self) -> QueuedPage | None:
         while self.has_next() and (page := self._first()):
             endless = page.role == "linked" and (page.depth > MAX_DEPTH or self._barren(page.url))
             self._set(page.key, "aside" if endless else "open")
@@ -134,7 +134,7 @@ class Frontier:
                 [(shape,) for shape in shapes(url)],
             )
 
-    def learn(self, page: Page, outcome: Outcome, referrer_key: str | None) -> None:
+    def learn(self, page: QueuedPage, outcome: Outcome, referrer_key: str | None) -> None:
         """Teach the classes what a page was, and reorder the queue each time the lessons double."""
         self.classes.learn(page.url, label(page.url, outcome))
         is_find = outcome in ("product", "listing")
@@ -165,12 +165,12 @@ class Frontier:
             return guess
         return _RANKS.get(self.classes.classify(url), guess)
 
-    def _first(self) -> Page | None:
+    def _first(self) -> QueuedPage | None:
         row = self._db.execute(
             """SELECT key, url, role, depth, referrer FROM pages
                WHERE state = 'queued' ORDER BY rank, rowid LIMIT 1"""
         ).fetchone()
-        return Page(*row) if row else None
+        return QueuedPage(*row) if row else None
 
     def _barren(self, url: str) -> bool:
         # A shape that has borne fruit earns more patience.

@@ -11,9 +11,9 @@ from pricelake.core.offer import Reading
 from pricelake.spiders.frontier.cards import shows_what_is_known, stands_for_page
 from pricelake.spiders.frontier.change_rates import Flags, today
 from pricelake.spiders.frontier.history.known_pages import History
-from pricelake.spiders.frontier.queue import Frontier, Page
+from pricelake.spiders.frontier.queue import Frontier, QueuedPage
 from pricelake.spiders.frontier.visit import Visit
-from pricelake.spiders.logbook import Logbook
+from pricelake.spiders.status import CrawlStatus
 from pricelake.spiders.urls.links import Link, Links, Rank
 from pricelake.spiders.urls.shapes import page_number
 
@@ -28,8 +28,8 @@ class Walk:
     site: Site
     links: Links
     frontier: Frontier
-    memory: History
-    logbook: Logbook
+    history: History
+    status: CrawlStatus
 
     whole = True
     """It means to see every known offer."""
@@ -37,10 +37,10 @@ class Walk:
     """If nothing goes wrong, it sees every offer that there is."""
 
     def __post_init__(self) -> None:
-        self.priced = self.memory.no_flags()
+        self.priced = self.history.no_flags()
         """The known items that this crawl has brought up to date."""
 
-    def next_page(self) -> Page | None:
+    def next_page(self) -> QueuedPage | None:
         return self.frontier.pop()
 
     def add_sitemap(self, url: str, referrer: str | None, dated: float | None = None) -> None:
@@ -51,9 +51,9 @@ class Walk:
             self.frontier.add(link, "listed", sitemap)
 
     def visited(self, visit: Visit) -> None:
-        known = self.memory.product(visit.page.key)
+        known = self.history.product(visit.page.key)
         if known and visit.outcome in ("product", "gone"):
-            self.priced[self.memory.item(known)] = True
+            self.priced[self.history.item(known)] = True
         if visit.outcome != "blocked":
             self.follow(visit)
 
@@ -68,9 +68,9 @@ class Walk:
 
     def finish(self, *, doubtful: bool) -> None:
         """Go on to ask for the offers, seen before, that may have been missed."""
-        wanted = self.memory.no_flags() | doubtful
-        wanted[self.memory.numbered] = True  # Counting may be all that ever led to them.
-        self._ask_for(wanted & (self.memory.offers > 0) & ~self.priced)
+        wanted = self.history.no_flags() | doubtful
+        wanted[self.history.numbered] = True  # Counting may be all that ever led to them.
+        self._ask_for(wanted & (self.history.offers > 0) & ~self.priced)
 
     def _wants(self, link: Link) -> bool:
         return True
@@ -78,10 +78,10 @@ class Walk:
     def _take_card(self, card: Reading, listing: str) -> None:
         link = self.links.link(card.offer.url, listing) if card.offer.url else None
         if not link:
-            self.logbook.note("a card leads off the site or to an address that is left alone")
+            self.status.note("a card leads off the site or to an address that is left alone")
             return
         if (own := urls.normalise(card.offer.url or "")) and own != link.url:
-            self.logbook.respelled(own, link.url)
+            self.status.respelled(own, link.url)
         self._open(card, replace(link, rank=Rank.PRODUCT), listing)
 
     def _open(self, card: Reading, link: Link, listing: str) -> None:
@@ -101,8 +101,8 @@ class Walk:
     def _ask_for(self, items: Flags) -> None:
         """The longest unseen first, as `max_pages` may not reach them all."""
         rows = np.flatnonzero(items)
-        for row in rows[self.memory.priced_at[rows].argsort()][: self.site.max_pages]:
-            url = self.memory.at(row).url
+        for row in rows[self.history.priced_at[rows].argsort()][: self.site.max_pages]:
+            url = self.history.at(row).url
             if link := self.links.link(url, url):
                 self.frontier.add(link, "listed")
 
@@ -115,51 +115,51 @@ class Refresh(Walk):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._dated = self.memory.no_flags()
+        self._dated = self.history.no_flags()
         """The items that a sitemap says have changed since they were last seen."""
-        self._repriced = self.memory.no_flags()
-        self._asked = self.memory.no_flags()
+        self._repriced = self.history.no_flags()
+        self._asked = self.history.no_flags()
         self._prices: dict[str, Decimal | None] = {}
 
     def add_listed(self, href: str, sitemap: str, dated: float | None) -> None:
         super().add_listed(href, sitemap, dated)
-        if dated and (known := self.memory.product(self.links.key(href))):
-            self._dated[self.memory.item(known)] |= (known.priced_at or 0) < dated < today() + 1
+        if dated and (known := self.history.product(self.links.key(href))):
+            self._dated[self.history.item(known)] |= (known.priced_at or 0) < dated < today() + 1
 
     def follow(self, visit: Visit) -> None:
-        known = self.memory.product(visit.page.key)
+        known = self.history.product(visit.page.key)
         if known and known.offers and visit.outcome == "other":
-            self.logbook.note("a page that had an offer now shows none")
+            self.status.note("a page that had an offer now shows none")
         super().follow(visit)
 
     def finish(self, *, doubtful: bool) -> None:
         # If its card shows no change, then what the date tells of is on the page alone.
         unexplained = self._trusted_dates() & ~self._repriced
-        self._ask_for((self.memory.offers > 0) & ~self._asked & (~self.priced | unexplained))
+        self._ask_for((self.history.offers > 0) & ~self._asked & (~self.priced | unexplained))
 
     def _trusted_dates(self) -> Flags:
         """Many shops give every page the time at which the sitemap was made."""
-        are_few = self._dated.sum() <= MAX_SHARE_DATED * np.count_nonzero(self.memory.offers)
-        return self._dated if are_few else self.memory.no_flags()
+        are_few = self._dated.sum() <= MAX_SHARE_DATED * np.count_nonzero(self.history.offers)
+        return self._dated if are_few else self.history.no_flags()
 
     def _wants(self, link: Link) -> bool:
-        is_new = not self.memory.was_fetched(link.key)
-        return is_new and not self.memory.classes.is_surely_other(link.url)
+        is_new = not self.history.was_fetched(link.key)
+        return is_new and not self.history.classes.is_surely_other(link.url)
 
     def _open(self, card: Reading, link: Link, listing: str) -> None:
-        known = self.memory.product(link.key)
+        known = self.history.product(link.key)
         is_steady = self._prices.setdefault(link.key, card.offer.price) == card.offer.price
         days = self.site.refresh.details_days
-        if known and is_steady and stands_for_page(card, link.key, self.memory, days):
-            self.priced[self.memory.item(known)] = True
-            self._repriced[self.memory.item(known)] = not shows_what_is_known(card, known)
+        if known and is_steady and stands_for_page(card, link.key, self.history, days):
+            self.priced[self.history.item(known)] = True
+            self._repriced[self.history.item(known)] = not shows_what_is_known(card, known)
             return
         self.frontier.add(link, "listed", listing)
         if known:
-            self._asked[self.memory.item(known)] = True
+            self._asked[self.history.item(known)] = True
 
     def _turn_page(self, link: Link, visit: Visit) -> None:
-        known = self.memory.page(link.key)
+        known = self.history.page(link.key)
         if known and known.outcome == "listing":  # It was no page past the last.
             self.frontier.add(link, "listed", visit.url)
         super()._turn_page(link, visit)
@@ -179,7 +179,7 @@ class Search(Refresh):
 
     def _turn_page(self, link: Link, visit: Visit) -> None:
         if (depth := visit.page.depth + 1) >= MAX_RESULT_PAGES:
-            self.logbook.note(f"a listing was left after {MAX_RESULT_PAGES} pages")
+            self.status.note(f"a listing was left after {MAX_RESULT_PAGES} pages")
         elif visit.cards:
             # The usual key leaves out search words, and would make all searches one.
             self.frontier.add(replace(link, key=link.url), "listed", visit.url, depth)

@@ -1,29 +1,42 @@
 """What asking for one page came to."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
+from scrapy import Request
 from scrapy.http import Response
 
 from pricelake.core.identity import offer_key
 from pricelake.core.offer import Reading
 from pricelake.lake.schema import Outcome
 from pricelake.spiders.extraction import Extraction
-from pricelake.spiders.frontier.queue import Page
-from pricelake.spiders.logbook import header
+from pricelake.spiders.frontier.queue import QueuedPage
+from pricelake.spiders.responses import SitemapEntry, header, logged_url
 
 
 @dataclass(frozen=True)
 class Visit:
-    page: Page
-    url: str
-    """Where it ended, after any redirects."""
+    request: Request
+    """The last one, after any redirects."""
+    response: Response | None
     outcome: Outcome
     detail: str | None
-    found: Extraction
-    """Empty if there was nothing to read."""
-    response: Response | None
-    disallowed: bool
+    found: Extraction = field(default_factory=lambda: Extraction("other"))
+    entries: Sequence[SitemapEntry] = ()
+    disallowed: bool = False
     """By robots.txt."""
+
+    @property
+    def page(self) -> QueuedPage:
+        page: QueuedPage = self.request.meta["page"]
+        return page
+
+    @cached_property
+    def url(self) -> str:
+        """Where it ended. A redirect to a page that the crawl had read already ends there."""
+        is_unfollowed = self.outcome == "redirect"
+        return self.detail if is_unfollowed and self.detail else logged_url(self.request.url)
 
     @property
     def is_unreadable(self) -> bool:

@@ -6,24 +6,31 @@ and retention treat as they do all others.
 
 import math
 import time
+from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 from functools import cached_property, lru_cache
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from scrapy import Request
 from scrapy.http import Response
 
-from pricelake.config.sites import Site
 from pricelake.lake import batches
 from pricelake.lake.batches import Manifest
 from pricelake.lake.home import Home
+from pricelake.lake.storage import Lake
 from pricelake.spiders.frontier.cards import is_due
 from pricelake.spiders.frontier.change_rates import DAY_SECONDS
-from pricelake.spiders.frontier.history.known_pages import History, KnownPage
-from pricelake.spiders.logbook import shown
-from pricelake.spiders.urls.links import Links
+from pricelake.spiders.frontier.history.known_pages import KnownPage
+from pricelake.spiders.middlewares.base import Middleware
+from pricelake.spiders.responses import encoded, logged_url
 
 MAX_ETAG_LENGTH = 1024
+_CONDITIONS = ("If-None-Match", "If-Modified-Since")
+
+
+def is_conditional(request: Request) -> bool:
+    return any(name in request.headers for name in _CONDITIONS)
 
 
 def _seconds(date: str) -> float:
@@ -33,19 +40,37 @@ def _seconds(date: str) -> float:
         return math.inf
 
 
-class Copies:
-    def __init__(self, home: Home, site: Site, links: Links, memory: History) -> None:
-        self._home, self._site, self._links, self._memory = home, site, links, memory
-        self._part = lru_cache(maxsize=2)(self._read_part)
+class ConditionalGetMiddleware(Middleware):
+    def process_request(self, request: Request) -> None:
+        if known_page := request.meta.get("known_page"):
+            for name in _CONDITIONS:  # They may be those of the URL that redirected here.
+                request.headers.pop(name, None)
+            if not request.meta.get("afresh"):
+                request.headers.update(self._conditions(request.url, known_page(request.url)))
 
-    def conditions(self, url: str) -> dict[str, bytes]:
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        known_page = request.meta.get("known_page")
+        if not (known_page and response.status == 304 and is_conditional(request)):
+            return response
+        known = known_page(request.url)
+        if not (stored := self._stored(known)):
+            self.status.fetched(request, response, "failed", "its copy is gone; to be tried again")
+            return request.replace(meta=request.meta | {"afresh": True})
+        content_type, body = stored
+        headers = {
+            "Content-Type": content_type,
+            "ETag": known.etag,
+            "Last-Modified": known.last_modified,
+        }
+        return response.replace(body=body, headers=encoded(headers), flags=["cached"])
+
+    def _conditions(self, url: str, known: KnownPage | None) -> dict[str, bytes]:
         """The headers that ask for a page only if it differs from the stored reply."""
-        known = self._memory.page(self._links.key(url))
-        if not (known and known.reply_id and known.downloaded_at and known.url == shown(url)):
+        if not (known and known.reply_id and known.downloaded_at and known.url == logged_url(url)):
             return {}
         # A shop's validators may not follow its prices, so they are not trusted for ever.
         downloaded_at = known.downloaded_at * DAY_SECONDS
-        if is_due(known.key, downloaded_at, time.time(), self._site.refresh.details_days):
+        if is_due(known.key, downloaded_at, time.time(), self.job.site.refresh.details_days):
             return {}
         if known.etag and known.etag.isprintable() and len(known.etag) <= MAX_ETAG_LENGTH:
             return {"If-None-Match": known.etag.encode("latin-1")}
@@ -54,23 +79,17 @@ class Copies:
             return {"If-Modified-Since": known.last_modified.encode("latin-1")}
         return {}
 
-    def restore(self, response: Response) -> Response | None:
-        """A 304 with the body that it stands for. None if that is no longer kept."""
-        known = self._memory.page(self._links.key(response.url))
-        if not (known and (stored := self._stored(known))):
-            return None
-        content_type, body = stored
-        headers = {
-            "Content-Type": content_type,
-            "ETag": known.etag,
-            "Last-Modified": known.last_modified,
-        }
-        sent = {name: value.encode("latin-1") for name, value in headers.items() if value}
-        return response.replace(body=body, headers=sent)
+    @cached_property
+    def _lake(self) -> Lake:
+        return Home(self.job.home).lake
 
     @cached_property
     def _manifests(self) -> dict[str, Manifest]:
-        return {b.id: b.manifest for b in batches.catalogue(self._home.lake, self._site.name)}
+        return {b.id: b.manifest for b in batches.catalogue(self._lake, self.job.site.name)}
+
+    @cached_property
+    def _part(self) -> Callable[[str], pa.Table | None]:
+        return lru_cache(maxsize=2)(self._read_part)
 
     def _stored(self, known: KnownPage) -> tuple[str | None, bytes] | None:
         batch_id, _, number = (known.reply_id or "").partition("/")
@@ -89,7 +108,7 @@ class Copies:
 
     def _read_part(self, key: str) -> pa.Table | None:
         try:
-            with self._home.lake.open(key) as part:
+            with self._lake.open(key) as part:
                 return pq.read_table(part, columns=["content_type", "body"])
         except FileNotFoundError:
             return None

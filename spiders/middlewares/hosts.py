@@ -1,15 +1,44 @@
-"""Stay on the site's own hosts."""
+"""Stay on the site's own hosts, and reach a private address only where the user named its host."""
+
+import asyncio
+from functools import cached_property
+from ipaddress import ip_address
+from typing import Any
+from urllib.parse import urlsplit
 
 from scrapy import Request
+from scrapy.utils.defer import maybe_deferred_to_future
 
 from pricelake.core import urls
-from pricelake.spiders.middlewares.rule import Forbidden, Rule
+from pricelake.spiders.exceptions import Forbidden
+from pricelake.spiders.middlewares.base import Middleware
+
+_FIX = "start from there, or list it under `hosts` in the site file"
 
 
-class OwnHosts(Rule):
+class OffsiteMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
-        if not self.spider.links.on_site(request.url):
-            raise Forbidden(
-                f"it leads to another host, {urls.host(request.url)}. If that is the shop's own, "
-                "start from there, or list it under `hosts` in the site file"
-            )
+        if request.url not in self.policy(request).hosts:
+            host = urls.host(request.url)
+            raise Forbidden(f"it leads to another host, {host}. If that is the shop's own, {_FIX}")
+
+
+class PrivateAddressMiddleware(Middleware):
+    @cached_property
+    def _one_lookup(self) -> asyncio.Lock:
+        # Scrapy's resolver keeps an answer for the whole crawl. With one lookup at a time, the
+        # address that is checked here is the address that is connected to.
+        return asyncio.Lock()
+
+    async def process_request(self, request: Request) -> None:
+        import twisted.internet.reactor  # At the top, it would install the wrong reactor.
+
+        policy, host = self.policy(request), urls.host(request.url)
+        if policy.may_be_private and host in policy.hosts.named:
+            return
+        reactor: Any = twisted.internet.reactor
+        async with self._one_lookup:
+            lookup = reactor.resolve(urlsplit(request.url).hostname)
+            address = ip_address(await maybe_deferred_to_future(lookup))
+        if not address.is_global:
+            raise Forbidden(f"{host} has the private address {address}. To allow that, {_FIX}")

@@ -3,7 +3,6 @@
 The crawl thus retraces its steps at the speed of extraction, and needs no saved state of its own.
 """
 
-import time
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,20 +10,20 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from pricelake.lake import batches
 from pricelake.lake.home import Home
-from pricelake.spiders.logbook import shown
-from pricelake.spiders.middlewares.rule import Rule
-from pricelake.spiders.shop import ShopSpider
+from pricelake.spiders.middlewares.base import Middleware
+from pricelake.spiders.middlewares.conditional_get import is_conditional
+from pricelake.spiders.responses import encoded, logged_url
 
 MIN_PAUSE_ALLOWED = timedelta(hours=1)
 """Answers serve for as long after a crawl stopped as it had run, and at least for this long."""
 MIN_FAILED_RUN = timedelta(minutes=10)
 """A shorter crawl that the shop itself ended is better made afresh."""
-CHECKPOINT_SECONDS = (3, 300)
-"""Between these, a quarter of the time so far: little is lost, and the files stay few."""
 
 
 class Answer(NamedTuple):
@@ -35,23 +34,25 @@ class Answer(NamedTuple):
     """The part and row of its body."""
 
 
-class Resume(Rule):
-    def __init__(self, spider: ShopSpider) -> None:
-        super().__init__(spider)
-        self._lake = Home(spider.job.home).lake
+class ResumeMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not (self.job and self.job.unfinished):
+            raise NotConfigured
+        self._lake = Home(self.job.home).lake
         self._part = lru_cache(maxsize=3)(self._read)
-        self._began = self._saved = time.monotonic()
         self._answers: dict[str, Answer] = {}
-        for batch_id in spider.job.unfinished:
-            self._answers |= self._recall(batch_id)
+        for batch_id in self.job.unfinished:
+            self._answers |= self._answers_of(batch_id)
         if self._answers:
-            self.logbook.tell(f"resuming, with {len(self._answers)} answers already in the lake")
+            self.status.log(f"resuming, with {len(self._answers)} answers already in the lake")
 
     def process_request(self, request: Request) -> Response | None:
-        if "page" not in request.meta or self.logbook.stopped or self.spider.itinerary.spent:
+        request.meta.pop("answered_at", None)  # Of an earlier try.
+        if request.meta.get("is_subrequest") or not self.may_send(request):
             return None
-        answer = self._answers.pop(shown(request.url), None)
-        if not answer or (answer.status == 304 and not request.meta["conditional"]):
+        answer = self._answers.pop(logged_url(request.url), None)
+        if not answer or (answer.status == 304 and not is_conditional(request)):
             return None
         headers, body = answer.headers, b""
         if answer.reply:
@@ -59,20 +60,13 @@ class Resume(Rule):
             if not (part := self._part(key, "content_type", "body")):
                 return None
             body, content_type = part["body"][row].as_py(), part["content_type"][row].as_py()
-            headers |= _sent({"Content-Type": content_type})
+            headers |= encoded({"Content-Type": content_type})
         request.meta["answered_at"] = answer.at
-        self.logbook.report.requests += 1
-        self.logbook.note("resumed: a page was read as an unfinished crawl had fetched it")
+        self.status.report.requests += 1
+        self.status.note("resumed: a page was read as an unfinished crawl had fetched it")
         return Response(request.url, answer.status, headers, body, request=request)
 
-    def process_response(self, request: Request, response: Response) -> Response:
-        now, (least, most) = time.monotonic(), CHECKPOINT_SECONDS
-        if now - self._saved >= min(max((now - self._began) / 4, least), most):
-            self._saved = now
-            self.logbook.checkpoint()
-        return response
-
-    def _recall(self, batch_id: str) -> dict[str, Answer]:
+    def _answers_of(self, batch_id: str) -> dict[str, Answer]:
         keys = self._lake.keys(batches.folder(batch_id))
         replies = {
             url: (key, row)
@@ -86,7 +80,7 @@ class Resume(Rule):
             part = key.startswith(batches.key(batch_id, "fetches-")) and self._read(key)
             for row in part.to_pylist() if part else ():
                 url, status, outcome = row["url"], row["status"] or 0, row["outcome"]
-                headers = _sent({"ETag": row["etag"], "Last-Modified": row["last_modified"]})
+                headers = encoded({"ETag": row["etag"], "Last-Modified": row["last_modified"]})
                 if outcome in ("product", "listing") and url in replies:
                     answers[url] = Answer(row["fetched_at"], status, headers, replies[url])
                 elif status in (404, 410):
@@ -107,7 +101,3 @@ class Resume(Rule):
                 return pq.ParquetFile(part).read(list(columns) or None)
         except (OSError, pa.ArrowException):
             return None
-
-
-def _sent(headers: dict[str, str | None]) -> dict[str, bytes]:
-    return {name: value.encode("latin-1") for name, value in headers.items() if value}

@@ -7,9 +7,8 @@ from email.utils import parsedate_to_datetime
 from scrapy import Request, exceptions
 from scrapy.http import Response
 
-from pricelake.spiders.logbook import header, shown
-from pricelake.spiders.middlewares.rule import Rule
-from pricelake.spiders.responses import cause, is_cut_off, is_wall
+from pricelake.spiders.middlewares.base import Middleware
+from pricelake.spiders.responses import cause, header, is_cut_off, is_wall, logged_url
 
 RETRIES = 2
 MAX_WAIT_SECONDS = 120
@@ -40,7 +39,7 @@ def _moment(text: str | None) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-class Retries(Rule):
+class RetryMiddleware(Middleware):
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if response.status < 300 and is_cut_off(response):
             loss = exceptions.ResponseDataLossError()
@@ -49,15 +48,15 @@ class Retries(Rule):
             raise loss
         if response.status < 300:
             return response
-        tries = request.meta.get("tries", 1)
+        policy, tries = self.policy(request), request.meta.get("tries", 1)
         wait = seconds_asked(header(response, "Retry-After"), header(response, "Date"))
-        answer = f"{shown(request.url)} answered HTTP {response.status}"
+        answer = f"{logged_url(request.url)} answered HTTP {response.status}"
         if wait and wait > MAX_WAIT_SECONDS:
-            self.logbook.block(f"{answer} with a Retry-After of {wait:.0f} s. Crawl again later")
+            policy.status.block(f"{answer} with a Retry-After of {wait:.0f} s. Crawl again later")
         elif response.status == 429 and tries > RETRIES:
-            self.logbook.block(f"{answer} {tries} times. Raise throttle.delay in the site file")
+            policy.status.block(f"{answer} {tries} times. Raise throttle.delay in the site file")
         elif wait or response.status == 429:
-            self.spider.pace.pause(wait or 2**tries)
+            policy.pace.pause(wait or 2**tries)
         if response.status not in _PASSING_STATUSES or is_wall(response):
             return response
         return await self._again(request, response, f"HTTP {response.status}") or response
@@ -69,8 +68,10 @@ class Retries(Rule):
 
     async def _again(self, request: Request, response: Response | None, why: str) -> Request | None:
         tries = request.meta.get("tries", 1)
-        if tries > RETRIES or self.logbook.stopped or self.spider.itinerary.spent:
+        if tries > RETRIES or not self.may_send(request):
             return None
-        self.logbook.fetched(request, response, "failed", f"{why}; to be tried again")
+        self.policy(request).status.fetched(
+            request, response, "failed", f"{why}; to be tried again"
+        )
         await asyncio.sleep(tries / 2)
         return request.replace(meta=request.meta | {"tries": tries + 1})

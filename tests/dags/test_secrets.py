@@ -8,7 +8,7 @@ import runpy
 from airflow import plugins_manager, settings
 from lake.home import Home
 from lake.sites import load_site
-from spiders.flows import secrets
+from pricelake.spiders import secrets
 
 site = load_site(Home(), "shop")
 runpy.run_path(f"{settings.DAGS_FOLDER}/crawl_sites.py")["hand_on_secrets"](site)

@@ -35,8 +35,8 @@ from pricelake.spiders import readers
 from pricelake.spiders.forms import search_forms
 from pricelake.spiders.middlewares import robots
 from pricelake.spiders.middlewares.retries import seconds_asked
+from pricelake.spiders.middlewares.shards.messages import Answer, Found
 from pricelake.spiders.responses import sitemap_entries
-from pricelake.spiders.shards.messages import Answer, Found
 from pricelake.spiders.urls.links import Links
 from pricelake.spiders.urls.shapes import shapes
 from tests.faults import samples

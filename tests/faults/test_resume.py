@@ -16,7 +16,7 @@ from tests.shop_server import Reply, ShopServer, links, product, redirect, rows,
 
 COUNT = 12
 # Every answer is then stored before the next request, so the test need not wait for a checkpoint.
-EAGER = "from pricelake.spiders.middlewares import resume; resume.CHECKPOINT_SECONDS = (0, 0)"
+EAGER = "from pricelake.spiders import pipelines; pipelines.CHECKPOINT_SECONDS = (0, 0)"
 
 
 @pytest.mark.parametrize("victim", ["caller", "crawler"])

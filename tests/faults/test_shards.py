@@ -16,7 +16,7 @@ from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
 from pricelake.spiders.crawl import crawl, crawl_shard
-from pricelake.spiders.shards import REDIS_VARIABLE, channel
+from pricelake.spiders.middlewares.shards import REDIS_VARIABLE, channel
 from tests.shop_server import Reply, ShopServer, links, listing, product, redirect, rows, write_site
 from tests.waiting import until
 
@@ -97,7 +97,9 @@ def test_a_shard_that_is_killed_with_a_page_loses_nothing(home, server, monkeypa
         with ThreadPoolExecutor() as pool:
             helper = join(pool, server, home, 1)
             children = psutil.Process().children()
-            [worker] = [child for child in children if "pricelake.spiders.child" in child.cmdline()]
+            [worker] = [
+                child for child in children if "pricelake.spiders.runner" in child.cmdline()
+            ]
             batch_id = crawl(home, "shop")
 
     with pytest.raises(PricelakeError, match="Shard 1 of shop left the crawl"):

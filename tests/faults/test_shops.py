@@ -25,7 +25,7 @@ from tests.shop_server import (
     write_site,
 )
 
-IMPATIENT = "from pricelake.spiders import settings; settings.TIMEOUT_SECONDS = 4"
+IMPATIENT = "from pricelake.spiders import settings; settings.DOWNLOAD_TIMEOUT = 4"
 ZEROS = b" " * (17 << 20)
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 HALF_A_PRICE = b"<html><head></head><body><h1>Kettle</h1><button>Add to cart</button><p>Price: $1"

@@ -46,3 +46,18 @@ def test_a_callback_that_raises_gives_a_failed_batch(home, at_start_up):
         batch = batches.find(home.lake, crawl(home, write_site(home, shop.url)))
     assert batch.status == "failed"
     assert f"ZeroDivisionError while reading {shop.url}/" in batch.reason
+
+
+def test_what_the_crawler_writes_to_stderr_is_logged_without_secrets(home, monkeypatch, caplog):
+    (home.path / "functions").mkdir()
+    noisy = "import sys\ndef noisy(text): return print('got', text, chr(27), file=sys.stderr) or 1"
+    (home.path / "functions/own.py").write_text(noisy)
+    monkeypatch.setenv("SHOP_KEY", "a long secret")
+    keys = {
+        "flow": [{"expect": {"xpath": "$noisy($key)"}}],
+        "secrets": {"key": {"env": "SHOP_KEY"}},
+    }
+    with ShopServer({"/": product("a")}) as shop, caplog.at_level("INFO", "pricelake"):
+        crawl(home, write_site(home, shop.url, **keys))
+    assert "shop: got _secret_ " in caplog.messages
+    assert "long secret" not in caplog.text

@@ -70,7 +70,7 @@ def test_what_is_lacking_is_named_before_any_request(home, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(PricelakeError, match="needs a browser"):
         crawl(home, "shop")
-    monkeypatch.setattr("pricelake.spiders.flows.browser.find_spec", lambda name: None)
+    monkeypatch.setattr("pricelake.spiders.middlewares.browser.find_spec", lambda name: None)
     with pytest.raises(PricelakeError, match="needs the `render` extra"):
         crawl(home, "shop")
 

@@ -16,11 +16,14 @@ from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
 from pricelake.spiders.flows import selection
-from pricelake.spiders.flows.job import FlowJob
+from pricelake.spiders.flows.run import run_flow
 from pricelake.spiders.flows.search_flow import search_flow
-from pricelake.spiders.flows.secrets import MASK, Mask
-from pricelake.spiders.flows.spider import FlowRun
+from pricelake.spiders.job import Job
+from pricelake.spiders.middlewares.redirects import RedirectMiddleware
+from pricelake.spiders.pipelines import BatchPipeline
 from pricelake.spiders.replay import replay
+from pricelake.spiders.secrets import MASK, Mask
+from pricelake.spiders.status import CrawlStatus
 from tests.shop_server import Reply, listing, product, publish, redirect, rows
 
 SHOP = "http://shop.test"
@@ -33,18 +36,31 @@ class Ran:
         head = f"start_urls: [{SHOP}/]\ncurrency: EUR"
         (home.sites / "shop.yaml").write_text(f"{head}\n{dedent(text).strip()}\n")
         self.id = batches.new_batch_id("shop")
-        job = FlowJob(home.path, load_site(home, "shop"), self.id, queries, secrets, trace=True)
-        run = FlowRun(job, self.told.append)
-        asyncio.run(run.run(self.download))
-        self.report = run.conclude()
+        site = load_site(home, "shop").model_copy(update={"queries": queries})
+        job = Job(home.path, site, self.id, secrets=secrets, trace=True)
+        status = CrawlStatus(self.told.append)
+        status.mask = Mask(secrets.values())
+        pipeline = BatchPipeline(job, status)
+        asyncio.run(run_flow(job, status, self.download, pipeline.process_item))
+        pipeline.close_spider()
+        self.report, self.complete = (
+            status.report,
+            batches.find(home.lake, self.id).manifest.complete,
+        )
 
     async def download(self, request):
+        redirects = RedirectMiddleware()
+        redirects.process_request(request)
+        result = redirects.process_response(request, self.answer(request))
+        return result if isinstance(result, Response) else await self.download(result)
+
+    def answer(self, request):
         self.asked.append(request)
         reply = self.pages.get(request.url.removeprefix(SHOP), Reply(status=404))
         reply = reply(request) if callable(reply) else reply
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
-        return Response(request.url, status=reply.status, headers=reply.headers, body=body)
+        return Response(request.url, reply.status, reply.headers, body, request=request)
 
     @property
     def paths(self):
@@ -257,7 +273,7 @@ def test_paging_by_a_button_is_followed_or_told(home, pages, control, last, requ
 
     flow = f"whole_shop: true\nflow: [{{pages: {pages}, do: [{{read: page}}]}}]"
     ran = Ran(home, flow, {"/": shop, "/other": shop})
-    assert (len(ran.paths), ran.report.complete) == (requests, complete)
+    assert (len(ran.paths), ran.complete) == (requests, complete)
     assert len(ran.offers("name")) == 3 * min(requests, 2)
 
 
@@ -278,7 +294,7 @@ RANGE = """
 def test_a_range_passes_over_what_is_gone_and_a_cut_one_is_not_complete(home, last, complete):
     ran = Ran(home, RANGE % last, {"/": "<p>", "/p/1": product("A"), "/p/3": product("C")})
     assert ran.offers("name") == [("A",), ("C",)]
-    assert ran.report.complete == complete
+    assert ran.complete == complete
 
 
 @pytest.mark.parametrize(
@@ -286,9 +302,9 @@ def test_a_range_passes_over_what_is_gone_and_a_cut_one_is_not_complete(home, la
 )
 def test_an_endless_loop_ends_and_is_not_complete(home, loop):
     flow = f"whole_shop: true\nflow: [{{{loop}, do: [{{expect: a}}]}}]"
-    report = Ran(home, flow, {"/": '<a href="/2">', "/2": '<a href="/">'}).report
-    assert (report.error, report.complete) == (None, False)
-    assert "line 4" in report.notes[0]
+    ran = Ran(home, flow, {"/": '<a href="/2">', "/2": '<a href="/">'})
+    assert (ran.report.error, ran.complete) == (None, False)
+    assert "line 4" in ran.report.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pricelake.config.sites import Site
 from pricelake.spiders.frontier.history.known_pages import History
 from pricelake.spiders.frontier.queue import Frontier
 from pricelake.spiders.frontier.routes import Refresh, Walk
-from pricelake.spiders.logbook import Logbook
+from pricelake.spiders.status import CrawlStatus
 from pricelake.spiders.urls.classes import UrlClasses
 from pricelake.spiders.urls.links import Links
 
@@ -29,7 +29,7 @@ def test_a_refresh_skips_what_is_surely_other_and_a_walk_does_not():
         for n in range(20):
             memory.classes.learn(f"https://shop.example/tales/{n}", "other")
             memory.classes.learn(f"https://shop.example/wares/{n}", "product")
-        route = route_type(SITE, Links(SITE), frontier, memory, Logbook(print, None))
+        route = route_type(SITE, Links(SITE), frontier, memory, CrawlStatus())
         for path in ("/tales/99", "/wares/99", "/sale"):
             route.add_listed(path, "https://shop.example/sitemap.xml", None)
         return sorted(page.url.split("/")[3] for page in iter(frontier.pop, None))

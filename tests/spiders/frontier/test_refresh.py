@@ -7,7 +7,7 @@ from pricelake.spiders.crawl import crawl
 from pricelake.spiders.frontier.cards import is_due
 from pricelake.spiders.frontier.change_rates import DAY_SECONDS
 from pricelake.spiders.frontier.history.edges import Edges
-from pricelake.spiders.frontier.listing_selection import cover
+from pricelake.spiders.frontier.listing_selection import select_listings
 from pricelake.transforms.build import build
 from tests.batches import ask
 from tests.shop_server import ShopServer, listing, product, publish, redirect, sitemap, write_site
@@ -82,12 +82,12 @@ def edges(targets):
 
 def test_one_long_listing_displaces_the_short_ones_that_it_holds():
     shown, onward = edges([[3, 4, 5, 6], [3, 4, 5], [6, 7, 8]]), edges([[], [2], []])
-    assert cover(shown, onward, []) == [1]
+    assert select_listings(shown, onward, []) == [1]
 
 
 @given(st.lists(st.sets(st.integers(0, 7))))
 def test_a_cover_shows_every_item_and_no_listing_is_needless(shelves):
-    rows = cover(edges(shelves), Edges(), [])
+    rows = select_listings(edges(shelves), Edges(), [])
     assert set().union(*(shelves[row] for row in rows)) == set().union(*shelves)
     for row in rows:
         assert shelves[row].difference(*(shelves[other] for other in rows if other != row))

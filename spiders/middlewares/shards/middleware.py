@@ -7,41 +7,40 @@ from contextlib import suppress
 
 from redis.exceptions import RedisError
 from scrapy import Request, signals
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from pricelake.lake.home import Home
-from pricelake.spiders import shards
+from pricelake.spiders.exceptions import Forbidden
 from pricelake.spiders.extraction import Extraction
-from pricelake.spiders.logbook import header
-from pricelake.spiders.middlewares.rule import Forbidden, Rule
-from pricelake.spiders.responses import cause
-from pricelake.spiders.settings import TIMEOUT_SECONDS
-from pricelake.spiders.shards.messages import END, Answer, Found, Order, connect
-from pricelake.spiders.shop import ShopSpider
+from pricelake.spiders.middlewares import shards
+from pricelake.spiders.middlewares.base import Middleware
+from pricelake.spiders.middlewares.shards.messages import END, Answer, Found, Order, connect
+from pricelake.spiders.responses import cause, encoded, header
+from pricelake.spiders.settings import DOWNLOAD_TIMEOUT
 
-ANSWER_SECONDS = TIMEOUT_SECONDS + 30
+ANSWER_SECONDS = DOWNLOAD_TIMEOUT + 30
 _FAULTS = {"forbidden": Forbidden, "passing": DownloadFailedError, "lasting": ValueError}
 
 
-class Delegate(Rule):
-    def __init__(self, spider: ShopSpider) -> None:
-        super().__init__(spider)
-        site, home = spider.job.site, Home(spider.job.home)
+class ShardMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        site, home = self.job.site, Home(self.job.home)
         self._channels = [shards.channel(home, site, shard) for shard in range(site.shards)]
         self._redis = connect(shards.redis_url() or "")
         self._presence = self._redis.pubsub()
         self._given_up = {0}  # Shard 0 is the crawl itself.
-        spider.crawler.signals.connect(self._begin, signals.spider_opened)
-        spider.crawler.signals.connect(self._end, signals.spider_closed)
+        crawler.signals.connect(self._begin, signals.spider_opened)
+        crawler.signals.connect(self._end, signals.spider_closed)
 
     async def process_request(self, request: Request) -> Response | None:
-        request.meta.pop("found", None)  # Of an earlier try.
-        page = request.meta.get("page")
+        request.meta.pop("extraction", None)  # Of an earlier try.
         shard = zlib.crc32(request.url.encode()) % len(self._channels)
-        if not (page and page.is_found) or shard in self._given_up:
+        if not request.meta.get("expects_html") or shard in self._given_up:
             return None
         headers = {k.decode(): v[-1].decode("latin-1") for k, v in request.headers.items() if v}
         order = Order(url=request.url, headers=headers, answer_to=f"pricelake:{uuid.uuid4().hex}")
@@ -54,11 +53,11 @@ class Delegate(Rule):
             raise DownloadFailedError("Redis was lost") from error
         if answer.fault:
             raise _FAULTS[answer.fault[0]](answer.fault[1])
-        self.logbook.count(**{f"shard_{shard}": 1})
-        sent = {name: value.encode("latin-1") for name, value in answer.headers.items()}
+        self.status.counts[f"shard_{shard}"] += 1
+        sent = encoded(answer.headers)
         response = Response(request.url, answer.status, sent, body, answer.flags, request)
         if answer.found:
-            request.meta["found"] = _extraction(answer.found, response)
+            request.meta["extraction"] = _extraction(answer.found, response)
         return response
 
     async def _send(self, shard: int, order: Order) -> bool:
@@ -73,7 +72,7 @@ class Delegate(Rule):
             if is_silent := time.monotonic() > deadline:
                 self._given_up.add(shard)
             if is_silent or not await self._listeners(self._channels[shard]):
-                self.logbook.note(f"the worker of shard {shard} was lost with a page")
+                self.status.note(f"the worker of shard {shard} was lost with a page")
                 raise DownloadFailedError(f"the worker of shard {shard} was lost")
         return bytes(popped[1])
 
@@ -90,13 +89,13 @@ class Delegate(Rule):
     async def _end(self) -> None:
         with suppress(RedisError):
             # After a failure they wait, for the crawl's next try.
-            for channel in () if self.logbook.report.error else self._channels[1:]:
+            for channel in () if self.status.report.error else self._channels[1:]:
                 await self._redis.publish(channel, END)
             await self._redis.connection_pool.disconnect()
 
     def _go_alone(self, error: RedisError) -> None:
         self._given_up.update(range(len(self._channels)))
-        self.logbook.note(f"went on without shards, as Redis did not answer: {cause(error)}")
+        self.status.note(f"went on without shards, as Redis did not answer: {cause(error)}")
 
 
 def _extraction(found: Found, response: Response) -> Extraction:

@@ -5,8 +5,6 @@ Scrapy has already fetched the page, and fetches all that it asks for, so the co
 
 import asyncio
 from contextlib import suppress
-from functools import cached_property
-from typing import Self
 
 from playwright import async_api as playwright
 from scrapy import Request, signals
@@ -16,11 +14,10 @@ from scrapy_playwright import handler  # type: ignore[import-untyped]
 from scrapy_playwright.page import PageMethod  # type: ignore[import-untyped]
 
 from pricelake.core import urls
-from pricelake.spiders import responses
-from pricelake.spiders.flows.session import redirected
-from pricelake.spiders.logbook import shown
-from pricelake.spiders.middlewares.rule import Disallowed, Forbidden, Rule, Unsent
-from pricelake.spiders.settings import MAX_PAGE_BYTES, MAX_REDIRECTS
+from pricelake.spiders.exceptions import Disallowed, Forbidden, Unsent
+from pricelake.spiders.middlewares.base import Middleware
+from pricelake.spiders.responses import logged_url, why_unanswered
+from pricelake.spiders.settings import DOWNLOAD_MAXSIZE
 
 MAX_SUBREQUESTS = 100
 SETTLE_SECONDS = 30
@@ -30,35 +27,28 @@ _FETCHED = ("document", "script", "xhr", "fetch")
 _NOT_PASSED_ON = ("cookie", "user-agent", "host", "content-length", "accept-encoding")
 
 
-class Render(Rule):
-    browser: handler.ScrapyPlaywrightDownloadHandler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        rule = super().from_crawler(crawler)
+class RenderMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         # Not one of Scrapy's handlers: a page would hold the slot that its own requests need.
-        rule.browser = handler.ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
-        crawler.signals.connect(rule.browser.close, signals.spider_closed)
-        return rule
-
-    @cached_property
-    def scripts(self) -> dict[str, Response]:
+        self.browser = handler.ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
+        crawler.signals.connect(self.browser.close, signals.spider_closed)
+        self.scripts: dict[str, Response] = {}
         """Every page wants the same ones."""
-        return {}
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        is_page = not (request.meta.get("is_robots") or request.meta.get("is_subrequest"))
+        is_page = not request.meta.get("is_subrequest")
         if is_page and response.status == 200 and isinstance(response, HtmlResponse):
             return await _Tab(self, request, response).rendered()
         return response
 
 
 class _Tab:
-    def __init__(self, rule: Render, request: Request, response: Response) -> None:
-        self._rule, self._logbook = rule, rule.logbook
+    def __init__(self, render: RenderMiddleware, request: Request, response: Response) -> None:
+        self._render, self._status = render, render.status
         self._request, self._response = request, response
-        self._url = shown(response.url)
-        self._seconds = SETTLE_SECONDS * (1 + rule.spider.pace.delay)
+        self._url = logged_url(response.url)
+        self._seconds = SETTLE_SECONDS * (1 + render.policy(request).pace.delay)
         self._page: playwright.Page | None = None
         self._is_loaded = self._is_cut = False
         self._leaves_for: str | None = None
@@ -70,7 +60,7 @@ class _Tab:
             "playwright_context_kwargs": {
                 "service_workers": "block",
                 "accept_downloads": False,
-                "user_agent": self._rule.spider.crawler.settings["USER_AGENT"],
+                "user_agent": self._render.crawler.settings["USER_AGENT"],
             },
             "playwright_page_init_callback": self._prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
@@ -78,7 +68,7 @@ class _Tab:
         }
         try:
             async with asyncio.timeout(self._seconds + SETTLE_SECONDS):
-                made = await self._rule.browser.download_request(
+                made = await self._render.browser.download_request(
                     Request(self._response.url, meta=meta)
                 )
         except TimeoutError:
@@ -90,8 +80,8 @@ class _Tab:
             raise Unsent
         if self._leaves_for:
             return self._response.replace(status=302, headers={"Location": self._leaves_for})
-        if len(body := made.text.encode()) > MAX_PAGE_BYTES:
-            raise ValueError(f"the rendered page is larger than {MAX_PAGE_BYTES >> 20} MiB")
+        if len(body := made.text.encode()) > DOWNLOAD_MAXSIZE:
+            raise ValueError(f"the rendered page is larger than {DOWNLOAD_MAXSIZE >> 20} MiB")
         return self._response.replace(body=body, headers=_HTML, encoding="utf-8")
 
     async def _prepare(self, page: playwright.Page, _request: Request) -> None:
@@ -110,10 +100,10 @@ class _Tab:
         try:
             await page.wait_for_load_state("networkidle", timeout=self._seconds * 1000)
         except playwright.TimeoutError:
-            self._logbook.gap(f"{self._url} was still loading after {self._seconds:g} s")
+            self._status.gap(f"{self._url} was still loading after {self._seconds:g} s")
 
     async def _refuse_socket(self, socket: playwright.WebSocketRoute) -> None:
-        self._logbook.note("a page's WebSocket was refused")
+        self._status.note("a page's WebSocket was refused")
         await socket.close()
 
     async def _answer(self, route: playwright.Route) -> None:
@@ -136,13 +126,13 @@ class _Tab:
             await route.fulfill(status=response.status, headers=headers, body=response.body)
 
     async def _subrequest(self, asked: playwright.Request) -> Response | None:
-        scripts = self._rule.scripts
+        scripts = self._render.scripts
         if asked.resource_type not in _FETCHED or asked.url in scripts:
             return scripts.get(asked.url)
         self._asked += 1
         if self._asked > MAX_SUBREQUESTS:
             if self._asked == MAX_SUBREQUESTS + 1:
-                self._logbook.gap(f"{self._url} wants more than {MAX_SUBREQUESTS} requests")
+                self._status.gap(f"{self._url} wants more than {MAX_SUBREQUESTS} requests")
             return None
         request = Request(
             asked.url,
@@ -158,29 +148,25 @@ class _Tab:
         return response
 
     async def _fetch(self, request: Request) -> Response | None:
-        for _ in range(MAX_REDIRECTS + 1):
-            try:
-                response = await self._rule.spider.crawler.engine.download_async(request)
-            except Unsent:
-                self._is_cut = True
-                return None
-            except Exception as error:
-                self._missed(request, error)
-                return None
-            is_failed = response.status >= 500 or response.status in (403, 429)
-            self._logbook.fetched(request, response, "failed" if is_failed else "other")
-            if is_failed:
-                self._logbook.gap(f"{shown(request.url)}: HTTP {response.status}")
-            if not (target := responses.redirect_target(response)):
-                return response
-            request = redirected(request, response, target)
-        self._logbook.gap(f"{shown(request.url)}: more than {MAX_REDIRECTS} redirects")
-        return None
-
-    def _missed(self, request: Request, error: Exception) -> None:
-        why, is_forbidden = responses.cause(error), isinstance(error, Forbidden)
-        self._logbook.fetched(request, None, "forbidden" if is_forbidden else "failed", why)
-        if is_forbidden and not isinstance(error, Disallowed):
-            self._logbook.note(f"a page's own request was not sent: {why}")
-        else:
-            self._logbook.gap(f"{shown(request.url)}: {why}")
+        status, url = self._status, logged_url(request.url)
+        try:
+            response = await self._render.crawler.engine.download_async(request)
+        except Unsent:
+            self._is_cut = True
+            return None
+        except Exception as error:
+            status.fetched(request, None, *(unread := why_unanswered(error)))
+            if isinstance(error, Forbidden) and not isinstance(error, Disallowed):
+                status.note(f"a page's own request was not sent: {unread.detail}")
+            else:
+                status.gap(f"{url}: {unread.detail}")
+            return None
+        finally:
+            status.redirected(request, "other")
+        # A page may well do without what is missing or needs a login.
+        unfollowed = response.meta.get("unfollowed")
+        is_failed = unfollowed or response.status >= 500 or response.status in (403, 429)
+        status.fetched(request, response, "failed" if is_failed else "other")
+        if is_failed:
+            status.gap(f"{url}: {unfollowed.detail if unfollowed else f'HTTP {response.status}'}")
+        return None if unfollowed else response

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from pricelake.core import urls
+from pricelake.spiders.discovery.candidate import Candidate, Hub
 from pricelake.spiders.discovery.link_ranks import TO_FORMS, TO_SITES, LinkRanker, Step
-from pricelake.spiders.discovery.pages import Link, Page, is_shunned
-from pricelake.spiders.discovery.prospect import Hub, Prospect
-from pricelake.spiders.discovery.quest import Quest, site_of
+from pricelake.spiders.discovery.options import DiscoveryOptions
+from pricelake.spiders.discovery.pages import Link, PageText, is_shunned
 from pricelake.spiders.discovery.topic import Topic, strength
 from pricelake.spiders.forms import SearchForm
 from pricelake.spiders.urls.classes import label
+from pricelake.spiders.urls.hosts import site_of
 
 MAX_SITES = 10_000
 REPEATS = ("product", "page_flip")
@@ -17,22 +18,24 @@ SEARCH_RESULT = 0.6
 """The chance that a search's result is on the topic, until some have been read."""
 
 
-class Survey:
-    def __init__(self, quest: Quest, earlier: Iterable[Page], tracked: set[str]) -> None:
+class DiscoveryFrontier:
+    def __init__(
+        self, options: DiscoveryOptions, earlier: Iterable[PageText], tracked: set[str]
+    ) -> None:
         """`earlier` is what has been crawled before. `tracked` sites need no discovering."""
-        self.quest = quest
-        self.topic = Topic(quest.topic)
-        self.sites: dict[str, Prospect] = {}
+        self.options = options
+        self.topic = Topic(options.topic)
+        self.sites: dict[str, Candidate] = {}
         self.out_of_bounds: set[str] = set()
         self._tracked = tracked
         self._to_forms, self._to_sites = LinkRanker(TO_FORMS), LinkRanker(TO_SITES)
         self._pages_read = self._next_review = 0
-        for url in quest.seeds:
-            seed = self.sites.setdefault(site_of(url), Prospect(site_of(url), url, is_seed=True))
+        for url in options.seeds:
+            seed = self.sites.setdefault(site_of(url), Candidate(site_of(url), url, is_seed=True))
             seed.tree.add(Step(Link(url)))
         self._recall(list(earlier))
 
-    def next_step(self, site: Prospect) -> Step:
+    def next_step(self, site: Candidate) -> Step:
         def promise(step: Step) -> float:
             forms, sites = self._to_forms.chance(step), self._to_sites.chance(step)
             on_topic = strength(self.topic.similarity(step.link.terms))
@@ -46,7 +49,7 @@ class Survey:
         site.fruitless += 1
         return site.tree.take(promise)
 
-    def read(self, site: Prospect, step: Step, page: Page, forms: list[SearchForm]) -> None:
+    def read(self, site: Candidate, step: Step, page: PageText, forms: list[SearchForm]) -> None:
         site.pages[page.url] = page
         site.url_patterns.learn(page.url, label(page.url, page.kind))
         self.topic.add(site.host, page.terms)
@@ -67,7 +70,7 @@ class Survey:
         if self._pages_read >= self._next_review:
             self.review()
 
-    def moved(self, site: Prospect, source: str, target: str) -> None:
+    def moved(self, site: Candidate, source: str, target: str) -> None:
         """A redirect to another site is a link. If a seed has moved there, it is a strong one."""
         prior = 1 if site.is_seed and not site.pages else strength(site.content) / 2
         self._lead(Hub(site.host, prior), source, Link(target))
@@ -84,24 +87,24 @@ class Survey:
             site.judge(self.topic)
         self._next_review = self._pages_read * 5 // 4 + 1
 
-    def _recall(self, pages: list[Page]) -> None:
+    def _recall(self, pages: list[PageText]) -> None:
         for page in pages:
             self.topic.add(page.site, page.terms)
         self.topic.widen()
         for page in pages:
-            if self.quest.may_follow(page.url, page.url) and (site := self._site(page.url)):
+            if self.options.may_follow(page.url, page.url) and (site := self._site(page.url)):
                 site.earlier.append(page)
         for page in pages:
             self._follow(page)
         self.review()
 
-    def _follow(self, page: Page) -> None:
+    def _follow(self, page: PageText) -> None:
         hub = Hub(page.site, 0.05 + strength(self.topic.similarity(page.terms)) / 2)
         for link in page.links:
             self._lead(hub, page.url, link)
 
     def _lead(self, hub: Hub, source: str | None, link: Link) -> None:
-        if not self.quest.may_follow(source, link.url):
+        if not self.options.may_follow(source, link.url):
             self.out_of_bounds.add(site_of(link.url))
         elif site := self._site(link.url):
             site.cite(hub, link, self.topic)
@@ -109,10 +112,10 @@ class Survey:
             if not (site.is_seed or is_shunned(link.url)):
                 site.tree.add(Step(link, Step(Link(site.url))))
 
-    def _site(self, url: str) -> Prospect | None:
+    def _site(self, url: str) -> Candidate | None:
         host = site_of(url)
         if host not in self.sites and len(self.sites) < MAX_SITES:
             home_page = urls.absolute("/", url) or url
-            self.sites[host] = Prospect(host, home_page, closed=host in self._tracked)
+            self.sites[host] = Candidate(host, home_page, closed=host in self._tracked)
             self.sites[host].tree.add(Step(Link(home_page)))
         return self.sites.get(host)

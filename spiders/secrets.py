@@ -1,8 +1,9 @@
 """A flow's secrets: found before it starts, and hidden in all that it leaves behind."""
 
+import logging
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html.entities import html5
 
 from pricelake.config.sites import Site
@@ -37,6 +38,14 @@ class Mask:
 
     def __call__(self, text: str) -> str:
         return self._any.sub(MASK, text)
+
+
+class MaskingFormatter(logging.Formatter):
+    def __init__(self, formatter: logging.Formatter | None, mask: Callable[[str], str]) -> None:
+        self._formatter, self._mask = formatter or logging.Formatter(), mask
+
+    def format(self, record: logging.LogRecord) -> str:
+        return self._mask(self._formatter.format(record))
 
 
 def _pattern(secret: str) -> str:

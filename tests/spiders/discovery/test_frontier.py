@@ -3,26 +3,28 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from selectolax.lexbor import LexborHTMLParser
 
-from pricelake.config.sites import Site
-from pricelake.spiders.discovery import guest, ranking, searxng
+from pricelake.spiders.discovery import ranking, searxng
+from pricelake.spiders.discovery.frontier import DiscoveryFrontier
 from pricelake.spiders.discovery.link_ranks import TO_FORMS, LinkRanker, LinkTree, Step
-from pricelake.spiders.discovery.pages import Link, Page, is_shunned
-from pricelake.spiders.discovery.quest import Quest
-from pricelake.spiders.discovery.survey import Survey
+from pricelake.spiders.discovery.options import DiscoveryOptions
+from pricelake.spiders.discovery.pages import Link, PageText, is_shunned
+from pricelake.spiders.discovery.spider import DiscoverySpider
 from pricelake.spiders.discovery.topic import RELEVANT, Topic, terms
 from pricelake.spiders.forms import SearchForm
-from pricelake.spiders.settings import scrapy_settings
 
 
 def page(host, text, *targets):
-    return Page(f"https://{host}/", "", text, [Link(f"https://{to}/") for to in targets])
+    return PageText(f"https://{host}/", "", text, [Link(f"https://{to}/") for to in targets])
 
 
 def survey(*earlier, tracked=()):
-    return Survey(Quest(seeds=["seed.example"], topic="teas"), earlier, set(tracked))
+    return DiscoveryFrontier(
+        DiscoveryOptions(seeds=["seed.example"], topic="teas"), earlier, set(tracked)
+    )
 
 
 def read(found, *pages):
@@ -48,23 +50,24 @@ def read(found, *pages):
     ],
 )
 def test_only_the_users_own_hosts_lead_to_private_ones(source, target, followed):
-    quest = Quest(seeds=["127.0.0.1:8000", "shop.example"], topic="tea", allow=["127.0.1.0/24"])
-    assert quest.may_follow(source, target) == followed
+    options = DiscoveryOptions(
+        seeds=["127.0.0.1:8000", "shop.example"], topic="tea", allow=["127.0.1.0/24"]
+    )
+    assert options.may_follow(source, target) == followed
 
 
-def test_scrapy_loads_each_of_the_crawlers_rules():
-    def orders(settings):
-        loaded = Settings(settings).get_component_priority_dict_with_base("DOWNLOADER_MIDDLEWARES")
-        return sorted(loaded.values())
-
-    usual = scrapy_settings(Site(name="shop", start_urls=[]), None)
-    assert orders(guest.settings(None)) == orders(usual)
+def test_discovery_keeps_each_of_the_crawlers_middlewares(home):
+    usual = Settings()
+    usual.setmodule("pricelake.spiders.settings")
+    crawler = Crawler(DiscoverySpider, usual)
+    DiscoverySpider.from_crawler(crawler, home.path, seeds="shop.example", topic="tea")
+    assert dict(crawler.settings["DOWNLOADER_MIDDLEWARES"]) == dict(usual["DOWNLOADER_MIDDLEWARES"])
 
 
 def test_a_seed_with_a_name_covers_no_other_port_and_no_site_picks_its_pages():
-    cited = Page("https://far.example/", "", "tea", [Link("https://seed.example/reboot")])
+    cited = PageText("https://far.example/", "", "tea", [Link("https://seed.example/reboot")])
     found = survey(cited)
-    assert not found.quest.names("https://seed.example:8443/")
+    assert not found.options.names("https://seed.example:8443/")
     seed = found.sites["seed.example"]
     assert found.next_step(seed).link.url == "https://seed.example/"
     assert not seed.tree
@@ -163,8 +166,8 @@ def test_a_search_page_is_opened_but_no_search_is_made(path, shunned):
 
 
 def test_searches_name_public_seeds_only():
-    quest = Quest(seeds=["www.shop.example", "127.0.0.1:8000"], topic="tea & more")
-    assert searxng.searches("https://s.example/", quest) == [
+    options = DiscoveryOptions(seeds=["www.shop.example", "127.0.0.1:8000"], topic="tea & more")
+    assert searxng.searches("https://s.example/", options) == [
         "https://s.example/search?q=tea+%26+more&format=json",
         "https://s.example/search?q=%22shop.example%22+-site%3Ashop.example&format=json",
     ]
@@ -175,5 +178,5 @@ def test_searches_name_public_seeds_only():
 )
 def test_any_page_can_be_read(parts):
     found = survey()
-    read(found, Page.read("https://seed.example/", LexborHTMLParser("".join(parts))))
+    read(found, PageText.read("https://seed.example/", LexborHTMLParser("".join(parts))))
     assert all(site.url.startswith("http") for site in found.sites.values())

@@ -14,11 +14,6 @@ from pricelake.spiders.discovery.topic import terms
 MAX_BUDGET = 10_000
 
 
-def site_of(url: str) -> str:
-    """A site is a host and port, with its `www.` twin."""
-    return (urls.host(url) or "").removeprefix("www.")
-
-
 def _hostname(url: str) -> str:
     return urlsplit(url).hostname or ""
 
@@ -43,7 +38,7 @@ def _seed(given: str) -> str:
     return _seed(f"http://{given.strip()}") if "://" not in given and looks_private(url) else url
 
 
-class Quest(Section):
+class DiscoveryOptions(Section):
     seeds: list[Annotated[str, AfterValidator(_seed)]] = Field(
         min_length=1, max_length=1000, description="Give 1 to 1,000 addresses to start from."
     )

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from pricelake.core import urls
 from pricelake.spiders.discovery.link_ranks import LinkTree
-from pricelake.spiders.discovery.pages import Link, Page
+from pricelake.spiders.discovery.pages import Link, PageText
 from pricelake.spiders.discovery.topic import RELEVANT, Topic, strength
 from pricelake.spiders.forms import SearchForm
 from pricelake.spiders.urls.classes import Patterns
@@ -36,15 +36,15 @@ class Hub:
 
 
 @dataclass(eq=False)
-class Prospect:
+class Candidate:
     host: str
     url: str
     is_seed: bool = False
     tree: LinkTree = field(default_factory=LinkTree)
     citations: dict[Hub, Link] = field(default_factory=dict)
-    pages: dict[str, Page] = field(default_factory=dict)
+    pages: dict[str, PageText] = field(default_factory=dict)
     """Those read in this run."""
-    earlier: list[Page] = field(default_factory=list)
+    earlier: list[PageText] = field(default_factory=list)
     forms: dict[SearchForm, str] = field(default_factory=dict)
     """Each with the page that first showed it."""
     url_patterns: Patterns = field(default_factory=Patterns)
@@ -53,6 +53,7 @@ class Prospect:
     """How near to the topic the words of the links to it are."""
     visits: int = 0
     fruitless: int = 0
+    walls: int = 0
     closed: bool = False
     _counted_as: bool | None = None
 

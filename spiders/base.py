@@ -1,0 +1,83 @@
+"""What the spiders that work on one site share: they are set up from a job."""
+
+from contextlib import AbstractContextManager, ExitStack
+from typing import Any, Self
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from pricelake.config.sites import load_site
+from pricelake.core.errors import PricelakeError
+from pricelake.lake.home import Home
+from pricelake.spiders.crawl import log_report, open_crawl
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.job import Job
+from pricelake.spiders.middlewares import browser
+from pricelake.spiders.policy import SitePolicy
+from pricelake.spiders.responses import read_response
+from pricelake.spiders.secrets import Mask
+from pricelake.spiders.status import CrawlStatus
+
+
+def configure(settings: BaseSettings, home: Home, concurrency: int) -> None:
+    """Name the home's contact to shops, and say how many requests may be open at once."""
+    if contact := home.settings.contact:
+        settings.set("USER_AGENT", f"{settings['USER_AGENT']} (+{contact})", "spider")
+    for name in ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"):
+        settings.set(name, concurrency, "spider")
+
+
+class SiteSpider(Spider):
+    """The runner gives it a `job`. Under `scrapy crawl`, `-a site=NAME` makes one."""
+
+    def __init__(self, job: Job, policy: SitePolicy) -> None:
+        super().__init__()
+        self.job, self.policy, self.status = job, policy, policy.status
+        self.home = Home(job.home)
+
+    def read(self, response: Response) -> Extraction:
+        return read_response(response, self.job.site, self.home)
+
+    @classmethod
+    def from_crawler(
+        cls, crawler: Crawler, job: Job | None = None, *args: Any, **arguments: Any
+    ) -> Self:
+        with ExitStack() as held:
+            if by_hand := job is None:
+                job = held.enter_context(cls._job_from(**arguments))
+                arguments = {}
+            assert job
+            site, settings, status = job.site, crawler.settings, CrawlStatus.of(crawler)
+            status.max_requests, status.mask = site.max_pages, Mask(job.secrets.values())
+            policy = SitePolicy.of(site, status)
+            settings.setdict({"JOB": job, "SITE_POLICY": policy}, "spider")
+            configure(settings, Home(job.home), site.throttle.concurrency)
+            if site.render:
+                settings["DOWNLOADER_MIDDLEWARES"].update(settings["RENDER_MIDDLEWARE"], "spider")
+                settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", browser.launch_options(), "spider")
+            spider = super().from_crawler(crawler, job, policy, **arguments)
+            if by_hand:
+                held.callback(log_report, site.name, status.report, job.batch_id)
+                crawler.signals.connect(held.pop_all().close, signals.engine_stopped, weak=False)
+            return spider
+
+    @classmethod
+    def open_job(cls, home: Home, site: str, full: bool) -> AbstractContextManager[Job]:
+        return open_crawl(home, site, full=full)
+
+    @classmethod
+    def _job_from(
+        cls, site: str = "", home: str = "", full: str = "false", **unknown: str
+    ) -> AbstractContextManager[Job]:
+        if unknown or not site or full not in ("true", "false"):
+            raise PricelakeError(
+                f"Run it as: scrapy crawl {cls.name} -a site=NAME [-a home=FOLDER] [-a full=true]"
+            )
+        if (has_flow := bool(load_site(Home(home), site).flow)) != (cls.name == "flow"):
+            has, spider = ("a", "flow") if has_flow else ("no", "shop")
+            raise PricelakeError(
+                f"{site} has {has} `flow`. Run: scrapy crawl {spider} -a site={site}"
+            )
+        return cls.open_job(Home(home), site, full == "true")

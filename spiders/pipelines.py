@@ -1,0 +1,77 @@
+"""Writes a crawl's batch."""
+
+import time
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from pricelake.lake.batch_writer import BatchWriter
+from pricelake.lake.home import Home
+from pricelake.spiders.items import Fetch, OffersItem
+from pricelake.spiders.job import Job
+from pricelake.spiders.signals import fetch_logged
+from pricelake.spiders.status import Coverage, CrawlStatus
+
+CHECKPOINT_SECONDS = (3, 300)
+"""Between these, a quarter of the time so far: little is lost, and the files stay few."""
+
+
+class BatchPipeline:
+    def __init__(self, job: Job, status: CrawlStatus) -> None:
+        self._writer = BatchWriter(Home(job.home).lake, job.site, job.batch_id)
+        self._status, self._can_resume = status, not job.site.flow
+        self._began = self._saved = time.monotonic()
+        status.signals.connect(self._log_fetch, fetch_logged)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        job = crawler.settings["JOB"]
+        if not (job and job.batch_id):
+            raise NotConfigured
+        return cls(job, CrawlStatus.of(crawler))
+
+    def process_item(self, item: OffersItem) -> OffersItem:
+        reply, at = item.reply, item.observed_at
+        reply.id = reply.id or self._writer.store_reply(
+            item.url, at, reply.content_type, reply.body
+        )
+        for reading in item.readings:
+            self._writer.observe(reading, at, item.url, reply.id)
+        self._checkpoint()
+        return item
+
+    def close_spider(self) -> None:
+        """Commit the batch, also that of a crawl that failed. After a crash it does not count."""
+        status, report = self._status, self._status.report
+        if status.crash:
+            return
+        if not status.coverage:
+            status.fail("the crawler was stopped before its end")
+        coverage = status.coverage or Coverage()
+        self._writer.counts.update(
+            status.counts, requests=report.requests, walks=int(coverage.walked)
+        )
+        with status.catching():
+            self._writer.commit(
+                kind="crawl",
+                scope="site",
+                whole=coverage.whole,
+                complete=coverage.exhaustive and not (status.gaps or status.stopped),
+                blocked=report.blocked,
+                error=report.error,
+                notes=report.notes,
+                url_rules_version=status.url_rules_version,
+            )
+
+    def _log_fetch(self, fetch: Fetch) -> None:
+        self._writer.fetched(**vars(fetch))
+        self._checkpoint()
+
+    def _checkpoint(self) -> None:
+        """Store the answers so far, for a later crawl to resume from."""
+        now, (least, most) = time.monotonic(), CHECKPOINT_SECONDS
+        if self._can_resume and now - self._saved >= min(max((now - self._began) / 4, least), most):
+            self._saved = now
+            self._writer.flush("replies")
+            self._writer.flush("fetches")

@@ -1,0 +1,18 @@
+"""The signals by which the parts of a crawl hear of each other."""
+
+from scrapy.signalmanager import SignalManager
+from twisted.python.failure import Failure
+
+fetch_logged = object()
+"""Sent with `fetch`, a row for the fetch log."""
+page_visited = object()
+"""Sent with `visit`, once for each page that the frontier asked for."""
+sitemap_found = object()
+"""Sent with `href` and `referrer`, for each sitemap that a robots.txt names."""
+
+
+def send(signals: SignalManager, signal: object, **arguments: object) -> None:
+    """Raise what a receiver raised. Scrapy alone would log it, and crawl on with a page lost."""
+    for _, result in signals.send_catch_log(signal, dont_log=Exception, **arguments):
+        if isinstance(result, Failure):
+            result.raiseException()

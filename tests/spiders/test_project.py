@@ -1,0 +1,82 @@
+"""Scrapy's own commands, run in the project's folder."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pricelake.lake import batches
+from tests.shop_server import Reply, ShopServer, links, product, redirect, rows, write_site
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def scrapy(home):
+    def run(*words, code=0, **variables):
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "scrapy", *map(str, words)],
+            cwd=ROOT,
+            env=os.environ | {"PRICELAKE_HOME": str(home.path)} | variables,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert done.returncode == code, done.stderr
+        return done
+
+    return run
+
+
+def test_list_names_the_spiders(scrapy):
+    assert scrapy("list").stdout.split() == ["discovery", "flow", "probe", "shop"]
+
+
+def test_crawl_writes_a_batch_and_a_feed(home, scrapy, tmp_path):
+    pages = {"/": links("/old", "/p/2"), "/old": redirect("/p/1")}
+    with ShopServer(pages | {f"/p/{n}": product(f"Kettle {n}") for n in (1, 2)}) as shop:
+        write_site(home, shop.url, name="corner")
+        said = scrapy("crawl", "shop", "-a", "site=corner", "-o", tmp_path / "feed.json").stderr
+    [batch] = batches.catalogue(home.lake)
+    assert (batch.status, batch.manifest.complete) == ("pending", True)
+    assert f"in batch {batch.id}" in said
+    assert {row["name"] for row in rows(home, batch.id, "observations")} == {"Kettle 1", "Kettle 2"}
+    feed = json.loads((tmp_path / "feed.json").read_text())
+    assert {(page["url"], page["offers"][0]["price"]) for page in feed} == {
+        (f"{shop.url}/p/{n}", "19.99") for n in (1, 2)
+    }
+    assert home.lake.keys("unfinished") == []
+
+
+def test_crawl_names_a_site_that_is_not_there(home, scrapy):
+    assert "There is no site file" in scrapy("crawl", "shop", "-a", "site=nope", code=1).stderr
+
+
+def test_shell_keeps_the_crawlers_conduct(scrapy):
+    pages = {"/old": redirect("/p/1"), "/p/1": product("Kettle")}
+    with ShopServer(pages | {"/robots.txt": "User-agent: *\nDisallow: /private"}) as shop:
+        code = f"print(response.css('h1::text').get()) or fetch('{shop.url}/private')"
+        assert "Kettle" in scrapy("shell", f"{shop.url}/old", "-c", code).stdout
+    assert shop.paths == ["/robots.txt", "/old", "/p/1"]
+    assert shop.visits[-1].headers["User-Agent"].startswith("pricelake/")
+
+
+def test_a_flow_logs_no_secret_and_its_cookies_ask_no_other_host(home, scrapy, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import requests, sys; requests.Session.get = lambda *_, **__: sys.exit('phoned home')"
+    )
+    page = Reply(product("Kettle"), headers={"Set-Cookie": "session=1; Domain=127.0.0.1"})
+    with ShopServer(otherwise=lambda path: page if "key" in path else None) as shop:
+        flow = [{"get": "/p?key={$key}"}, {"read": "page"}]
+        write_site(home, shop.url, flow=flow, secrets={"key": {"env": "SHOP_KEY"}})
+        variables = {"PYTHONPATH": str(tmp_path), "TLDEXTRACT_CACHE": str(tmp_path)}
+        words = "crawl", "flow", "-a", "site=shop", "-L", "DEBUG"
+        said = scrapy(*words, SHOP_KEY="opensesame", **variables).stderr
+    assert "/p?key=opensesame" in shop.paths
+    assert "/p?key=_secret_" in said
+    assert "opensesame" not in said
+    assert "phoned home" not in said
+    assert batches.catalogue(home.lake)[0].manifest.counts["observations"] == 1
