@@ -120,7 +120,7 @@ def _probe(home: Home, site: Site) -> Report:
             "Ask the shop for access, or for a price list to `pricelake import`."
         )
     if report.error:
-        raise PricelakeError(f"Cannot crawl {report.error}. No site was added. Check the address.")
+        raise PricelakeError(f"Cannot crawl {report.error}. No site was added. Check the URL.")
     logger.info("%s: %s", site.name, report)
     if report.bulk_url:
         logger.info("%s: crawls will read the catalogue from %s", site.name, report.bulk_url)
@@ -186,7 +186,7 @@ throttle:
   delay: {site.throttle.delay:g}  # Seconds between requests.
 {flow}
 # schedule: {{cron: "0 6 * * *", timezone: UTC}}
-# exclude: ["/blog/"]  # Regular expressions for addresses to leave alone.
+# exclude: ["/blog/"]  # Regular expressions for URLs to leave alone.
 # fields:  # Selectors, needed only where a product page is misread.
 #   name: h1
 #   price: .product .price

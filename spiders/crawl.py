@@ -100,7 +100,7 @@ def trace(home: Home, site_name: str, queries: Sequence[str], max_pages: int) ->
 
 
 def fetch(home: Home, site: Site, url: str) -> tuple[str, str | None, bytes]:
-    """One page, by the crawler's conduct: its final address, its content type and its body."""
+    """One page, by the crawler's conduct: its final URL, its content type and its body."""
     browser.check(site)
     alone = site.model_copy(update={"start_urls": [url], "bulk_url": None})
     report = runner.run("page", Job(home.path, alone))

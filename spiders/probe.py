@@ -45,7 +45,7 @@ class ProbePlanner(Planner):
         elif found.readings:
             self._listed.append(visit)
         if visit.page.role == "start" and visit.records and not found.document:
-            report.bulk_url = visit.page.url  # The address given is itself a feed.
+            report.bulk_url = visit.page.url  # The URL given is itself a feed.
             report.samples += [record.offer for record in visit.records if not record.fault]
         elif visit.page.role == "start" and found.document:
             self._candidates = self._bulk_urls(visit)

@@ -118,7 +118,7 @@ def is_cut_off(response: Response) -> bool:
 
 
 def cause(error: BaseException) -> str:
-    """An error in one line. The addresses that it quotes lose their queries and sessions."""
+    """An error in one line. The URLs that it quotes lose their queries and sessions."""
     if isinstance(error, ResponseDataLossError):
         return "the connection closed in the middle of the reply"
     if limit := _SIZE_LIMIT.search(str(error)):

@@ -14,7 +14,7 @@ from pricelake.spiders.base import SiteSpider
 from pricelake.spiders.exceptions import Forbidden
 from pricelake.spiders.job import Job
 from pricelake.spiders.middlewares import shards
-from pricelake.spiders.middlewares.retries import PASSING_ERRORS
+from pricelake.spiders.middlewares.retries import TRANSIENT_ERRORS
 from pricelake.spiders.middlewares.shards.messages import END, Answer, Found, Order, connect
 from pricelake.spiders.policy import SitePolicy
 from pricelake.spiders.responses import cause, encoded
@@ -75,10 +75,10 @@ class ShardSpider(SiteSpider):
             response = await self.crawler.engine.download_async(request)
         except Forbidden as error:
             message = Answer(fault=("forbidden", str(error))).pack()
-        except PASSING_ERRORS as error:
-            message = Answer(fault=("passing", cause(error))).pack()
+        except TRANSIENT_ERRORS as error:
+            message = Answer(fault=("transient", cause(error))).pack()
         except Exception as error:
-            message = Answer(fault=("lasting", cause(error))).pack()
+            message = Answer(fault=("permanent", cause(error))).pack()
         else:
             message = self._answer(response)
         async with self._redis.pipeline() as both:

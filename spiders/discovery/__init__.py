@@ -36,7 +36,7 @@ def candidates(home: Home, run_id: str) -> list[discoveries.Row]:
 
 
 def track(home: Home, candidate: str, **options: Any) -> Added:
-    """Add a candidate, named by its host or address, as a site. `options` are `add_site`'s."""
+    """Add a candidate, named by its host or URL, as a site. `options` are `add_site`'s."""
     host = site_of(candidate if "://" in candidate else f"http://{candidate}")
     found = (row for row in discoveries.read(home.make().lake, "candidates") if row["host"] == host)
     if not (row := next(found, None)):

@@ -33,7 +33,7 @@ class DiscoveryFrontier:
         for url in options.seeds:
             seed = self.sites.setdefault(site_of(url), Candidate(site_of(url), url, is_seed=True))
             seed.tree.add(Step(Link(url)))
-        self._recall(list(earlier))
+        self._add_earlier(list(earlier))
 
     def next_step(self, site: Candidate) -> Step:
         def promise(step: Step) -> float:
@@ -87,7 +87,7 @@ class DiscoveryFrontier:
             site.judge(self.topic)
         self._next_review = self._pages_read * 5 // 4 + 1
 
-    def _recall(self, pages: list[PageText]) -> None:
+    def _add_earlier(self, pages: list[PageText]) -> None:
         for page in pages:
             self.topic.add(page.site, page.terms)
         self.topic.widen()

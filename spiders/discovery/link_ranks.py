@@ -84,7 +84,7 @@ class LinkTree:
             self._waiting[key] = step
 
     def claim(self, url: str) -> bool:
-        """Mark an address as fetched. False if it already was."""
+        """Mark a URL as fetched. False if it already was."""
         key = _key(url)
         self._waiting.pop(key, None)
         is_new = key not in self._taken

@@ -40,7 +40,7 @@ def _seed(given: str) -> str:
 
 class DiscoveryOptions(Section):
     seeds: list[Annotated[str, AfterValidator(_seed)]] = Field(
-        min_length=1, max_length=1000, description="Give 1 to 1,000 addresses to start from."
+        min_length=1, max_length=1000, description="Give 1 to 1,000 URLs to start from."
     )
     topic: str = Field(max_length=200, description="Give a few words, such as `espresso machines`.")
     budget: int = Field(

@@ -22,7 +22,7 @@ def functions(home: Home, site: Site) -> dict[str, list[Any]]:
                 if inspect.isfunction(value) and value.__module__ == path.name and name[0] != "_":
                     found[name] = [_for_xpath(value)]
         except Exception as error:
-            raise Broken(f"{path} cannot be loaded: {error!r}. Mend or remove it") from error
+            raise Broken(f"{path} cannot be loaded: {error!r}. Fix or remove it") from error
     for name, expression in site.functions.items():
         try:
             found[name] = Scope(None, None, found).xpath(expression)

@@ -53,7 +53,7 @@ class Interpreter:
         self._turned_to: FlowPage | None = None
         """The latest next page of a listing, on which there should be offers."""
         self._sole_offers: dict[str, object] = {}
-        """The name and price of each offer that has only its page's address to be known by."""
+        """The name and price of each offer that has only its page's URL to be known by."""
 
     async def run(self) -> None:
         await self._log_in()
@@ -63,8 +63,8 @@ class Interpreter:
     async def _run_from(self, url: str, steps: Sequence[flow.Step]) -> None:
         self._at = Place.before(url)
         if not isinstance(first := steps[0], flow.Get):
-            address = url.replace("{", "{{").replace("}", "}}")
-            await self._run([flow.Get(get=address, line=first.line)])
+            target = url.replace("{", "{{").replace("}", "}}")
+            await self._run([flow.Get(get=target, line=first.line)])
         await self._run(steps)
 
     async def _run(self, steps: Sequence[flow.Step]) -> None:
@@ -82,7 +82,7 @@ class Interpreter:
                 raise fault from None
 
     async def _get(self, step: flow.Get | flow.Post) -> None:
-        await self._go(step, requests.addressed(step, self._scope, self._url))
+        await self._go(step, requests.for_url(step, self._scope, self._url))
 
     _post = _get
 
@@ -99,7 +99,7 @@ class Interpreter:
             return requests.submitted(form, values, button, page)
 
         async def afresh() -> Request:
-            """The form's hidden tokens lapsed with the session."""
+            """The form's hidden tokens expired with the session."""
             fresh = await self._session.fetch(page.asked)
             return request(requests.twin(form, fresh), fresh)
 
@@ -129,7 +129,7 @@ class Interpreter:
         for number in range(1, step.limit + 1):
             seen.add((page.url, page.asked.body))
             self._at = Place(page)
-            # Posted pages share an address and differ in their tokens, so only their text tells.
+            # Posted pages share a URL and differ in their tokens, so only their text tells.
             if page.asked.method == "POST" and not page.is_json:
                 if (text := text_of(page.root)) == shown_before:
                     return self._status.gap(
@@ -227,18 +227,18 @@ class Interpreter:
     ) -> FlowPage:
         request.meta["referrer"] = logged_url(self._url)
         page = await self._session.fetch(request)
-        if not self._logging_in and self._has_lapsed(page):
-            self._trace(step, "the session has lapsed")
+        if not self._logging_in and self._has_expired(page):
+            self._trace(step, "the session has expired")
             await self._log_in()
             page = await self._session.fetch(await afresh() if afresh else request)
-            if self._has_lapsed(page):
+            if self._has_expired(page):
                 raise Broken(f"{logged_url(page.url)} wants a login, even right after logging in")
         way = " -> ".join(dict.fromkeys(map(logged_url, (request.url, page.url))))
         self._trace(step, f"{request.method} {way}: HTTP {page.response.status}")
         self._session.check(page)
         return page
 
-    def _has_lapsed(self, page: FlowPage) -> bool:
+    def _has_expired(self, page: FlowPage) -> bool:
         if not (login := self._site.login):
             return False
         # A form whose token died with the session is refused with 403 or 419.
@@ -251,11 +251,11 @@ class Interpreter:
             return
         self._logins += 1
         if self._logins > MAX_LOGINS:
-            raise Broken(f"the session has lapsed {MAX_LOGINS} times")
+            raise Broken(f"the session has expired {MAX_LOGINS} times")
         began, self._logging_in = self._at, True
         try:
             await self._run_from(self._site.start_urls[0], login.steps)
-            if self._has_lapsed(self._at.page):
+            if self._has_expired(self._at.page):
                 raise Missing(f"the page still matches {login.lapsed}. Check the secrets")
         except (Missing, Unanswered) as fault:  # Nothing may pass over it.
             url, line = fault.url or self._url, fault.line or login.steps[-1].line

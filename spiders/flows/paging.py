@@ -36,20 +36,20 @@ def selected(item: Any, page: FlowPage) -> Request | None:
             if not buttons and item.xpath("descendant-or-self::*[@disabled]"):
                 return None
             return requests.submitted(form, {}, next(iter(buttons), None), page)
-    if not (address := requests.href(item)):
+    if not (target := requests.href(item)):
         return None
-    request = requests.followed(address, page)
+    request = requests.followed(target, page)
     return None if request.url == page.url else request
 
 
 def found(link: str | None, page: FlowPage) -> Request | None:
     """For `auto`: the readers' link, or else a button that sends this page's own form again."""
     if link and MASK in link:
-        raise Broken("the next page's address holds a secret. Give `pages` a selector")
+        raise Broken("the next page's URL holds a secret. Give `pages` a selector")
     if page.is_json:
         return selected(link, page) if link else None
     if link:
-        # The readers spell every address in UTF-8, which the shop may not.
+        # The readers spell every URL in UTF-8, which the shop may not.
         foreign = (href for href in page.root.xpath("//@href") if not href.isascii())
         return selected(
             next((h for h in foreign if urls.absolute(h, page.base) == link), link), page
@@ -69,12 +69,12 @@ def _next_control(page: FlowPage) -> Any:
     """The button or scripted link that would be taken for "next", were it a plain link."""
     if not (controls := page.root.xpath(_CONTROLS)):
         return None
-    root, by_address = deepcopy(page.root), {}
+    root, by_url = deepcopy(page.root), {}
     for number, (control, link) in enumerate(zip(controls, root.xpath(_CONTROLS), strict=True)):
-        by_address[address := urls.absolute(f"/control-{number}", page.url)] = control
+        by_url[target := urls.absolute(f"/control-{number}", page.url)] = control
         if link.tag == "input":
             link.text = link.get("value") or link.get("alt")
         link.tag = "a"
-        link.set("href", address)
+        link.set("href", target)
     html = lxml.html.tostring(root, encoding="unicode")
-    return by_address.get(next_page(HtmlPage(html, page.url)))
+    return by_url.get(next_page(HtmlPage(html, page.url)))

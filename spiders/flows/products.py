@@ -43,7 +43,7 @@ class Products:
     def _wanted(self, card: Reading) -> str | None:
         own = urls.normalise(card.offer.url or "")
         if not own or MASK in own or not (link := self._links.link(own, own)):
-            self._status.note("a card leads off the site or to an address that is left alone")
+            self._status.note("a card leads off the site or to a URL that is left alone")
             return None
         if own != link.url:
             self._status.respelled(own, link.url)

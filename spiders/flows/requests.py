@@ -1,4 +1,4 @@
-"""The request that a step asks for: an address, a link or a filled form."""
+"""The request that a step asks for: a URL, a link or a filled form."""
 
 import string
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ BUTTONS = (
 )
 
 
-def addressed(step: Get | Post, scope: Scope, base: str) -> Request:
+def for_url(step: Get | Post, scope: Scope, base: str) -> Request:
     template = step.get if isinstance(step, Get) else step.post
     url = _resolved(scope.text(template, _escaped), base)
     headers = {name: " ".join(scope.text(value).split()) for name, value in step.headers.items()}
@@ -43,19 +43,19 @@ def filled(step: Post | Submit, scope: Scope) -> dict[str, str]:
 
 
 def href(link: Any) -> str | None:
-    """Where an element, or else the first link in it, leads. Any other item is an address."""
+    """Where an element, or else the first link in it, leads. Any other item is a URL."""
     if not is_element(link):
         return text_of(link)
     return next(map(str, link.xpath("descendant-or-self::*/@href")), None)
 
 
 def followed(link: Any, page: FlowPage) -> Request:
-    if not (address := href(link)):
-        raise Missing("what is selected has no address. Select a link")
+    if not (target := href(link)):
+        raise Missing("what is selected has no URL. Select a link")
     # A browser sends a link's query, though not its path, in the page's encoding.
-    path, mark, query = address.strip().partition("?")
-    address = path + mark + quote(query, string.punctuation, page.encoding, "xmlcharrefreplace")
-    return Request(_resolved(address, page.base), headers={"Referer": page.url})
+    path, mark, query = target.strip().partition("?")
+    target = path + mark + quote(query, string.punctuation, page.encoding, "xmlcharrefreplace")
+    return Request(_resolved(target, page.base), headers={"Referer": page.url})
 
 
 def submitted(form: Any, values: Mapping[str, str], button: Any, page: FlowPage) -> Request:
@@ -128,13 +128,13 @@ def _recoded(query: str, encoding: str) -> str:
 
 def _escaped(value: str) -> str:
     if value in (".", ".."):  # No escaping keeps these from climbing a path.
-        raise Broken(f"{value!r} cannot be part of an address")
+        raise Broken(f"{value!r} cannot be part of a URL")
     return quote(value, safe="")
 
 
-def _resolved(address: str, base: str) -> str:
-    if not (url := urls.absolute(address, base)):
-        raise Missing(f"{address!r} is not a web address")
+def _resolved(target: str, base: str) -> str:
+    if not (url := urls.absolute(target, base)):
+        raise Missing(f"{target!r} is not a web address")
     if len(url) > urls.MAX_LENGTH:
-        raise Broken(f"the address is longer than {urls.MAX_LENGTH} characters")
+        raise Broken(f"the URL is longer than {urls.MAX_LENGTH} characters")
     return url.partition("#")[0]

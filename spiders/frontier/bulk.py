@@ -17,10 +17,10 @@ class Bulk:
         self.trouble: str | None = None
         """Why it did not give the whole catalogue."""
         self.is_off = False
-        """It gave nothing, and not by a passing fault. The shop's pages are then all there is."""
+        """It gave nothing, and not by a transient fault. The shop's pages are then all there is."""
 
     def read(self, visit: Visit) -> list[str]:
-        """Take one of its replies, and return the addresses where it goes on."""
+        """Take one of its replies, and return the URLs where it goes on."""
         self._asked.add(visit.page.url)
         if visit.response and visit.response.status in _GO_AWAY:
             self._status.block(f"{visit.url} answered HTTP {visit.response.status}")

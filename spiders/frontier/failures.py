@@ -15,7 +15,7 @@ WALL_PAUSE_SECONDS = 1
 class Failures:
     def __init__(self, status: CrawlStatus, pace: Pace, starts: int) -> None:
         self.doubtful = False
-        """A way to offers has gone, so those seen before must be asked for by address."""
+        """A way to offers has gone, so those seen before must be asked for by URL."""
         self._status, self._pace = status, pace
         self._starts_open = starts
         self._started = False

@@ -1,4 +1,4 @@
-"""Counting through a series of addresses, which finds the products that nothing links to."""
+"""Counting through a series of URLs, which finds the products that nothing links to."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -63,7 +63,7 @@ class IdEnumeration:
         # Some shops answer every unknown number with the same product.
         if visit.outcome == "product" and offer != leg.last_offer:
             leg.misses, leg.last_offer = 0, offer
-            self._status.note("a product was found by counting through numbered addresses")
+            self._status.note("a product was found by counting through numbered URLs")
         else:
             leg.misses += 1
         if visit.outcome != "blocked" and leg.misses < leg.series.patience:

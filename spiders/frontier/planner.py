@@ -116,7 +116,7 @@ class Planner:
         return bool(known and known.offers)
 
     def _was_withdrawn(self, visit: Visit) -> bool:
-        """Whether a product's address now redirects to a listing or the home page."""
+        """Whether a product's URL now redirects to a listing or the home page."""
         end = self.links.key(visit.url)
         if not self.had_offers(visit.page) or end == visit.page.key:
             return False
@@ -166,7 +166,7 @@ class Planner:
         """Say what the crawl has covered and missed, once there is nothing left to fetch."""
         count, example = self.frontier.set_aside()
         if count:
-            note = f"gave up on {count} addresses whose like led to no new offer, such as {example}"
+            note = f"gave up on {count} URLs whose like led to no new offer, such as {example}"
             self._status.report.notes.append(note)
         self.idle()
         is_short = self._is_cut or self._leading or (self._by_pages and self.frontier.pop())
@@ -256,5 +256,5 @@ class Planner:
 
     @staticmethod
     def _product_page(url: str) -> str:
-        """The address less its choice of variant."""
+        """The URL less its choice of variant."""
         return url.removesuffix(f"?{urls.variant_query(url)}")

@@ -1,6 +1,6 @@
-"""The addresses that one crawl has met, and which of them comes next. It is kept on disk.
+"""The URLs that one crawl has met, and which of them comes next. It is kept on disk.
 
-A shop's addresses can be endless: calendars, facets, pages past the last. So each shape of address
+A shop's URLs can be endless: calendars, facets, pages past the last. So each shape of URL
 must keep leading to new offers. One that has not for a while is set aside, and comes back only if
 one of its pages turns out to have led to an offer after all.
 """
@@ -31,7 +31,7 @@ Role = Literal["start", "bulk", "sitemap", "listed", "linked", "counted"]
 _TABLES = """
 CREATE TABLE pages (key TEXT UNIQUE, url, role, depth, referrer, rank, state, fruitful);
 CREATE INDEX queue ON pages (state, rank);
--- The first page to link to an address, over all and within each listing.
+-- The first page to link to a URL, over all and within each listing.
 CREATE TABLE leads (key, listing, source, PRIMARY KEY (key, listing)) WITHOUT ROWID;
 CREATE TABLE shapes (shape PRIMARY KEY, barren, fruitful) WITHOUT ROWID;
 CREATE TABLE offers (identity PRIMARY KEY) WITHOUT ROWID;
@@ -101,7 +101,7 @@ class Frontier:
         return None
 
     def claim(self, link: Link) -> None:
-        """Take an address that a redirect led to, so that it is not fetched again."""
+        """Take a URL that a redirect led to, so that it is not fetched again."""
         self.add(link, "linked")
         self._set(link.key, "open")
 
@@ -154,13 +154,13 @@ class Frontier:
         return self._db.executemany("INSERT OR IGNORE INTO offers VALUES (?)", rows).rowcount > 0
 
     def set_aside(self) -> tuple[int, str]:
-        """How many addresses were given up on, and one of them."""
+        """How many URLs were given up on, and one of them."""
         found = self._db.execute("SELECT count(*), min(url) FROM pages WHERE state = 'aside'")
         count, example = found.fetchone()
         return count, example
 
     def _rank(self, url: str, guess: int) -> int:
-        """What the site has taught overrules the guess from an address's words."""
+        """What the site has taught overrules the guess from a URL's words."""
         if guess in (Rank.START, Rank.SITEMAP, Rank.SPARE):
             return guess
         return _RANKS.get(self.classes.classify(url), guess)

@@ -78,7 +78,7 @@ class Walk:
     def _take_card(self, card: Reading, listing: str) -> None:
         link = self.links.link(card.offer.url, listing) if card.offer.url else None
         if not link:
-            self.status.note("a card leads off the site or to an address that is left alone")
+            self.status.note("a card leads off the site or to a URL that is left alone")
             return
         if (own := urls.normalise(card.offer.url or "")) and own != link.url:
             self.status.respelled(own, link.url)

@@ -1,4 +1,4 @@
-"""Products whose addresses differ only by a number, such as ?id=1 and ?id=2."""
+"""Products whose URLs differ only by a number, such as ?id=1 and ?id=2."""
 
 import math
 import re

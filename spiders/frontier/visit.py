@@ -55,7 +55,7 @@ class Visit:
         return [reading for reading in readings if reading.kind == "page"]
 
     def identity(self, reading: Reading) -> str:
-        """Enough to tell a new offer from one that was met under another address."""
+        """Enough to tell a new offer from one that was met under another URL."""
         offer = reading.offer
         # Without the query, or an unknown session parameter would make every card new for ever.
         place = ((offer.url or "") if self.outcome == "listing" else self.url).partition("?")[0]

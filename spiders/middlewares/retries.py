@@ -1,4 +1,4 @@
-"""Try again after a passing fault, and never sooner than Retry-After allows."""
+"""Try again after a transient fault, and never sooner than Retry-After allows."""
 
 import asyncio
 from datetime import UTC, datetime
@@ -12,8 +12,8 @@ from pricelake.spiders.responses import cause, header, is_cut_off, is_wall, logg
 
 RETRIES = 2
 MAX_WAIT_SECONDS = 120
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
-PASSING_ERRORS = (
+_TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
+TRANSIENT_ERRORS = (
     exceptions.CannotResolveHostError,
     exceptions.DownloadConnectionRefusedError,
     exceptions.DownloadFailedError,
@@ -57,12 +57,12 @@ class RetryMiddleware(Middleware):
             policy.status.block(f"{answer} {tries} times. Raise throttle.delay in the site file")
         elif wait or response.status == 429:
             policy.pace.pause(wait or 2**tries)
-        if response.status not in _PASSING_STATUSES or is_wall(response):
+        if response.status not in _TRANSIENT_STATUSES or is_wall(response):
             return response
         return await self._again(request, response, f"HTTP {response.status}") or response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if isinstance(exception, PASSING_ERRORS):
+        if isinstance(exception, TRANSIENT_ERRORS):
             return await self._again(request, None, cause(exception))
         return None
 

@@ -39,7 +39,7 @@ class Answer(BaseModel):
     headers: dict[str, str] = {}
     flags: list[str] = []
     found: Found | None = None
-    fault: tuple[Literal["forbidden", "passing", "lasting"], str] | None = None
+    fault: tuple[Literal["forbidden", "transient", "permanent"], str] | None = None
 
     def pack(self, body: bytes = b"") -> bytes:
         return b"\n".join((self.model_dump_json().encode(), body))

@@ -23,7 +23,7 @@ from pricelake.spiders.responses import cause, encoded, header
 from pricelake.spiders.settings import DOWNLOAD_TIMEOUT
 
 ANSWER_SECONDS = DOWNLOAD_TIMEOUT + 30
-_FAULTS = {"forbidden": Forbidden, "passing": DownloadFailedError, "lasting": ValueError}
+_FAULTS = {"forbidden": Forbidden, "transient": DownloadFailedError, "permanent": ValueError}
 
 
 class ShardMiddleware(Middleware):

@@ -316,7 +316,7 @@ def test_an_endless_loop_ends_and_is_not_complete(home, loop):
         ("{submit: form, fill: {qq: x}}", "/", "the form has no field 'qq'. It has: q"),
         ("submit: h1", "/", "not a <form>"),
         ("set: {a: $typo}", "/", "typo"),
-        ("get: /p/{'..'}", "/", "cannot be part of an address"),
+        ("get: /p/{'..'}", "/", "cannot be part of a URL"),
         ("{for: x, in: h1, do: [{offer: {name: .}}]}", "/", "to tell it apart"),
         ("{for: x, in: [a, b], do: [{offer: {name: $x}}]}", "/", "to tell it apart"),
         ("{for: x, in: h1, do: [{offer: {name: ., sku: //option}}]}", "/", "the whole page"),
