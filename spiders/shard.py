@@ -36,10 +36,11 @@ class ShardSpider(SiteSpider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        middlewares = settings["DOWNLOADER_MIDDLEWARES"]
-        for path in middlewares:
-            if path.split(".")[-2] in _LEFT_TO_THE_CRAWL:
-                middlewares.set(path, None, "spider")
+        middlewares = {
+            path: None if path.split(".")[-2] in _LEFT_TO_THE_CRAWL else order
+            for path, order in settings["DOWNLOADER_MIDDLEWARES"].items()
+        }
+        settings.set("DOWNLOADER_MIDDLEWARES", middlewares, "spider")
 
     async def start(self) -> AsyncIterator[Request]:
         try:
