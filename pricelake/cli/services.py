@@ -29,7 +29,7 @@ def demo(home: Home) -> None:
 @click.pass_obj
 def up(home: Home, port: int) -> None:
     """Run Airflow, with the web pages, on loopback until stopped."""
-    from pricelake.launcher import up
+    from pricelake.cli.up import up
 
     up(home.make(), port)
 

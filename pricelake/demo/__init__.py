@@ -7,7 +7,7 @@ from pricelake.demo.history import DAYS, import_history
 from pricelake.demo.runs import run_dags
 from pricelake.demo.sites import demo_home, opened_shops
 from pricelake.lake.home import Home
-from pricelake.launcher.local_airflow import claim, running
+from pricelake.launcher.local_airflow import locked, running
 
 
 def run(home: Home) -> Home:
@@ -16,7 +16,7 @@ def run(home: Home) -> Home:
     if home is not given:
         _say(f"{given.path} holds your own sites or data, so the demo keeps out of it.")
     _say(f"The demo's home is {home.path}. Its shops, products and prices are all made up.")
-    with claim(home), opened_shops(home) as origins, ThreadPoolExecutor() as background:
+    with locked(home), opened_shops(home) as origins, ThreadPoolExecutor() as background:
         for shop, origin in origins.items():
             _say(f"Opened {shop.site} ({shop.markup}) at {origin}")
         _say(f"Importing {DAYS} days of made-up history, and starting Airflow...")

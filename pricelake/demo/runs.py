@@ -7,7 +7,7 @@ from pricelake.core.errors import PricelakeError
 from pricelake.launcher import names
 from pricelake.launcher.local_airflow import Airflow
 
-_PATIENCE_SECONDS = 600
+_TIMEOUT_SECONDS = 600
 
 
 def run_dags(airflow: Airflow, sites: list[str], say: Callable[[str], None]) -> None:
@@ -37,9 +37,9 @@ def run_dags(airflow: Airflow, sites: list[str], say: Callable[[str], None]) -> 
                 say(f"  {label} ({task['duration']:.1f} s)")
         return is_idle
 
-    airflow.wait("the DAGs to be parsed", are_parsed, _PATIENCE_SECONDS)
+    airflow.wait("the DAGs to be parsed", are_parsed, _TIMEOUT_SECONDS)
     for dag_id in (names.BUILD_DAG, *sorted(dag_ids)):
         airflow.unpause(dag_id)  # Someone may have paused it since the last demo.
     for dag_id in sorted(dag_ids):
         airflow.trigger(dag_id, full=True)
-    airflow.wait("the DAG runs to end", have_ended, _PATIENCE_SECONDS)
+    airflow.wait("the DAG runs to end", have_ended, _TIMEOUT_SECONDS)

@@ -45,7 +45,7 @@ def reopened_shops(home: Home) -> Iterator[None]:
 
 @contextmanager
 def _opened(home: Home, shop: Shop, *, afresh: bool) -> Iterator[str]:
-    """A shop keeps its port if it can, so that the addresses in the warehouse stay good."""
+    """A shop keeps its port if it can, so that the URLs in the warehouse stay good."""
     path = _site_file(home, shop)
     text = path.read_text(encoding="utf-8") if path.exists() else ""
     before = _ORIGIN.search(text)

@@ -26,6 +26,7 @@ def environment(home: Home, port: int) -> dict[str, str]:
         if name in _TUNABLE or not name.startswith(("AIRFLOW__", "AIRFLOW_CONFIG"))
     }
     no_proxy = f"{HOST},{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
+    logs = home.airflow / "logs"
     fixed = {
         "PRICELAKE_HOME": home.path,
         "no_proxy": no_proxy.rstrip(","),
@@ -45,8 +46,12 @@ def environment(home: Home, port: int) -> dict[str, str]:
         "AIRFLOW__CORE__PLUGINS_FOLDER": bundled("plugins"),
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": password_file(home),
         "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home.airflow}/airflow.db?timeout=60",
-        "AIRFLOW__LOGGING__BASE_LOG_FOLDER": home.airflow / "logs",
+        # The API server's event loop must never wait for a connection that only it can free.
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_MAX_OVERFLOW": -1,
+        "AIRFLOW__LOGGING__BASE_LOG_FOLDER": logs,
         "AIRFLOW__LOGGING__COLORED_CONSOLE_LOG": False,
+        # airflow.cfg has this too, as a full path that a moved home would leave behind.
+        "AIRFLOW__LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY": logs / "dag_processor",
         "AIRFLOW__LOGGING__WORKER_LOG_SERVER_PORT": 0,  # There is none: logs are read from disk.
         "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.5,
         # The API server sets itself up on a task's first call, which on a busy machine takes long.

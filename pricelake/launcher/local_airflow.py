@@ -1,6 +1,5 @@
 """A home's own Airflow: started, asked over its REST API, and stopped."""
 
-import fcntl
 import os
 import socket
 import time
@@ -10,12 +9,13 @@ from importlib.metadata import version
 from typing import Any
 
 import httpx
+from filelock import FileLock, Timeout
 
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
 from pricelake.launcher import names
 from pricelake.launcher.environment import CRAWL_SLOTS, HOST, USER, environment, password
-from pricelake.launcher.processes import Parts, interruptible
+from pricelake.launcher.processes import Components, interruptible
 
 _START_SECONDS = 300
 
@@ -23,10 +23,10 @@ _START_SECONDS = 300
 class Airflow:
     """A running Airflow."""
 
-    def __init__(self, home: Home, parts: Parts, client: httpx.Client) -> None:
+    def __init__(self, home: Home, components: Components, client: httpx.Client) -> None:
         self.home = home
         self.url = str(client.base_url)
-        self._parts = parts
+        self._components = components
         self._client = client
 
     def get(self, path: str, **query: str | int | list[str]) -> Any:
@@ -44,10 +44,10 @@ class Airflow:
         self._client.patch(f"/api/v2/dags/{dag_id}", json={"is_paused": False}).raise_for_status()
 
     def wait(self, what: str, is_done: Callable[[], bool], seconds: float) -> None:
-        """Return once `is_done` says so. Raise if a part dies or the time runs out."""
+        """Return once `is_done` says so. Raise if a component dies or the time runs out."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            self._parts.check()
+            self._components.check()
             with suppress(httpx.TransportError):  # The server is still starting, or busy.
                 if is_done():
                     return
@@ -70,12 +70,13 @@ class Airflow:
         self._client.headers["Authorization"] = f"Bearer {token['access_token']}"
         return True
 
-    def _make_pool(self) -> None:
+    def _make_pool(self) -> bool:
         """Only if it is missing, so that a size set in the UI stays."""
         if self._client.get(f"/api/v2/pools/{names.CRAWL_POOL}").status_code == 404:
             self.post(
                 "pools", name=names.CRAWL_POOL, slots=CRAWL_SLOTS, description="Crawls at once"
             )
+        return True
 
     def _is_scheduling(self) -> bool:
         known = self._client.get(f"/api/v2/dags/{names.BUILD_DAG}").is_success
@@ -83,46 +84,53 @@ class Airflow:
 
 
 @contextmanager
-def claim(home: Home) -> Iterator[None]:
+def locked(home: Home) -> Iterator[None]:
     """Be the one process that runs this home's Airflow."""
     home.make().airflow.mkdir(mode=0o700, exist_ok=True)
-    with (home.airflow / "launcher.lock").open("a+") as lock, interruptible():
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            lock.seek(0)
-            raise PricelakeError(
-                f"Airflow is already up for {home.path}, under process {lock.read()}. "
-                "Use that one, or stop it first."
-            ) from None
-        lock.truncate(0)
-        print(os.getpid(), end="", file=lock, flush=True)
-        Parts(home.airflow, {}).end_leftovers()
+    path = home.airflow / "launcher.lock"
+    try:
+        lock = FileLock(path).acquire(blocking=False)
+    except Timeout:
+        raise PricelakeError(
+            f"Airflow is already up for {home.path}, under process {path.read_text()}. "
+            "Use that one, or stop it first."
+        ) from None
+    with lock, interruptible():
+        path.write_text(str(os.getpid()))
+        Components(home.airflow, {}).stop_orphans()
         yield
 
 
 @contextmanager
 def running(home: Home, port: int) -> Iterator[Airflow]:
-    """Run the Airflow of a claimed home. Port 0 takes any free one."""
-    port = _free(port)
+    """Run the Airflow of a locked home. Port 0 takes any free one."""
+    port = _free_port(port)
     password(home)  # Or else the API server would make one, and log it.
-    parts = Parts(home.airflow, environment(home, port))
+    components = Components(home.airflow, environment(home, port))
     with ExitStack() as stack:
-        stack.callback(parts.stop)
-        _migrate(home, parts)
+        stack.callback(components.stop)
+        _migrate(home, components)
         # Not `airflow standalone`, whose log servers listen on every interface.
-        parts.start("api-server")
-        parts.start("dag-processor")
-        parts.start("scheduler", "--skip-serve-logs")
+        components.start("api-server")
+        components.start("dag-processor")
+        components.start("scheduler", "--skip-serve-logs")
         client = httpx.Client(base_url=f"http://{HOST}:{port}", timeout=60, trust_env=False)
-        airflow = Airflow(home, parts, stack.enter_context(client))
-        airflow.wait("Airflow's API server", airflow._log_in, _START_SECONDS)
-        airflow._make_pool()
-        airflow.wait("Airflow's scheduler", airflow._is_scheduling, _START_SECONDS)
-        yield airflow
+        airflow = Airflow(home, components, stack.enter_context(client))
+        try:
+            airflow.wait("Airflow's API server", airflow._log_in, _START_SECONDS)
+            airflow.wait("the pool of crawls", airflow._make_pool, _START_SECONDS)
+            airflow.wait("Airflow's scheduler", airflow._is_scheduling, _START_SECONDS)
+            yield airflow
+        except httpx.HTTPError as error:
+            components.check()
+            cause = str(error).partition("\n")[0]
+            raise PricelakeError(
+                f"Airflow's API server failed at {error.request.method} {error.request.url.path}: "
+                f"{cause}. See the logs in {home.airflow}/logs."
+            ) from error
 
 
-def _free(port: int) -> int:
+def _free_port(port: int) -> int:
     if not 0 <= port <= 65535:
         raise PricelakeError(f"{port} is not a port. Give --port a number up to 65535.")
     try:
@@ -135,12 +143,12 @@ def _free(port: int) -> int:
         ) from None
 
 
-def _migrate(home: Home, parts: Parts) -> None:
+def _migrate(home: Home, components: Components) -> None:
     """Make or upgrade Airflow's database. That takes seconds, so once a version is enough."""
     done = home.airflow / f"migrated-{version('apache-airflow-core')}"
     if not all(
         p.exists() for p in (done, home.airflow / "airflow.db", home.airflow / "airflow.cfg")
     ):
         done.unlink(missing_ok=True)
-        parts.run("db", "migrate")
+        components.run("db", "migrate")
         done.touch()

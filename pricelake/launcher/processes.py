@@ -1,4 +1,4 @@
-"""Airflow's parts as child processes, and how to leave none of them behind."""
+"""Airflow's components as child processes, and how to leave none of them behind."""
 
 import json
 import os
@@ -15,11 +15,11 @@ import psutil
 from pricelake.core.errors import PricelakeError
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_PATIENCE_SECONDS = 8
+_TIMEOUT_SECONDS = 8
 
 
-class Parts:
-    """Each part leads a session of its own, by which its descendants are found even if it dies."""
+class Components:
+    """Each leads a session of its own, by which its descendants are found even if it dies."""
 
     def __init__(self, folder: Path, environment: dict[str, str]) -> None:
         self._folder = folder
@@ -39,7 +39,7 @@ class Parts:
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
-        started = [psutil.Process(part.pid) for part in self._running.values()]
+        started = [psutil.Process(component.pid) for component in self._running.values()]
         self._record.write_text(json.dumps([(p.pid, p.create_time()) for p in started]))
 
     def run(self, name: str, *arguments: str) -> None:
@@ -50,29 +50,29 @@ class Parts:
         del self._running[name]
 
     def check(self) -> None:
-        for name, part in self._running.items():
-            if part.poll() is not None:
+        for name, component in self._running.items():
+            if component.poll() is not None:
                 ending = self._log(name).read_text(errors="replace").splitlines()[-5:]
                 raise PricelakeError(
-                    f"Airflow's {name} stopped with status {part.returncode}. "
+                    f"Airflow's {name} stopped with status {component.returncode}. "
                     f"Its log, {self._log(name)}, ends:\n" + "\n".join(ending)
                 )
 
     def stop(self) -> None:
         """The API server goes last, because interrupted tasks report to it."""
-        server = [part.pid for name, part in self._running.items() if name == "api-server"]
+        pids = {name: component.pid for name, component in self._running.items()}
         with _on_stop_signals(signal.SIG_IGN):
-            _end([part.pid for part in self._running.values() if part.pid not in server])
-            _end(server)
-            for part in self._running.values():
-                part.wait()
+            _terminate([pid for name, pid in pids.items() if name != "api-server"])
+            _terminate(list(pids.values()))
+            for component in self._running.values():
+                component.wait()
         self._record.unlink(missing_ok=True)
 
-    def end_leftovers(self) -> None:
-        """End the parts of an earlier launcher that was killed before it could."""
+    def stop_orphans(self) -> None:
+        """Stop the components of an earlier launcher that was killed before it could."""
         with suppress(FileNotFoundError, json.JSONDecodeError):
             recorded = json.loads(self._record.read_text())
-            _end([p.pid for p in psutil.process_iter() if _identity(p) in recorded])
+            _terminate([p.pid for p in psutil.process_iter() if _identity(p) in recorded])
 
     def _log(self, name: str) -> Path:
         return self._folder / "logs" / f"{name}.log"
@@ -105,7 +105,7 @@ def _identity(process: psutil.Process) -> list[float] | None:
     return None
 
 
-def _family(sessions: Collection[int]) -> set[psutil.Process]:
+def _process_tree(sessions: Collection[int]) -> set[psutil.Process]:
     members = set()
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
@@ -120,13 +120,13 @@ def _is_alive(process: psutil.Process) -> bool:
     return False
 
 
-def _end(sessions: Collection[int]) -> None:
-    family: set[psutil.Process] = set()
+def _terminate(sessions: Collection[int]) -> None:
+    tree: set[psutil.Process] = set()
     for number in (signal.SIGTERM, signal.SIGKILL):
-        family |= _family(sessions)
-        for process in family:
+        tree |= _process_tree(sessions)
+        for process in tree:
             with suppress(psutil.Error):
                 process.send_signal(number)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while any(map(_is_alive, family)) and time.monotonic() < deadline:
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
+        while any(map(_is_alive, tree)) and time.monotonic() < deadline:
             time.sleep(0.1)

@@ -6,9 +6,9 @@ from pricelake.launcher.environment import environment
 HAND_ON = """
 import runpy
 from airflow import plugins_manager, settings
-from lake.home import Home
-from lake.sites import load_site
 from pricelake.spiders import secrets
+from pricelake.lake.home import Home
+from pricelake.config.sites import load_site
 
 site = load_site(Home(), "shop")
 runpy.run_path(f"{settings.DAGS_FOLDER}/crawl_sites.py")["hand_on_secrets"](site)

@@ -4,11 +4,11 @@ import stat
 import psutil
 import pytest
 
+from pricelake.cli.up import up
 from pricelake.core.errors import PricelakeError
-from pricelake.launcher import up
 from pricelake.launcher.environment import environment, password, password_file
-from pricelake.launcher.local_airflow import claim
-from pricelake.launcher.processes import Parts
+from pricelake.launcher.local_airflow import locked
+from pricelake.launcher.processes import Components
 
 LEAVES_A_CHILD = """
 import subprocess, sys
@@ -25,7 +25,7 @@ def test_a_taken_port_is_named(home):
 
 
 def test_a_home_is_up_only_once(home):
-    with claim(home), pytest.raises(PricelakeError, match="already up"):
+    with locked(home), pytest.raises(PricelakeError, match="already up"):
         up(home, 0)
 
 
@@ -40,16 +40,16 @@ def test_another_airflows_settings_do_not_leak_in(home, monkeypatch):
 
 
 def test_the_password_is_private_and_lasts(home):
-    with claim(home):
+    with locked(home):
         assert password(home) == password(home)
     assert stat.S_IMODE(password_file(home).stat().st_mode) == 0o600
 
 
-def test_a_part_that_dies_is_reported_and_its_children_are_ended(tmp_path):
+def test_a_component_that_dies_is_reported_and_its_children_are_ended(tmp_path):
     (tmp_path / "airflow.py").write_text(LEAVES_A_CHILD)
-    parts = Parts(tmp_path, {"PYTHONPATH": str(tmp_path)})
+    components = Components(tmp_path, {"PYTHONPATH": str(tmp_path)})
     with pytest.raises(PricelakeError, match=r"(?s)scheduler stopped with status 1.*out of luck"):
-        parts.run("scheduler")
+        components.run("scheduler")
     [pid] = filter(str.isdigit, (tmp_path / "logs/scheduler.log").read_text().split())
-    parts.stop()
+    components.stop()
     assert not psutil.pid_exists(int(pid)) or psutil.Process(int(pid)).status() == "zombie"
