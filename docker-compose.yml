@@ -38,11 +38,17 @@ x-airflow-settings: &airflow-settings
   AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL: "15"
   AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg://airflow:${POSTGRES_PASSWORD:?run make .env}@postgres:5432/airflow
   AIRFLOW__LOGGING__COLORED_CONSOLE_LOG: "false"
-  AIRFLOW__LOGGING__LOGGING_CONFIG_CLASS: pricelake_logs.LOGGING_CONFIG
+  # A task's log moves into the lake when it ends, so that it outlives its worker.
+  AIRFLOW__LOGGING__DELETE_LOCAL_LOGS: "true"
+  AIRFLOW__LOGGING__REMOTE_BASE_LOG_FOLDER: s3://pricelake/lake/logs
+  AIRFLOW__LOGGING__REMOTE_LOGGING: "true"
+  AIRFLOW__LOGGING__REMOTE_LOG_CONN_ID: pricelake_logs
   AIRFLOW__LOGGING__WORKER_LOG_SERVER_PORT: "8793"
   # How soon the tasks of a lost worker are tried again.
   AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT: "60"
   AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT: "60"
+  # It takes its keys from the AWS_* variables.
+  AIRFLOW_CONN_PRICELAKE_LOGS: '{"conn_type": "aws", "extra": {"region_name": "us-east-1", "endpoint_url": "http://s3:8333"}}'
 
 x-service: &service
   restart: unless-stopped

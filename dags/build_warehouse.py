@@ -29,20 +29,20 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
-from pricelake.lake.home import Home
+from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
 
 
 @task
 def start_build() -> str:
     """Record any decision, and fix which batches this build takes."""
-    home, params = Home().follow(), get_current_context()["params"]
+    home, params = pulled_home(), get_current_context()["params"]
     try:
         if params["accept"]:
             pipeline.accept(home, params["accept"].strip())
         if params["retract"]:
             pipeline.retract(home, params["retract"].strip())
-    except PricelakeError as error:  # No retry mends a mistyped id.
+    except PricelakeError as error:  # No retry fixes a mistyped id.
         raise AirflowFailException(str(error)) from None
     # A batch whose run died before `validate` is taken up at midnight, or by hand.
     if get_current_context()["dag_run"].run_type != "asset_triggered":
@@ -59,17 +59,17 @@ def start_build() -> str:
 @task(trigger_rule="none_failed")
 def alert() -> None:
     """Send the watchlist's alerts, and those of held or stale sites."""
-    pipeline.alert(Home().follow())
+    pipeline.alert(pulled_home())
 
 
 @task
 def build_step(build_id: object, step: str) -> None:
-    pipeline.build_step(Home().follow(), str(build_id), step)
+    pipeline.build_step(pulled_home(), str(build_id), step)
 
 
 @task(outlets=[Asset(names.WAREHOUSE_ASSET)])
 def publish(build_id: object) -> None:
-    pipeline.publish(Home().follow(), str(build_id))
+    pipeline.publish(pulled_home(), str(build_id))
 
 
 with DAG(

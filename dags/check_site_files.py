@@ -1,24 +1,27 @@
 """Shows mistakes in site files, and a lake out of reach, under Airflow's "Dag Import Errors".
 
-An import error stops every DAG of its file, so this file has none.
+An import error stops every DAG of its file, so this file has none. It also starts the pull that
+brings pushed site files in time for a later parse.
 """
 
 from pricelake.config.sites import read_site, site_files
 from pricelake.core.errors import PricelakeError
+from pricelake.lake import auto_pull
 from pricelake.lake.home import Home
 
 home = Home()
-trouble = home.try_to_pull()
-mistakes = []
+errors = []
 for path in site_files(home).values():
     try:
         read_site(path)
-    except PricelakeError as mistake:
-        mistakes.append(str(mistake))
+    except PricelakeError as error:
+        errors.append(str(error))
+if errors:
+    errors.insert(0, "These sites are not crawled until their files are fixed:")
 
-if mistakes:
-    mistakes.insert(0, "These sites are not crawled until their files are mended:")
-if trouble:
-    mistakes.insert(0, trouble)
-if mistakes:
-    raise PricelakeError("\n".join(mistakes))
+if home.shared_lake:
+    if pull_error := auto_pull.last_error(home):
+        errors.insert(0, pull_error)
+    auto_pull.start(home)
+if errors:
+    raise PricelakeError("\n".join(errors))

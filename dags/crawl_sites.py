@@ -1,6 +1,8 @@
 """One DAG for each site file: crawl, validate, and tell the build DAG."""
 
 import os
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from textwrap import indent
@@ -22,11 +24,14 @@ from airflow.sdk.exceptions import (
 from pricelake_timetable import SiteTimetable
 
 from pricelake import pipeline
-from pricelake.config.sites import Site, read_site, site_files
+from pricelake.config.schedule import Schedule
+from pricelake.config.sites import Site, load_site, read_site, site_files
 from pricelake.core.errors import PricelakeError
+from pricelake.lake.auto_pull import pulled_home
 from pricelake.lake.home import Home
 from pricelake.launcher import names
 
+SHARD_PREFIX = "shard_"
 ENDED = ("success", "failed", "skipped")
 DOCS = """
 Crawls **{site}** and checks the batch. `{build}` then publishes it. The crawl starts from:
@@ -42,7 +47,7 @@ Crawls **{site}** and checks the batch. `{build}` then publishes it. The crawl s
 """
 
 
-def hand_on_secrets(site: Site) -> None:
+def export_secrets(site: Site) -> None:
     """Only a task can read a connection, and its environment ends with it."""
     for secret in site.secrets.values():
         if secret.connection:
@@ -56,26 +61,29 @@ def is_too_late(site: Site) -> bool:
     return is_scheduled and not site.schedule.allows(datetime.now(UTC))
 
 
-def crawl_state() -> object:
+def task_states() -> dict[str, str | None]:
     ti = get_current_context()["ti"]
-    states = ti.get_task_states(ti.dag_id, task_ids=["crawl"], run_ids=[ti.run_id])
-    return states.get(ti.run_id, {}).get("crawl")
+    return dict(ti.get_task_states(ti.dag_id, run_ids=[ti.run_id]).get(ti.run_id, {}))
 
 
-def crawl_dag(home: Home, site: Site) -> DAG:
-    # With no Redis to meet in, the crawl fetches everything itself.
-    count = site.shards if os.environ.get("PRICELAKE_REDIS_URL") else 1
-    shards = {f"shard_{number}": number for number in range(1, count)}
+def shard_numbers(site: Site) -> range:
+    """With no Redis to meet in, the crawl fetches everything itself."""
+    return range(1, site.shards if os.environ.get("PRICELAKE_REDIS_URL") else 1)
+
+
+def crawl_dag(name: str, schedule: Schedule, start_urls: list[str], shards: Iterable[int]) -> DAG:
+    """Its tasks read the site file themselves, once they have pulled the newest."""
 
     @task(pool=names.CRAWL_POOL, execution_timeout=timedelta(days=2), priority_weight=5)
     def crawl() -> str:
         """Fetch the site's offers into a new batch."""
-        context = get_current_context()
+        context, home = get_current_context(), pulled_home()
+        site = load_site(home, name)
         # A retry is never skipped, because that would hide the failure before it.
         if context["ti"].try_number == 1 and is_too_late(site):
             raise AirflowSkipException(f"It is too late for this run: {site.schedule}.")
-        hand_on_secrets(site)
-        return pipeline.crawl(home, site.name, full=context["params"]["full"])
+        export_secrets(site)
+        return pipeline.crawl(home, name, full=context["params"]["full"])
 
     # A sensor, which holds no slot while the crawl waits for its turn or for its next try.
     @task.sensor(
@@ -86,10 +94,12 @@ def crawl_dag(home: Home, site: Site) -> DAG:
     )
     def shard(number: int) -> bool:
         """Fetch a share of the site's pages, whenever the crawl runs."""
-        state = crawl_state()
-        if state == "running" or (state == "queued" and not is_too_late(site)):
-            pipeline.crawl_shard(home, site.name, number)
-            return crawl_state() in ("running", *ENDED)  # One that runs is storing its batch.
+        home = pulled_home()
+        state = task_states().get("crawl")
+        if state == "running" or (state == "queued" and not is_too_late(load_site(home, name))):
+            pipeline.crawl_shard(home, name, number)
+            # A crawl that still runs is storing its batch.
+            return task_states().get("crawl") in ("running", *ENDED)
         if state in ENDED:
             raise AirflowSkipException("The crawl is over.")
         return False
@@ -99,7 +109,7 @@ def crawl_dag(home: Home, site: Site) -> DAG:
     def validate(batch_id: object) -> None:
         """Quarantine bad rows, and fail if the gate holds the batch."""
         try:
-            pipeline.validate(home, str(batch_id))
+            pipeline.validate(pulled_home(), str(batch_id))
         except pipeline.BatchHeld as held:
             in_the_ui = f"Or trigger {names.BUILD_DAG} with that id as Accept."
             raise AirflowFailException(f"{held}\n{in_the_ui}") from None
@@ -107,18 +117,19 @@ def crawl_dag(home: Home, site: Site) -> DAG:
     @task(outlets=[Asset(names.BATCHES_ASSET)], priority_weight=10)
     def announce() -> None:
         """Ask for a build. A held or failed batch needs one too, to show in `site_health`."""
-        if shards:  # One that still waited for its pool would hold up the site's next run.
-            raise DownstreamTasksSkipped(tasks=list(shards))  # type: ignore[no-untyped-call]
+        # A shard that still waited for its pool would hold up the site's next run.
+        if task_ids := [task_id for task_id in task_states() if task_id.startswith(SHARD_PREFIX)]:
+            raise DownstreamTasksSkipped(tasks=task_ids)  # type: ignore[no-untyped-call]
 
     with DAG(
-        names.crawl_dag(site.name),
-        description=f"Crawl {site.name} and check the batch",
+        names.crawl_dag(name),
+        description=f"Crawl {name} and check the batch",
         doc_md=DOCS.format(
-            site=site.name,
+            site=name,
             build=names.BUILD_DAG,
-            start_urls=indent("\n".join(site.start_urls), "    "),
+            start_urls=indent("\n".join(start_urls), "    "),
         ),
-        schedule=SiteTimetable(site.schedule),
+        schedule=SiteTimetable(schedule),
         catchup=False,
         allowed_run_types=names.RUN_TYPES,
         max_active_runs=1,
@@ -141,19 +152,26 @@ def crawl_dag(home: Home, site: Site) -> DAG:
     ) as dag:
         # A teardown runs whatever came before it, and leaves the run's state to those tasks.
         validate(crawl()) >> announce().as_teardown()
-        for task_id, number in shards.items():
-            shard.override(task_id=task_id)(number)
+        for number in shards:
+            shard.override(task_id=f"{SHARD_PREFIX}{number}")(number)
     return dag
 
 
 def crawl_dags(home: Home) -> list[DAG]:
-    wanted = get_parsing_context().dag_id  # A task needs only its own DAG, not all 500.
+    dag_id, task_id = get_parsing_context()
+    if dag_id and task_id:
+        # A worker needs only the task that it is to run, and may not have the site file yet.
+        shards = [int(number) for number in re.findall(rf"^{SHARD_PREFIX}(\d+)$", task_id)]
+        return [crawl_dag(dag_id.removeprefix(names.crawl_dag("")), Schedule(), [], shards)]
     sites = []
-    for name, path in site_files(home).items():
-        if wanted in (None, names.crawl_dag(name)):
-            with suppress(PricelakeError):  # check_site_files.py shows it in the UI.
-                sites.append(read_site(path))
-    return [crawl_dag(home, site) for site in sites if site.start_urls]
+    for path in site_files(home).values():
+        with suppress(PricelakeError):  # check_site_files.py shows it in the UI.
+            sites.append(read_site(path))
+    return [
+        crawl_dag(site.name, site.schedule, site.start_urls, shard_numbers(site))
+        for site in sites
+        if site.start_urls
+    ]
 
 
-globals().update({dag.dag_id: dag for dag in crawl_dags(Home().follow())})
+globals().update({dag.dag_id: dag for dag in crawl_dags(Home())})

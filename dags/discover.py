@@ -12,7 +12,7 @@ from airflow.sdk.exceptions import AirflowFailException
 
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
-from pricelake.lake.home import Home
+from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
 
 
@@ -23,7 +23,7 @@ def discover() -> str:
     asked = {name: params[name] for name in ("topic", "budget", "delay")}
     lists = {name: (params[name] or "").split() for name in ("seeds", "allow")}
     try:
-        return pipeline.discover(Home().follow(), **asked, **lists)
+        return pipeline.discover(pulled_home(), **asked, **lists)
     except PricelakeError as error:  # A retry would spend the budget again.
         raise AirflowFailException(str(error)) from None
 

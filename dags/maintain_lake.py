@@ -12,7 +12,7 @@ from airflow.sdk import DAG, CronTriggerTimetable, task
 from airflow.sdk.exceptions import AirflowFailException
 
 from pricelake.core.errors import PricelakeError
-from pricelake.lake.home import Home
+from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
 
 
@@ -21,11 +21,11 @@ def maintain() -> None:
     """Compact the lake, and apply retention."""
     from pricelake import maintenance  # Too slow to import at every parse.
 
-    report = maintenance.maintain(Home().follow())
+    report = maintenance.maintain(pulled_home())
     print(report)
     try:
         report.check()
-    except PricelakeError as error:  # No retry mends a damaged file.
+    except PricelakeError as error:  # No retry fixes a damaged file.
         raise AirflowFailException(str(error)) from None
 
 

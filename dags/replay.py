@@ -1,6 +1,6 @@
 """Reads stored replies again with today's readers and site files, and corrects history.
 
-Trigger it after mending a selector or upgrading pricelake. It sends no request. Each crawl that now
+Trigger it after fixing a selector or upgrading pricelake. It sends no request. Each crawl that now
 reads otherwise gets a correcting batch, which passes the gate like any other; a build follows.
 """
 
@@ -11,7 +11,7 @@ from airflow.sdk.exceptions import AirflowFailException
 
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
-from pricelake.lake.home import Home
+from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
 
 
@@ -22,7 +22,7 @@ def replay() -> None:
     sites = (params["sites"] or "").replace(",", " ").split()
     try:
         pipeline.replay(
-            Home().follow(), sites, params["since"] and date.fromisoformat(params["since"])
+            pulled_home(), sites, params["since"] and date.fromisoformat(params["since"])
         )
     except PricelakeError as error:  # The same replies would only read the same again.
         raise AirflowFailException(str(error)) from None

@@ -1,9 +1,9 @@
 """Data Docs: a report beside each batch's verdict, and a folder of the latest for a browser."""
 
-import fcntl
 from typing import TYPE_CHECKING, Any
 
 import orjson
+from filelock import FileLock
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pricelake.lake import batches
@@ -32,8 +32,7 @@ def publish(home: Home, site: str) -> None:
     """Copy a site's latest reports from the lake to home.data_docs, and rewrite index.html."""
     folder = home.data_docs / "sites" / site
     folder.mkdir(parents=True, exist_ok=True)
-    with (home.data_docs / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with FileLock(home.data_docs / ".lock"):
         judged = [batch for batch in batches.catalogue(home.lake, site) if batch.verdict]
         latest = {folder / f"{batch.id}.html": batch for batch in judged[-REPORTS_PER_SITE:]}
         for old in set(folder.glob("*.html")) - set(latest):

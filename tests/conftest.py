@@ -2,6 +2,7 @@ import logging
 import os
 import subprocess
 import sys
+import tempfile
 import uuid
 from typing import NamedTuple
 
@@ -16,6 +17,9 @@ from tests.fork_server import forking_popen
 # Or a developer's tests would write to their team's lake, and alert their team.
 for variable in [name for name in os.environ if name.startswith("PRICELAKE_")]:
     del os.environ[variable]
+# Nor may they read or write the developer's own default home.
+_default_home = tempfile.TemporaryDirectory()
+os.environ["PRICELAKE_HOME"] = _default_home.name
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")

@@ -18,6 +18,7 @@ from pricelake.cli import (
     services,
     watch,
 )
+from pricelake.config.home_location import DEMO_HOME, HOME_VARIABLE, default_home
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
 
@@ -26,30 +27,39 @@ from pricelake.lake.home import Home
 @click.option(
     "--home",
     type=click.Path(path_type=Path),
-    envvar="PRICELAKE_HOME",
+    envvar=HOME_VARIABLE,
     show_envvar=True,
-    help="The folder of site files, lake and warehouse. Default: ~/pricelake.",
+    help=f"The folder of site files, lake and warehouse. Default: {default_home()}",
 )
 @click.version_option(package_name="pricelake")
 @click.pass_context
 def cli(context: click.Context, home: Path | None) -> None:
     """Watch what shops charge. New here? Try `pricelake demo`."""
     # The demo's made-up shops stay out of the user's own data.
-    context.obj = Home(home or ("~/pricelake-demo" if context.invoked_subcommand == "demo" else ""))
+    context.meta["home"] = home or (DEMO_HOME if context.invoked_subcommand == "demo" else None)
 
 
-def _take_home(context: click.Context, option: click.Parameter, home: str | None) -> None:
-    if home:
-        context.obj = Home(home)
+def _with_home(command: click.Command) -> click.Command:
+    """People also type --home after the command, so the home is opened only as that runs."""
+    callback = command.callback
+    assert callback
+
+    @click.pass_context
+    def run(context: click.Context, /, home: str | None, **params: object) -> None:
+        context.meta["home"] = home or context.meta["home"]
+        if not context.invoked_subcommand:
+            context.obj = Home(context.meta["home"])
+        callback(**params)
+
+    command.callback = run
+    for subcommand in getattr(command, "commands", {}).values():
+        _with_home(subcommand)
+    return click.option("--home", hidden=True)(command)
 
 
 for _module in (collect, discover, maintain, match, prices, read, replies, rules, services, watch):
     for _command in _module.commands.commands.values():
-        # People also type --home after the command.
-        _late_home = click.option("--home", hidden=True, expose_value=False, callback=_take_home)
-        cli.add_command(_late_home(_command))
-        for _subcommand in getattr(_command, "commands", {}).values():
-            _late_home(_subcommand)
+        cli.add_command(_with_home(_command))
 
 
 def main() -> None:

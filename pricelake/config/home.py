@@ -1,10 +1,10 @@
-"""The home's folder: where it is, and what lies where in it."""
+"""The home's folder, and what lies where in it."""
 
 import os
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from pricelake.config.home_location import locate
 from pricelake.core.errors import PricelakeError
 
 if TYPE_CHECKING:
@@ -17,8 +17,7 @@ class HomeFolder:
     """Paths are free to ask for, and the settings load on first use."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        chosen = path or os.environ.get("PRICELAKE_HOME") or "~/pricelake"
-        self.path = Path(chosen).expanduser().resolve()
+        self.path = locate(path)
         self.sites = self.path / "sites"
         self.warehouse = self.path / "warehouse.duckdb"
         self.marts = self.path / "marts"

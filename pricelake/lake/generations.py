@@ -1,11 +1,12 @@
 """Generations of the warehouse: the lake's pointer to the current one, and this machine's copy."""
 
-import fcntl
 import hashlib
 import shutil
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock
 
 from pricelake.core.errors import Damaged
 from pricelake.lake import checksums
@@ -66,8 +67,7 @@ def install(home: Home, *, check: bool = False) -> None:
     with needing_space(home.marts):
         home.marts.mkdir(parents=True, exist_ok=True)
         # A server's poll and a build take turns, or the slower could put back an older file.
-        with (home.marts / ".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with FileLock(home.marts / ".lock"):
             if (generation := current(home.lake)) and not _is_installed(home, generation, check):
                 _clear(home)
                 try:

@@ -1,12 +1,13 @@
 """Scratch folders in the temporary folder, which do not outlast a killed process for long."""
 
-import fcntl
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import lock_descriptor
 
 from pricelake.core.errors import PricelakeError, StorageError, is_full_disk
 
@@ -46,7 +47,8 @@ def scratch_folder() -> Iterator[Path]:
 def _locked(folder: Path) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not lock_descriptor(descriptor, blocking=False):
+            raise BlockingIOError(f"{folder} is in use")
         yield
     finally:
         os.close(descriptor)

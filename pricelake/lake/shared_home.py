@@ -4,16 +4,14 @@ A push stores all of them as one zip, which is a version. A pull takes what has 
 version that the home last saw, and never writes over a file that was edited there.
 """
 
-import fcntl
 import io
 import re
-import sys
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
 
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
@@ -30,7 +28,7 @@ _NAME = re.compile(r"settings\.yaml|sites/[^./][^/]*\.ya?ml|(readers|functions)/
 def push(home: Home) -> list[str]:
     """Make the home's files the lake's newest version, and say what changed."""
     lake = home.lake
-    with _turn(home), Lease(lake, "push", patience=180) as lease:
+    with _lock(home), Lease(lake, "push", patience=180) as lease:
         newest = "".join(lake.keys(_FOLDER)[-1:])
         mine, theirs = _in_home(home), _in_lake(lake, newest)
         if sum(map(len, mine.values())) > MAX_BYTES:
@@ -52,7 +50,7 @@ def push(home: Home) -> list[str]:
 def pull(home: Home) -> list[str]:
     """Take the lake's changes, all or none, and say what changed."""
     lake = home.lake
-    with _turn(home):
+    with _lock(home):
         versions, seen = lake.keys(_FOLDER), _seen(home)
         newest = "".join(versions[-1:])
         if newest == seen:
@@ -86,11 +84,8 @@ def pull(home: Home) -> list[str]:
     return [_change(name, mine, theirs) for name in taken]
 
 
-@contextmanager
-def _turn(home: Home) -> Iterator[None]:
-    with (home.make().path / ".pull.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def _lock(home: Home) -> BaseFileLock:
+    return FileLock(home.make().path / ".pull.lock")
 
 
 def _seen(home: Home) -> str | None:
@@ -136,12 +131,3 @@ def _differing(one: Files, other: Files) -> list[str]:
 
 def _change(name: str, before: Files, after: Files) -> str:
     return f"{'added' if name not in before else 'changed' if name in after else 'removed'} {name}"
-
-
-if __name__ == "__main__":  # For Home.follow.
-    try:
-        follower = Home(sys.argv[1])
-        follower.lake = follower.open_lake(patient=False)  # Its last files will do meanwhile.
-        pull(follower)
-    except (PricelakeError, OSError) as trouble:
-        sys.exit(str(trouble))

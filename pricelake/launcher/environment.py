@@ -5,6 +5,7 @@ import os
 import secrets
 from pathlib import Path
 
+from pricelake.config.home_location import HOME_VARIABLE
 from pricelake.lake.home import Home
 
 HOST = "127.0.0.1"
@@ -28,7 +29,7 @@ def environment(home: Home, port: int) -> dict[str, str]:
     no_proxy = f"{HOST},{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"
     logs = home.airflow / "logs"
     fixed = {
-        "PRICELAKE_HOME": home.path,
+        HOME_VARIABLE: home.path,
         "no_proxy": no_proxy.rstrip(","),
         "AIRFLOW_HOME": home.airflow,
         "AIRFLOW__API__BASE_URL": f"http://{HOST}:{port}",

@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
+from pricelake.config.home_location import READER_FILES, locate
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
 from pricelake.spiders.readers.alibaba import Alibaba
@@ -29,7 +30,8 @@ _OURS = (
 
 def all_readers(home: Home | None = None) -> list[Reader]:
     """Those in HOME/readers/*.py, then installed ones, then ours. No home means the default one."""
-    files = sorted(((home or Home()).path / "readers").glob("[!._]*.py"))
+    folder = home.path if home else locate(None, needed=(READER_FILES,))
+    files = sorted(folder.glob(READER_FILES))
     own = [reader for path in files for reader in _in_file(path, path.lstat().st_mtime_ns)]
     return [*own, *_installed(), *_OURS]
 

@@ -167,7 +167,7 @@ def test_a_killed_worker_loses_and_doubles_nothing(cluster, airflow, kettles):
     prices = sql(cluster, "SELECT price FROM offers WHERE site = 'toasters' ORDER BY price")
     assert [float(price) for (price,) in prices] == [10.5 + n for n in range(PAGES)]
     for name in airflow.tasks(kettles[1]):
-        assert "The lake's logs/" in airflow.log(kettles[1], name)
+        assert "s3://pricelake/lake/logs/dag_id=" in airflow.log(kettles[1], name)
 
 
 def hurry_retries(cluster):

@@ -2,6 +2,7 @@
 takes over logging and writes to its home."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -11,12 +12,16 @@ from pricelake.lake.home import Home
 from pricelake.launcher.environment import environment
 
 PARSE = """
-import json, sys
+import json, os, sys
 from airflow import settings
 from airflow.dag_processing.dagbag import DagBag
+from airflow.sdk.definitions._internal.dag_parsing_context import _airflow_parsing_context_manager
 from airflow.serialization.serialized_objects import DagSerialization
+from pricelake.lake import auto_pull
+from pricelake.lake.home import Home
 
 bag = DagBag(settings.DAGS_FOLDER)
+pull_error = auto_pull.last_error(Home())
 dags = {}
 for dag_id, parsed in bag.dags.items():
     dag = DagSerialization.from_dict(DagSerialization.to_dict(parsed))  # As the scheduler has it.
@@ -39,8 +44,13 @@ for dag_id, parsed in bag.dags.items():
             for task in parsed.topological_sort()
         },
     }
-heavy = [name for name in ("scrapy", "great_expectations", "duckdb") if name in sys.modules]
-print(json.dumps({"dags": dags, "errors": bag.import_errors, "heavy": heavy}))
+found = {"dags": dags, "errors": bag.import_errors, "pull_error": pull_error}
+
+os.environ["PRICELAKE_HOME"] += "/worker"
+with _airflow_parsing_context_manager("crawl_ended", "shard_2"):
+    on_worker = DagBag(f"{settings.DAGS_FOLDER}/crawl_sites.py").dags
+found["on_worker"] = {dag_id: dag.task_ids for dag_id, dag in on_worker.items()}
+print(json.dumps(found | {"modules": list(sys.modules)}))
 """
 START = "start_urls: [https://shop.example/]\n"
 SITES = {
@@ -55,16 +65,31 @@ SITES = {
 
 
 @pytest.fixture(scope="module")
-def parsed(tmp_path_factory):
+def silent_store():
+    """It takes connections, and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(120)
+        yield server
+
+
+@pytest.fixture(scope="module")
+def parsed(tmp_path_factory, silent_store):
     home = Home(tmp_path_factory.mktemp("home")).make()
     for name, text in SITES.items():
         (home.sites / f"{name}.yaml").write_text(text)
-    variables = environment(home, 0) | {"PRICELAKE_REDIS_URL": "redis://127.0.0.1:0"}
+    store = f"region=x&scheme=http&endpoint_override=127.0.0.1:{silent_store.getsockname()[1]}"
+    variables = environment(home, 0) | {
+        "PRICELAKE_REDIS_URL": "redis://127.0.0.1:0",
+        "PRICELAKE_LAKE": f"s3://bucket/lake?{store}",
+        "AWS_ACCESS_KEY_ID": "key",
+        "AWS_SECRET_ACCESS_KEY": "secret",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
     done = subprocess.run(
         [sys.executable, "-c", PARSE], env=variables, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout.splitlines()[-1]) | {"home": home}
+    return json.loads(done.stdout.splitlines()[-1])
 
 
 def test_each_sound_site_with_start_urls_has_a_dag(parsed):
@@ -80,9 +105,23 @@ def test_broken_site_files_are_one_import_error_with_file_key_and_fix(parsed):
     assert "not yaml.yaml: cannot be read as YAML" in error
 
 
-def test_parsing_leaves_the_stages_and_the_lake_alone(parsed):
-    assert parsed["heavy"] == []
-    assert not (parsed["home"].path / "lake").exists()
+def test_parsing_imports_no_stage_and_no_storage(parsed):
+    stages = ("spiders", "importing", "expectations", "transforms", "lake.storage")
+    heavy = {"scrapy", "great_expectations", "duckdb", "pyarrow.fs"}
+    heavy |= {f"pricelake.{name}" for name in stages}
+    assert heavy & set(parsed["modules"]) == set()
+    assert "pricelake.pipeline" in parsed["modules"]  # So the files were run in that process.
+
+
+def test_parsing_starts_a_pull_and_does_not_wait_for_a_lake_that_hangs(parsed, silent_store):
+    assert parsed["pull_error"] == ""  # A pull that had ended would have left one.
+    connection, _ = silent_store.accept()
+    with connection:
+        assert b" /bucket/lake/format.json " in connection.recv(1000)
+
+
+def test_a_worker_with_an_empty_home_finds_its_task(parsed):
+    assert parsed["on_worker"] == {"crawl_ended": ["crawl", "validate", "announce", "shard_2"]}
 
 
 def test_the_site_file_sets_the_schedule_and_binds_no_manual_run(parsed):

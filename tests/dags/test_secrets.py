@@ -3,7 +3,7 @@ import sys
 
 from pricelake.launcher.environment import environment
 
-HAND_ON = """
+EXPORT = """
 import runpy
 from airflow import plugins_manager, settings
 from pricelake.spiders import secrets
@@ -11,7 +11,7 @@ from pricelake.lake.home import Home
 from pricelake.config.sites import load_site
 
 site = load_site(Home(), "shop")
-runpy.run_path(f"{settings.DAGS_FOLDER}/crawl_sites.py")["hand_on_secrets"](site)
+runpy.run_path(f"{settings.DAGS_FOLDER}/crawl_sites.py")["export_secrets"](site)
 print(secrets.resolve(site))
 """
 SITE = """
@@ -27,7 +27,7 @@ def test_a_connection_reaches_the_flow_and_comes_before_the_environment(home):
     (home.sites / "shop.yaml").write_text(SITE)
     given = {"AIRFLOW_CONN_SHOP": "http://ann:pass%20word@shop.example", "FALLBACK": "other"}
     done = subprocess.run(
-        [sys.executable, "-c", HAND_ON],
+        [sys.executable, "-c", EXPORT],
         env=environment(home, 0) | given,
         capture_output=True,
         text=True,

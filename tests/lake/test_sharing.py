@@ -8,9 +8,9 @@ import pytest
 
 import pricelake
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import shared_home
+from pricelake.lake import auto_pull, shared_home
 from pricelake.lake.home import Home
-from pricelake.launcher.task_logs import LakeLogs
+from tests.dags.real_airflow import until
 
 SITE = "start_urls: [https://shop.example/]\n"
 
@@ -36,16 +36,27 @@ def push(home, files):
     shared_home.push(home)
 
 
+@pytest.fixture
+def pulled(monkeypatch):
+    """A home as a task of Airflow gets it."""
+
+    def pulled(home):
+        monkeypatch.setenv("PRICELAKE_HOME", str(home.path))
+        return auto_pull.pulled_home()
+
+    return pulled
+
+
 def files_of(home):
     paths = [path for path in home.path.rglob("[!.]*") if path.is_file()]
     return {str(path.relative_to(home.path)): path.read_text() for path in paths}
 
 
-def test_files_and_their_removal_reach_a_home_that_follows(cli, home, other, tmp_path):
+def test_files_and_their_removal_reach_a_home_that_follows(cli, home, other, pulled, tmp_path):
     shared = {"sites/a.yaml": SITE, "settings.yaml": "lake: mine", "functions/f.py": "x = 1"}
     write(home, shared | {"notes.txt": "", "sites/.a.yaml.swp": "", "sites/b.yml": SITE})
     assert cli("push").out.count("added") == 4
-    assert files_of(other.follow()) == shared | {"sites/b.yml": SITE}
+    assert files_of(pulled(other)) == shared | {"sites/b.yml": SITE}
     assert other.lake.location == str(tmp_path / "lake")
 
     write(home, {"sites/b.yml": None, "settings.yaml": "carry_days: 3"})
@@ -87,12 +98,12 @@ def test_two_people_keep_each_others_work(home, other):
 
 
 @pytest.mark.parametrize("theirs", ["theirs", None])
-def test_an_edit_is_never_overwritten(home, other, theirs):
+def test_an_edit_is_never_overwritten(home, other, pulled, theirs):
     push(home, {"sites/a.yaml": "a"})
     shared_home.pull(other)
     write(other, {"sites/a.yaml": "mine"})
     push(home, {"sites/a.yaml": theirs, "sites/b.yaml": "b"})
-    assert "in the lake: sites/a.yaml. Nothing was pulled" in other.try_to_pull()
+    assert "in the lake: sites/a.yaml. Nothing was pulled" in auto_pull.last_error(pulled(other))
     assert files_of(other) == {"sites/a.yaml": "mine"}
     write(other, {"sites/a.yaml": None})
     shared_home.pull(other)
@@ -123,28 +134,40 @@ def test_many_pull_at_once(home, other):
     assert sorted(changes) == [0] * 7 + [50]
 
 
-def test_only_a_homes_own_kinds_of_file_are_taken_and_damage_is_named(home, tmp_path):
+def test_only_a_homes_own_kinds_of_file_are_taken_and_damage_is_named(home, pulled, tmp_path):
     with zipfile.ZipFile(tmp_path / "made.zip", "w") as archive:
         for name in ("../outside.py", "sites/../../outside.yaml", "notes.txt", "sites/a.yaml"):
             archive.writestr(name, "")
     home.lake.upload(tmp_path / "made.zip", "home/000001-a.zip")
     assert shared_home.pull(home) == ["added sites/a.yaml"]
     home.lake.put("home/000002-a.zip", b"PK")
-    assert "000002-a.zip is damaged" in home.try_to_pull()
+    assert "000002-a.zip is damaged" in auto_pull.last_error(pulled(home))
 
 
-def test_a_silent_store_leaves_the_last_files(home, other, monkeypatch, capsys):
+def test_a_silent_store_leaves_the_last_files(home, other, pulled, monkeypatch, capsys):
     push(home, {"sites/a.yaml": SITE})
-    monkeypatch.setattr("pricelake.lake.home.FOLLOW_SECONDS", 1)
+    monkeypatch.setattr(auto_pull, "TIMEOUT_SECONDS", 1)
     for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADATA_DISABLED"):
         monkeypatch.setenv(name, "true")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         where = f"region=x&scheme=http&endpoint_override=127.0.0.1:{silent.getsockname()[1]}"
         monkeypatch.setenv("PRICELAKE_LAKE", f"s3://bucket/lake?{where}")
-        assert files_of(Home(home.path).follow()) == {"sites/a.yaml": SITE}
+        assert files_of(pulled(home)) == {"sites/a.yaml": SITE}
         assert "no answer in 1 seconds" in capsys.readouterr().err
         with pytest.raises(PricelakeError, match="no answer"):
-            Home(other.path).follow()  # With no settings yet, a task must not take the defaults.
+            pulled(other)  # With no settings yet, a task must not take the defaults.
+
+
+def test_a_pull_in_the_background_brings_the_files_and_clears_the_last_error(home, other, pulled):
+    push(home, {"sites/a.yaml": "a"})
+    shared_home.pull(other)
+    home.lake.put("home/000002-a.zip", b"PK")
+    assert auto_pull.last_error(pulled(other))
+    home.lake.delete("home/000002-a.zip")
+    push(home, {"sites/b.yaml": "b"})
+    auto_pull.start(other)
+    until(lambda: not auto_pull.last_error(other))
+    assert files_of(other) == files_of(home)
 
 
 def test_pull_brings_the_warehouse(cli, home, other, tmp_path):
@@ -153,14 +176,3 @@ def test_pull_brings_the_warehouse(cli, home, other, tmp_path):
     cli("pull", "--home", other.path)
     with pricelake.connect(other) as warehouse:
         assert [found.name for found in warehouse.search("samovar")] == ["Samovar"]
-
-
-def test_a_tasks_log_moves_to_the_lake_and_grows_with_each_poke(tmp_path, monkeypatch):
-    monkeypatch.setenv("PRICELAKE_HOME", str(tmp_path))
-    logs = LakeLogs(str(tmp_path))
-    assert logs.read("attempt=1.log") == ([], [])
-    for line in ("one\n", "two\n"):
-        (tmp_path / "attempt=1.log").write_text(line)
-        logs.upload("attempt=1.log")
-    assert logs.read("attempt=1.log")[1] == ["one\ntwo\n"]
-    assert not (tmp_path / "attempt=1.log").exists()

@@ -10,6 +10,14 @@ from pricelake.launcher.environment import environment, password, password_file
 from pricelake.launcher.local_airflow import locked
 from pricelake.launcher.processes import Components
 
+REFUSES_ALL = """
+import http.server, os, sys, time
+if sys.argv[1] == "api-server":
+    where = ("127.0.0.1", int(os.environ["AIRFLOW__API__PORT"]))
+    http.server.HTTPServer(where, http.server.BaseHTTPRequestHandler).serve_forever()
+elif sys.argv[1] != "db":
+    time.sleep(600)
+"""
 LEAVES_A_CHILD = """
 import subprocess, sys
 print(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"]).pid)
@@ -22,6 +30,13 @@ def test_a_taken_port_is_named(home):
         port = taken.getsockname()[1]
         with pytest.raises(PricelakeError, match=f"port {port}: .* Choose another with --port"):
             up(home, port)
+
+
+def test_a_request_that_fails_is_a_plain_error(home, monkeypatch):
+    (home.path / "airflow.py").write_text(REFUSES_ALL)
+    monkeypatch.setenv("PYTHONPATH", str(home.path))
+    with pytest.raises(PricelakeError, match=r"failed at POST /auth/token: .*501.* See the logs"):
+        up(home, 0)
 
 
 def test_a_home_is_up_only_once(home):
