@@ -55,7 +55,7 @@ def environment(home: Home, port: int) -> dict[str, str]:
         "AIRFLOW__LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY": logs / "dag_processor",
         "AIRFLOW__LOGGING__WORKER_LOG_SERVER_PORT": 0,  # There is none: logs are read from disk.
         "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.5,
-        # The API server sets itself up on a task's first call, which on a busy machine takes long.
+        # On a busy machine, the API server can take long to answer a task.
         "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": 60,
     }
     return _TUNABLE | inherited | {name: str(value) for name, value in fixed.items()}

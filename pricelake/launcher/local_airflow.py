@@ -51,7 +51,7 @@ class Airflow:
             with suppress(httpx.TransportError):  # The server is still starting, or busy.
                 if is_done():
                     return
-            time.sleep(1)
+            time.sleep(0.5)
         raise PricelakeError(
             f"Waited {seconds:.0f} seconds for {what}. See the logs in {self.home.airflow}/logs."
         )
@@ -77,6 +77,10 @@ class Airflow:
                 "pools", name=names.CRAWL_POOL, slots=CRAWL_SLOTS, description="Crawls at once"
             )
         return True
+
+    def _serves_tasks(self) -> bool:
+        """That API takes seconds to set itself up, on its first request."""
+        return self._client.get("/execution/health").is_success
 
     def _is_scheduling(self) -> bool:
         known = self._client.get(f"/api/v2/dags/{names.BUILD_DAG}").is_success
@@ -113,12 +117,14 @@ def running(home: Home, port: int) -> Iterator[Airflow]:
         # Not `airflow standalone`, whose log servers listen on every interface.
         components.start("api-server")
         components.start("dag-processor")
-        components.start("scheduler", "--skip-serve-logs")
         client = httpx.Client(base_url=f"http://{HOST}:{port}", timeout=60, trust_env=False)
         airflow = Airflow(home, components, stack.enter_context(client))
         try:
             airflow.wait("Airflow's API server", airflow._log_in, _START_SECONDS)
             airflow.wait("the pool of crawls", airflow._make_pool, _START_SECONDS)
+            # Only now, as a task that is due at once would fail to reach the API server.
+            components.start("scheduler", "--skip-serve-logs")
+            airflow.wait("Airflow's API for tasks", airflow._serves_tasks, _START_SECONDS)
             airflow.wait("Airflow's scheduler", airflow._is_scheduling, _START_SECONDS)
             yield airflow
         except httpx.HTTPError as error:

@@ -22,7 +22,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def api(home):
-    """The site is due at once, so at any hour a task starts while the launcher sets Airflow up."""
+    """The site is due at once, so at any hour a task starts as soon as the scheduler does."""
     with ShopServer({"/": links("/p/1"), "/p/1": product("Steel kettle", "19.99")}) as shop:
         write_site(home, shop.url, SITE)
         with airflow_up(home) as api:
