@@ -137,6 +137,7 @@ def test_an_old_home_stops_only_the_commands_that_would_miss_it(old, run, tmp_pa
 
     homes = []
     monkeypatch.setattr("pricelake.demo.run", homes.append)
+    monkeypatch.setattr("pricelake.cli.demo_report.print_report", lambda home: None)
     assert run("demo")[0] == 0
     assert [home.path for home in homes] == [old.with_name("pricelake-demo")]
     assert not default_home().exists()
