@@ -11,6 +11,7 @@ from functools import cache
 from typing import Literal
 
 from pricelake.core import urls
+from pricelake.core.page_numbers import page_numbers
 
 _HOLES = {
     "{number}": r"([0-9]+)",
@@ -20,11 +21,6 @@ _HOLES = {
 }
 HOLE = re.compile(f"({'|'.join(map(re.escape, _HOLES))})")
 _ADDRESS = re.compile(r"([^/]*//[^/?]*|)([^?]*)\??(.*)", re.DOTALL)
-_LATER_PAGE = re.compile(
-    r"(?:[?&](?:p|pg|paged?|page[_-]?n[a-z]*|currentpage|pagina|seite|start|offset)="
-    r"|[/_-](?:page|seite|pagina)[/_-]?)([2-9]|[1-9][0-9]+)\b",
-    re.IGNORECASE,
-)
 
 
 def split(address: str) -> tuple[str, str, list[str]]:
@@ -72,8 +68,12 @@ class Rule:
         query = "&".join(pair for pair in pairs if pair not in named)
         key = f"{origin}{path}{'?' if query else ''}{query}"
         is_variant = any(urls.variant_query(f"{origin}/?{pair}") for pair in named)
-        turns_page = _LATER_PAGE.findall(key) != _LATER_PAGE.findall(address)
+        turns_page = _later_pages(key) != _later_pages(address)
         return address if is_variant or turns_page else key
+
+
+def _later_pages(address: str) -> list[int]:
+    return [number for number in page_numbers(address) if number > 1]
 
 
 @cache

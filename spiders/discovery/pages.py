@@ -6,14 +6,15 @@ from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from typing import Any, Self
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pricelake.core import text, urls
 from pricelake.spiders.discovery.topic import Terms, terms
-from pricelake.spiders.urls import traps
 from pricelake.spiders.urls.hosts import site_of
+from pricelake.spiders.urls.kinds import is_trap
+from pricelake.spiders.urls.parameters import changes_view, switches
 
 MAX_TEXT = 10_000
 MAX_LINKS = 1000
@@ -73,12 +74,10 @@ class PageText:
 
 def is_shunned(url: str) -> bool:
     """A cart, login or asset, or a search's results. The page of a search form is wanted."""
-    kinds = (traps.FILTERING, traps.ARRANGING, traps.SWITCHING)
-    names = [name for name, _ in parse_qsl(urlsplit(url).query)]
     return (
         len(url) > urls.MAX_LENGTH
-        or any(name in ("q", "s") or any(kind.fullmatch(name) for kind in kinds) for name in names)
-        or traps.is_trap(re.sub("(?i)search", "form", url))
+        or any(changes_view(pair) or switches(pair) for pair in urlsplit(url).query.split("&"))
+        or is_trap(re.sub("(?i)search", "form", url))
     )
 
 

@@ -17,6 +17,7 @@ from pricelake.spiders.extraction.lines import (
     lines_in,
 )
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.urls.kinds import is_trap
 
 OTHER_PRODUCT = "another product's"
 PAGE_FRAME = "part of the page's frame"
@@ -38,9 +39,6 @@ _FRAME = re.compile(
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-test", "data-qa", "data-price-type")
 _WORD_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+")
 _NAMING = re.compile(r"\b(name|title)\b")
-_NO_PAGE = re.compile(
-    r"\.(jpe?g|png|webp|gif|pdf)\b|add.?to.?(cart|basket)|/(cart|basket)(/|\?|$)", re.IGNORECASE
-)
 _MAX_CARD_TEXT = 500
 _MAX_LEVELS = 40
 
@@ -159,8 +157,8 @@ class PageLayout:
 
     def _leads_away(self, link: LexborNode) -> bool:
         href = _href(link)
-        target = None if href.startswith("#") or _NO_PAGE.search(href) else self.page.link(href)
-        return target is not None and not self.page.is_own(target)
+        target = None if href.startswith("#") else self.page.link(href)
+        return bool(target and not self.page.is_own(target) and not is_trap(target, on_card=True))
 
 
 @lru_cache(maxsize=4096)

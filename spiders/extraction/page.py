@@ -4,10 +4,11 @@ import re
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
-from pricelake.core import urls
+from pricelake.core import domains, urls
 from pricelake.core.currencies import CURRENCIES
+from pricelake.core.html_parser import parse_html
 from pricelake.core.money import Money, find_money
 from pricelake.core.text import tidy
 
@@ -35,8 +36,7 @@ class HtmlPage:
         self.url = urls.absolute(url) or ""
         self.locale = locale
         self.given_currency = currency
-        # With events, each <option> makes the parser go through all those before it.
-        self.document = LexborHTMLParser(utf8 or html, options=LexborDocumentOptions.WO_EVENTS)
+        self.document = parse_html(utf8 or html)
         self.meta: dict[str, str] = {}
         """The first value of each <meta>, and of <base> and the canonical link."""
         self.title = ""
@@ -101,11 +101,10 @@ class HtmlPage:
         if self.locale and not self.locale.startswith("en"):
             return self.locale
         address = urlsplit(self.url)
-        ending = (address.hostname or "").rpartition(".")[2].upper()
         if in_path := _PATH_LOCALE.match(address.path):
             return in_path[1].upper()
-        if len(ending) == 2 and ending.isalpha() and ending not in _SOLD_WORLDWIDE:
-            return "GB" if ending == "UK" else ending
+        if (country := domains.country(address.hostname)) and country not in _SOLD_WORLDWIDE:
+            return country
         root = self.document.root
         language = (root.attributes.get("lang") or "") if root else ""
         return self.locale or language[:12].lower() or None

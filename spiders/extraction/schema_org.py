@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from pricelake.core import urls
+from pricelake.core import domains
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
 from pricelake.core.currencies import currency_code
@@ -15,6 +15,7 @@ from pricelake.core.offer import Offer
 from pricelake.core.text import tidy, unescaped
 from pricelake.spiders.extraction.linked_data import Item, objects_in
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.urls.hosts import site_of
 
 MAX_VARIANTS = 500
 
@@ -180,9 +181,10 @@ def _variant_label(item: Item, product_name: str | None) -> str | None:
 def _seller(offer: Item, page: HtmlPage) -> str | None:
     """A marketplace's seller. The shop itself is none."""
     seller = _text(offer, "seller") or ""
-    squeezed = re.sub(r"\W", "", seller.casefold())
-    host = (urls.host(page.url) or "").removeprefix("www.")
-    names = (host.partition(".")[0], page.meta.get("og:site_name", ""))
+    if not (squeezed := re.sub(r"\W", "", seller.casefold())):
+        return None
+    host = site_of(page.url)
+    names = (domains.registered_name(host), page.meta.get("og:site_name", ""))
     shop = [name for given in names if (name := re.sub(r"\W", "", given.casefold()))]
     is_shop = squeezed in re.sub(r"\W", "", host) or any(name in squeezed for name in shop)
     return None if is_shop else seller

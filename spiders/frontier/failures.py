@@ -1,11 +1,11 @@
 """What a page that was not read means for the crawl: nothing, a gap, or the end."""
 
+from pricelake.core.page_numbers import page_number
 from pricelake.lake.schema import Outcome
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.policy import Pace
 from pricelake.spiders.responses import logged_url
 from pricelake.spiders.status import CrawlStatus
-from pricelake.spiders.urls.shapes import page_number
 
 MAX_WALLS = 5
 MAX_FAILURES = 25

@@ -8,6 +8,7 @@ import numpy as np
 from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.offer import Reading
+from pricelake.core.page_numbers import page_number
 from pricelake.spiders.frontier.cards import shows_what_is_known, stands_for_page
 from pricelake.spiders.frontier.change_rates import Flags, today
 from pricelake.spiders.frontier.history.known_pages import History
@@ -15,7 +16,6 @@ from pricelake.spiders.frontier.queue import Frontier, QueuedPage
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.status import CrawlStatus
 from pricelake.spiders.urls.links import Link, Links, Rank
-from pricelake.spiders.urls.shapes import page_number
 
 MAX_RESULT_PAGES = 20
 MAX_SHARE_DATED = 0.5

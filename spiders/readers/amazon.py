@@ -40,7 +40,7 @@ _BRAND = re.compile(r"Visit the (.+) Store|(?:Brand|Marke|Marque|Marca|Merk) ?: 
 
 class Amazon(Marketplace):
     name = "amazon"
-    hosts = r"(?:(?:www|smile|m)\.)?amazon\.(?:com|(?:com?\.)?[a-z]{2})"
+    hosts = r"(?:(?:www|smile|m)\.)?amazon\.(?:com|com\.be|(.+))"  # com.be is no public suffix.
     item_path = r"/(?:dp(?:/product)?|gp/product|gp/aw/d|ASIN)/([A-Z0-9]{10})(?:/|$)"
     listing_path = r"(?:^|/)s(?:/|$)"
     search_path = "/s?k={}"

@@ -34,7 +34,7 @@ _ENDED = re.compile(
 
 class Ebay(Marketplace):
     name = "ebay"
-    hosts = r"(?:(?:www|m|cafr|befr|benl)\.)*ebay\.(?:com|(?:com?\.)?[a-z]{2})"
+    hosts = r"(?:(?:www|m|cafr|befr|benl)\.)*ebay\.(?:com|(.+))"
     item_path = r"^/itm/(?:[^/]*/)?(\d{9,14})(?:/|$)"
     listing_path = r"^/(?:sch|b|shop)/"
     search_path = "/sch/i.html?_nkw={}&_ipg=240"

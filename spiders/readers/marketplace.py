@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar, NamedTuple
 from urllib.parse import quote_plus, urlsplit
 
-from pricelake.core import urls
+from pricelake.core import domains, urls
 from pricelake.core.offer import Offer, Reading
 from pricelake.spiders.extraction import Evidence, Extraction
 from pricelake.spiders.readers import readings
@@ -38,6 +38,7 @@ class Marketplace(Reader):
     confined = True
 
     hosts: ClassVar[str]
+    """Its group, if one matches, must be a country's public suffix, such as co.uk."""
     item_path: ClassVar[str]
     """Found in the path of an item's page. Its group, if one matches, is the item's id."""
     listing_path: ClassVar[str]
@@ -64,7 +65,8 @@ class Marketplace(Reader):
         return next(filter(None, found.groups()), None) if found else None
 
     def claims(self, reply: Reply) -> bool:
-        return bool(re.fullmatch(self.hosts, reply.address.hostname or ""))
+        found = re.fullmatch(self.hosts, reply.address.hostname or "")
+        return bool(found and all(map(domains.is_country_suffix, filter(None, found.groups()))))
 
     def search_url(self, start_url: str, query: str) -> str | None:
         if not self.claims(Reply(b"", start_url)):

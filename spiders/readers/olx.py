@@ -50,7 +50,7 @@ _CONDITIONS: dict[object, Condition] = {"new": "new", "used": "used", "damaged":
 
 class Olx(Marketplace):
     name = "olx"
-    hosts = r"(?:[\w-]+\.)?olx\.(?:com?\.)?[a-z]{2}"
+    hosts = r"(?:[\w-]+\.)?olx\.(.+)"
     item_path = r"-ID\w+\.html$|-?iid-(\d+)|/artikal/(\d+)|-(\d{9,11})$"
     listing_path = r"/q-|_c\d+|^/(?:items|oferty|oferte|list|ads|brasil|pretraga)\b"
     wall = r"captcha-delivery\.com|Request blocked\.|errors\.edgesuite\.net"

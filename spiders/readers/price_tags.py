@@ -2,6 +2,7 @@
 
 import re
 
+from pricelake.core import domains
 from pricelake.core.currencies import home_currency
 from pricelake.core.money import Money, find_money, is_range
 from pricelake.core.offer import Offer
@@ -9,8 +10,8 @@ from pricelake.spiders.readers.reply import Reply
 
 
 def country_of(reply: Reply) -> str:
-    ending = (reply.address.hostname or "").rpartition(".")[2].upper()
-    return {"COM": "US", "UK": "GB"}.get(ending, ending)
+    """A marketplace's only domain that names no country is its .com."""
+    return domains.country(reply.address.hostname) or "US"
 
 
 def priced(reply: Reply, tag: object, before: object = None) -> Offer:

@@ -52,7 +52,7 @@ def _in_file(path: Path, _changed: int) -> list[Reader]:
             if kind.__module__ == name and hasattr(kind, "name")
         ]
     except Exception as error:
-        raise PricelakeError(f"{path} cannot be loaded: {error!r}. Mend or remove it.") from error
+        raise _unloadable(str(path), error, "remove") from error
     if not found:
         raise PricelakeError(
             f"{path} has no subclass of Reader with a `name`. Add one, or begin the file's name "
@@ -68,7 +68,13 @@ def _installed() -> list[Reader]:
         try:
             found.append(entry.load()())
         except Exception as error:
-            raise PricelakeError(
-                f"The reader {entry.value} cannot be loaded: {error!r}. Mend or uninstall it."
-            ) from error
+            raise _unloadable(f"The reader {entry.value}", error, "uninstall") from error
     return found
+
+
+def _unloadable(reader: str, error: Exception, last_resort: str) -> PricelakeError:
+    advice = f"Fix or {last_resort} it."
+    # In a clone, the folder spiders/ can be imported, and it is the name `Offer` that is missing.
+    if isinstance(error, ImportError) and error.name in ("spiders", "spiders.readers"):
+        advice = "A reader imports `from pricelake import Offer, Reader`. Change that line."
+    return PricelakeError(f"{reader} cannot be loaded: {error!r}. {advice}")

@@ -5,22 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
 from pricelake.config.sites import Site
 from pricelake.core import urls
+from pricelake.core.page_numbers import page_number, without_page_one
 from pricelake.core.url_rules import Rule, page_key
-from pricelake.spiders.urls import traps
-from pricelake.spiders.urls.shapes import page_number
+from pricelake.spiders.urls import kinds
+from pricelake.spiders.urls.hosts import site_of
+from pricelake.spiders.urls.parameters import changes_view, name_of, switches
 
-_PRODUCT = re.compile(
-    r"/(products?|produkte?|produits?|productos?|items?|p|dp)/.|[?&](products?_id|id_product)="
-    r"|[_-]\d+(/|\.html?)?$"
-)
-_CATEGORY = re.compile(r"categor|kategor|collection|catalog|/(shop|store|c|products)(/|$)")
-_PROSE = re.compile(r"/(blogs?|news|pages|about|contact|help|faq|terms|privacy|polic(y|ies))\b")
 # Not "it", "id" or "no", which also name departments and items. A page's hreflang adds those.
 _LANGUAGE = re.compile(r"(en|de|fr|es|nl|pt|pl|sv|da|fi|cs|ru|tr|ja|zh|ko|ar)([_-][a-z]{2})?")
 
@@ -53,10 +49,6 @@ def _prefix(url: str) -> str:
     return urlsplit(url).path.lstrip("/").partition("/")[0].lower()
 
 
-def _name(pair: str) -> str:
-    return unquote_plus(pair.partition("=")[0])
-
-
 class Links:
     def __init__(
         self, site: Site, rules: Sequence[Rule] = (), meet: Callable[[str], object] = str
@@ -70,9 +62,7 @@ class Links:
         queries = (urlsplit(urls.normalise(url) or "").query for url in site.start_urls)
         self._named_pairs = [pair for query in queries for pair in query.split("&")]
         # A currency or language chosen in a start URL must hold on every page.
-        self._choices = {
-            _name(p): p for p in self._named_pairs if traps.SWITCHING.fullmatch(_name(p))
-        }
+        self._choices = {name_of(pair): pair for pair in self._named_pairs if switches(pair)}
         self._origins: dict[str, str] = {}
         self._language = site.locale[:2] if site.locale else None
         self._own_prefixes = {_prefix(url) for url in site.start_urls}
@@ -81,7 +71,7 @@ class Links:
         self._judge = lru_cache(maxsize=4096)(self._judge_afresh)
 
     def on_site(self, url: str) -> bool:
-        return _bare(urls.host(url) or "") in self._hosts
+        return site_of(url) in self._hosts
 
     def settle(self, url: str, document: LexborHTMLParser | None) -> None:
         """Learn from where a start URL led: how the shop spells its host, and which edition."""
@@ -98,7 +88,7 @@ class Links:
 
     @property
     def keying(self) -> str:
-        """All that `key` depends on. When it changes, the site's lasting frontier is made anew."""
+        """All that `key` depends on. When it changes, the site's history is made anew."""
         return repr((self._named_pairs, [rule.id for rule in self._rules]))
 
     def key(self, url: str) -> str:
@@ -107,7 +97,7 @@ class Links:
 
     def shuns(self, url: str) -> bool:
         """Whether it is a trap, or the site file excludes it."""
-        return traps.is_trap(url) or self._excludes(url)
+        return kinds.is_trap(url) or self._excludes(url)
 
     def link(self, href: str, base: str) -> Link | None:
         """Where an address found at `base` leads. None if that is not worth a request."""
@@ -148,7 +138,7 @@ class Links:
             url = origin + url.removeprefix(f"{parts.scheme}://{parts.netloc}")
         # Seen from further on, page=1 is the bare listing. From there, it may be the second page.
         if from_page > 1:
-            url = re.sub(r"[?&]page=1$|(?<=[?&])page=1&", "", url)
+            url = without_page_one(url)
         # A link to a later page carries the listing's own order, which the shop may need.
         onward = (page_number(url) or 0) > from_page
         url = self._default_view(url, keep_order=onward)
@@ -161,10 +151,10 @@ class Links:
         pairs = [
             pair
             for pair in query.split("&")
-            if pair and not traps.SWITCHING.fullmatch(_name(pair))
-            if pair in self._named_pairs or keep_order or not _changes_view(pair)
+            if pair and not switches(pair)
+            if pair in self._named_pairs or keep_order or not changes_view(pair)
         ]
-        query = "&".join(sorted([*pairs, *self._choices.values()], key=_name))
+        query = "&".join(sorted([*pairs, *self._choices.values()], key=name_of))
         return f"{path}?{query}" if query else path
 
     def _other_edition(self, url: str) -> bool:
@@ -185,26 +175,13 @@ def declared_language(document: LexborHTMLParser) -> str | None:
     return root.attributes["lang"] if root else None
 
 
-def _changes_view(pair: str) -> bool:
-    name = _name(pair)
-    return bool(
-        traps.ARRANGING.fullmatch(name)
-        or traps.FILTERING.fullmatch(name)
-        # These name a search, but on some shops a path or an item.
-        or re.fullmatch(r"[qs]=(?!\d+$)[^/]*", unquote_plus(pair))
-        or re.fullmatch(r"(view|mode)=(grid|list)", pair)
-    )
-
-
 def _rank(url: str) -> Rank:
-    parts = urlsplit(url)
-    tail = f"{parts.path}?{parts.query}".rstrip("?").lower()
-    if _PROSE.search(tail):
+    if kinds.looks_like_prose(url):
         return Rank.UNLIKELY
     if page_number(url) is not None:
         return Rank.CATEGORY
-    if _PRODUCT.search(tail) and not re.search("categor|kategor", parts.path):
+    if kinds.looks_like_product(url):
         return Rank.PRODUCT
-    if parts.query:
+    if "?" in url:
         return Rank.UNLIKELY
-    return Rank.CATEGORY if _CATEGORY.search(tail) else Rank.OTHER
+    return Rank.CATEGORY if kinds.looks_like_category(url) else Rank.OTHER

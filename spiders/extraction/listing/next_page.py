@@ -9,10 +9,12 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborNode
 
 from pricelake.core import urls
+from pricelake.core.page_numbers import page_number
 from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.urls.hosts import site_of
 
 _WEIGHTS = {"rel": 4, "words": 3, "number": 3, "address": 2, "arrow": 2, "class": 2, "pager": 1}
 _ENOUGH = 3
@@ -45,11 +47,6 @@ _CHOICES = re.compile(r"\b(?:filters?|facets?|sizes?|calendar)\b")
 _PAGER = re.compile(r"pagina|pager|paging|\bpage ?(?:nav|num|link|list|item)|\bpages\b")
 _CURRENT = re.compile(r"\b(?:current|active|selected|cur|on)\b")
 _MONTH = re.compile(r"[=/]20\d\d[-/](?:0[1-9]|1[0-2])/?(?:&|$)")
-_PAGE_NUMBER = re.compile(
-    r"(?:[?&](?:p|pg|pn|_pgn|\w*page(?:d|_?n[ou]\w*|_?index)?|pagina|seite|strona|pagen_\d)="
-    r"|[/_-](?:page|pagina|seite|strona)[/_-]?)(\d{1,5})(?!\w)",
-    re.IGNORECASE,
-)
 
 
 def next_page(page: HtmlPage) -> str | None:
@@ -65,7 +62,7 @@ def next_page(page: HtmlPage) -> str | None:
 
 
 def _score(url: str, signs: set[str], page: HtmlPage) -> int:
-    theirs, ours = _page_number(url), _page_number(page.url)
+    theirs, ours = page_number(url), page_number(page.url)
     if theirs is not None and ours is not None and theirs <= ours:
         return 0
     if _MONTH.search(url) and theirs is None:  # A calendar's "next" never ends.
@@ -137,16 +134,9 @@ def _target(link: LexborNode, page: HtmlPage) -> str | None:
     hrefs = (given.get(name) or "" for name in _ADDRESSES)
     href = next((one for one in hrefs if re.search(r"^[^#]*[/?.=-]", one) or "page" in one), None)
     url = (page.link(href) or "").partition("#")[0]
-    if not url or _site(url) != _site(page.url) or urls.normalise(url) == urls.normalise(page.url):
+    if not url or site_of(url) != site_of(page.url):
+        return None
+    if urls.normalise(url) == urls.normalise(page.url):
         return None
     address = urlsplit(url)
     return url if address.query or address.path != "/" else None
-
-
-def _site(url: str) -> str:
-    return (urls.host(url) or "").removeprefix("www.")
-
-
-def _page_number(url: str) -> int | None:
-    numbers = _PAGE_NUMBER.findall(url)
-    return int(numbers[-1]) if numbers else None

@@ -12,15 +12,11 @@ from pricelake.core import urls
 from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.urls.kinds import is_trap
 
 MAX_LINKS = 10_000
 HEADINGS = "h2, h3, h4, h5, h6"
 
-_NO_PRODUCT = re.compile(
-    r"\.(?:jpe?g|png|webp|gif|pdf)(?:\?|$)|add.?to.?(?:cart|basket)|[?&]action=(?:add|buy)"
-    r"|/(?:cart|basket|checkout|wish-?lists?|(?:product_)?compare|login|account)(?:[/?.]|$)",
-    re.IGNORECASE,
-)
 _NAMING = re.compile(r"\b(?:name|title)\b")
 _ASIDE = re.compile(r"\b(?:swatch\w*|wish ?list|compare|quick ?(?:view|shop)|ratings?|reviews?)\b")
 _OF_A_MAKER = re.compile(r"\b(?:brand|vendor|manufacturer|seller|supplier|category)\b")
@@ -42,10 +38,10 @@ def product_links(page: HtmlPage) -> list[ProductLink]:
     own = item_at(page.url)
     for element in page.document.css("a[href]")[:MAX_LINKS]:
         href = element.attributes.get("href") or "#"
-        url = None if href.startswith("#") or _NO_PRODUCT.search(href) else page.link(href)
+        url = None if href.startswith("#") else page.link(href)
         if url and (item := item_at(url)) != own and not item.endswith("/"):
             named = marks(element)
-            if not _ASIDE.search(named):
+            if not (_ASIDE.search(named) or is_trap(url, on_card=True)):
                 weight = _weight(element, named)
                 found.append(ProductLink(element, url.partition("#")[0], item, weight))
     return found

@@ -95,7 +95,12 @@ FROM new_cards c
 LEFT JOIN read_pages p USING (key)
 GROUP BY hash(key);
 
-CREATE OR REPLACE TABLE read_cards AS FROM card_totals JOIN new_cards USING ("row");
+CREATE OR REPLACE TABLE shelves AS
+SELECT listing, hash(without_page_numbers(listing)) AS shelf
+FROM (SELECT DISTINCT listing FROM new_cards);
+
+CREATE OR REPLACE TABLE read_cards AS
+FROM card_totals JOIN new_cards USING ("row") JOIN shelves USING (listing);
 
 -- The pages by which a product or listing was found, and whether the frontier lacked it.
 CREATE OR REPLACE TABLE finders AS

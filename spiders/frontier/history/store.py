@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pricelake.core import identity
+from pricelake.core.page_numbers import without_page_numbers
 from pricelake.lake import batches
 from pricelake.lake.batches import Manifest
 from pricelake.lake.storage import Lake
@@ -63,6 +64,7 @@ def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path
 
     with connect(scratch) as db:
         db.create_function("page_key", links.key)
+        db.create_function("without_page_numbers", without_page_numbers)
         db.execute(identity.MACROS)
         if not held:
             _write_empty(db, current)

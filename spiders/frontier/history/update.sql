@@ -64,7 +64,7 @@ SELECT
     CASE
         WHEN page.category IS NOT NULL THEN hash(page.category)
         WHEN old.shelf IS NOT NULL OR card.key IS NULL THEN old.shelf
-        ELSE hash(regexp_replace(card.listing, '[?&/]page[=/]\d+/?', ''))
+        ELSE card.shelf
     END AS shelf,
     coalesce(old.asked_at, touched_at) AS asked_at,
     old.missed, old.changes, old.watched, old.recent_changes, old.recent_watched, old.surge,

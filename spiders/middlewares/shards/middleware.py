@@ -10,9 +10,9 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
+from pricelake.core.html_parser import parse_html
 from pricelake.lake.home import Home
 from pricelake.spiders.exceptions import Forbidden
 from pricelake.spiders.extraction import Extraction
@@ -103,7 +103,7 @@ def _extraction(found: Found, response: Response) -> Extraction:
     document = None
     if found.is_html:
         _, text = html_to_unicode(header(response, "Content-Type"), response.body)
-        document = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+        document = parse_html(text)
     return Extraction(
         found.kind, found.readings, document, [], found.next_urls, found.notes, found.cut_short
     )

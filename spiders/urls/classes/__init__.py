@@ -1,9 +1,9 @@
 """What a URL leads to, told before it is fetched, from what a site's other URLs led to."""
 
+from pricelake.core.page_numbers import page_number
 from pricelake.spiders.urls.classes.bayes import Bayes
 from pricelake.spiders.urls.classes.parts import UrlClass
 from pricelake.spiders.urls.classes.patterns import Patterns
-from pricelake.spiders.urls.shapes import page_number
 
 __all__ = ["Bayes", "Patterns", "UrlClass", "UrlClasses", "label"]
 

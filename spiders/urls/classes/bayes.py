@@ -4,8 +4,8 @@ import math
 import re
 from collections import Counter
 
+from pricelake.core.page_numbers import page_number
 from pricelake.spiders.urls.classes.parts import MAX_ENTRIES, UrlClass, outline, parts
-from pricelake.spiders.urls.shapes import page_number
 
 SMOOTHING = 0.1
 MIN_EXAMPLES = 8

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from pricelake.spiders.urls.traps import ROUTING
+from pricelake.spiders.urls.parameters import ROUTING
 
 UrlClass = Literal["index", "page_flip", "product", "other", "untagged"]
 """A listing or a way to one; a listing's later page; a product's page; none of these; unsure."""

@@ -11,9 +11,10 @@ from urllib.parse import unquote_plus
 
 import numpy as np
 from numpy.typing import NDArray
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pricelake.core import urls
+from pricelake.core.html_parser import parse_html
 from pricelake.core.identity import qualifiers
 from pricelake.core.offer import Offer
 from pricelake.core.url_rules import split
@@ -90,7 +91,7 @@ class Sketch:
 
 def sketch(html: str, address: str, twins: set[str]) -> Sketch:
     """`twins` are the addresses that show the same offers."""
-    document = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    document = parse_html(html)
     choices = [node for node in document.css("option, input[type=radio]") if _is_choice(node)]
     picked = [_names(node) for node in choices if {"selected", "checked"} & set(node.attributes)]
     offered = {name for node in choices for name in _names(node)}

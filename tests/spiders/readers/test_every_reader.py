@@ -107,3 +107,17 @@ def test_generic_turns_the_readers_off():
 def test_the_example_site_file_is_valid(name):
     [url] = read_site(EXAMPLES / f"{name}.yaml").start_urls
     assert READERS[name].claims(Reply(SHOPS["merchant-feed"].listing.encode(), url))
+
+
+@pytest.mark.parametrize(
+    ("host", "name"),
+    [
+        *((f"www.amazon.{end}", "amazon") for end in ("com", "de", "co.uk", "com.be", "com.tr")),
+        ("benl.ebay.be", "ebay"),
+        ("sp.olx.com.br", "olx"),
+        *((host, None) for host in ("amazon.jobs", "amazon.co.de", "ebay.github.io", "olx.a.pl")),
+    ],
+)
+def test_a_marketplace_is_known_under_each_countrys_suffix(host, name):
+    reply = Reply(b"", f"https://{host}/")
+    assert next((one.name for one in READERS.values() if one.claims(reply)), None) == name

@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 from importlib.metadata import EntryPoint
 from pathlib import Path
 
@@ -9,7 +12,8 @@ from pricelake.core.errors import PricelakeError
 from pricelake.spiders.readers import all_readers, registry
 from tests.spiders.readers.miniatures import marked, page, read
 
-MANUAL = (Path(__file__).parents[3] / "docs/readers.md").read_text()
+ROOT = Path(__file__).parents[3]
+MANUAL = (ROOT / "docs/readers.md").read_text()
 EXAMPLE = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1]
 URL = "https://potters.example/kettle"
 KETTLE = page('<h1>Tin kettle</h1><b id="today">1.299,00 €</b>')
@@ -52,3 +56,19 @@ def test_an_installed_reader_comes_before_ours(home, monkeypatch):
     monkeypatch.setattr(registry, "entry_points", lambda group: [entry])
     monkeypatch.setattr(registry, "_installed", registry._installed.__wrapped__)
     assert all_readers(home)[0].name == "olx"
+
+
+@pytest.mark.parametrize("in_clone", [True, False])
+def test_a_reader_with_the_old_import_is_told_the_new_one(home, tmp_path, in_clone):
+    add(home, EXAMPLE.replace("from pricelake import", "from spiders.readers import"))
+    script = "import sys, pricelake; pricelake.extract(b'', sys.argv[1])"
+    done = subprocess.run(
+        [sys.executable, "-c", script, URL],
+        cwd=ROOT if in_clone else tmp_path,
+        env=os.environ | {"PRICELAKE_HOME": str(home.path)},
+        capture_output=True,
+        text=True,
+    )
+    error = done.stderr.splitlines()[-1]
+    assert f"PricelakeError: {home.path / 'readers/potters.py'} cannot be loaded" in error
+    assert "`from pricelake import Offer, Reader`" in error

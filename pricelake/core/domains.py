@@ -1,0 +1,33 @@
+"""What a host's name tells, by the Public Suffix List that tldextract ships."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+
+@cache
+def _extractor() -> "TLDExtract":
+    """With no network and no cache folder. It brings in `requests`, so it loads at first use."""
+    from tldextract import TLDExtract
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None)
+
+
+def registered_name(host: str) -> str:
+    """The label that its owner registered: "acme" in shop.acme.co.uk and acme.myshopify.com."""
+    parts = _extractor()(host, include_psl_private_domains=True)
+    # An ending that the list lacks, such as .lan, is a suffix too.
+    return parts.domain if parts.suffix else parts.subdomain.rpartition(".")[2] or parts.domain
+
+
+def is_country_suffix(ending: str) -> bool:
+    """Whether a country registers names directly under it, as under "de" and "co.uk"."""
+    return country(ending) is not None and _extractor()(ending).suffix == ending
+
+
+def country(host: str | None) -> str | None:
+    """The ISO code of the country whose domain it is under."""
+    ending = (host or "").rpartition(".")[2].upper()
+    return {"UK": "GB"}.get(ending, ending) if len(ending) == 2 and ending.isalpha() else None
