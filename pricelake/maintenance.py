@@ -51,7 +51,7 @@ class Report:
             raise PricelakeError("\n".join(["Maintenance left these alone:", *causes]))
 
     @contextmanager
-    def going_on(self) -> Iterator[None]:
+    def collecting_errors(self) -> Iterator[None]:
         try:
             yield
         except PricelakeError as problem:
@@ -66,30 +66,30 @@ def maintain(home: Home, now: datetime | None = None) -> Report:
         now = now or datetime.now(UTC)
         # What frees space comes first, as packing needs some.
         done["Dead builds deleted"] += retention.dead_builds(lake, now)
-        done["Half-written files deleted"] += retention.asides(home, now)
+        done["Half-written files deleted"] += retention.partial_files(home, now)
         done["Airflow runs whose logs were deleted"] += retention.task_logs(home, now)
         done["Logged searches deleted"] += retention.all_but_latest(
             lake, search_log.FOLDER, now, RECALLED_SEARCHES
         )
-        with report.going_on():
+        with report.collecting_errors():
             recalled = discoveries.files_with_latest(lake, RECALLED_PAGES)
             done["Discovery runs whose pages were deleted"] += retention.all_but_latest(
                 lake, discoveries.folder("pages"), now, recalled
             )
         for folder in (watchlist.FOLDER, *lake.folders(url_rules.FOLDER)):
-            with report.going_on():
+            with report.collecting_errors():
                 done[_REPLACED] += journal.merge(lake, folder, now, lease)
         for site in batches.sites(lake):
-            with report.going_on():
+            with report.collecting_errors():
                 _maintain_site(home, site, now, lease, report)
     return report
 
 
 def _maintain_site(home: Home, site: str, now: datetime, lease: Lease, report: Report) -> None:
-    lake, done, complain = home.lake, report.done, report.problems.append
+    lake, done, on_error = home.lake, report.done, report.problems.append
     landed = batches.catalogue(lake, site)
     done["Files of old replies deleted"] += replies.expire(home, site, now)
     done["Old reports deleted"] += retention.reports(lake, site, landed, now, REPORTS_PER_SITE)
-    done["Unfinished batches deleted"] += sweep.unfinished(lake, site, landed, now, complain)
-    done[_REPLACED] += sweep.replaced(lake, site, landed, now, lease, complain)
-    done[_PACKED] += compaction.compact(lake, site, landed, now, lease, complain)
+    done["Unfinished batches deleted"] += sweep.unfinished(lake, site, landed, now, on_error)
+    done[_REPLACED] += sweep.replaced(lake, site, landed, now, lease, on_error)
+    done[_PACKED] += compaction.compact(lake, site, landed, now, lease, on_error)

@@ -52,11 +52,11 @@ def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
     return imported.batch_id
 
 
-def discover(home: Home, **asked: Any) -> str:
+def discover(home: Home, **options: Any) -> str:
     """Look for sites on a topic, and return the run's id. They show after the next build."""
     from pricelake.spiders.discovery import discover
 
-    return discover(home, **asked)
+    return discover(home, **options)
 
 
 def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None) -> None:
@@ -102,19 +102,19 @@ def validate(home: Home, batch_id: str) -> None:
     from pricelake.expectations.validate import validate
     from pricelake.lake import batches
 
-    batch, note = batches.find(home.lake, batch_id), f"{_UNLEARNED}/{batch_id}"
+    batch, marker = batches.find(home.lake, batch_id), f"{_UNLEARNED}/{batch_id}"
     if batch.status == "pending" and batch.manifest.kind == "crawl":
-        home.lake.put(note, b"")
+        home.lake.put(marker, b"")
     validate(home, batch_id)
     batch = batches.find(home.lake, batch_id)
     if batch.status == "held":
-        home.lake.delete(note)
+        home.lake.delete(marker)
         raise BatchHeld(
             f"Batch {batch_id} is held, and the last good data stays: {batch.reason}\n"
             f"If the batch is right after all: pricelake accept {batch_id}"
         )
     _learn_url_rules(home, batch_id)
-    home.lake.delete(note)
+    home.lake.delete(marker)
 
 
 def _learn_url_rules(home: Home, batch_id: str) -> None:

@@ -6,18 +6,21 @@ from pathlib import Path
 
 import click
 
-from pricelake.cli import (
+from pricelake.cli import (  # noqa: F401  Each adds its commands to the group.
+    add,
+    build,
     collect,
-    discover,
-    maintain,
+    export,
+    extract,
     match,
     prices,
-    read,
-    replies,
     rules,
+    search,
     services,
+    status,
     watch,
 )
+from pricelake.cli.options import commands
 from pricelake.config.home_location import DEMO_HOME, HOME_VARIABLE, default_home
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
@@ -57,9 +60,8 @@ def _with_home(command: click.Command) -> click.Command:
     return click.option("--home", hidden=True)(command)
 
 
-for _module in (collect, discover, maintain, match, prices, read, replies, rules, services, watch):
-    for _command in _module.commands.commands.values():
-        cli.add_command(_with_home(_command))
+for _command in commands.commands.values():
+    cli.add_command(_with_home(_command))
 
 
 def main() -> None:

@@ -1,54 +1,23 @@
-"""Commands that change the lake or the warehouse."""
+"""Commands that land batches: by crawling, importing or replaying."""
 
-from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pricelake import pipeline
-from pricelake.cli import terminal
+from pricelake.cli import options, terminal
+from pricelake.cli.build import finish, validate
+from pricelake.cli.options import commands
 from pricelake.core.errors import Damaged, PricelakeError
 from pricelake.lake.home import Home
-
-commands = click.Group()
-no_build_option = click.option("--no-build", is_flag=True, help="Leave the warehouse as it is.")
-
-
-@commands.command()
-@click.argument("url")
-@click.option("--name", help="The site's name. Default: from its host.")
-@click.option("--currency", help="ISO 4217 code, for prices that name none.")
-@click.option(
-    "--delay",
-    type=float,
-    metavar="SECONDS",
-    help="Between requests. Default: 1. Use 0 only on a shop of your own.",
-)
-@click.option(
-    "--query",
-    "queries",
-    multiple=True,
-    metavar="WORDS",
-    help="Track the shop's search results for these words. May be repeated.",
-)
-@click.option("--render", is_flag=True, help="Run the pages' scripts, in Chromium.")
-@click.pass_obj
-def add(home: Home, /, url: str, **options: Any) -> None:
-    """Probe a shop, write its site file and show a few offers."""
-    from pricelake.spiders.add_site import add_site
-
-    added = add_site(home, url, **options)
-    click.echo(f"Added {added.name}: {added.path}\n")
-    terminal.print_offers(added.offers)
-    click.echo(f"\n{added.advice or f'Next: pricelake run {added.name}'}")
 
 
 @commands.command()
 @click.argument("sites", nargs=-1, metavar="[SITE]...")
 @click.option("--full", is_flag=True, help="Walk the whole of each site, where a refresh would do.")
-@no_build_option
+@options.no_build
 @click.pass_obj
 def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     """Crawl, validate and build, with no scheduler.
@@ -66,7 +35,7 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     for name in dict.fromkeys(names):
         try:
             if sites or load_site(home, name).start_urls:
-                _validate(home, pipeline.crawl(home, name, full))
+                validate(home, pipeline.crawl(home, name, full))
         except PricelakeError as error:
             problems.append(error)
     finish(home, problems, build=not no_build)
@@ -116,68 +85,30 @@ def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) 
     help="ISO date or time, for rows that give none. Default: now.",
 )
 @click.option("--complete", is_flag=True, help="Delist what earlier files had and this one lacks.")
-@no_build_option
+@options.no_build
 @click.pass_obj
-def import_(home: Home, /, file: Path, site: str, no_build: bool, **options: Any) -> None:
+def import_(home: Home, /, file: Path, site: str, no_build: bool, **given: Any) -> None:
     """Land a price list or catalogue as a batch, then build."""
     problems = []
     try:
-        _validate(home, pipeline.import_file(home.make(), file, site, **options))
+        validate(home, pipeline.import_file(home.make(), file, site, **given))
     except (pipeline.BatchHeld, Damaged) as error:
         problems.append(error)
     finish(home, problems, build=not no_build)
 
 
 @commands.command()
-@click.option("--full", is_flag=True, help="Remake it from the lake, even if nothing has changed.")
+@click.argument("sites", nargs=-1, metavar="[SITE]...")
+@click.option(
+    "--since", type=date.fromisoformat, metavar="DATE", help="Only crawls from this UTC day on."
+)
+@options.no_build
 @click.pass_obj
-def build(home: Home, full: bool) -> None:
-    """Build the warehouse from the clean batches."""
-    finish(home.make(), full=full)
-
-
-@commands.command()
-@click.argument("batch")
-@click.pass_obj
-def accept(home: Home, batch: str) -> None:
-    """Release a held or retracted batch, then build."""
-    pipeline.accept(home.make(), batch)
-    finish(home)
-
-
-@commands.command()
-@click.argument("batch")
-@click.pass_obj
-def retract(home: Home, batch: str) -> None:
-    """Withdraw a wrong batch, then build."""
-    pipeline.retract(home.make(), batch)
-    finish(home)
-
-
-def _validate(home: Home, batch_id: str) -> None:
-    from pricelake.lake import batches
-
-    pipeline.validate(home, batch_id)
-    batch = batches.find(home.lake, batch_id)
-    if batch.status != "published" or not batch.verdict:
-        click.echo(f"{batch_id}: {batch.reason}")
-        return
-    rows, rejected = batch.manifest.counts["observations"], batch.verdict.quarantined
-    where = f", {rejected} in quarantine (`pricelake export quarantine`)" if rejected else ""
-    click.echo(f"{batch_id}: {rows - rejected} of {rows} rows are good{where}")
-
-
-def finish(
-    home: Home, problems: Iterable[PricelakeError] = (), *, build: bool = True, full: bool = False
-) -> None:
-    """Publish what is good, and only then fail for what is not."""
-    problems = list(problems)
-    if build:
-        problems += pipeline.validate_pending(home)
-        try:
-            pipeline.build(home, full)
-            pipeline.alert(home)
-        except PricelakeError as error:
-            problems.append(error)
-    if problems:
-        raise PricelakeError("\n\n".join(dict.fromkeys(map(str, problems))))
+def replay(home: Home, sites: tuple[str, ...], since: date | None, no_build: bool) -> None:
+    """Read stored replies again and correct history, with no request."""
+    problems = []
+    try:
+        pipeline.replay(home.make(), sites, since)
+    except PricelakeError as error:
+        problems.append(error)
+    finish(home, problems, build=not no_build)

@@ -1,14 +1,16 @@
-"""A table of the warehouse as a CSV, JSON or Parquet file."""
+"""`pricelake export`: a table of the warehouse as a CSV, JSON or Parquet file."""
 
 import shutil
 import sys
 from contextlib import nullcontext
 from pathlib import Path
 
+import click
+
+import pricelake
+from pricelake.cli.options import commands
 from pricelake.core.errors import PricelakeError
-from pricelake.lake.scratch import scratch_folder
-from pricelake.lake.storage import replacing
-from pricelake.search.warehouse import Warehouse
+from pricelake.lake.home import Home
 
 _OPTIONS = {
     "csv": "FORMAT csv, HEADER",
@@ -17,12 +19,39 @@ _OPTIONS = {
 }
 
 
-def export(warehouse: Warehouse, table: str, form: str, output: Path | None) -> None:
+@commands.command()
+@click.argument("table")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(_OPTIONS)),
+    help="Default: as the file's name ends; csv on stdout.",
+)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: stdout."
+)
+@click.pass_obj
+def export(home: Home, table: str, form: str | None, output: Path | None) -> None:
+    """Write out a table of the warehouse."""
+    form = form or (output and output.suffix.lower()[1:]) or "csv"
+    if form not in _OPTIONS:
+        raise click.UsageError(
+            f"Cannot write a .{form} file. End its name in .csv, .json or .parquet, "
+            "or give --format."
+        )
+    with pricelake.connect(home) as warehouse:
+        _write(warehouse, table, form, output)
+
+
+def _write(warehouse: "pricelake.Warehouse", table: str, form: str, output: Path | None) -> None:
     """Write to a file, which appears only once it is whole, or else to standard output."""
+    from pricelake.lake.scratch import scratch_folder
+    from pricelake.lake.storage import replacing
+
     # A link, a pipe or a device must be written to, not replaced.
     if output and not output.is_symlink() and (output.is_file() or not output.exists()):
-        with replacing(output) as aside:
-            _copy(warehouse, table, form, aside)
+        with replacing(output) as partial:
+            _copy(warehouse, table, form, partial)
         return
     if not output and form == "parquet" and sys.stdout.isatty():
         raise PricelakeError("Parquet is not text. Give a file with -o, or pipe the output.")
@@ -33,7 +62,7 @@ def export(warehouse: Warehouse, table: str, form: str, output: Path | None) -> 
             shutil.copyfileobj(source, file)
 
 
-def _copy(warehouse: Warehouse, table: str, form: str, path: Path) -> None:
+def _copy(warehouse: "pricelake.Warehouse", table: str, form: str, path: Path) -> None:
     columns = warehouse.sql(
         "SELECT table_name, column_name, data_type FROM duckdb_columns()"
         " WHERE database_name = 'warehouse' AND schema_name = 'main' ORDER BY column_index"

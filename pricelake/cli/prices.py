@@ -1,36 +1,31 @@
-"""Commands that bear on which prices are compared, and how."""
+"""Commands that load exchange rates and exclude wrong prices."""
 
 from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
 
 import click
 
+import pricelake
 from pricelake import pipeline
-from pricelake.cli.collect import finish, no_build_option
+from pricelake.cli import options
+from pricelake.cli.build import finish
+from pricelake.cli.options import commands
 from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import format_amount, format_money
 from pricelake.lake.home import Home
-from pricelake.search.warehouse import Warehouse
-
-commands = click.Group()
 
 _SPELLS = """
     SELECT price, currency FROM price_history
-    WHERE offer_id = coalesce((SELECT id FROM id_aliases WHERE kind = 'offer' AND old_id = $1), $1)
-        AND price IS NOT NULL
+    WHERE offer_id = $1 AND price IS NOT NULL
         AND ($2::DATE IS NULL OR $2 BETWEEN valid_from::DATE AND coalesce(valid_to::DATE, $2))
     ORDER BY valid_from
 """
-_ALL_IDS = """
-    WITH aliases AS (FROM id_aliases WHERE kind = 'offer'),
-    offer AS (SELECT coalesce((SELECT id FROM aliases WHERE old_id = $1), $1) AS id)
-    FROM offer UNION SELECT old_id FROM aliases JOIN offer USING (id)
-"""
+_OLD_IDS = "SELECT old_id FROM id_aliases WHERE kind = 'offer' AND id = ?"
 
 
 @commands.command()
 @click.argument("source", required=False)
-@no_build_option
+@options.no_build
 @click.pass_obj
 def rates(home: Home, source: str | None, no_build: bool) -> None:
     """Load exchange rates, then build.
@@ -55,11 +50,11 @@ def _amount(context: click.Context, argument: click.Parameter, text: str) -> Dec
 
 
 @commands.command()
-@click.argument("offer_id", type=click.IntRange(1, 2**63 - 1))
+@click.argument("offer_id", type=options.ID)
 @click.argument("price", callback=_amount)
 @click.option("--on", type=click.DateTime(["%Y-%m-%d"]), help="Only where it held on this UTC day.")
 @click.option("--undo", is_flag=True, help="Take an exclusion back.")
-@no_build_option
+@options.no_build
 @click.pass_obj
 def exclude(
     home: Home, offer_id: int, price: Decimal, on: datetime | None, undo: bool, no_build: bool
@@ -68,9 +63,10 @@ def exclude(
     from pricelake.lake import exclusions
 
     day = on.date() if on else None
-    with Warehouse(home) as warehouse:
-        history = warehouse.sql(_SPELLS, [offer_id, day])
-        ids = {row["id"] for row in warehouse.sql(_ALL_IDS, [offer_id])}
+    with pricelake.connect(home) as warehouse:
+        current = warehouse.current_id("offer", offer_id)
+        history = warehouse.sql(_SPELLS, [current, day])
+        ids = {current, *(row["old_id"] for row in warehouse.sql(_OLD_IDS, [current]))}
     if not (spells := [spell for spell in history if spell["price"] == price]):
         had = ", ".join(dict.fromkeys(format_amount(spell["price"]) for spell in history[-10:]))
         raise PricelakeError(

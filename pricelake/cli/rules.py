@@ -4,18 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pricelake.cli import terminal
-from pricelake.cli.collect import finish, no_build_option
+from pricelake.cli import options, terminal
+from pricelake.cli.build import finish
+from pricelake.cli.options import commands
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
 
 if TYPE_CHECKING:
     from pricelake.core.url_rules import Rule
     from pricelake.lake.url_rules import Event, Rulebook
-
-commands = click.Group()
-_site = click.argument("site")
-_rule_id = click.argument("rule_id", metavar="RULE")
 
 
 @commands.group(invoke_without_command=True)
@@ -67,44 +64,27 @@ def _evidence(book: "Rulebook", rule: "Rule") -> dict[str, Any]:
     }
 
 
-@rules.command()
-@_site
-@_rule_id
-@no_build_option
-@click.pass_obj
-def pin(home: Home, site: str, rule_id: str, no_build: bool) -> None:
-    """Keep a rule in force, whatever crawls find, then build."""
-    _decide(home, site, rule_id, "pinned", no_build)
+def _add_decision(name: str, event: "Event", help: str) -> None:
+    @rules.command(name, help=help)
+    @click.argument("site")
+    @click.argument("rule_id", metavar="RULE")
+    @options.no_build
+    @click.pass_obj
+    def decide(home: Home, site: str, rule_id: str, no_build: bool) -> None:
+        from pricelake.lake import url_rules
+
+        book = url_rules.read_all(home.make().lake).get(site, url_rules.Rulebook())
+        if not (rule := next((rule for rule in book.states if rule.id == rule_id), None)):
+            raise PricelakeError(
+                f"The site {site} has no rule {rule_id}. `pricelake rules` lists them."
+            )
+        url_rules.record(home.lake, site, [url_rules.Entry(rule, event)])
+        click.echo(f"{site} {rule_id} {url_rules.read(home.lake, site).states[rule]}: {rule}")
+        finish(home, build=not no_build)
 
 
-@rules.command()
-@_site
-@_rule_id
-@no_build_option
-@click.pass_obj
-def ban(home: Home, site: str, rule_id: str, no_build: bool) -> None:
-    """Never use a rule or learn it again, then build, which undoes its merges."""
-    _decide(home, site, rule_id, "banned", no_build)
-
-
-@rules.command()
-@_site
-@_rule_id
-@no_build_option
-@click.pass_obj
-def release(home: Home, site: str, rule_id: str, no_build: bool) -> None:
-    """Take back a pin or a ban, then build."""
-    _decide(home, site, rule_id, "released", no_build)
-
-
-def _decide(home: Home, site: str, rule_id: str, event: "Event", no_build: bool) -> None:
-    from pricelake.lake import url_rules
-
-    book = url_rules.read_all(home.make().lake).get(site, url_rules.Rulebook())
-    if not (rule := next((rule for rule in book.states if rule.id == rule_id), None)):
-        raise PricelakeError(
-            f"The site {site} has no rule {rule_id}. `pricelake rules` lists them."
-        )
-    url_rules.record(home.lake, site, [url_rules.Entry(rule, event)])
-    click.echo(f"{site} {rule_id} {url_rules.read(home.lake, site).states[rule]}: {rule}")
-    finish(home, build=not no_build)
+_add_decision("pin", "pinned", "Keep a rule in force, whatever crawls find, then build.")
+_add_decision(
+    "ban", "banned", "Never use a rule or learn it again, then build, which undoes its merges."
+)
+_add_decision("release", "released", "Take back a pin or a ban, then build.")

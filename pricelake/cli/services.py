@@ -4,10 +4,9 @@ import os
 
 import click
 
+from pricelake.cli.options import commands
 from pricelake.config.home import LAKE_VARIABLE
 from pricelake.lake.home import Home
-
-commands = click.Group()
 
 
 @commands.command()

@@ -1,13 +1,19 @@
 """`pricelake status`: the warehouse's view of each site, and what the lake knows beyond it."""
 
-from pricelake.cli.terminal import print_table
-from pricelake.config.sites import read_site, site_files
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import pricelake
+from pricelake.cli import terminal
+from pricelake.cli.options import commands
 from pricelake.core.errors import PricelakeError
 from pricelake.core.text import tidy
-from pricelake.lake import batches, rates
-from pricelake.lake.batches import Batch
 from pricelake.lake.home import Home
-from pricelake.search.warehouse import Row, Warehouse
+
+if TYPE_CHECKING:
+    from pricelake.lake.batches import Batch
+
 
 _HEALTH = """
 SELECT site, state, offers, fresh_offers, age_hours, quarantined, last_batch_id FROM site_health
@@ -17,12 +23,18 @@ _NOT_BUILT = {"state": "no data", "offers": 0, "fresh_offers": 0} | dict.fromkey
 )
 
 
-def print_status(home: Home) -> None:
-    health: dict[str, Row] = {}
+@commands.command()
+@click.pass_obj
+def status(home: Home) -> None:
+    """Show each site's health, and what needs a decision."""
+    from pricelake.config.sites import read_site, site_files
+    from pricelake.lake import batches, rates
+
+    health: dict[str, dict[str, Any]] = {}
     built: dict[str, str] = {}
-    gaps: list[Row] = []
-    if home.warehouse.exists():
-        with Warehouse(home) as warehouse:
+    gaps: list[dict[str, Any]] = []
+    if home.make().warehouse.exists():
+        with pricelake.connect(home) as warehouse:
             health = {row["site"]: row for row in warehouse.sql(_HEALTH)}
             built = {row["batch_id"]: row["status"] for row in warehouse.sql("FROM batches")}
             # A warehouse from before an upgrade lacks the table until the next build.
@@ -41,7 +53,7 @@ def print_status(home: Home) -> None:
     for site, batch in latest.items():
         if batch.status in ("held", "failed"):
             rows[site] |= {"state": batch.status, "last_batch_id": batch.id}
-    remarks = [_trouble(batch) for batch in _undecided(landed)]
+    remarks = [_describe(batch) for batch in _undecided(landed)]
     remarks += map(rates.describe_gap, gaps)
     for site, path in files.items():
         try:
@@ -53,19 +65,19 @@ def print_status(home: Home) -> None:
         remarks.append(f"Batches not in the warehouse yet: {waiting}. Run `pricelake build`.")
     if (index := home.data_docs / "index.html").exists():
         remarks.append(f"Data Docs: {index}")
-    print_table(list(rows.values()))
+    terminal.print_table(list(rows.values()))
     for remark in remarks:
         print(f"\n{remark}")
 
 
-def _undecided(landed: list[Batch]) -> list[Batch]:
+def _undecided(landed: list["Batch"]) -> list["Batch"]:
     """Every held import, and each site's last crawl if that went wrong."""
     standing = [batch for batch in landed if batch.status not in ("retracted", "superseded")]
     last = {(b.manifest.site, b.id if b.manifest.kind == "import" else ""): b for b in standing}
     return [batch for batch in last.values() if batch.status in ("held", "failed")]
 
 
-def _trouble(batch: Batch) -> str:
+def _describe(batch: "Batch") -> str:
     what = f"{batch.manifest.site} {batch.status}: {tidy(batch.reason)}"
     if batch.status == "held":
         return f"{what}\n  If it is right after all: pricelake accept {batch.id} (else: retract)"

@@ -2,11 +2,11 @@
 
 import click
 
-from pricelake.cli import terminal
-from pricelake.cli.collect import finish, no_build_option
+from pricelake.cli import options, terminal
+from pricelake.cli.build import finish
+from pricelake.cli.options import commands
 from pricelake.lake.home import Home
 
-commands = click.Group()
 _target = click.argument("words", nargs=-1, required=True, metavar="ID|BARCODE|WORDS")
 
 
@@ -27,7 +27,7 @@ def watch() -> None:
     metavar="PERCENT",
     help="Alert when a price falls by this much.",
 )
-@no_build_option
+@options.no_build
 @click.pass_obj
 def add(
     home: Home,
@@ -41,25 +41,25 @@ def add(
 
     A product must have all the words. Quote them to leave one out: "sony wh-1000xm5 -case".
     """
-    from pricelake.pricing import watching
+    from pricelake.pricing import watches
 
-    target = watching.add(home.make(), " ".join(words), below, currency, drop)
+    target = watches.add(home.make(), " ".join(words), below, currency, drop)
     finish(home, build=not no_build)
     if no_build:
         click.echo(f"Watching {target!r} from the next build.")
     else:
-        terminal.print_table(watching.listed(home, target))
+        terminal.print_table(watches.listed(home, target))
 
 
 @watch.command()
 @_target
-@no_build_option
+@options.no_build
 @click.pass_obj
 def remove(home: Home, words: tuple[str, ...], no_build: bool) -> None:
     """Stop watching."""
-    from pricelake.pricing import watching
+    from pricelake.pricing import watches
 
-    watching.remove(home.make(), " ".join(words))
+    watches.remove(home.make(), " ".join(words))
     finish(home, build=not no_build)
 
 
@@ -67,9 +67,9 @@ def remove(home: Home, words: tuple[str, ...], no_build: bool) -> None:
 @click.pass_obj
 def list_(home: Home) -> None:
     """Show each watch, with the products that it names."""
-    from pricelake.pricing import watching
+    from pricelake.pricing import watches
 
-    if rows := watching.listed(home.make()):
+    if rows := watches.listed(home.make()):
         terminal.print_table(rows)
     else:
         click.echo("Nothing is watched. Try `pricelake watch add WORDS --below PRICE`.", err=True)

@@ -1,1 +1,1 @@
-"""What people write: the home, its settings, site files and schedules."""
+"""What people write: the home, its settings, site files, flows and schedules."""

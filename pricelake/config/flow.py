@@ -187,7 +187,7 @@ class Read(Step):
     read: Literal["page", "products"]
 
 
-class Emit(Step):
+class MakeOffer(Step):
     example = "offer: {name: h1, price: .price}"
     offer: dict[Annotated[str, AfterValidator(offer_field)], FlowSelector]
 
@@ -203,7 +203,7 @@ STEPS: dict[str, type[Step]] = {
     for kinds in (
         (Get, Post, Follow, Submit),
         (For, Pages, While, If, Try, Expect),
-        (Set, Drop, Edit, Read, Emit),
+        (Set, Drop, Edit, Read, MakeOffer),
     )
     for kind in kinds
 }

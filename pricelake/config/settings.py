@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from pricelake.config import yaml_file
-from pricelake.core.currencies import CURRENCIES
 
 
 class Settings(yaml_file.Section):
@@ -19,7 +18,7 @@ class Settings(yaml_file.Section):
     build_memory_gb: float = Field(
         2.5, ge=0.5, description="Give the GB that a build may use before it spills to disk."
     )
-    base_currency: str | None = Field(None, description="Write a code such as EUR.")
+    base_currency: yaml_file.Currency | None = Field(None, description="Write a code such as EUR.")
     rate_days: int = Field(
         7, ge=0, le=366, description="Give the days that an exchange rate holds after its own."
     )
@@ -31,7 +30,7 @@ class Settings(yaml_file.Section):
         {}, description="Map shops' categories to yours, such as `Fernseher: Televisions`."
     )
     searxng_url: str | None = Field(
-        None, pattern=r"^https?://[^\s@?#]+$", description="Give your SearXNG server's address."
+        None, pattern=r"^https?://[^\s@?#]+$", description="Give your SearXNG server's URL."
     )
     log_searches: bool = Field(False, description="Write true or false.")
     contact: str | None = Field(
@@ -39,13 +38,6 @@ class Settings(yaml_file.Section):
         pattern=r"^[ -~]{1,200}$",
         description="Give a URL or e-mail address, in ASCII, where shops can reach you.",
     )
-
-    @field_validator("base_currency")
-    @classmethod
-    def _is_currency(cls, code: str) -> str:
-        if code.upper() not in CURRENCIES:
-            raise ValueError(f"{code!r} is not an ISO 4217 code. Write one such as USD or EUR.")
-        return code.upper()
 
 
 def load_settings(path: Path) -> Settings:

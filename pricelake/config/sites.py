@@ -12,9 +12,8 @@ from pricelake.config import yaml_file
 from pricelake.config.flow import Function, Login, Secret, Steps, Variable, offer_field
 from pricelake.config.home import HomeFolder
 from pricelake.config.schedule import Schedule
-from pricelake.config.yaml_file import Section
+from pricelake.config.yaml_file import Currency, Section
 from pricelake.core import urls
-from pricelake.core.currencies import CURRENCIES
 from pricelake.core.errors import PricelakeError
 
 
@@ -31,7 +30,7 @@ def _start_url(url: str) -> str:
     if re.match(r"[^/]*//[^/?#]*@", url):
         raise ValueError("a start URL must not hold a user name or password. Remove it.")
     if not (resolved := urls.absolute(url)):
-        raise ValueError(f"{url!r} is not a web address. Write one such as https://shop.example/.")
+        raise ValueError(f"{url!r} is not an http(s) URL. Write one such as https://shop.example/.")
     return resolved
 
 
@@ -47,12 +46,6 @@ def _host(name: str) -> str:
     return found
 
 
-def _currency(code: str) -> str:
-    if code.upper() not in CURRENCIES:
-        raise ValueError(f"{code!r} is not an ISO 4217 code. Write one such as USD or EUR.")
-    return code.upper()
-
-
 def _locale(name: str) -> str:
     try:
         return str(Locale.parse(name.replace("-", "_")))
@@ -64,10 +57,6 @@ def _country(code: str) -> str:
     if not code.isalpha() or code.upper() not in Locale("en").territories:
         raise ValueError(f"{code!r} is not an ISO 3166 code. Write one such as US or DE.")
     return code.upper()
-
-
-Currency = Annotated[str, AfterValidator(_currency)]
-LocaleName = Annotated[str, AfterValidator(_locale)]
 
 
 class Selector(Section):
@@ -149,7 +138,7 @@ class Site(Section):
         description="List where to start, such as `start_urls: [https://shop.example/]`."
     )
     bulk_url: Annotated[str, AfterValidator(_start_url)] | None = Field(
-        default=None, description="Give the address of the shop's feed or list of products."
+        default=None, description="Give the URL of the shop's feed or list of products."
     )
     queries: list[Annotated[str, AfterValidator(_query)]] = Field(
         default=[], description="List what to search for, such as [usb hub]."
@@ -164,7 +153,9 @@ class Site(Section):
         default=100_000, ge=1, description="Give the most requests that one crawl may send."
     )
     currency: Currency | None = Field(default=None, description="Write a code such as USD.")
-    locale: LocaleName | None = Field(default=None, description="Write one such as de_DE.")
+    locale: Annotated[str, AfterValidator(_locale)] | None = Field(
+        default=None, description="Write one such as de_DE."
+    )
     country: Annotated[str, AfterValidator(_country)] | None = Field(
         default=None, description="Write a code such as DE."
     )

@@ -4,16 +4,18 @@ import difflib
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.nodes import MappingNode, Node
 
+from pricelake.core.currencies import checked_currency
 from pricelake.core.errors import PricelakeError
 
 MAX_BYTES = 256 << 10
+Currency = Annotated[str, AfterValidator(checked_currency)]
 
 
 class _Located(dict[Any, Any]):

@@ -1,1 +1,1 @@
-"""Values and rules with no I/O: offers, money, quantities, barcodes, URLs and text."""
+"""Values and rules with no I/O: offers, money, quantities, barcodes, URLs, text, tables."""

@@ -103,41 +103,18 @@ SIGNS = {
 """Lower-case signs, each with the currencies that it can mean."""
 
 # Beside a number these are more often a unit, a word or a model name: "6 ft", "AMD 7600".
-_ALSO_WORDS = frozenset(
-    [
-        "r",
-        "q",
-        "fr",
-        "ft",
-        "km",
-        "kn",
-        "kc",
-        "ks",
-        "br",
-        "bs",
-        "gs",
-        "sr",
-        "qr",
-        "bd",
-        "jd",
-        "dt",
-        "da",
-        "dh",
-        "din",
-        "all",
-        "amd",
-        "bam",
-        "bob",
-        "cop",
-        "cup",
-        "gel",
-        "mad",
-        "mop",
-        "pen",
-        "sos",
-        "top",
-    ]
+_UNITS_AND_NAMES = (
+    "r q fr ft km kn kc ks br bs gs sr qr bd jd dt da dh din "
+    "all amd bam bob cop cup gel mad mop pen sos top"
 )
+_ALSO_WORDS = frozenset(_UNITS_AND_NAMES.split())
+
+
+def checked_currency(code: str) -> str:
+    """A code that a user wrote, in upper case."""
+    if code.upper() not in CURRENCIES:
+        raise ValueError(f"{code!r} is not an ISO 4217 code. Write one such as USD or EUR.")
+    return code.upper()
 
 
 @lru_cache(maxsize=512)

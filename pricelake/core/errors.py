@@ -17,6 +17,6 @@ class StorageError(OSError):
 
 
 def is_full_disk(error: BaseException) -> bool:
-    """By its words, as DuckDB and Arrow do not pass the number on."""
+    """By its message, as DuckDB and Arrow do not pass the errno on."""
     numbers = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     return any(os.strerror(number) in str(error) for number in numbers)

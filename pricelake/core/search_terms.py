@@ -71,7 +71,7 @@ def split(text: str) -> list[str]:
         text = unicodedata.normalize("NFC", text.lower())
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
-    return [_unpadded(word) for word in _WORD.findall("".join(map(_legible, text)))]
+    return [_unpadded(word) for word in _WORD.findall("".join(map(_word_character, text)))]
 
 
 def join(words: list[str]) -> str:
@@ -85,7 +85,7 @@ def stem(word: str) -> str:
     return str(Stemmer("english", 0).stemWord(UNITS.get(word, word)))
 
 
-def _legible(character: str) -> str:
+def _word_character(character: str) -> str:
     if character.isdecimal():
         return str(int(character))
     return character if character in "./" or unicodedata.category(character)[0] in "LMN" else " "

@@ -42,7 +42,7 @@ def compiled(expression: str) -> XPathToken:
         token: XPathToken = tdop.Parser.parse(Parser(), expression)
     except (ElementPathError, RecursionError) as error:
         raise ValueError(
-            f"{expression!r} is not XPath 3.1 that a flow can run ({error}). Mend it; "
-            "functions that read files, addresses or the environment are left out."
+            f"{expression!r} is not XPath 3.1 that a flow can run ({error}). Fix it; "
+            "functions that read files, URLs or the environment are left out."
         ) from None
     return token

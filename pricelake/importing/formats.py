@@ -36,7 +36,7 @@ def open_table(path: Path, columns: Mapping[str, str]) -> Table:
 
 
 @contextmanager
-def naming_the_file(path: Path) -> Iterator[None]:
+def file_errors(path: Path) -> Iterator[None]:
     """Turn what goes wrong in reading a file into an error that names it."""
     try:
         yield

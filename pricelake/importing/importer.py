@@ -18,12 +18,12 @@ from pricelake.core.tables.dates import in_utc
 from pricelake.core.tables.feeds import on_sale_at
 from pricelake.core.tables.rows import RowReader
 from pricelake.core.text import tidy
-from pricelake.importing.formats import naming_the_file, open_table
+from pricelake.importing.formats import file_errors, open_table
 from pricelake.lake import batch_rows, batches
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def import_file(
     checked = yaml_file.check("import", Site, {"name": site.name, "start_urls": []} | given)
     currency, locale, columns = checked.currency, checked.locale, dict(columns or {})
     observed_at = in_utc(observed_at) if observed_at else None
-    with naming_the_file(path):
+    with file_errors(path):
         fingerprint = _fingerprint(path, [currency, locale, columns, observed_at, complete])
     for batch in reversed(batches.catalogue(home.lake, site.name)):
         # The file itself is the best backup of a batch that was retracted as damaged.
@@ -65,7 +65,7 @@ def import_file(
 
     writer = BatchWriter(home.lake, site)
     try:
-        with naming_the_file(path):
+        with file_errors(path):
             notes = _write_rows(writer, path, columns, checked, observed_at)
         writer.flush("observations")
     except BaseException as error:
@@ -84,9 +84,9 @@ def import_file(
         fingerprint=fingerprint,
         notes=notes,
     )
-    log.info("%s: read %d rows of %s", site.name, writer.counts["observations"], path.name)
+    logger.info("%s: read %d rows of %s", site.name, writer.counts["observations"], path.name)
     for note in notes:
-        log.info("%s: %s", site.name, note)
+        logger.info("%s: %s", site.name, note)
     return Imported(writer.batch_id, already_there=False)
 
 

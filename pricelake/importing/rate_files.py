@@ -55,7 +55,7 @@ def _content(source: str) -> bytes:
                 content = file.read(MAX_BYTES + 1)
     except (OSError, httpx.HTTPError, httpx.InvalidURL) as error:
         raise PricelakeError(
-            f"Cannot read rates from {source}: {error}. Check the path or address, and try again."
+            f"Cannot read rates from {source}: {error}. Check the path or URL, and try again."
         ) from error
     if len(content) > MAX_BYTES:
         raise PricelakeError(f"{source} is over the limit of {MAX_BYTES >> 20} MB. Split it.")

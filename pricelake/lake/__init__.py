@@ -1,1 +1,1 @@
-"""The lake: storage, batches, packs, users' decisions, leases and retention."""
+"""All that is stored, in a folder or on S3: batches, packs, decisions, leases and retention."""

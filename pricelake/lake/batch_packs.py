@@ -67,15 +67,15 @@ def indexes(lake: Lake, keys: Iterable[str]) -> dict[str, Index]:
 
 
 def members(lake: Lake, pack: str) -> frozenset[str]:
-    return _outline(lake, pack)[0]
+    return _summary(lake, pack)[0]
 
 
 def digest(lake: Lake, pack: str, table: PackedTable) -> str:
-    return _outline(lake, pack)[1][table].sha256
+    return _summary(lake, pack)[1][table].sha256
 
 
 @lru_cache(maxsize=20_000)
-def _outline(lake: Lake, pack: str) -> tuple[frozenset[str], dict[PackedTable, File]]:
+def _summary(lake: Lake, pack: str) -> tuple[frozenset[str], dict[PackedTable, File]]:
     index = read_index(lake, pack)
     return frozenset(index.batches), index.files
 

@@ -102,11 +102,11 @@ def _check(lake: Lake, loose: _Files, packs: Mapping[str, set[str]], table: Pack
 
 
 def _damaged(lake: Lake, key: str, why: str, batch_ids: Sequence[str]) -> Damaged:
-    cure = f"withdraw its batch: pricelake retract {batch_ids[0]}"
+    fix = f"withdraw its batch: pricelake retract {batch_ids[0]}"
     if key.startswith(batch_packs.root(None)):
         named = ", ".join(batch_ids[:_NAMED]) + (" and more" if batch_ids[_NAMED:] else "")
-        cure = f"withdraw each of its batches with `pricelake retract BATCH`: {named}"
-    return lake.damaged(key, why, f"Restore it from a backup, or {cure}")
+        fix = f"withdraw each of its batches with `pricelake retract BATCH`: {named}"
+    return lake.damaged(key, why, f"Restore it from a backup, or {fix}")
 
 
 def _scan(

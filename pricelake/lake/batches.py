@@ -68,7 +68,7 @@ class Manifest(BaseModel):
 
 
 class Verdict(BaseModel):
-    """The gate's word on a batch, stored beside it."""
+    """The gate's verdict on a batch, stored beside it."""
 
     format: int = FORMAT
     checked_at: datetime
@@ -123,9 +123,6 @@ class Batch:
         rejected = self.verdict and self.verdict.quarantined
         return [key(self.id, "quarantine.parquet")] if rejected else []
 
-    def files(self, table: PackedTable) -> list[str]:
-        return self.quarantine_files if table == "quarantine" else self.manifest.files(table)
-
     def digests(self, table: PackedTable) -> dict[str, str | None]:
         if table == "quarantine" and self.verdict:
             return dict.fromkeys(self.quarantine_files, self.verdict.quarantine_sha256)
@@ -150,9 +147,13 @@ def _split(batch_id: str) -> tuple[str, str]:
     return found[4], "-".join(found.group(1, 2, 3))
 
 
+def root(site: str | None) -> str:
+    return f"batches/site={site}" if site else "batches"
+
+
 def folder(batch_id: str) -> str:
     site, day = _split(batch_id)
-    return f"batches/site={site}/date={day}/{batch_id}"
+    return f"{root(site)}/date={day}/{batch_id}"
 
 
 def key(batch_id: str, file: str) -> str:
@@ -171,13 +172,13 @@ def next_batch_id(lake: Lake, batch_id: str) -> str:
 
 def sites(lake: Lake) -> list[str]:
     """Those that have a batch, finished or not."""
-    folders = [*lake.folders("batches"), *lake.folders(batch_packs.root(None))]
+    folders = [*lake.folders(root(None)), *lake.folders(batch_packs.root(None))]
     return sorted({found.partition("/site=")[2] for found in folders} - {""})
 
 
 def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
     """The batches of one site or of all, oldest first."""
-    loose = lake.keys(f"batches/site={site}" if site else "batches")
+    loose = lake.keys(root(site))
     packed = lake.keys(batch_packs.root(site))
     entries: dict[str, dict[str, Any]] = {}
     for index in batch_packs.indexes(lake, packed).values():
@@ -215,8 +216,8 @@ def _parse(lake: Lake, key: str, model: type[Model]) -> Model:
     try:
         return model.model_validate_json(lake.read(key))
     except ValidationError as error:
-        cure = "to have the batch judged again" if model is Verdict else "to give the batch up"
-        advice = f"Restore it from a backup, or delete it {cure}."
+        fix = "to have the batch judged again" if model is Verdict else "to give the batch up"
+        advice = f"Restore it from a backup, or delete it {fix}."
         raise lake.damaged(key, f"it is not a {model.__name__.lower()}", advice) from error
 
 

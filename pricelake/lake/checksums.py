@@ -1,13 +1,20 @@
 """Checks files against their SHA-256 before DuckDB reads them, as it verifies no Parquet page."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 from pricelake.core.errors import Damaged
 from pricelake.lake.storage import FORMAT, Lake
 
 FILE = "checksums.json"
+
+
+def of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def faults(lake: Lake, expected: Mapping[str, str | None]) -> dict[str, str]:

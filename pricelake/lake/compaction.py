@@ -1,9 +1,8 @@
-"""Compaction: a site's settled batches go into a pack, which takes in the smaller packs before it.
+"""Compaction: a site's settled batches go into a pack, merged with the smaller packs before it.
 
-It only adds. `lake.sweep` deletes the originals on a later run, when nobody can be reading them.
+It only adds. sweep.py deletes the originals on a later run, when nobody can be reading them.
 """
 
-import hashlib
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +27,7 @@ MAX_ROWS = 20_000_000
 _GROUP_ROWS, _GROUP_BYTES = 100_000, 32 << 20
 _READ_ROWS = 8192
 
-Complain = Callable[[PricelakeError], None]
+OnError = Callable[[PricelakeError], None]
 
 
 class Source(NamedTuple):
@@ -40,7 +39,7 @@ class Source(NamedTuple):
     sha256: str | None
 
 
-class Load(NamedTuple):
+class Input(NamedTuple):
     """What goes into a pack as one: a batch, or an earlier pack."""
 
     entries: dict[str, dict[str, Any]]
@@ -52,18 +51,17 @@ class Load(NamedTuple):
 
 
 def compact(
-    lake: Lake, site: str, landed: list[Batch], now: datetime, lease: Lease, complain: Complain
+    lake: Lake, site: str, landed: list[Batch], now: datetime, lease: Lease, on_error: OnError
 ) -> int:
-    """Return how many batches were packed. What is damaged is complained of and left alone."""
-
+    """Return how many batches were packed. What is damaged is reported, and left alone."""
     retracted = {batch.id for batch in landed if batch.status == "retracted"}
 
-    def is_sound(load: Load) -> bool:
+    def is_intact(item: Input) -> bool:
         try:
-            verify(lake, load.sources)
+            verify(lake, item.sources)
         except PricelakeError as error:
-            if not retracted.issuperset(load.entries):  # That is the cure for damage.
-                complain(error)
+            if not retracted.issuperset(item.entries):  # Retracting is how damage is fixed.
+                on_error(error)
             return False
         return True
 
@@ -82,23 +80,23 @@ def compact(
         if (index := batch_packs.read_index(lake, pack)).batches.keys() == packs[pack]
     ]
     done = 0
-    for loads in _packfuls(list(filter(is_sound, new))):
-        count = len(loads)
+    for inputs in _grouped(list(filter(is_intact, new))):
+        count = len(inputs)
         # Each pack is over twice the next, so there are few, and a row is seldom written again.
-        while earlier and _takes_in(loads, earlier[-1]) and is_sound(last := earlier.pop()):
-            loads.insert(0, last)
-        if len(loads) > 1:
-            _write(lake, site, loads, lease)
+        while earlier and _should_merge(inputs, earlier[-1]) and is_intact(last := earlier.pop()):
+            inputs.insert(0, last)
+        if len(inputs) > 1:
+            _write(lake, site, inputs, lease)
             done += count
     return done
 
 
-def of_pack(pack: str, index: Index) -> Load:
+def of_pack(pack: str, index: Index) -> Input:
     sources = [
         Source(table, batch_packs.key(pack, table), file.rows, file.sha256)
         for table, file in index.files.items()
     ]
-    return Load(index.batches, sources)
+    return Input(index.batches, sources)
 
 
 def verify(lake: Lake, sources: Sequence[Source]) -> None:
@@ -117,7 +115,7 @@ def count_rows(lake: Lake, key: str) -> Counter[str]:
     return counts
 
 
-def _of_batch(batch: Batch) -> Load:
+def _of_batch(batch: Batch) -> Input:
     sources = [
         Source(part.table, batches.key(batch.id, part.file), part.rows, part.sha256)
         for part in batch.manifest.parts
@@ -129,23 +127,24 @@ def _of_batch(batch: Batch) -> Load:
         files = batch.digests("quarantine").items()
         sources += [Source("quarantine", key, rejected, digest) for key, digest in files]
     entry = {"manifest": batch.manifest.model_dump(mode="json"), "verdict": verdict}
-    return Load({batch.id: entry}, sources)
+    return Input({batch.id: entry}, sources)
 
 
-def _packfuls(loads: list[Load]) -> list[list[Load]]:
-    packfuls: list[list[Load]] = []
+def _grouped(inputs: list[Input]) -> list[list[Input]]:
+    """In order, in groups that each fit in one pack."""
+    groups: list[list[Input]] = []
     rows = 0
-    for load in loads:
-        if not packfuls or (rows := rows + load.rows) > MAX_ROWS:
-            packfuls.append([])
-            rows = load.rows
-        packfuls[-1].append(load)
-    return packfuls
+    for item in inputs:
+        if not groups or (rows := rows + item.rows) > MAX_ROWS:
+            groups.append([])
+            rows = item.rows
+        groups[-1].append(item)
+    return groups
 
 
-def _takes_in(loads: list[Load], pack: Load) -> bool:
-    fits = pack.rows + sum(load.rows for load in loads) <= MAX_ROWS
-    return fits and len(pack.entries) <= 2 * sum(len(load.entries) for load in loads)
+def _should_merge(inputs: list[Input], pack: Input) -> bool:
+    fits = pack.rows + sum(item.rows for item in inputs) <= MAX_ROWS
+    return fits and len(pack.entries) <= 2 * sum(len(item.entries) for item in inputs)
 
 
 @contextmanager
@@ -160,29 +159,29 @@ def _checked(lake: Lake, source: Source) -> Iterator[pq.ParquetFile]:
         yield file
 
 
-def _write(lake: Lake, site: str, loads: list[Load], lease: Lease) -> None:
+def _write(lake: Lake, site: str, inputs: list[Input], lease: Lease) -> None:
     root = batch_packs.root(site)
     numbers = [int(pack.split("/")[2][:6]) for pack in batch_packs.among(lake.keys(root))]
     # The rest of the name keeps it apart from the files of a run that was killed.
     pack = f"{root}/{max(numbers, default=0) + 1:06}-{uuid.uuid4().hex[:8]}"
     try:
-        files = {table: file for table in PACKED if (file := _store(lake, pack, table, loads))}
+        files = {table: file for table in PACKED if (file := _store(lake, pack, table, inputs))}
         lease.confirm()
     except Exception:
         with suppress(OSError):
             lake.delete_folder(pack)
         raise
-    entries = {batch_id: entry for load in loads for batch_id, entry in load.entries.items()}
+    entries = {batch_id: entry for item in inputs for batch_id, entry in item.entries.items()}
     batch_packs.write_index(lake, pack, Index(files=files, batches=entries))
 
 
-def _store(lake: Lake, pack: str, table: PackedTable, loads: list[Load]) -> File | None:
+def _store(lake: Lake, pack: str, table: PackedTable, inputs: list[Input]) -> File | None:
     """Write one table, and read it back to see that each batch has the rows that it should."""
-    if not (sources := [each for load in loads for each in load.sources if each.table == table]):
+    if not (sources := [each for item in inputs for each in item.sources if each.table == table]):
         return None
     key, expected = batch_packs.key(pack, table), Counter[str]()
-    for load in loads:
-        expected.update({one: _rows_of(entry, table) for one, entry in load.entries.items()})
+    for item in inputs:
+        expected.update({one: _rows_of(entry, table) for one, entry in item.entries.items()})
     file = File(rows=expected.total(), sha256=_join(lake, sources, key))
     found = count_rows(lake, key)
     if odd := (found - expected) + (expected - found):
@@ -216,8 +215,7 @@ def _join(lake: Lake, sources: list[Source], key: str) -> str:
             if group:
                 writer.write_table(pa.Table.from_batches(group))
         lake.upload(path, key)
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return checksums.of_file(path)
 
 
 def _pieces(lake: Lake, sources: list[Source]) -> Iterator[pa.RecordBatch]:

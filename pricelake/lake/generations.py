@@ -1,6 +1,5 @@
 """Generations of the warehouse: the lake's pointer to the current one, and this machine's copy."""
 
-import hashlib
 import shutil
 import uuid
 from dataclasses import dataclass
@@ -51,7 +50,7 @@ def fault(lake: Lake, generation: Generation, *parts: str) -> str | None:
     except Damaged:
         digests = {}
     if not digests:
-        return f"{generation.folder} has no sound {checksums.FILE}"
+        return f"{generation.folder} has no intact {checksums.FILE}"
     starts = tuple(f"{generation.folder}/{part}" for part in parts)
     keys = [key for key in {*digests, *lake.keys(generation.folder)} if key.startswith(starts)]
     found = checksums.faults(lake, {key: digests.get(key, "unknown") for key in sorted(keys)})
@@ -84,7 +83,8 @@ def _is_installed(home: Home, generation: Generation, check: bool) -> bool:
         return False
     for key, digest in checksums.read(home.lake, generation.folder).items() if check else ():
         path = home.path / key.removeprefix(f"{generation.folder}/")
-        if (path == home.warehouse or path.parent == home.marts) and _digest(path) != digest:
+        is_copied = path == home.warehouse or path.parent == home.marts
+        if is_copied and not (path.exists() and checksums.of_file(path) == digest):
             return False
     return True
 
@@ -97,13 +97,13 @@ def _copy(home: Home, generation: Generation) -> None:
     paths = {key: copy / key.rpartition("/")[2] for key in marts}
     # The marts may be on another disk than the warehouse, and no rename crosses that.
     warehouse = home.path / copy.name / _WAREHOUSE
-    advice = "`pricelake build` makes it anew."
+    advice = "`pricelake build` makes it again."
     for key, path in (paths | {f"{folder}/{_WAREHOUSE}": warehouse}).items():
         try:
             lake.download(key, path)
         except FileNotFoundError:
             raise lake.damaged(key, "it is missing", advice) from None
-        if digests and _digest(path) != digests.get(key):
+        if digests and checksums.of_file(path) != digests.get(key):
             raise lake.damaged(key, "its checksum has changed", advice)
 
     copy.mkdir(exist_ok=True)
@@ -131,10 +131,3 @@ def _clear(home: Home) -> None:
     for copy in [*home.marts.glob(f"{_COPY}*"), *home.path.glob(f"{_COPY}{'?' * 32}")]:
         if copy.resolve() != (home.marts / _LINK).resolve():
             shutil.rmtree(copy, ignore_errors=True)
-
-
-def _digest(path: Path) -> str | None:
-    if not path.exists():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

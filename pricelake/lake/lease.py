@@ -12,7 +12,6 @@ import threading
 import time
 import uuid
 from contextlib import suppress
-from types import TracebackType
 from typing import Self
 
 import psutil
@@ -23,7 +22,7 @@ from pricelake.lake.storage import Lake
 logger = logging.getLogger(__name__)
 
 LIFETIME = 120.0
-"""Seconds after which the claim of a machine that fell silent lapses."""
+"""Seconds after which the claim of a machine that fell silent expires."""
 _ABANDONED: set[str] = set()
 """This process's claims that it could not delete, as the store was away."""
 
@@ -34,58 +33,56 @@ def _machine() -> str:
 
 
 class Lease:
-    def __init__(self, lake: Lake, name: str, patience: float = 3600) -> None:
-        self._lake, self._name, self._patience = lake, name, patience
+    def __init__(self, lake: Lake, name: str, timeout: float = 3600) -> None:
+        self._lake, self._name, self._timeout = lake, name, timeout
         self._key = f"leases/{name}/{uuid.uuid4().hex}.json"
         self._expires = 0.0
         self._released = threading.Event()
         self._heartbeat = threading.Thread(target=self._renew, daemon=True)
 
     def __enter__(self) -> Self:
-        deadline, told = time.monotonic() + self._patience, False
-        while rival := self._rival() or self._contend():
+        deadline, told = time.monotonic() + self._timeout, False
+        while holder := self._other_holder() or self._try_to_acquire():
             if time.monotonic() > deadline:
                 raise PricelakeError(
-                    f"Another {self._name} is still running ({rival}). Try again when it ends."
+                    f"Another {self._name} is still running ({holder}). Try again when it ends."
                 )
             if not told:
-                logger.info("Waiting for another %s (%s)", self._name, rival)
+                logger.info("Waiting for another %s (%s)", self._name, holder)
                 told = True
             time.sleep(random.uniform(0.05, 0.5))
         self._heartbeat.start()
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._released.set()
         self._heartbeat.join()
-        self._withdraw()
+        self._release()
 
     def confirm(self) -> None:
         """Call before a write that only the holder may make."""
-        # A rival whose clock is ahead deletes the claim before it lapses by this one's.
+        # A contender whose clock is ahead deletes the claim before it expires by this one's.
         if not self._lake.exists(self._key) or time.time() > self._expires:
             raise PricelakeError(
-                f"The {self._name} lease lapsed, as this process was paused or cut off from the "
+                f"The {self._name} lease expired, as this process was paused or cut off from the "
                 f"lake, so another {self._name} may have run since. Run it again."
             )
 
-    def _withdraw(self) -> None:
+    def _release(self) -> None:
         try:
             self._lake.delete(self._key)
-        except OSError:  # It lapses by itself, and this must not hide what else went wrong.
+        except OSError:  # It expires by itself, and this must not hide what else went wrong.
             _ABANDONED.add(self._key)
 
-    def _contend(self) -> str | None:
+    def _try_to_acquire(self) -> str | None:
         try:
             self._expires = self._claim()
-            if rival := self._rival():
+            if holder := self._other_holder():
                 self._lake.delete(self._key)
         except BaseException:
-            self._withdraw()
+            self._release()
             raise
-        return rival
+        return holder
 
     def _claim(self) -> float:
         expires = time.time() + LIFETIME
@@ -98,15 +95,15 @@ class Lease:
             try:
                 self.confirm()
                 expires = self._claim()
-                self.confirm()  # A claim that arrives after the last has lapsed renews nothing.
+                self.confirm()  # A claim that arrives after the last has expired renews nothing.
                 self._expires = expires
             except PricelakeError:
-                self._withdraw()
+                self._release()
                 return
             except OSError as error:
                 logger.warning("Could not renew the %s lease: %s", self._name, error)
 
-    def _rival(self) -> str | None:
+    def _other_holder(self) -> str | None:
         for key in self._lake.keys(f"leases/{self._name}"):
             if key == self._key:
                 continue

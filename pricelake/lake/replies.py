@@ -1,4 +1,4 @@
-"""Stored replies: reading them back, and letting old ones go."""
+"""Stored replies: reading them back, and deleting old ones."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -24,10 +24,9 @@ def are_kept(lake: Lake, manifest: Manifest) -> bool:
 def expire(home: Home, site: str | None = None, now: datetime | None = None) -> int:
     """Delete the replies older than `keep_replies_days`, and return how many files they were."""
     oldest = (now or datetime.now(UTC)) - timedelta(days=home.settings.keep_replies_days)
-    old = [
-        b.manifest for b in batches.catalogue(home.lake, site) if b.manifest.observed_to < oldest
-    ]
-    stored = set(home.lake.keys(f"batches/site={site}" if site else "batches"))
+    manifests = (batch.manifest for batch in batches.catalogue(home.lake, site))
+    old = [manifest for manifest in manifests if manifest.observed_to < oldest]
+    stored = set(home.lake.keys(batches.root(site)))
     expired = [key for manifest in old for key in manifest.files("replies") if key in stored]
     for key in expired:
         home.lake.delete(key)

@@ -1,4 +1,4 @@
-"""Letting go of what is not history. Each function returns how many files or folders it deleted."""
+"""Deletes what is not price history. Each function returns how many files or folders it deleted."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -24,7 +24,7 @@ def reports(lake: Lake, site: str, landed: list[Batch], now: datetime, latest: i
         for batch in judged[:-latest]
         if batch.verdict and batch.verdict.checked_at < now - KEEP and batch.status != "held"
     }
-    return _delete(lake, old.intersection(lake.keys(f"batches/site={site}")))
+    return _delete(lake, old.intersection(lake.keys(batches.root(site))))
 
 
 def all_but_latest(lake: Lake, folder: str, now: datetime, latest: int) -> int:
@@ -41,10 +41,11 @@ def dead_builds(lake: Lake, now: datetime) -> int:
     return _delete_folders(lake, [one for one in later[:-1] if written[one] < now - ABANDONED])
 
 
-def asides(home: Home, now: datetime) -> int:
+def partial_files(home: Home, now: datetime) -> int:
     folders = [home.path] if "://" in home.lake.location else [home.path, Path(home.lake.location)]
     outermost = folders[:1] if folders[-1].is_relative_to(home.path) else folders
-    return _unlink([path for one in outermost for path in storage.asides(one)], now - ABANDONED)
+    found = [path for folder in outermost for path in storage.partial_files(folder)]
+    return _unlink(found, now - ABANDONED)
 
 
 def task_logs(home: Home, now: datetime) -> int:

@@ -1,4 +1,4 @@
-"""An S3 store: how long it is waited for, and what is said when it fails."""
+"""An S3 store: how long it is waited for, and the error when it fails."""
 
 import re
 import time
@@ -17,7 +17,7 @@ TIMEOUT_SECONDS = 5
 """For a connection, and for a transfer that stands still."""
 GIVEN_UP_SECONDS = 2.0
 """Calls fail at once for so long after one has, or cleaning up would wait all over again."""
-_WORDS = re.compile("AWS Error(.+)|IOError: (Path does not exist.+)")
+_CLIENT_ERROR = re.compile("AWS Error(.+)|IOError: (Path does not exist.+)")
 _ADVICE = {
     "NO_SUCH_BUCKET": "Make the bucket, or correct the lake's URL.",
     "ACCESS|SIGNATURE|TOKEN|Token|status 40[013]": (
@@ -48,15 +48,15 @@ class Store:
             self.name = f"s3://{self.root} at {options['endpoint_override'] or 'AWS'}"
 
     @contextmanager
-    def asking(self) -> Iterator[None]:
+    def errors(self) -> Iterator[None]:
         if self._failure and time.monotonic() - self._failed_at < GIVEN_UP_SECONDS:
             raise StorageError(self._failure)
         try:
             yield
-        except Exception as error:  # DuckDB passes the client's words on in errors of its own.
-            if isinstance(error, StorageError) or not (said := _WORDS.search(str(error))):
+        except Exception as error:  # DuckDB passes the client's message on in errors of its own.
+            if isinstance(error, StorageError) or not (found := _CLIENT_ERROR.search(str(error))):
                 raise
-            raise self.failed(said[1] or said[2]) from error
+            raise self.failed(found[1] or found[2]) from error
 
     def failed(self, cause: str) -> StorageError:
         advice = next(words for sign, words in _ADVICE.items() if re.search(sign, cause))

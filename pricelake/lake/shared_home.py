@@ -28,7 +28,7 @@ _NAME = re.compile(r"settings\.yaml|sites/[^./][^/]*\.ya?ml|(readers|functions)/
 def push(home: Home) -> list[str]:
     """Make the home's files the lake's newest version, and say what changed."""
     lake = home.lake
-    with _lock(home), Lease(lake, "push", patience=180) as lease:
+    with _lock(home), Lease(lake, "push", timeout=180) as lease:
         newest = "".join(lake.keys(_FOLDER)[-1:])
         mine, theirs = _in_home(home), _in_lake(lake, newest)
         if sum(map(len, mine.values())) > MAX_BYTES:

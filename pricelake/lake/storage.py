@@ -26,8 +26,8 @@ ABANDONED = timedelta(days=7)
 """Unfinished work that is untouched for so long is dead. A crawl may take two days, and resume."""
 READ_BYTES = 8 << 20
 RESTORE = "Restore it from a backup."
-_ASIDE = ".aside"
-_MARK = "format.json"
+_PARTIAL = ".aside"
+_FORMAT_FILE = "format.json"
 
 
 @contextmanager
@@ -45,21 +45,21 @@ def needing_space(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write; it takes the place of `path` once whole, or not at all."""
-    aside = path.with_name(f".{uuid.uuid4().hex}{_ASIDE}")
+    partial = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL}")
     try:
         with needing_space(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            yield aside
-            with aside.open("rb") as written:
+            yield partial
+            with partial.open("rb") as written:
                 os.fsync(written.fileno())
-            aside.replace(path)
+            partial.replace(path)
     finally:
-        aside.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
 
 
-def asides(folder: Path) -> Iterator[Path]:
+def partial_files(folder: Path) -> Iterator[Path]:
     """The files under a folder that `replacing` is writing, or was when it was killed."""
-    return folder.rglob(f".{'[0-9a-f]' * 32}{_ASIDE}")
+    return folder.rglob(f".{'[0-9a-f]' * 32}{_PARTIAL}")
 
 
 class Lake:
@@ -71,9 +71,9 @@ class Lake:
         self._store = s3.Store(location, patient) if "://" in location else None
         self._fs = self._store.fs if self._store else fs.LocalFileSystem()
         self._root = self._store.root if self._store else location
-        if not self._has(_MARK):
-            self.put_json(_MARK, {"format": FORMAT})
-        elif (found := self.read_json(_MARK)["format"]) > FORMAT:
+        if not self._has(_FORMAT_FILE):
+            self.put_json(_FORMAT_FILE, {"format": FORMAT})
+        elif (found := self.read_json(_FORMAT_FILE)["format"]) > FORMAT:
             raise PricelakeError(
                 f"The lake at {self._root} has format {found}, and this release reads up to "
                 f"{FORMAT}. Upgrade pricelake."
@@ -84,7 +84,7 @@ class Lake:
 
     def storage_errors(self) -> AbstractContextManager[None]:
         """Within this, a failure of the store is a StorageError. Read a `scan` within it."""
-        return self._store.asking() if self._store else nullcontext()
+        return self._store.errors() if self._store else nullcontext()
 
     def exists(self, key: str) -> bool:
         if not (found := self._has(key)):
@@ -97,8 +97,8 @@ class Lake:
 
     def _confirm_absence(self) -> None:
         """A gateway whose store is away may answer 404 to all, which looks like an empty lake."""
-        if self._store and not self._has(_MARK):
-            raise self._store.failed(f"it says that even {_MARK} is not there")
+        if self._store and not self._has(_FORMAT_FILE):
+            raise self._store.failed(f"it says that even {_FORMAT_FILE} is not there")
 
     def keys(self, folder: str) -> list[str]:
         """Every key under a folder, in order."""
@@ -118,7 +118,7 @@ class Lake:
             listed = self._fs.get_file_info(everything)
         if not (found := {info.path.removeprefix(self._path("")): info for info in listed}):
             self._confirm_absence()
-        return [(key, found[key]) for key in sorted(found) if not key.endswith(_ASIDE)]
+        return [(key, found[key]) for key in sorted(found) if not key.endswith(_PARTIAL)]
 
     def open(self, key: str) -> pa.NativeFile:
         try:
@@ -168,7 +168,7 @@ class Lake:
     def _create(self, key: str) -> Iterator[BinaryIO]:
         path = self._path(key)
         if not self._store:
-            with replacing(Path(path)) as aside, aside.open("wb") as sink:
+            with replacing(Path(path)) as partial, partial.open("wb") as sink:
                 yield sink
             return
         with self.storage_errors(), self._fs.open_output_stream(path, compression=None) as stream:
@@ -196,8 +196,8 @@ class Lake:
         with (
             self.storage_errors(),
             self.open(key) as source,
-            replacing(path) as aside,
-            aside.open("wb") as sink,
+            replacing(path) as partial,
+            partial.open("wb") as sink,
         ):
             shutil.copyfileobj(source, sink, READ_BYTES)
 

@@ -23,11 +23,11 @@ class Entry:
     event: Event
     batch_id: str | None = None
     pages: int = 0
-    """How many pages it rightly joined addresses of, in that batch."""
+    """How many pages it rightly joined URLs of, in that batch."""
     held_out: int = 0
     """How many of those had no part in proposing it."""
     example: list[str] = field(default_factory=list)
-    """Two addresses that it joined: wrongly if it was retired, else rightly."""
+    """Two URLs that it joined: wrongly if it was retired, else rightly."""
 
 
 _RULE_COLUMNS = [column.name for column in fields(Rule)]

@@ -18,14 +18,14 @@ logger = logging.getLogger(__name__)
 VARIABLE = "PRICELAKE_ALERT_URLS"
 PER_MESSAGE = 20
 _LOG = "log"
-_WORDS = {
+_MESSAGES = {
     "target": "Under your target of {other}: {name} is {price} at {site}",
     "drop": "Price drop: {name} is {price} at {site}, down from {other}",
     "restock": "Back in stock: {name} is {price} at {site}",
     "undercut": "Undercut: {name} is {price} at {site}, against your {other}",
     "incomparable": "Cannot compare your target of {other} with {name}, which is {price} at {site}",
 }
-_TROUBLED = "FROM site_health WHERE state IN ('held', 'failed', 'stale') ORDER BY site"
+_UNHEALTHY_SITES = "FROM site_health WHERE state IN ('held', 'failed', 'stale') ORDER BY site"
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,10 @@ class Alert:
 
 def current(home: Home) -> list[Alert]:
     with Warehouse(home) as warehouse:
-        sites, products = warehouse.sql(_TROUBLED), warehouse.sql("FROM work.alerts ORDER BY ALL")
+        sites, products = (
+            warehouse.sql(_UNHEALTHY_SITES),
+            warehouse.sql("FROM work.alerts ORDER BY ALL"),
+        )
     return [*map(_of_site, sites), *map(_of_product, products)]
 
 
@@ -49,7 +52,9 @@ def _of_site(row: Row) -> Alert:
 
 def _of_product(row: Row) -> Alert:
     price, other = (format_money(row[f"{it}price"], row[f"{it}currency"]) for it in ("", "other_"))
-    text = _WORDS[row["kind"]].format(name=row["name"], site=row["site"], price=price, other=other)
+    text = _MESSAGES[row["kind"]].format(
+        name=row["name"], site=row["site"], price=price, other=other
+    )
     return Alert(f"{row['kind']} {row['what']}", tidy(f"{text} {row['url'] or ''}") or "")
 
 
@@ -59,20 +64,20 @@ def notify(home: Home) -> None:
     with Lease(home.lake, "alerts"):
         alerts = current(home)
         for place, url in enumerate([_LOG, *_destinations()]):
-            if not _catch_up(home, url, alerts):
+            if not _send_unsent(home, url, alerts):
                 failed.append(place)
-    _refuse(failed, "What it missed is sent after the next build, or by `pricelake alerts`.")
+    _raise_for(failed, "What it missed is sent after the next build, or by `pricelake alerts`.")
 
 
 def send_test() -> None:
     if not (urls := _destinations()):
         raise PricelakeError(f"Set {VARIABLE} to one or more apprise URLs, between spaces.")
     failed = [n for n, url in enumerate(urls, 1) if not _send(url, ["Alerts will arrive here."])]
-    _refuse(failed, "Check its URL.")
+    _raise_for(failed, "Check its URL.")
     logger.info("Sent a test message to each destination")
 
 
-def _catch_up(home: Home, url: str, alerts: list[Alert]) -> bool:
+def _send_unsent(home: Home, url: str, alerts: list[Alert]) -> bool:
     # A URL holds a secret, so the lake knows it only by its digest.
     record = f"alerts/{hashlib.sha256(url.encode()).hexdigest()[:16]}.json"
     before = set(home.lake.read_json(record)["sent"]) if home.lake.exists(record) else set()
@@ -111,7 +116,7 @@ def _destinations() -> list[str]:
     return list(dict.fromkeys(os.environ.get(VARIABLE, "").split()))
 
 
-def _refuse(failed: list[int], advice: str) -> None:
+def _raise_for(failed: list[int], advice: str) -> None:
     if failed:
         places = ", ".join(map(str, failed))
         raise PricelakeError(

@@ -1,1 +1,1 @@
-"""Search: a request is read against the vocabulary, scored on the postings, and narrowed."""
+"""Reads the warehouse, and searches it: a query is matched, ranked, and then filtered."""

@@ -30,12 +30,12 @@ class Match:
     corrected: str | None = None
 
 
-class Clue(NamedTuple):
-    """A term to look for, the places of the query's words that it stands for, and its worth."""
+class QueryTerm(NamedTuple):
+    """A term to look for, the places of the query's words that it stands for, and its boost."""
 
     term: int
     places: Sequence[int]
-    worth: float
+    boost: float
 
 
 def match(vocabulary: Vocabulary, query: str, mode: str) -> Match:
@@ -47,31 +47,31 @@ def match(vocabulary: Vocabulary, query: str, mode: str) -> Match:
     return _nearest(vocabulary, words, mode)
 
 
-def resemble(vocabulary: Vocabulary, name: str) -> Match:
+def match_name(vocabulary: Vocabulary, name: str) -> Match:
     """Matches a product's own name, which needs no correcting."""
     words = split(name)[:LONGEST_NAME]
     known = vocabulary.terms(set(words) - STOP_WORDS)
-    return Match(_hits(_clues(words, known), known))
+    return Match(_hits(_query_terms(words, known), known))
 
 
 def _bm25(vocabulary: Vocabulary, query: str) -> Match:
     typed = split(query)
     known = vocabulary.terms(_forms(typed))
-    meant = spelling.correct(vocabulary, typed, known, _code_letters(query))
-    if not meant:
-        return Match(_hits(_clues(typed, known), known))
+    fixes = spelling.correct(vocabulary, typed, known, _code_letters(query))
+    if not fixes:
+        return Match(_hits(_query_terms(typed, known), known))
 
-    places = [(word, right) for word in typed for right in meant.get(word, [word])]
+    places = [(word, right) for word in typed for right in fixes.get(word, [word])]
     words = [right for _, right in places]
     known |= vocabulary.terms(_forms(words))
     # A rare word may be right after all, so the products that have it are still found.
     as_typed = [
-        Clue(known[word].id, [place], known[word].idf)
+        QueryTerm(known[word].id, [place], known[word].idf)
         for place, (word, right) in enumerate(places)
         if word != right and word in known
     ]
-    corrected = " ".join(_respell(chunk, meant) for chunk in query.split())
-    return Match(_hits(_clues(words, known) + as_typed, known), corrected)
+    corrected = " ".join(_respell(chunk, fixes) for chunk in query.split())
+    return Match(_hits(_query_terms(words, known) + as_typed, known), corrected)
 
 
 def _code_letters(query: str) -> set[str]:
@@ -80,11 +80,11 @@ def _code_letters(query: str) -> set[str]:
     return {word for code in codes for word in split(code) if len(word) < 5}
 
 
-def _respell(chunk: str, meant: dict[str, list[str]]) -> str:
+def _respell(chunk: str, fixes: dict[str, list[str]]) -> str:
     words = split(chunk)
-    if meant.keys().isdisjoint(words):
+    if fixes.keys().isdisjoint(words):
         return chunk
-    return " ".join(right for word in words for right in meant.get(word, [word]))
+    return " ".join(right for word in words for right in fixes.get(word, [word]))
 
 
 def _runs(words: list[str]) -> list[tuple[range, str]]:
@@ -101,11 +101,11 @@ def _forms(words: list[str]) -> set[str]:
     return {*words, *parts, *(joined for _, joined in _runs(words))} - STOP_WORDS
 
 
-def _clues(words: list[str], known: dict[str, Term]) -> list[Clue]:
+def _query_terms(words: list[str], known: dict[str, Term]) -> list[QueryTerm]:
     """BM25, in which a word may also be met as two words, or as part of a joined one."""
     idf = [known[word].idf if word in known else 0.0 for word in words]
-    clues = [
-        Clue(known[word].id, [] if _is_filler(words, i) else [i], idf[i])
+    terms = [
+        QueryTerm(known[word].id, [] if _is_filler(words, i) else [i], idf[i])
         for i, word in enumerate(words)
         if word in known
     ]
@@ -113,15 +113,17 @@ def _clues(words: list[str], known: dict[str, Term]) -> list[Clue]:
         if joined in known:
             places = [place for place in run if not _is_filler(words, place)]
             parts = sum(idf[place] for place in places)
-            clues.append(Clue(known[joined].id, places, max(known[joined].idf, JOINED * parts)))
+            terms.append(
+                QueryTerm(known[joined].id, places, max(known[joined].idf, JOINED * parts))
+            )
     for i, word in enumerate(words):
         for first, second in halves(word):
             if first in known and second in known:
-                worth = JOINED * (idf[i] or known[first].idf + known[second].idf)
-                clues.append(Clue(pair(known[first], known[second]), [i], worth))
+                boost = JOINED * (idf[i] or known[first].idf + known[second].idf)
+                terms.append(QueryTerm(pair(known[first], known[second]), [i], boost))
     for one, other in pairwise(known[word] for word in words if word in known):
-        clues.append(Clue(pair(one, other), [], PHRASE * (one.idf + other.idf)))
-    return clues
+        terms.append(QueryTerm(pair(one, other), [], PHRASE * (one.idf + other.idf)))
+    return terms
 
 
 def _is_filler(words: list[str], place: int) -> bool:
@@ -131,19 +133,19 @@ def _is_filler(words: list[str], place: int) -> bool:
     return place < len(words) - 1 and not (place and words[place - 1][0].isdigit())
 
 
-def _hits(clues: list[Clue], known: dict[str, Term]) -> str | None:
+def _hits(terms: list[QueryTerm], known: dict[str, Term]) -> str | None:
     """One scan a term: the postings are sorted, so each reads only its own stretch of them."""
-    if not clues:
+    if not terms:
         return None
     points: Counter[int] = Counter()
     bits: Counter[int] = Counter()
-    for term, places, worth in clues:
-        points[term] += round(1000 * worth) + 1
+    for term, places, boost in terms:
+        points[term] += round(1000 * boost) + 1
         bits[term] |= sum(1 << place for place in places if place < 63)
     scans = {
-        term: f"SELECT product_id, weight * {worth}::BIGINT AS score,"
+        term: f"SELECT product_id, weight * {boost}::BIGINT AS score,"
         f" {bits[term]}::BIGINT AS places, main FROM work.postings WHERE term = {term}"
-        for term, worth in points.most_common(MAX_SCANS)
+        for term, boost in points.most_common(MAX_SCANS)
     }
     everywhere = {term.id for term in known.values() if term.is_everywhere}
     if all(term in everywhere or term >= PAIR for term in scans):
@@ -169,20 +171,20 @@ def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
     distance = Hamming.distance if mode == "hamming" else Levenshtein.distance
     nearest = {}
     for place, word in enumerate(words):
-        slips = 0 if word[0].isdigit() else len(word) // 3
-        reach = 0 if mode == "hamming" else slips
+        typos = 0 if word[0].isdigit() else len(word) // 3
+        reach = 0 if mode == "hamming" else typos
         lengths = sorted(range(len(word) - reach, len(word) + reach + 1), reverse=True)
         choices = [other for length in lengths for other in vocabulary.spellings(length)]
-        found = process.extractOne(word, choices, scorer=distance, score_cutoff=slips)
+        found = process.extractOne(word, choices, scorer=distance, score_cutoff=typos)
         if word not in STOP_WORDS:
             nearest[place] = (found[0], 1 - found[1] / len(word)) if found else (word, 1)
     known = vocabulary.terms(word for word, _ in nearest.values())
-    clues = [
-        Clue(known[word].id, [place], likeness)
+    terms = [
+        QueryTerm(known[word].id, [place], likeness)
         for place, (word, likeness) in nearest.items()
         if word in known
     ]
-    return Match(_hits(clues, known))
+    return Match(_hits(terms, known))
 
 
 def _contains(query: str) -> Match:

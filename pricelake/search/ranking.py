@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from duckdb import DuckDBPyConnection
 
 from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import PAIR, split, stem
@@ -11,12 +13,9 @@ from pricelake.search.products import Product
 from pricelake.search.records import read_products
 from pricelake.search.request import Request, Results
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
 MAX_FACETS = 20
 
-_WRAPPINGS = frozenset(
+_ACCESSORIES = frozenset(
     map(stem, ("case", "cover", "sleeve", "protector", "skin", "pouch", "holster"))
 )
 
@@ -38,29 +37,31 @@ arg_min(
 _BUYABLE = "fresh AND flag IS NULL AND availability IS DISTINCT FROM 'out_of_stock'"
 
 
-def page(db: "DuckDBPyConnection", match: Match, request: Request) -> list[Product]:
+def page(db: DuckDBPyConnection, match: Match, request: Request) -> list[Product]:
     if match.hits is None:
         return []
     window = f"ORDER BY {_ORDERS[request.sort]} LIMIT {request.limit} OFFSET {request.offset}"
-    if request.sort == "relevance" and not _tests(request):
+    if request.sort == "relevance" and not _filters(request):
         ranked = db.execute(f"{_hits(match, request)} SELECT product_id FROM hits {window}")
         return read_products(db, [product_id for (product_id,) in ranked.fetchall()])
 
-    narrows = bool(_offer_tests(request))
+    by_offer = bool(_offer_filters(request))
     rows = db.execute(f"""
         {_hits(match, request)}
         SELECT product_id, passing, shown FROM (
             SELECT product_id, score, list(offer_id) AS passing,
-                {_SHOWN} FILTER ({_BUYABLE if narrows else "offer_id = best_offer_id"}) AS shown
+                {_SHOWN} FILTER ({_BUYABLE if by_offer else "offer_id = best_offer_id"}) AS shown
             {_passing(request)} GROUP BY product_id, score
         ) {window}""").fetchall()
     products = read_products(db, [row[0] for row in rows])
-    if not narrows:
+    if not by_offer:
         return products
-    return [_narrowed(product, *row[1:]) for product, row in zip(products, rows, strict=True)]
+    return [_filtered(product, *row[1:]) for product, row in zip(products, rows, strict=True)]
 
 
-def counted(db: "DuckDBPyConnection", match: Match, request: Request, results: Results) -> Results:
+def with_counts(
+    db: DuckDBPyConnection, match: Match, request: Request, results: Results
+) -> Results:
     """Adds the counts. A facet ignores its own filter, so that it shows the other choices."""
     if match.hits is None:
         return results
@@ -89,57 +90,57 @@ def _hits(match: Match, request: Request) -> str:
     """
     scored, close = match.hits, "2 * cover >= (SELECT max(cover) FROM scored)"
     if request.sort != "relevance":
-        if wrappings := _wrappings(match.corrected or request.query):
+        if accessories := _accessories(match.corrected or request.query):
             scored = f"""
-                SELECT * REPLACE (main AND product_id NOT IN ({wrappings}) AS main)
+                SELECT * REPLACE (main AND product_id NOT IN ({accessories}) AS main)
                 FROM ({scored})"""
         close = "(cover, main) = (SELECT max((cover, main)) FROM scored)"
     return f"WITH scored AS MATERIALIZED ({scored}), hits AS (FROM scored WHERE {close})"
 
 
-def _wrappings(query: str) -> str | None:
-    """Selects the likes of "Pixel 9 Case" for `pixel 9`, whose last word leads to the wrapping.
+def _accessories(query: str) -> str | None:
+    """Selects the likes of "Pixel 9 Case" for `pixel 9`, whose last word leads to the accessory.
 
     One further off may be part of the thing ("Watch 9, Steel Case"), and one word may be a brand.
     """
     stems = [stem(word) for word in split(query)]
-    if len(stems) < 2 or not _WRAPPINGS.isdisjoint(stems):
+    if len(stems) < 2 or not _ACCESSORIES.isdisjoint(stems):
         return None
     return f"""
         SELECT product_id FROM work.postings WHERE main AND term IN (
-            SELECT thing.term * {PAIR} + wrapping.term FROM work.words thing, work.words wrapping
+            SELECT thing.term * {PAIR} + accessory.term FROM work.words thing, work.words accessory
             WHERE thing.stem = {sql_literal(stems[-1])}
-                AND wrapping.stem IN ({", ".join(map(sql_literal, sorted(_WRAPPINGS)))}))"""
+                AND accessory.stem IN ({", ".join(map(sql_literal, sorted(_ACCESSORIES)))}))"""
 
 
 def _passing(request: Request) -> str:
-    tests = " AND ".join(["status = 'listed'", *_tests(request)])
+    filters = " AND ".join(["status = 'listed'", *_filters(request)])
     return f"""
         FROM hits JOIN products p USING (product_id) JOIN offers o USING (product_id)
-        WHERE {tests}"""
+        WHERE {filters}"""
 
 
-def _tests(request: Request) -> list[str]:
+def _filters(request: Request) -> list[str]:
     """The brand is the product's, as not every shop states it."""
     brand = [f"lower(p.brand) = lower({sql_literal(request.brand)})"] if request.brand else []
-    return brand + _offer_tests(request)
+    return brand + _offer_filters(request)
 
 
-def _offer_tests(request: Request) -> list[str]:
-    tests = []
+def _offer_filters(request: Request) -> list[str]:
+    filters = []
     if request.site:
-        tests.append(f"site = {sql_literal(request.site)}")
+        filters.append(f"site = {sql_literal(request.site)}")
     if request.condition:
-        tests.append(f"coalesce(condition, 'new') = {sql_literal(request.condition)}")
+        filters.append(f"coalesce(condition, 'new') = {sql_literal(request.condition)}")
     if request.in_stock:
-        tests.append("coalesce(availability, 'in_stock') = 'in_stock'")
+        filters.append("coalesce(availability, 'in_stock') = 'in_stock'")
     for bound, sign in ((request.min_price, ">="), (request.max_price, "<=")):
         if bound is not None:
-            tests.append(f"{_BUYABLE} AND base_price {sign} {Decimal(str(bound)):.4f}")
-    return tests
+            filters.append(f"{_BUYABLE} AND base_price {sign} {Decimal(str(bound)):.4f}")
+    return filters
 
 
-def _narrowed(product: Product, passing: list[int], shown: dict[str, Any] | None) -> Product:
+def _filtered(product: Product, passing: list[int], shown: dict[str, Any] | None) -> Product:
     """The product as if the offers that pass were its only ones."""
     offers = [offer for offer in product.offers if offer.offer_id in passing]
     product = replace(product, offers=offers, site_count=len({offer.site for offer in offers}))

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from duckdb import DuckDBPyConnection
+
+from pricelake.core.formatting import sql_literal
 from pricelake.search.products import Product, SiteOffer
-
-if TYPE_CHECKING:
-    import duckdb
 
 Row = dict[str, Any]
 
@@ -18,9 +18,7 @@ _PRODUCT = ", ".join(field.name for field in fields(Product) if field.name != "o
 _OFFER = ", ".join(field.name for field in fields(SiteOffer))
 
 
-def read_rows(
-    db: "duckdb.DuckDBPyConnection", query: str, parameters: Sequence[object]
-) -> list[Row]:
+def read_rows(db: DuckDBPyConnection, query: str, parameters: Sequence[object]) -> list[Row]:
     result = db.execute(query, parameters)
     names = [column[0] for column in result.description]
     return [dict(zip(names, map(_in_utc, row), strict=True)) for row in result.fetchall()]
@@ -30,7 +28,7 @@ def _in_utc(value: object) -> object:
     return value.replace(tzinfo=value.tzinfo or UTC) if isinstance(value, datetime) else value
 
 
-def read_products(db: "duckdb.DuckDBPyConnection", ids: list[int]) -> list[Product]:
+def read_products(db: DuckDBPyConnection, ids: list[int]) -> list[Product]:
     if not ids:
         return []
     # One plain filter a query, and no join: anything more, and DuckDB scans in place of its index.
@@ -48,10 +46,12 @@ def read_products(db: "duckdb.DuckDBPyConnection", ids: list[int]) -> list[Produ
     return [found[product_id] for product_id in ids if product_id in found]
 
 
-def read_product(db: "duckdb.DuckDBPyConnection", product_id: int) -> Product | None:
+def read_product(db: DuckDBPyConnection, product_id: int) -> Product | None:
     if not 0 <= operator.index(product_id) < 2**63:
         return None
-    merged = db.execute(
-        f"SELECT id FROM id_aliases WHERE kind = 'product' AND old_id = {product_id:d}"
-    )
-    return next(iter(read_products(db, [*(merged.fetchone() or [product_id])])), None)
+    return next(iter(read_products(db, [current_id(db, "product", product_id)])), None)
+
+
+def current_id(db: DuckDBPyConnection, kind: str, given: int) -> int:
+    alias = f"SELECT id FROM id_aliases WHERE kind = {sql_literal(kind)} AND old_id = {given:d}"
+    return int((db.execute(alias).fetchone() or [given])[0])

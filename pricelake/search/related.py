@@ -1,7 +1,7 @@
 """What lies near a query or a product: completions and alternatives."""
 
 from pricelake.core.search_terms import split
-from pricelake.search.matchers import resemble
+from pricelake.search.matchers import match_name
 from pricelake.search.products import Product
 from pricelake.search.records import read_products
 from pricelake.search.vocabulary import Vocabulary
@@ -26,7 +26,7 @@ def suggest(vocabulary: Vocabulary, prefix: str, limit: int) -> list[str]:
 
 def alternatives(vocabulary: Vocabulary, product: Product, k: int) -> list[Product]:
     """The nearest by name, held back by a gap in price, or by being only for such a thing."""
-    if (hits := resemble(vocabulary, product.name).hits) is None:
+    if (hits := match_name(vocabulary, product.name).hits) is None:
         return []
     rows = vocabulary.db.execute(f"""
         SELECT near.product_id

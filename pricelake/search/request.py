@@ -50,7 +50,7 @@ class Results:
     total: int = 0
     """How many products there are on all pages."""
     corrected: str | None = None
-    """The query as it was understood, if its spelling was put right."""
+    """The query as it was understood, if its spelling was corrected."""
     sites: dict[str, int] = field(default_factory=dict)
     """How many products each of the commonest sites would give as the filter, most first."""
     brands: dict[str, int] = field(default_factory=dict)

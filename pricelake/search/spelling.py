@@ -1,4 +1,4 @@
-"""Puts a query's words right, by the catalogue's own words and the company that they keep."""
+"""Corrects a query's spelling, by the catalogue's own words and which of them occur together."""
 
 import math
 import re
@@ -10,13 +10,13 @@ from rapidfuzz.distance import OSA
 from pricelake.core.search_terms import STOP_WORDS, join
 from pricelake.search.vocabulary import Term, Vocabulary, halves, pair
 
-SLIP = 4.0
+TYPO = 4.0
 """What one wrong letter costs, against the log of how many products have the word."""
-COMPANY = 4.0
+TOGETHER = 4.0
 """What a word gains for each of the query's other words that it shares a product with."""
 RARE_IDF = 7.0
-"""A word in under a thousandth of the products may be a slip that a shop has made too."""
-MAX_DOUBTS = 6
+"""A word in under a thousandth of the products may be a typo that a shop has made too."""
+MAX_CHECKED = 6
 
 _SILENT = re.compile(r"(?<=.)[aeiouy]|(.)(?=\1)")
 
@@ -29,16 +29,16 @@ def correct(
     for first, second in pairwise(words):
         if join([first, second]) in known:
             spared |= {first, second}
-    doubts = [
+    suspects = [
         word
         for word in dict.fromkeys(words)
         if word not in spared and not word[0].isdigit()
         if word not in known or (len(word) > 3 and known[word].idf > RARE_IDF)
     ]
     meant = {}
-    for word in doubts[:MAX_DOUBTS]:
-        company = {known[other] for other in words if other in known and other != word}
-        others = {term.id for term in company if not term.is_everywhere}
+    for word in suspects[:MAX_CHECKED]:
+        rest = {known[other] for other in words if other in known and other != word}
+        others = {term.id for term in rest if not term.is_everywhere}
         if (best := _likeliest(vocabulary, word, known, others)) != [word]:
             meant[word] = best
     return meant
@@ -64,20 +64,20 @@ def _likeliest(
 
     shared = vocabulary.shared((term for _, term, _ in guesses), others)
     support = {
-        term: sum(count * math.exp(COMPANY * held) for held, count in enumerate(counts))
+        term: sum(count * math.exp(TOGETHER * held) for held, count in enumerate(counts))
         for term, counts in shared.items()
     }
-    return max(guesses, key=lambda guess: support[guess[1]] * math.exp(-SLIP * guess[2]))[0]
+    return max(guesses, key=lambda guess: support[guess[1]] * math.exp(-TYPO * guess[2]))[0]
 
 
 def _near(vocabulary: Vocabulary, word: str, is_known: bool) -> dict[str, float]:
-    """The catalogue's words that may have been meant, and how many slips away each is."""
-    slips = 0 if len(word) < 3 else 1 if len(word) < 5 or is_known else 2 if len(word) < 9 else 3
+    """The catalogue's words that may have been meant, and how many typos away each is."""
+    typos = 0 if len(word) < 3 else 1 if len(word) < 5 or is_known else 2 if len(word) < 9 else 3
     found = [
         (_cost(word, other, distance), other)
-        for length in range(len(word) - slips, len(word) + slips + 1)
+        for length in range(len(word) - typos, len(word) + typos + 1)
         for other, distance, _ in process.extract(
-            word, vocabulary.spellings(length), scorer=OSA.distance, score_cutoff=slips, limit=6
+            word, vocabulary.spellings(length), scorer=OSA.distance, score_cutoff=typos, limit=6
         )
         if distance
     ]

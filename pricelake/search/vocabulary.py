@@ -1,13 +1,12 @@
 """The words of one build's catalogue."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
 
 from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import PAIR, stem
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 EVERYWHERE = 50_000
 
@@ -35,7 +34,7 @@ def halves(word: str) -> list[tuple[str, str]]:
 
 
 class Vocabulary:
-    def __init__(self, db: "DuckDBPyConnection", spellings: Spellings) -> None:
+    def __init__(self, db: DuckDBPyConnection, spellings: Spellings) -> None:
         """`spellings` is a cache that lasts as long as the build."""
         self.db, self._spellings = db, spellings
 

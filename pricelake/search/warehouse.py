@@ -3,7 +3,10 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+import duckdb
+from duckdb import DuckDBPyConnection
 
 from pricelake.core.errors import PricelakeError, StorageError, is_full_disk
 from pricelake.core.formatting import sql_literal
@@ -12,12 +15,9 @@ from pricelake.search import ranking, related
 from pricelake.search.matchers import match
 from pricelake.search.products import Product
 from pricelake.search.records import Row as Row
-from pricelake.search.records import read_product, read_rows
+from pricelake.search.records import current_id, read_product, read_rows
 from pricelake.search.request import MAX_LIMIT, Amount, Request, Results, check_range, check_text
 from pricelake.search.vocabulary import Spellings, Vocabulary
-
-if TYPE_CHECKING:
-    import duckdb
 
 
 class Warehouse:
@@ -26,7 +26,7 @@ class Warehouse:
     def __init__(self, home: Home) -> None:
         self._path = home.warehouse
         self._lock = threading.Lock()
-        self._db: duckdb.DuckDBPyConnection | None = None
+        self._db: DuckDBPyConnection | None = None
         self._opened: tuple[int, int] | None = None
         self._spellings: Spellings = {}
         self._latest()[0].close()
@@ -43,8 +43,8 @@ class Warehouse:
 
     def sql(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
         """The rows of a query, as dicts. Times are in UTC."""
-        with self._cursor() as db:
-            return read_rows(db, query, parameters)
+        with self._reading() as vocabulary:
+            return read_rows(vocabulary.db, query, parameters)
 
     def search(
         self,
@@ -65,7 +65,7 @@ class Warehouse:
         request = Request(
             query, limit, offset, mode, site, brand, min_price, max_price, in_stock, condition, sort
         )
-        with self._vocabulary() as vocabulary:
+        with self._reading() as vocabulary:
             return ranking.page(vocabulary.db, match(vocabulary, query, mode), request)
 
     def results(
@@ -73,48 +73,42 @@ class Warehouse:
     ) -> Results:
         """What `search` finds with the same arguments, with counts and the corrected query."""
         request = Request(query, limit, **options)
-        with self._vocabulary() as vocabulary:
+        with self._reading() as vocabulary:
             found = match(vocabulary, query, request.mode)
             page = Results(ranking.page(vocabulary.db, found, request), corrected=found.corrected)
-            return ranking.counted(vocabulary.db, found, request, page) if counts else page
+            return ranking.with_counts(vocabulary.db, found, request, page) if counts else page
 
     def suggest(self, prefix: str, limit: int = 8) -> list[str]:
         """Queries that begin with what has been typed so far."""
         check_text("query", prefix)
         check_range("limit", limit, 1, related.MAX_SUGGESTIONS)
-        with self._vocabulary() as vocabulary:
+        with self._reading() as vocabulary:
             return related.suggest(vocabulary, prefix, limit)
 
     def product(self, product_id: int) -> Product | None:
         """The product with this id, or the one that it was merged into."""
-        with self._cursor() as db:
-            return read_product(db, product_id)
+        with self._reading() as vocabulary:
+            return read_product(vocabulary.db, product_id)
 
     def alternatives(self, product_id: int, k: int = 5) -> list[Product]:
         """The k other products most like this one, nearest first. An unknown id has none."""
         check_range("number of alternatives", k, 1, MAX_LIMIT)
-        with self._vocabulary() as vocabulary:
+        with self._reading() as vocabulary:
             product = read_product(vocabulary.db, product_id)
             return related.alternatives(vocabulary, product, k) if product else []
 
-    @contextmanager
-    def _cursor(self) -> Iterator["duckdb.DuckDBPyConnection"]:
-        with self._latest()[0] as db, self._naming_damage():
-            yield db
+    def current_id(self, kind: str, given: int) -> int:
+        """The id of an "offer" or a "product", or of the one that it was merged into."""
+        with self._reading() as vocabulary:
+            return current_id(vocabulary.db, kind, given)
 
     @contextmanager
-    def _vocabulary(self) -> Iterator[Vocabulary]:
+    def _reading(self) -> Iterator[Vocabulary]:
+        """The latest build. Damage shows only here, as DuckDB checks each block as it reads it."""
         db, spellings = self._latest()
-        with db, self._naming_damage():
-            yield Vocabulary(db, spellings)
-
-    @contextmanager
-    def _naming_damage(self) -> Iterator[None]:
-        """DuckDB checks each block only as it reads it."""
-        import duckdb
-
         try:
-            yield
+            with db:
+                yield Vocabulary(db, spellings)
         except duckdb.IOException as error:
             cause = str(error).splitlines()[0]
             if is_full_disk(error):
@@ -127,7 +121,7 @@ class Warehouse:
                 f"{self._path} is damaged ({cause}). `pricelake build` puts it back."
             ) from error
 
-    def _latest(self) -> tuple["duckdb.DuckDBPyConnection", Spellings]:
+    def _latest(self) -> tuple[DuckDBPyConnection, Spellings]:
         """A cursor on the published build, and what has been cached of that same build."""
         try:
             file = self._path.stat()
@@ -146,9 +140,7 @@ class Warehouse:
             cursor, spellings = self._db.cursor(), self._spellings
         return cursor.execute("USE warehouse"), spellings
 
-    def _attach(self) -> "duckdb.DuckDBPyConnection":
-        import duckdb
-
+    def _attach(self) -> DuckDBPyConnection:
         # duckdb.connect(path) would hand back the replaced file if this process still has it open.
         db = duckdb.connect(config={"autoinstall_known_extensions": False})
         try:

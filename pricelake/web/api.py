@@ -10,16 +10,16 @@ from pricelake.lake import search_log
 from pricelake.search.request import MAX_QUERY
 from pricelake.web import discovery, health, product, search, trends
 from pricelake.web.published import Current
-from pricelake.web.rows import Listing, Rows
+from pricelake.web.queries import FromQuery, Rows, SiteParams
 
 ProductId = Annotated[int, Path(ge=0, lt=2**63)]
 
 
-class Refusal(BaseModel):
+class Error(BaseModel):
     detail: str
 
 
-async def _refuse_unknown(request: Request) -> None:
+async def _reject_unknown_params(request: Request) -> None:
     """A mistyped filter must not pass for one that was applied."""
     operations = (path["get"] for path in request.app.openapi()["paths"].values())
     (operation,) = (one for one in operations if one["operationId"] == request.scope["route"].name)
@@ -32,22 +32,22 @@ async def _refuse_unknown(request: Request) -> None:
 
 
 routes = APIRouter(
-    dependencies=[Depends(_refuse_unknown)],
+    dependencies=[Depends(_reject_unknown_params)],
     generate_unique_id_function=lambda route: route.name,
     responses={
-        "4XX": {"model": Refusal, "description": "400: a wrong parameter. 404: an unknown id."},
-        503: {"model": Refusal, "description": "There is no warehouse yet."},
+        "4XX": {"model": Error, "description": "400: a wrong parameter. 404: an unknown id."},
+        503: {"model": Error, "description": "There is no warehouse yet."},
     },
 )
 
 
 @routes.get("/search")
 def search_products(
-    request: Request, warehouse: Current, asked: Annotated[search.Search, Query()]
-) -> search.Found:
+    request: Request, warehouse: Current, params: FromQuery[search.SearchParams]
+) -> search.SearchResults:
     """Products that match, each with its offers."""
-    search_log.record(request.app.state.published.home, asked.q)
-    return search.find(warehouse, asked)
+    search_log.record(request.app.state.published.home, params.q)
+    return search.find(warehouse, params)
 
 
 @routes.get("/suggest")
@@ -60,42 +60,36 @@ def suggest(
 
 @routes.get("/products/{product_id}")
 def get_product(
-    warehouse: Current, product_id: ProductId, asked: Annotated[product.HistoryAsked, Query()]
-) -> product.Detail:
+    warehouse: Current, product_id: ProductId, params: FromQuery[product.HistoryParams]
+) -> product.ProductDetail:
     """One product. An id that was merged away gives the product that took it in."""
-    return product.read_product(warehouse, product_id, asked)
+    return product.read_product(warehouse, product_id, params)
 
 
 @routes.get("/price-index")
-def get_price_index(
-    warehouse: Current, asked: Annotated[trends.IndexAsked, Query()]
-) -> trends.Index:
+def get_price_index(warehouse: Current, params: FromQuery[trends.IndexParams]) -> trends.Index:
     """Each site's daily price index, for all that it sells or for one category."""
-    return trends.read_index(warehouse, asked)
+    return trends.read_index(warehouse, params)
 
 
 @routes.get("/movers")
-def list_movers(
-    warehouse: Current, asked: Annotated[trends.MoversAsked, Query()]
-) -> Rows[trends.Mover]:
+def list_movers(warehouse: Current, params: FromQuery[trends.MoversParams]) -> Rows[trends.Mover]:
     """Products whose best price moved, the biggest move first."""
-    return trends.read_movers(warehouse, asked)
+    return trends.read_movers(warehouse, params)
 
 
 @routes.get("/deals")
-def list_deals(
-    warehouse: Current, asked: Annotated[trends.DealsAsked, Query()]
-) -> Rows[trends.Deal]:
+def list_deals(warehouse: Current, params: FromQuery[trends.DealsParams]) -> Rows[trends.Deal]:
     """Offers under their own lowest price of the 30 days before, the deepest first."""
-    return trends.read_deals(warehouse, asked)
+    return trends.read_deals(warehouse, params)
 
 
 @routes.get("/discovery")
 def get_discovery(
-    warehouse: Current, asked: Annotated[discovery.TopicAsked, Query()]
+    warehouse: Current, params: FromQuery[discovery.TopicParams]
 ) -> discovery.Discovery:
     """The sites found for a topic, the best first, and the harvest of its latest run."""
-    return discovery.read_discovery(warehouse, asked)
+    return discovery.read_discovery(warehouse, params)
 
 
 @routes.get("/sites")
@@ -105,14 +99,14 @@ def get_sites(warehouse: Current) -> health.Health:
 
 
 @routes.get("/batches")
-def list_batches(warehouse: Current, asked: Annotated[Listing, Query()]) -> Rows[health.Batch]:
+def list_batches(warehouse: Current, params: FromQuery[SiteParams]) -> Rows[health.Batch]:
     """Crawls and imports, newest first."""
-    return health.read_batches(warehouse, asked)
+    return health.read_batches(warehouse, params)
 
 
 @routes.get("/quarantine")
 def list_quarantine(
-    warehouse: Current, asked: Annotated[Listing, Query()]
-) -> Rows[health.Rejection]:
+    warehouse: Current, params: FromQuery[SiteParams]
+) -> Rows[health.QuarantinedRow]:
     """Rows that validation rejected, newest first."""
-    return health.read_quarantine(warehouse, asked)
+    return health.read_quarantine(warehouse, params)

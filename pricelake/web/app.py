@@ -1,4 +1,4 @@
-"""The application: its routes, the headers on every reply, and how it refuses."""
+"""The application: its routes, the headers on every reply, and its error replies."""
 
 from http import HTTPStatus
 from importlib.metadata import version
@@ -42,8 +42,8 @@ def create_app(home: Home) -> FastAPI:
     app.include_router(pages.routes, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(_with_headers)
-    for refusal in (PricelakeError, RequestValidationError, HTTPException):
-        app.add_exception_handler(refusal, _refuse)
+    for kind in (PricelakeError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _error_response)
     return app
 
 
@@ -61,7 +61,7 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
     return reply
 
 
-def _refuse(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
     status, detail = HTTPStatus.BAD_REQUEST, str(error)
     is_built = request.app.state.published.home.warehouse.exists()
     match error:
@@ -78,4 +78,4 @@ def _refuse(request: Request, error: Exception) -> Response:
         return JSONResponse({"detail": detail}, status)
     if status == HTTPStatus.SERVICE_UNAVAILABLE and not is_built:
         return pages.render(request, "empty.html")
-    return pages.render(request, "refusal.html", status, phrase=status.phrase, detail=detail)
+    return pages.render(request, "error.html", status, phrase=status.phrase, detail=detail)

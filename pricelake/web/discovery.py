@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 
 from pricelake.search.request import MAX_QUERY
 from pricelake.search.warehouse import Warehouse
-from pricelake.web.rows import MAX_LIMIT, Paging, Rows, select, select_page
+from pricelake.web.queries import MAX_LIMIT, Paging, Rows, select, select_page
 
 
-class TopicAsked(Paging):
+class TopicParams(Paging):
     topic: str | None = Field(
         default=None, max_length=MAX_QUERY, description="Default: that of the latest run."
     )
@@ -84,9 +84,9 @@ _CANDIDATES = """
     WHERE topic = ? ORDER BY rank"""
 
 
-def read_discovery(warehouse: Warehouse, asked: TopicAsked) -> Discovery:
+def read_discovery(warehouse: Warehouse, params: TopicParams) -> Discovery:
     topics = [row["topic"] for row in warehouse.sql(_TOPICS)]
-    topic = asked.topic.lower() if asked.topic else next(iter(topics), "")
+    topic = params.topic.lower() if params.topic else next(iter(topics), "")
     latest = "FROM discovery_runs WHERE topic = ? ORDER BY run_id DESC LIMIT 1"
     run = next(iter(select(warehouse, Run, latest, topic)), None)
     points = "FROM discovery_harvest WHERE run_id = ? ORDER BY requests"
@@ -94,7 +94,7 @@ def read_discovery(warehouse: Warehouse, asked: TopicAsked) -> Discovery:
         topics=topics,
         run=run,
         harvest=select(warehouse, Harvest, points, run.run_id) if run else [],
-        candidates=select_page(warehouse, Candidate, asked, _CANDIDATES, topic),
+        candidates=select_page(warehouse, Candidate, params, _CANDIDATES, topic),
     )
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pydantic import BaseModel, Field
 
 from pricelake.search.warehouse import Warehouse
-from pricelake.web.rows import MAX_LIMIT, Listing, Rows, select, select_page
+from pricelake.web.queries import MAX_LIMIT, Rows, SiteParams, select, select_page
 
 
 class Site(BaseModel):
@@ -34,7 +34,7 @@ class Batch(BaseModel):
     notes: str | None
 
 
-class Rejection(BaseModel):
+class QuarantinedRow(BaseModel):
     batch_id: str
     site: str
     reason: str
@@ -65,11 +65,11 @@ def read_health(warehouse: Warehouse) -> Health:
     return Health(sites=sites, held=select(warehouse, Batch, _UNDECIDED))
 
 
-def read_batches(warehouse: Warehouse, asked: Listing) -> Rows[Batch]:
+def read_batches(warehouse: Warehouse, params: SiteParams) -> Rows[Batch]:
     chosen = "FROM batches WHERE site = coalesce(?, site) ORDER BY batch_id DESC"
-    return select_page(warehouse, Batch, asked, chosen, asked.site)
+    return select_page(warehouse, Batch, params, chosen, params.site)
 
 
-def read_quarantine(warehouse: Warehouse, asked: Listing) -> Rows[Rejection]:
+def read_quarantine(warehouse: Warehouse, params: SiteParams) -> Rows[QuarantinedRow]:
     chosen = "FROM quarantine WHERE site = coalesce(?, site) ORDER BY batch_id DESC, row_number"
-    return select_page(warehouse, Rejection, asked, chosen, asked.site)
+    return select_page(warehouse, QuarantinedRow, params, chosen, params.site)

@@ -9,10 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pricelake.lake import batches, search_log
 from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY
-from pricelake.web import api, discovery, health, product, search, trends, verdict
+from pricelake.web import api, discovery, health, price_verdict, product, search, trends
+from pricelake.web.filters import FILTERS
 from pricelake.web.published import Current, NotFound, Unavailable
-from pricelake.web.rows import Listing
-from pricelake.web.wording import FILTERS
+from pricelake.web.queries import FromQuery, SiteParams
 
 NAVIGATION = {
     "/": "Search",
@@ -42,7 +42,7 @@ _TEMPLATES.globals |= {
     "MAX_QUERY": MAX_QUERY,
     "MAX_OFFSET": MAX_OFFSET,
     "MAX_DAYS": trends.MAX_DAYS,
-    "MIN_DAYS": verdict.MIN_DAYS,
+    "MIN_DAYS": price_verdict.MIN_DAYS,
 }
 
 routes = APIRouter()
@@ -65,19 +65,19 @@ def render(request: Request, template: str, status: int = 200, **values: object)
 
 @routes.get("/")
 def search_page(
-    request: Request, warehouse: Current, asked: Annotated[search.Search, Query()]
+    request: Request, warehouse: Current, params: FromQuery[search.SearchParams]
 ) -> Response:
-    if asked.q.strip():
-        search_log.record(request.app.state.published.home, asked.q)
-        return render(request, "search.html", asked=asked, found=search.find(warehouse, asked))
+    if params.q.strip():
+        search_log.record(request.app.state.published.home, params.q)
+        return render(request, "search.html", params=params, found=search.find(warehouse, params))
     if not (overview := search.read_overview(warehouse)).products:
         return render(request, "empty.html")
-    falls = trends.MoversAsked(rising=False, limit=_SHORTLIST)
+    falls = trends.MoversParams(rising=False, limit=_SHORTLIST)
     return render(
         request,
         "start.html",
         overview=overview,
-        deals=trends.read_deals(warehouse, trends.DealsAsked(limit=_SHORTLIST)),
+        deals=trends.read_deals(warehouse, trends.DealsParams(limit=_SHORTLIST)),
         falls=trends.read_movers(warehouse, falls),
     )
 
@@ -87,13 +87,13 @@ def product_page(
     request: Request,
     warehouse: Current,
     product_id: api.ProductId,
-    asked: Annotated[product.HistoryAsked, Query()],
+    params: FromQuery[product.HistoryParams],
 ) -> Response:
-    detail = product.read_product(warehouse, product_id, asked)
+    detail = product.read_product(warehouse, product_id, params)
     if detail.product.product_id != product_id:
         return RedirectResponse(f"{root(request)}/products/{detail.product.product_id}")
     charts = product.history_charts(detail)
-    return render(request, "product.html", asked=asked, charts=charts, **dict(detail))
+    return render(request, "product.html", params=params, charts=charts, **dict(detail))
 
 
 @routes.get("/trends")
@@ -103,9 +103,9 @@ def trends_page(
     days: trends.Period = trends.Period.WEEK,
     category: Annotated[str, Query(max_length=trends.MAX_CATEGORY)] = "",
 ) -> Response:
-    index = trends.read_index(warehouse, trends.IndexAsked(category=category))
+    index = trends.read_index(warehouse, trends.IndexParams(category=category))
     falls, rises = (
-        trends.read_movers(warehouse, trends.MoversAsked(days=days, rising=up, limit=_SHORTLIST))
+        trends.read_movers(warehouse, trends.MoversParams(days=days, rising=up, limit=_SHORTLIST))
         for up in (False, True)
     )
     return render(
@@ -117,15 +117,15 @@ def trends_page(
         chart=trends.index_chart(index),
         falls=falls,
         rises=rises,
-        deals=trends.read_deals(warehouse, trends.DealsAsked(limit=_SHORTLIST // 2)),
+        deals=trends.read_deals(warehouse, trends.DealsParams(limit=_SHORTLIST // 2)),
     )
 
 
 @routes.get("/deals")
 def deals_page(
-    request: Request, warehouse: Current, asked: Annotated[trends.DealsAsked, Query()]
+    request: Request, warehouse: Current, params: FromQuery[trends.DealsParams]
 ) -> Response:
-    return render(request, "deals.html", asked=asked, deals=trends.read_deals(warehouse, asked))
+    return render(request, "deals.html", params=params, deals=trends.read_deals(warehouse, params))
 
 
 @routes.get("/sites")
@@ -135,28 +135,26 @@ def sites_page(request: Request, warehouse: Current) -> Response:
 
 @routes.get("/discovery")
 def discovery_page(
-    request: Request, warehouse: Current, asked: Annotated[discovery.TopicAsked, Query()]
+    request: Request, warehouse: Current, params: FromQuery[discovery.TopicParams]
 ) -> Response:
-    found = discovery.read_discovery(warehouse, asked)
+    found = discovery.read_discovery(warehouse, params)
     chart = discovery.harvest_chart(found.harvest)
     return render(request, "discovery.html", chart=chart, **dict(found))
 
 
 @routes.get("/quarantine")
 def quarantine_page(
-    request: Request, warehouse: Current, asked: Annotated[Listing, Query()]
+    request: Request, warehouse: Current, params: FromQuery[SiteParams]
 ) -> Response:
-    rejected = health.read_quarantine(warehouse, asked)
-    return render(request, "quarantine.html", asked=asked, rejected=rejected)
+    rejected = health.read_quarantine(warehouse, params)
+    return render(request, "quarantine.html", params=params, rejected=rejected)
 
 
 # These two paths mirror the folder HOME/data_docs, since a stored report links to its index.
 @routes.get("/data-docs/index.html")
-def batches_page(
-    request: Request, warehouse: Current, asked: Annotated[Listing, Query()]
-) -> Response:
-    landed = health.read_batches(warehouse, asked)
-    return render(request, "batches.html", asked=asked, batches=landed)
+def batches_page(request: Request, warehouse: Current, params: FromQuery[SiteParams]) -> Response:
+    landed = health.read_batches(warehouse, params)
+    return render(request, "batches.html", params=params, batches=landed)
 
 
 @routes.get("/data-docs/sites/{site}/{batch_id}.html")

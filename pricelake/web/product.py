@@ -8,17 +8,17 @@ from pydantic import BaseModel, Field
 from pricelake.search.products import Product
 from pricelake.search.warehouse import Warehouse
 from pricelake.web.charts import Chart, step_chart
+from pricelake.web.price_verdict import WINDOW_DAYS, Verdict, judge
 from pricelake.web.published import NotFound
-from pricelake.web.rows import Asked, select
+from pricelake.web.queries import Params, select
 from pricelake.web.trends import MAX_DAYS
-from pricelake.web.verdict import WINDOW_DAYS, Verdict, judge
 
 MAX_OFFERS = 200
 MAX_MATCHES = 20
 ALTERNATIVES = 4
 
 
-class HistoryAsked(Asked):
+class HistoryParams(Params):
     days: int = Field(default=WINDOW_DAYS, ge=1, le=MAX_DAYS, description="Days of history.")
 
 
@@ -83,7 +83,7 @@ class Match(BaseModel):
     reasons: str
 
 
-class Detail(BaseModel):
+class ProductDetail(BaseModel):
     product: Summary
     offers: list[TracedOffer] = Field(description=f"The best first; at most {MAX_OFFERS}.")
     verdict: Verdict | None = Field(description="null where there is no best price.")
@@ -123,24 +123,24 @@ _MATCHES = f"""
     ORDER BY offer_id, other_offer_id LIMIT {MAX_MATCHES}"""
 
 
-def read_product(warehouse: Warehouse, product_id: int, asked: HistoryAsked) -> Detail:
+def read_product(warehouse: Warehouse, product_id: int, params: HistoryParams) -> ProductDetail:
     known = warehouse.product(product_id)
     if not known:
         raise NotFound(f"There is no product {product_id}.")
     [product] = select(warehouse, Summary, "FROM products WHERE product_id = ?", known.product_id)
     offers = select(warehouse, TracedOffer, _OFFERS, product.product_id, product.best_offer_id)
     best = next((offer for offer in offers if offer.offer_id == product.best_offer_id), None)
-    return Detail(
+    return ProductDetail(
         product=product,
         offers=offers,
         verdict=_verdict(warehouse, product, best) if best else None,
-        history=select(warehouse, DayPrice, _HISTORY, product.product_id, asked.days),
+        history=select(warehouse, DayPrice, _HISTORY, product.product_id, params.days),
         matches=select(warehouse, Match, _MATCHES, product.product_id),
         alternatives=warehouse.alternatives(product.product_id, ALTERNATIVES),
     )
 
 
-def history_charts(detail: Detail) -> dict[str | None, Chart]:
+def history_charts(detail: ProductDetail) -> dict[str | None, Chart]:
     """One for each currency, with the shops in the order of their offers."""
     series: dict[str | None, dict[str, dict[date, Decimal]]] = {}
     for offer in detail.offers:

@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 from pricelake.search.products import Product
 from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY, MODES, SORTS
 from pricelake.search.warehouse import Warehouse
-from pricelake.web.rows import MAX_LIMIT, Asked, select
+from pricelake.web.queries import MAX_LIMIT, Params, select
 
 
-class Search(Asked):
+class SearchParams(Params):
     q: str = Field(default="", max_length=MAX_QUERY, description="Words, a model or a barcode.")
     limit: int = Field(default=20, ge=1, le=MAX_LIMIT)
     offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
@@ -25,7 +25,7 @@ class Search(Asked):
     condition: str | None = Field(default=None, json_schema_extra={"enum": [*CONDITIONS]})
 
 
-class Found(BaseModel):
+class SearchResults(BaseModel):
     total: int
     offset: int
     limit: int
@@ -64,12 +64,12 @@ _OVERVIEW = """
     )"""
 
 
-def find(warehouse: Warehouse, asked: Search) -> Found:
-    results = warehouse.results(asked.q, **asked.model_dump(exclude={"q"}))
-    return Found(
+def find(warehouse: Warehouse, params: SearchParams) -> SearchResults:
+    results = warehouse.results(params.q, **params.model_dump(exclude={"q"}))
+    return SearchResults(
         total=results.total,
-        offset=asked.offset,
-        limit=asked.limit,
+        offset=params.offset,
+        limit=params.limit,
         corrected=results.corrected,
         products=results.products,
         sites=results.sites,

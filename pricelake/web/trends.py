@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from pricelake.search.warehouse import Warehouse
 from pricelake.web.charts import Chart, step_chart
-from pricelake.web.rows import Asked, Listing, Paging, Rows, select, select_page
+from pricelake.web.queries import Paging, Params, Rows, SiteParams, select, select_page
 
 MAX_DAYS = 3660
 MAX_CATEGORY = 1000
@@ -23,16 +23,16 @@ class Period(IntEnum):
     QUARTER = 90
 
 
-class MoversAsked(Paging):
+class MoversParams(Paging):
     days: Period = Period.WEEK
     rising: bool | None = Field(default=None, description="Only rises, or only falls.")
 
 
-class DealsAsked(Listing):
-    real: bool = Field(default=True, description="False gives claims that history belies.")
+class DealsParams(SiteParams):
+    real: bool = Field(default=True, description="False gives claims that history contradicts.")
 
 
-class IndexAsked(Asked):
+class IndexParams(Params):
     category: str | None = Field(default=None, max_length=MAX_CATEGORY)
     days: int = Field(default=365, ge=1, le=MAX_DAYS)
 
@@ -83,9 +83,9 @@ _CATEGORIES = f"""
     GROUP BY category ORDER BY sum(offers) DESC, category LIMIT {MAX_CATEGORIES}"""
 
 
-def read_index(warehouse: Warehouse, asked: IndexAsked) -> Index:
+def read_index(warehouse: Warehouse, params: IndexParams) -> Index:
     return Index(
-        levels=select(warehouse, Level, _LEVELS, asked.category, asked.days),
+        levels=select(warehouse, Level, _LEVELS, params.category, params.days),
         categories=sorted(row["category"] for row in warehouse.sql(_CATEGORIES)),
     )
 
@@ -103,13 +103,13 @@ def index_chart(index: Index) -> Chart | None:
     return step_chart({site: days for site, days in by_site.items() if len(days) > 1})
 
 
-def read_movers(warehouse: Warehouse, asked: MoversAsked) -> Rows[Mover]:
+def read_movers(warehouse: Warehouse, params: MoversParams) -> Rows[Mover]:
     chosen = "FROM movers WHERE days = ? AND coalesce((change > 0) = ?, true) ORDER BY rank"
-    return select_page(warehouse, Mover, asked, chosen, asked.days.value, asked.rising)
+    return select_page(warehouse, Mover, params, chosen, params.days.value, params.rising)
 
 
-def read_deals(warehouse: Warehouse, asked: DealsAsked) -> Rows[Deal]:
+def read_deals(warehouse: Warehouse, params: DealsParams) -> Rows[Deal]:
     chosen = f"""
         FROM deals WHERE (price < prior_low) = ? AND site = coalesce(?, site)
-        ORDER BY {"real_discount" if asked.real else "claimed_discount"} DESC, offer_id"""
-    return select_page(warehouse, Deal, asked, chosen, asked.real, asked.site)
+        ORDER BY {"real_discount" if params.real else "claimed_discount"} DESC, offer_id"""
+    return select_page(warehouse, Deal, params, chosen, params.real, params.site)

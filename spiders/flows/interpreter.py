@@ -199,7 +199,7 @@ class Interpreter:
         if step.read == "products":
             await self._products.open(found, lambda request: self._open(step, request))
 
-    async def _offer(self, step: flow.Emit) -> None:
+    async def _offer(self, step: flow.MakeOffer) -> None:
         scope, page = self._scope, self._at.page
         in_row = self._at.item is not None
         items = {f: offers.chosen(f, pick, scope, in_row=in_row) for f, pick in step.offer.items()}

@@ -37,7 +37,7 @@ def test_a_site_file_as_people_write_it(home, encoding):
         (START + "shards: 2\nrender: true", "Remove `shards`."),
         (START + "exclude: ['(']", "exclude.0:"),
         (START + "currency: USD\ncurrency: EUR", "duplicate key"),
-        ("start_urls: [ftp://shop.example]", "start_urls.0: 'ftp://shop.example' is not a web"),
+        ("start_urls: [ftp://a.example]", "start_urls.0: 'ftp://a.example' is not an http(s) URL"),
         ("start_urls: [", "line 1"),
         ("- a", "key: value"),
         pytest.param("#" * 300_000, "limit", id="huge"),

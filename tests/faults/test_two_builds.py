@@ -54,7 +54,7 @@ def test_a_holder_that_was_paused_past_its_lease_publishes_nothing(home, story):
         os.kill(paused.pid, signal.SIGCONT)
     code, said = paused.end()
     assert code == 1
-    assert "The build lease lapsed" in said
+    assert "The build lease expired" in said
     assert (generations.current(home.lake), home.lake.keys("ledger")) == published
     assert tables(home) == story.after
 
@@ -62,5 +62,5 @@ def test_a_holder_that_was_paused_past_its_lease_publishes_nothing(home, story):
 def test_a_holder_whose_claim_was_taken_knows_it_whatever_its_clock_says(home):
     with Lease(home.lake, "build") as lease:
         home.lake.delete_folder("leases")
-        with pytest.raises(PricelakeError, match="lapsed"):
+        with pytest.raises(PricelakeError, match="expired"):
             lease.confirm()

@@ -35,13 +35,13 @@ with Lease(Home({str(home.path)!r}).lake, "build"):
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as holder:
         holder.stdout.readline()
         with pytest.raises(PricelakeError, match=f"process {holder.pid}"):
-            Lease(home.lake, "build", patience=0).__enter__()
+            Lease(home.lake, "build", timeout=0).__enter__()
         holder.kill()
-    with Lease(home.lake, "build", patience=0):
+    with Lease(home.lake, "build", timeout=0):
         assert len(home.lake.keys("leases")) == 1
 
 
 def test_the_claim_of_a_silent_machine_lapses(home):
     home.lake.put_json("leases/build/x.json", {"machine": "far", "pid": 1, "expires": 0})
-    with Lease(home.lake, "build", patience=0):
+    with Lease(home.lake, "build", timeout=0):
         assert not home.lake.exists("leases/build/x.json")

@@ -54,7 +54,7 @@ def test_a_shop_that_cannot_be_crawled_is_not_added(home):
 @pytest.mark.parametrize(
     ("url", "keys", "cause"),
     [
-        ("ftp://127.0.0.1/", {}, "not a web address"),
+        ("ftp://127.0.0.1/", {}, "not an http\\(s\\) URL"),
         ("http://me:hunter2@127.0.0.1/", {}, "password"),
         ("127.0.0.1", {"name": "../up"}, "cannot name a site"),
         ("127.0.0.1", {"delay": -1}, "delay"),

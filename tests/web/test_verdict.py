@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from pricelake.web.verdict import judge
+from pricelake.web.price_verdict import judge
 
 
 @pytest.mark.parametrize(

@@ -27,9 +27,9 @@ from pricelake.core.text import tidy
 
 _MONEY = ("price", "sale_price", "price_max", "list_price", "shipping")
 _NUMBERS = (*_MONEY, "quantity", "min_order", "rating")
-_VITAL = frozenset({"name", "sku", "price", "sale_price", "currency", "observed_at"})
+_REQUIRED = frozenset({"name", "sku", "price", "sale_price", "currency", "observed_at"})
 """A row is no good without these. Any other cell that cannot be read is only dropped."""
-_NOTHING = frozenset({"", "-", "–", "—", "n/a", "nan", "nat", "null", "none"})
+_EMPTY = frozenset({"", "-", "–", "—", "n/a", "nan", "nat", "null", "none"})
 _TOTALS = re.compile(r"(grand |sub-? ?)?totals?:?|(gesamt)?summe:?|gesamt:?", re.IGNORECASE)
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
 _PROSE = frozenset({"name", "brand", "category", "description", "variant", "seller"})
@@ -61,11 +61,11 @@ class RowReader:
             self._unread -= {"price", "currency"}
         if {"price", "sale_price"} <= set(columns):
             self._unread -= {"list_price"}
-        self._conventions = self._survey()
+        self._conventions = self._learn_conventions()
         self._dropped: Counter[str] = Counter()
         self._first_dropped: dict[str, str] = {}
 
-    def _survey(self) -> dict[str, Convention[Any]]:
+    def _learn_conventions(self) -> dict[str, Convention[Any]]:
         conventions: dict[str, Convention[Any]] = {}
         for field, at in self._columns.items():
             if field in (*_NUMBERS, "observed_at"):
@@ -93,7 +93,7 @@ class RowReader:
                 offer=Offer(), kind="row", extractor="file", fault=row.fault, raw=raw
             ), None
         values, unreadable = self._values(row)
-        faults = [self._quote(row, f) + " cannot be read" for f in unreadable if f in _VITAL]
+        faults = [self._quote(row, f) + " cannot be read" for f in unreadable if f in _REQUIRED]
         if _TOTALS.fullmatch(values.get("name", "")) and not values.keys() & {"sku", "url", "gtin"}:
             faults.append("a row of totals")
         dropped = [] if faults else unreadable
@@ -134,7 +134,7 @@ class RowReader:
             text = _text(cell)
             if text is None:
                 values[field] = None
-            elif text and (field == "name" or text.lower() not in _NOTHING):
+            elif text and (field == "name" or text.lower() not in _EMPTY):
                 values[field] = self._value(field, cell, text)
         self._price_in_currency(values)
         unreadable = [field for field, value in values.items() if value is None]

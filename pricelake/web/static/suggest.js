@@ -35,9 +35,9 @@ box.addEventListener("blur", close);
 box.addEventListener("input", async () => {
   asking?.abort();
   asking = new AbortController();
-  const address = `${box.dataset.suggest}?${new URLSearchParams({ q: box.value })}`;
+  const url = `${box.dataset.suggest}?${new URLSearchParams({ q: box.value })}`;
   try {
-    const reply = await fetch(address, { signal: asking.signal });
+    const reply = await fetch(url, { signal: asking.signal });
     show(reply.ok ? (await reply.json()).suggestions : []);
   } catch (error) {
     if (error.name !== "AbortError") show([]);

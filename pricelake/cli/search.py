@@ -1,22 +1,18 @@
-"""Commands that read the warehouse."""
+"""`pricelake search`."""
 
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 import click
 
+import pricelake
 from pricelake.cli import terminal
+from pricelake.cli.options import commands
 from pricelake.core.errors import PricelakeError
 from pricelake.core.text import tidy
 from pricelake.lake import search_log
 from pricelake.lake.home import Home
 from pricelake.search.request import CONDITIONS, MODES, SORTS, Request
-from pricelake.search.warehouse import Warehouse
-
-commands = click.Group()
-
-_FORMATS = ("csv", "json", "parquet")
 
 
 @commands.command()
@@ -41,18 +37,18 @@ def search(
     like: int | None,
     limit: int,
     as_json: bool,
-    **options: Any,
+    **filters: Any,
 ) -> None:
     """Find products, each with its best price and offers."""
     if bool(query) == (like is not None):
         raise click.UsageError("Give either a QUERY or --like ID.")
-    if like is not None and Request("", **options) != Request(""):
+    if like is not None and Request("", **filters) != Request(""):
         raise click.UsageError("--like goes with --limit and --json only.")
-    with Warehouse(home) as warehouse:
+    with pricelake.connect(home) as warehouse:
         if like is None:
-            found = warehouse.results(" ".join(query), limit, counts=False, **options)
-            if not (products := found.products) and options["site"]:
-                _check_site(warehouse, options["site"])
+            found = warehouse.results(" ".join(query), limit, counts=False, **filters)
+            if not (products := found.products) and filters["site"]:
+                _check_site(warehouse, filters["site"])
             search_log.record(home, " ".join(query))
             if found.corrected:
                 click.echo(f"Searched for: {tidy(found.corrected)}", err=True)
@@ -69,44 +65,9 @@ def search(
         click.echo("No product matches.", err=True)
 
 
-def _check_site(warehouse: Warehouse, name: str) -> None:
+def _check_site(warehouse: "pricelake.Warehouse", name: str) -> None:
     sites = [row["site"] for row in warehouse.sql("SELECT site FROM site_health")]
     if name not in sites:
         near = get_close_matches(name.lower(), sites, n=1)
         advice = f"Did you mean {near[0]}?" if near else "`pricelake status` lists the sites."
         raise PricelakeError(f"The warehouse has no site {name!r}. {advice}")
-
-
-@commands.command()
-@click.argument("table")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(_FORMATS),
-    help="Default: as the file's name ends; csv on stdout.",
-)
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: stdout."
-)
-@click.pass_obj
-def export(home: Home, table: str, form: str | None, output: Path | None) -> None:
-    """Write out a table of the warehouse."""
-    from pricelake.cli.export import export
-
-    form = form or (output and output.suffix.lower()[1:]) or "csv"
-    if form not in _FORMATS:
-        raise click.UsageError(
-            f"Cannot write a .{form} file. End its name in .csv, .json or .parquet, "
-            "or give --format."
-        )
-    with Warehouse(home) as warehouse:
-        export(warehouse, table, form, output)
-
-
-@commands.command()
-@click.pass_obj
-def status(home: Home) -> None:
-    """Show each site's health, and what needs a decision."""
-    from pricelake.cli.status import print_status
-
-    print_status(home.make())

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal
 
 from pricelake.core.barcodes import gtin14
-from pricelake.core.currencies import CURRENCIES
+from pricelake.core.currencies import checked_currency
 from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import format_money
 from pricelake.core.text import tidy, words
@@ -16,10 +16,7 @@ from pricelake.search.warehouse import Row, Warehouse
 
 MAX_LENGTH = 200
 
-_PRODUCT = """
-SELECT name, brand, mpn FROM products
-WHERE product_id = coalesce((SELECT id FROM id_aliases WHERE kind = 'product' AND old_id = $1), $1)
-"""
+_PRODUCT = "SELECT name, brand, mpn FROM products WHERE product_id = ?"
 _NAMED = """
 SELECT target, p.* FROM watchlist LEFT JOIN products p USING (product_id) ORDER BY best_price
 """
@@ -30,8 +27,10 @@ def add(home: Home, text: str, below: str | None, currency: str | None, drop: fl
     kind, target = _target(text)
     if below is not None and not (re.fullmatch(r"\d{1,12}(\.\d{1,2})?", below) and Decimal(below)):
         raise PricelakeError(f"--below {below} is not a price. Write one such as 1299.50.")
-    if currency and currency.upper() not in CURRENCIES:
-        raise PricelakeError(f"{currency!r} is not an ISO 4217 code. Write one such as USD or EUR.")
+    try:
+        currency = currency and checked_currency(currency)
+    except ValueError as error:
+        raise PricelakeError(str(error)) from None
     if currency and below is None:
         raise PricelakeError("--currency is that of --below. Give both, or leave it out.")
     if not 0 <= drop <= 100:
@@ -41,7 +40,7 @@ def add(home: Home, text: str, below: str | None, currency: str | None, drop: fl
         kind=kind,
         query=_query(home, kind, target),
         below=Decimal(below) if below else None,
-        currency=currency and currency.upper(),
+        currency=currency,
         drop_percent=drop,
     )
     watchlist.add(home.lake, watch)
@@ -99,7 +98,7 @@ def _query(home: Home, kind: str, target: str) -> str:
     if kind == "words":
         return _wanted(target)
     with Warehouse(home) as warehouse:
-        for product in warehouse.sql(_PRODUCT, [int(target)]):
+        for product in warehouse.sql(_PRODUCT, [warehouse.current_id("product", int(target))]):
             by_model = product["brand"] and product["mpn"] and "{brand} {mpn}".format(**product)
             return str(by_model or product["name"])[:MAX_LENGTH]
     raise PricelakeError(f"There is no product {target}. A search shows each product's id.")

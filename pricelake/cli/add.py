@@ -1,44 +1,55 @@
-"""Commands that find new shops."""
+"""Commands that add a shop, and find new ones to add."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pricelake import pipeline
-from pricelake.cli import terminal
-from pricelake.cli.collect import finish, no_build_option
+from pricelake.cli import options, terminal
+from pricelake.cli.build import finish
+from pricelake.cli.options import commands
 from pricelake.lake.home import Home
+
+if TYPE_CHECKING:
+    from pricelake.spiders.add_site import Added
 
 SHOWN = 20
 
-commands = click.Group()
-delay_option = click.option(
-    "--delay",
-    type=float,
-    metavar="SECONDS",
-    help="Between requests to one host. Default: 1. Use 0 only on servers of your own.",
-)
+
+@commands.command()
+@click.argument("url")
+@options.name
+@options.currency
+@options.delay
+@options.queries
+@click.option("--render", is_flag=True, help="Run the pages' scripts, in Chromium.")
+@click.pass_obj
+def add(home: Home, /, url: str, **given: Any) -> None:
+    """Probe a shop, write its site file and show a few offers."""
+    from pricelake.spiders.add_site import add_site
+
+    _print_added(add_site(home, url, **given))
 
 
 @commands.command()
 @click.argument("seeds", nargs=-1, required=True, metavar="URL...")
 @click.option("--topic", required=True, metavar="WORDS", help="What the shops should sell.")
 @click.option("--budget", type=int, metavar="N", help="The most requests to send. Default: 300.")
-@delay_option
+@options.delay
 @click.option(
     "--allow",
     multiple=True,
     metavar="NETWORK",
-    help="A private address or network of yours that may be reached. May be repeated.",
+    help="A private IP address or network of yours that may be reached. May be repeated.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list of every site read.")
-@no_build_option
+@options.no_build
 @click.pass_obj
-def discover(home: Home, /, as_json: bool, no_build: bool, **asked: Any) -> None:
+def discover(home: Home, /, as_json: bool, no_build: bool, **given: Any) -> None:
     """Find sites on a topic, and their search forms, from the links of some seeds."""
     from pricelake.spiders.discovery import candidates
 
-    ranked = candidates(home, pipeline.discover(home, **asked))
+    ranked = candidates(home, pipeline.discover(home, **given))
     if as_json:
         click.echo(terminal.to_json([_as_json(site) for site in ranked]))
     else:
@@ -51,22 +62,19 @@ def discover(home: Home, /, as_json: bool, no_build: bool, **asked: Any) -> None
 
 @commands.command()
 @click.argument("candidate")
-@click.option("--name", help="The site's name. Default: from its host.")
-@click.option("--currency", help="ISO 4217 code, for prices that name none.")
-@delay_option
-@click.option(
-    "--query",
-    "queries",
-    multiple=True,
-    metavar="WORDS",
-    help="Track only its search's results for these words. May be repeated.",
-)
+@options.name
+@options.currency
+@options.delay
+@options.queries
 @click.pass_obj
-def track(home: Home, /, candidate: str, **options: Any) -> None:
+def track(home: Home, /, candidate: str, **given: Any) -> None:
     """Add a candidate that `discover` found, by its host or URL, as a site."""
     from pricelake.spiders.discovery import track
 
-    added = track(home, candidate, **options)
+    _print_added(track(home, candidate, **given))
+
+
+def _print_added(added: "Added") -> None:
     click.echo(f"Added {added.name}: {added.path}\n")
     terminal.print_offers(added.offers)
     click.echo(f"\n{added.advice or f'Next: pricelake run {added.name}'}")

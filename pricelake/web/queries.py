@@ -1,7 +1,8 @@
-"""The warehouse's rows as typed replies, whole or a page at a time."""
+"""Query strings as typed parameters, and the warehouse's rows as typed replies."""
 
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
+from fastapi import Query
 from pydantic import BaseModel, Field, model_validator
 
 from pricelake.search.request import MAX_QUERY
@@ -10,9 +11,10 @@ from pricelake.search.warehouse import Warehouse
 MAX_LIMIT = 100
 MAX_OFFSET = 1_000_000
 Model = TypeVar("Model", bound=BaseModel)
+FromQuery = Annotated[Model, Query()]
 
 
-class Asked(BaseModel):
+class Params(BaseModel):
     """A query string."""
 
     @model_validator(mode="before")
@@ -22,12 +24,12 @@ class Asked(BaseModel):
         return {name: value for name, value in given.items() if value not in ("", None)}
 
 
-class Paging(Asked):
+class Paging(Params):
     limit: int = Field(default=50, ge=1, le=MAX_LIMIT)
     offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
 
 
-class Listing(Paging):
+class SiteParams(Paging):
     site: str | None = Field(default=None, max_length=MAX_QUERY)
 
 

@@ -1,4 +1,4 @@
-"""How the pages write amounts, times and shops' addresses. Each function is a template filter."""
+"""Template filters: how the pages write amounts, times and shops' URLs."""
 
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -42,9 +42,9 @@ def ago(when: datetime) -> str:
     return format_timedelta(-age, threshold=1.5, add_direction=True, locale="en")
 
 
-def web_address(text: str | None) -> str | None:
-    """What a shop gave, if it is an http(s) address. Nothing else may become a link."""
+def http_url(text: str | None) -> str | None:
+    """What a shop gave, if it is an http(s) URL. Nothing else may become a link."""
     return urls.absolute(text) if text else None
 
 
-FILTERS = {f.__name__: f for f in (money, percent, tick, count, day, ago, web_address)}
+FILTERS = {f.__name__: f for f in (money, percent, tick, count, day, ago, http_url)}
