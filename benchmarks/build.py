@@ -5,18 +5,14 @@ python -m benchmarks.build [--offers N] [--observations N]
 
 import argparse
 import math
-import multiprocessing
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import duckdb
 
+from benchmarks import print_table
+from benchmarks.cost import Cost, cost_of, in_new_process
 from benchmarks.made_up_lake import land_days
 from pricelake.lake import batches
 from pricelake.lake.home import Home
@@ -30,20 +26,6 @@ STORES = {
     "warehouse.duckdb": "warehouse.duckdb",
     "marts/": "marts/*.parquet",
 }
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    peak_gb: float
-    """Of the process so far."""
-
-
-def cost_of(task: Callable[[], object]) -> Cost:
-    wall, cpu = time.perf_counter(), time.process_time()
-    task()
-    peak_kb = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-    return Cost(time.perf_counter() - wall, time.process_time() - cpu, peak_kb * 1024 / 1e9)
 
 
 def plain_load(folder: str) -> Cost:
@@ -65,8 +47,8 @@ def full_build(folder: str) -> dict[str, Cost]:
     assert ids[0]
     for step in build.STEPS:
         print(step, file=sys.stderr)
-        costs[step] = cost_of(partial(build.run_step, home, ids[0], step))
-    return costs | {"publish": cost_of(partial(build.publish, home, ids[0]))}
+        costs[step] = cost_of(build.run_step, home, ids[0], step)
+    return costs | {"publish": cost_of(build.publish, home, ids[0])}
 
 
 def main() -> None:
@@ -75,15 +57,13 @@ def main() -> None:
     parser.add_argument("--observations", type=int, default=10_000_000, help="at least, roughly")
     options = parser.parse_args()
     days = math.ceil(options.observations / options.offers / 0.97)  # 3% are not listed at a time.
-    # A process for each, so that each has its own peak of memory.
-    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
-    with pool, tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
         lake = Home(folder).make().lake
         for day in land_days(lake, options.offers, days):
             print("Landed", day, file=sys.stderr)
         rows = sum(batch.manifest.counts["observations"] for batch in batches.catalogue(lake))
-        peer = pool.submit(plain_load, folder).result()
-        steps = pool.submit(full_build, folder).result()
+        peer = in_new_process(plain_load, folder)
+        steps = in_new_process(full_build, folder)
         for name, files in STORES.items():
             size = sum(file.stat().st_size for file in Path(folder).glob(files))
             shares = f"{size / rows:.1f} B an observation, {size / options.offers:.0f} B an offer"
@@ -92,15 +72,17 @@ def main() -> None:
     walls, cpus, peaks = zip(*(steps[step] for step in steps if step != "match"), strict=True)
     whole = Cost(sum(walls), sum(cpus), max(peaks))
     costs = {"Plain DuckDB load": peer, "**Full build, matching aside**": whole} | steps
-    print(
-        f"| {rows:,} observations of {options.offers:,} offers | Seconds | Times the load"
-        " | CPU seconds | Times the load | Peak GB so far |\n|---|---|---|---|---|---|"
+    print_table(
+        {
+            f"{rows:,} observations of {options.offers:,} offers": name,
+            "Seconds": f"{wall:.1f}",
+            "Times the load": f"{wall / peer.seconds:.2f}",
+            "CPU seconds": f"{cpu:.1f}",
+            "Times its CPU": f"{cpu / peer.cpu_seconds:.2f}",
+            "Peak GB so far": f"{peak:.2f}",
+        }
+        for name, (wall, cpu, peak) in costs.items()
     )
-    for name, (wall, cpu, peak) in costs.items():
-        print(
-            f"| {name} | {wall:.1f} | {wall / peer.seconds:.2f}"
-            f" | {cpu:.1f} | {cpu / peer.cpu_seconds:.2f} | {peak:.2f} |"
-        )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,9 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from unittest.mock import patch
 
+from benchmarks import Row, print_table
+from benchmarks.cost import cost_of
+from benchmarks.made_up_lake import pass_gate
 from pricelake.config.sites import site_or_default
 from pricelake.core.offer import Offer, Reading
 from pricelake.lake import batches
@@ -26,22 +29,22 @@ def land(home: Home, at: datetime) -> None:
         writer.observe(Reading(offer=offer, kind="page", extractor="made up"), at, url)
         writer.fetched(url, at, "product", status=200)
     writer.commit(kind="crawl", scope="site", whole=True, complete=True)
-    verdict = batches.Verdict(checked_at=at, reasons=[], quarantined=0)
-    home.lake.put_json(batches.key(writer.batch_id, "verdict.json"), verdict.model_dump())
+    pass_gate(home.lake, writer.batch_id, at)
 
 
-def measure(home: Home, label: str) -> None:
+def measure(home: Home, label: str) -> Row:
     lake = home.lake
     sizes = [path.stat().st_size for path in home.path.rglob("*") if path.is_file()]
-    began = time.process_time()
-    batches.catalogue(lake)
-    seconds = time.process_time() - began
+    seconds = cost_of(batches.catalogue, lake).cpu_seconds
     with patch.object(lake, "open", wraps=lake.open) as opened:
         batches.catalogue(lake)
-    print(
-        f"| {label} | {len(sizes):,} | {sum(sizes) / 1e6:.1f} "
-        f"| {opened.call_count:,} | {seconds:.2f} |"
-    )
+    return {
+        "Lake": label,
+        "Files": len(sizes),
+        "MB": f"{sum(sizes) / 1e6:.1f}",
+        "Reads for the catalogue": opened.call_count,
+        "Its CPU seconds": f"{seconds:.2f}",
+    }
 
 
 def main() -> None:
@@ -52,13 +55,12 @@ def main() -> None:
         home = Home(folder).make()
         for hours in range(count, 0, -1):
             land(home, now - timedelta(hours=hours))
-        print("| | Files | MB | Reads for the catalogue | Its CPU seconds |\n|---|--:|--:|--:|--:|")
-        measure(home, f"{count:,} batches")
+        before = measure(home, f"{count:,} batches")
         began = time.process_time()
         for days in (0, 1):
             maintain(home, now + timedelta(days=days)).check()
         print(f"Maintenance took {time.process_time() - began:.1f} CPU seconds", file=sys.stderr)
-        measure(home, "Packed")
+        print_table([before, measure(home, "Packed")])
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from typing import NamedTuple
 import duckdb
 import psutil
 
+from benchmarks import print_table
 from benchmarks.crawl_shop import Shop, serve
 from pricelake import pipeline
 from pricelake.lake.home import Home
@@ -109,15 +110,20 @@ def main() -> None:
         peers = {name: peer(folder, shop, *way) for name, way in PEERS.items()}
     fifth = len(resident) // 5 + 1
     early, late = max(resident[:fifth]) / 1e6, max(resident[-fifth:]) / 1e6
-    print("| Crawler | Product pages | A CPU-second | Ours to it | Notes |\n|---|--:|--:|--:|---|")
-    print(
-        f"| pricelake | {run.pages:,} | {run.rate:.1f} | | every price right; {early:.0f} MB of "
-        f"memory in the first fifth, {late:.0f} MB in the last; "
-        f"{stored / run.pages / 1000:.1f} kB stored a page |"
+    notes = (
+        f"every price right; {early:.0f} MB of memory in the first fifth, {late:.0f} MB in the "
+        f"last; {stored / run.pages / 1000:.1f} kB stored a page"
     )
-    for name, other in peers.items():
-        figures = f"{other.pages:,} | {other.rate:.1f} | {run.rate / other.rate:.2f}"
-        print(f"| Scrapy and extruct | {figures} | {name} |")
+    print_table(
+        {
+            "Crawler": "pricelake" if one is run else "Scrapy and extruct",
+            "Product pages": one.pages,
+            "A CPU-second": f"{one.rate:.1f}",
+            "Ours to it": "" if one is run else f"{run.rate / one.rate:.2f}",
+            "Notes": note,
+        }
+        for note, one in ({notes: run} | peers).items()
+    )
 
 
 if __name__ == "__main__":

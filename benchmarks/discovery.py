@@ -60,8 +60,8 @@ def compare(web: int, budget: int, delay: float, site_wide: float) -> tuple[int,
     return len(ours), len(theirs), len(ours - {*seeds}), len(theirs - {*seeds})
 
 
-def row(asked: argparse.Namespace, site_wide: float) -> Row:
-    counts = [compare(web, asked.budget, asked.delay, site_wide) for web in asked.webs]
+def row(options: argparse.Namespace, site_wide: float) -> Row:
+    counts = [compare(web, options.budget, options.delay, site_wide) for web in options.webs]
     ours, theirs, ours_beyond, theirs_beyond = map(sum, zip(*counts, strict=True))
     return {
         "Shops with the form on every page": f"{site_wide:.0%}",

@@ -1,6 +1,6 @@
 """A made-up web of 120 shops in ten trades, each on a loopback port of its own.
 
-All trades are made alike, and no address tells a shop's trade. Some shops have their search form on
+All trades are made alike, and no URL tells a shop's trade. Some shops have their search form on
 every page; the rest have it on one page, up to three links deep, under a label that may not say so.
 """
 
@@ -42,7 +42,7 @@ _OTHER_FORMS = (
 
 
 @dataclass
-class Page:
+class Draft:
     path: str
     depth: int
     label: str
@@ -93,12 +93,12 @@ def _write(
         pools = [_FILLER, *([name, *TRADES[name].split()] for name in (trade, other))]
         return " ".join(map(chance.choice, chance.choices(pools, (78, 20, 2), k=count)))
 
-    pages = [Page("/", 0, "Home")]
+    pages = [Draft("/", 0, "Home")]
     for _ in range(chance.randint(20, 80)):
         sections = [page for page in pages if page.depth < 3]
         parent = chance.choices(sections, [(4, 2, 0.5)[page.depth] for page in sections])[0]
         path = f"{parent.path}{chance.getrandbits(24):x}/"
-        pages.append(Page(path, parent.depth + 1, words(shop.trade, 2)))
+        pages.append(Draft(path, parent.depth + 1, words(shop.trade, 2)))
         parent.body.append(path)
     links_page, form_page = chance.sample(pages[1:], 2)
     is_site_wide = chance.random() < site_wide
@@ -110,10 +110,10 @@ def _write(
         page.body = [f'<li><a href="{path}">{labels[path]}</a></li>' for path in page.body]
         page.body += [chance.choice(_OTHER_FORMS), _SEARCH * (is_site_wide or page is form_page)]
 
-    fellows = [other for other in shops if other.trade == shop.trade and other is not shop]
-    strangers = [other for other in shops if other.trade != shop.trade]
+    same_trade = [other for other in shops if other.trade == shop.trade and other is not shop]
+    other_trades = [other for other in shops if other.trade != shop.trade]
     for _ in range(chance.randint(5, 12)):
-        other = chance.choice(fellows if chance.random() < OWN_TRADE_LINKS else strangers)
+        other = chance.choice(same_trade if chance.random() < OWN_TRADE_LINKS else other_trades)
         about = chance.choice(["", words(other.trade, 6)])
         page = chance.choices([links_page, pages[0], chance.choice(pages)], (5, 3, 2))[0]
         page.body.append(f'<li><a href="{other.url}">Visit</a> {about}</li>')

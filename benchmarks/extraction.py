@@ -10,7 +10,7 @@ from typing import Any
 
 import extruct
 
-from benchmarks import DATA, print_table
+from benchmarks import DATA, print_table, read_jsonl
 from pricelake.core.money import parse_amount
 from pricelake.spiders.extraction import read_reply
 
@@ -64,14 +64,14 @@ def accuracy(pages: list[Labelled]) -> Iterator[tuple[str, str]]:
 
 
 def amounts() -> tuple[str, str]:
-    lines = (DATA / "prices/price_strings.jsonl").read_text().splitlines()
+    rows = read_jsonl("prices/price_strings.jsonl")
     locales = {".": "en", ",": "de"}
     right = sum(
         parse_amount(row["text"], locale=locales.get(row["decimal_separator"]))
         == (row["amount"] and Decimal(row["amount"]))
-        for row in map(json.loads, lines)
+        for row in rows
     )
-    return "Amounts read rightly", f"{right:,} of {len(lines):,}"
+    return "Amounts read rightly", f"{right:,} of {len(rows):,}"
 
 
 def main() -> None:

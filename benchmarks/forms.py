@@ -4,7 +4,6 @@
 from Formasaurus (MIT licence).
 """
 
-import gzip
 import json
 import sys
 import zlib
@@ -15,7 +14,7 @@ from unittest.mock import patch
 import numpy as np
 from scipy import optimize, sparse, special
 
-from benchmarks import DATA, print_table
+from benchmarks import f1_scores, print_table, read_jsonl
 from pricelake.spiders import forms
 from pricelake.spiders.forms.features import features
 
@@ -28,8 +27,7 @@ Row = dict[str, Any]
 
 
 def load() -> list[Row]:
-    with gzip.open(DATA / "crawl/forms.jsonl.gz") as lines:
-        rows = [row for row in map(json.loads, lines) if not row["duplicate"]]
+    rows = [row for row in read_jsonl("crawl/forms.jsonl.gz") if not row["duplicate"]]
     for row in rows:
         row["features"] = features(*next(forms.forms(forms.parse(row["html"]))))
     return rows
@@ -72,9 +70,7 @@ def measure(rows: list[Row]) -> None:
     figures = {
         "Forms": len(rows),
         "Sites": len({row["site"] for row in rows}),
-        "F1": f"{2 * hits / (2 * hits + false + missed):.3f}",
-        "Precision": f"{hits / (hits + false):.3f}",
-        "Recall": f"{hits / (hits + missed):.3f}",
+        **f1_scores(hits, hits + false, hits + missed),
         "The query's input is right": f"{sum(fields)} of {len(fields)}",
     }
     print_table([figures])

@@ -4,8 +4,6 @@ Every policy gets a page when it first appears, and then asks for a share of the
 round. The first third of the rounds is left out: on the shop's products, it was tuned on.
 """
 
-import gzip
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
@@ -14,7 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from benchmarks import DATA, Row, print_table
+from benchmarks import Row, print_table, read_jsonl
 from pricelake.spiders.frontier.change_rates import DAY_SECONDS, Flags, Rates, Rows
 from pricelake.spiders.frontier.history.edges import Edges
 from pricelake.spiders.frontier.spending import best_first, worth
@@ -144,8 +142,7 @@ def report(title: str, past: History, *, listings: bool = False) -> Iterator[Row
 
 
 def rows(name: str) -> list[dict[str, Any]]:
-    with gzip.open(DATA / f"crawl/changes_{name}.jsonl.gz") as lines:
-        return [json.loads(line) for line in lines]
+    return read_jsonl(f"crawl/changes_{name}.jsonl.gz")
 
 
 def edits(row: dict[str, Any]) -> list[tuple[int, str]]:

@@ -3,21 +3,21 @@
 The shop is made up. It has had one walk, and then a refresh that the frontier has yet to take in.
 """
 
-import multiprocessing
 import resource
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import duckdb
 
 from benchmarks import print_table
+from benchmarks.cost import in_new_process
+from benchmarks.made_up_lake import commit_crawl, pass_gate
 from pricelake.config.sites import Refresh, Site
 from pricelake.lake import batches
-from pricelake.lake.batches import Manifest, Part, Verdict
+from pricelake.lake.batches import Part
 from pricelake.lake.home import Home
 from pricelake.lake.schema import TABLES, Table
 from pricelake.spiders.frontier.planner import Planner
@@ -55,7 +55,7 @@ _ROWS: dict[Table, str] = {
 }
 
 
-def land(path: Path, size: int, *, is_walk: bool) -> None:
+def land(path: Path, size: int, is_walk: bool) -> None:
     lake, batch_id = Home(path).make().lake, batches.new_batch_id("shop")
     moment = datetime.now(UTC) - timedelta(days=2 if is_walk else 1)
     parts = []
@@ -69,21 +69,8 @@ def land(path: Path, size: int, *, is_walk: bool) -> None:
             db.table(table).write_parquet(str(path / "part"), row_group_size=25_000)
             lake.upload(path / "part", key := batches.key(batch_id, file := f"{table}.parquet"))
             parts.append(Part(table=table, file=file, rows=rows, sha256=lake.digest(key)))
-    manifest = Manifest(
-        batch_id=batch_id,
-        site="shop",
-        kind="crawl",
-        scope="site",
-        whole=is_walk,
-        complete=is_walk,
-        observed_from=moment,
-        observed_to=moment,
-        parts=parts,
-        counts={},
-    )
-    verdict = Verdict(checked_at=moment, reasons=[], quarantined=0)
-    lake.put_json(batches.key(batch_id, "manifest.json"), manifest.model_dump())
-    lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())
+    commit_crawl(lake, batch_id, parts, (moment, moment), {}, whole=is_walk)
+    pass_gate(lake, batch_id, moment)
 
 
 def plan(path: Path, budget: int | None) -> tuple[float, float]:
@@ -100,24 +87,17 @@ def plan(path: Path, budget: int | None) -> tuple[float, float]:
 def main() -> None:
     steps = {
         "Take in a whole walk, and plan a budget of 1%": (True, BUDGET_SHARE),
-        "Take in a refresh of a quarter of them, and plan a budget of 1%": (
-            False,
-            BUDGET_SHARE,
-        ),
+        "Take in a refresh of a quarter, and plan a budget of 1%": (False, BUDGET_SHARE),
         "Plan a refresh with no budget, from a frontier that is up to date": (None, 0),
     }
     table = {step: {"Step": step} for step in steps}
-    context = multiprocessing.get_context("spawn")
     for size in map(int, sys.argv[1:] or SIZES):
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            ProcessPoolExecutor(1, context, max_tasks_per_child=1) as fresh_process,
-        ):
+        with tempfile.TemporaryDirectory() as folder:
             path = Path(folder)
             for step, (is_walk, share) in steps.items():
                 if is_walk is not None:
-                    fresh_process.submit(land, path, size, is_walk=is_walk).result()
-                took, peak = fresh_process.submit(plan, path, int(share * size) or None).result()
+                    in_new_process(land, path, size, is_walk)
+                took, peak = in_new_process(plan, path, int(share * size) or None)
                 table[step][f"{size:,} URLs"] = f"{took:.1f} s, {peak:.0f} MB"
     print_table(table.values())
 

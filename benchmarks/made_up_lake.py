@@ -138,20 +138,39 @@ def _land(lake: Lake, crawl: pa.Table, batch_id: str, began: datetime) -> None:
             file, part = f"{name}-{len(parts):05}.parquet", table.slice(first, PART_ROWS)
             parts.append(Part(table=name, file=file, rows=len(part), sha256=put(file, part)))
     seen, sent = map(len, tables.values())
+    ended = began + timedelta(milliseconds=50 * sent)
+    counts = {"observations": seen, "product": seen, "gone": sent - seen, "requests": sent}
+    commit_crawl(lake, batch_id, parts, (began, ended), counts)
+    if rejects := shaped(pages.filter(pc.field("fault").is_valid()), schema.QUARANTINE):
+        put("quarantine.parquet", rejects)
+    pass_gate(lake, batch_id, ended, len(rejects))
+
+
+def commit_crawl(
+    lake: Lake,
+    batch_id: str,
+    parts: list[Part],
+    span: tuple[datetime, datetime],
+    counts: dict[str, int],
+    *,
+    whole: bool = True,
+) -> None:
     manifest = Manifest(
         batch_id=batch_id,
         site=batch_id.partition("-")[2],
         kind="crawl",
         scope="site",
-        whole=True,
-        complete=True,
-        observed_from=began,
-        observed_to=began + timedelta(milliseconds=50 * sent),
+        whole=whole,
+        complete=whole,
+        observed_from=span[0],
+        observed_to=span[1],
         parts=parts,
-        counts={"observations": seen, "product": seen, "gone": sent - seen, "requests": sent},
+        counts=counts,
     )
     lake.put_json(batches.key(batch_id, "manifest.json"), manifest.model_dump())
-    if rejects := shaped(pages.filter(pc.field("fault").is_valid()), schema.QUARANTINE):
-        put("quarantine.parquet", rejects)
-    verdict = Verdict(checked_at=manifest.observed_to, reasons=[], quarantined=len(rejects))
+
+
+def pass_gate(lake: Lake, batch_id: str, at: datetime, quarantined: int = 0) -> None:
+    """As validation would, which is not what is being measured."""
+    verdict = Verdict(checked_at=at, reasons=[], quarantined=quarantined)
     lake.put_json(batches.key(batch_id, "verdict.json"), verdict.model_dump())

@@ -12,11 +12,11 @@ from random import Random
 from unittest.mock import patch
 
 import pricelake
-from benchmarks import DATA, print_table
+from benchmarks import DATA, f1_scores, print_table
+from benchmarks.made_up_lake import pass_gate
 from benchmarks.matching_data import WHOLE, Catalogues, Row, read, whole
 from pricelake.config.sites import site_or_default
 from pricelake.core.offer import Offer, Reading
-from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.transforms.build import build
@@ -39,8 +39,7 @@ def land(home: Home, site: str, rows: Iterable[Row]) -> None:
         )
         writer.observe(Reading(offer=offer, kind="row", extractor="benchmark"), now, site)
     batch = writer.commit(kind="import", scope="site", whole=True, complete=True)
-    verdict = batches.Verdict(checked_at=now, reasons=[], quarantined=0)
-    home.lake.put_json(batches.key(batch.batch_id, "verdict.json"), verdict.model_dump())
+    pass_gate(home.lake, batch.batch_id, now)
 
 
 def measure(catalogues: Catalogues, gold: list[Row]) -> dict[str, str]:
@@ -53,12 +52,7 @@ def measure(catalogues: Catalogues, gold: list[Row]) -> dict[str, str]:
         build(home)
         with pricelake.connect(home) as warehouse:
             found = {(pair["a_id"], pair["b_id"]) for pair in warehouse.sql(PAIRS)}
-    right = len(found & true)
-    return {
-        "F1": f"{2 * right / (len(found) + len(true)):.3f}",
-        "Precision": f"{right / len(found):.3f}",
-        "Recall": f"{right / len(true):.3f}",
-    }
+    return f1_scores(len(found & true), len(found), len(true))
 
 
 def main() -> None:

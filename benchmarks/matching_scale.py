@@ -4,18 +4,15 @@ The offers are made up: four shops, each with its own wording and half of the pr
 barcode or a model number field, so every match is the model's.
 """
 
-import multiprocessing
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from itertools import accumulate
-from pathlib import Path
 from random import Random
 from string import ascii_lowercase, ascii_uppercase
 
 from benchmarks import print_table
+from benchmarks.cost import cost_of, in_new_process
 from benchmarks.matching import land
 from benchmarks.matching_data import Row
 from pricelake.lake.home import Home
@@ -71,30 +68,24 @@ def prepare(folder: str, offers: int) -> str:
 
 
 def match(folder: str, build_id: str) -> dict[str, object]:
-    home, cpu = Home(folder), time.process_time()
-    build.run_step(home, build_id, "match")
-    cpu = time.process_time() - cpu
-    peak_kb = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+    home = Home(folder)
+    cost = cost_of(build.run_step, home, build_id, "match")
     with open_workspace(home.lake, read_plan(home.lake, build_id), 1) as work:
         work.load("offer_states", "offer_products")
         right, found, true = work.db.sql(QUALITY).fetchall()[0]
         return {
             "Offers": work.count("offer_states"),
-            "CPU": f"{cpu:.0f} s",
-            "Peak memory": f"{peak_kb / 1e6:.2f} GB",
+            "CPU": f"{cost.cpu_seconds:.0f} s",
+            "Peak memory": f"{cost.peak_gb:.2f} GB",
             "Precision": f"{right / found:.3f}",
             "Recall": f"{right / true:.3f}",
         }
 
 
 def measures() -> Iterator[dict[str, object]]:
-    # A process for each task, so that the peak of memory is the match step's own.
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
-        for offers in map(int, sys.argv[1:] or (100_000, 1_000_000)):
-            with tempfile.TemporaryDirectory() as folder:
-                build_id = pool.submit(prepare, folder, offers).result()
-                yield pool.submit(match, folder, build_id).result()
+    for offers in map(int, sys.argv[1:] or (100_000, 1_000_000)):
+        with tempfile.TemporaryDirectory() as folder:
+            yield in_new_process(match, folder, in_new_process(prepare, folder, offers))
 
 
 if __name__ == "__main__":

@@ -9,11 +9,11 @@ turns for their last three days, and the median counts.
 import argparse
 import sys
 import tempfile
-from functools import partial
 from itertools import islice
 from statistics import median
 
-from benchmarks.build import Cost, cost_of
+from benchmarks import print_table
+from benchmarks.cost import Cost, cost_of
 from benchmarks.made_up_lake import land_days
 from pricelake import pipeline
 from pricelake.lake.home import Home
@@ -37,20 +37,21 @@ def main() -> None:
         for _ in range(TIMED_DAYS):
             for days, home in homes.items():
                 next(lakes[days])
-                costs[days].append(cost_of(partial(pipeline.build, home)))
+                costs[days].append(cost_of(pipeline.build, home))
                 print(days, costs[days][-1], file=sys.stderr)
 
     medians = {days: Cost(*map(median, zip(*costs[days], strict=True))) for days in costs}
     short = medians[options.days]
-    print(
-        f"| One more day of {options.offers:,} offers | Seconds | Times | CPU seconds | Times |"
-        "\n|---|---|---|---|---|"
+    print_table(
+        {
+            f"One more day of {options.offers:,} offers": f"On {days} days",
+            "Seconds": f"{wall:.1f}",
+            "Times": f"{wall / short.seconds:.2f}",
+            "CPU seconds": f"{cpu:.1f}",
+            "Times by CPU": f"{cpu / short.cpu_seconds:.2f}",
+        }
+        for days, (wall, cpu, _) in medians.items()
     )
-    for days, (wall, cpu, _) in medians.items():
-        print(
-            f"| On {days} days | {wall:.1f} | {wall / short.seconds:.2f}"
-            f" | {cpu:.1f} | {cpu / short.cpu_seconds:.2f} |"
-        )
 
 
 if __name__ == "__main__":

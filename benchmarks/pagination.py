@@ -1,11 +1,9 @@
 """Accuracy of next-page links: `python -m benchmarks.pagination`."""
 
-import gzip
-import json
 import zlib
 from typing import Any
 
-from benchmarks import DATA, print_table
+from benchmarks import f1_scores, print_table, read_jsonl
 from pricelake.core import urls
 from pricelake.spiders.extraction.listing import next_page
 from pricelake.spiders.extraction.page import HtmlPage
@@ -31,18 +29,11 @@ def report(part: str, rows: list[Row]) -> Row:
         right += found is not None and urls.normalise(found) in marked
         given += found is not None
         wanted += bool(marked)
-    return {
-        "Next page": part,
-        "Pages": len(rows),
-        "F1": f"{2 * right / (given + wanted):.3f}",
-        "Precision": f"{right / given:.3f}",
-        "Recall": f"{right / wanted:.3f}",
-    }
+    return {"Next page": part, "Pages": len(rows)} | f1_scores(right, given, wanted)
 
 
 def main() -> None:
-    with gzip.open(DATA / "crawl/pagination.jsonl.gz") as lines:
-        rows = [json.loads(line) for line in lines]
+    rows = read_jsonl("crawl/pagination.jsonl.gz")
     tuned, held = ([row for row in rows if is_held_out(row) == held] for held in (False, True))
     print_table([report("Tuned on", tuned), report("Held out", held), report("All", rows)])
 

@@ -5,7 +5,6 @@ python -m benchmarks.search [--sizes N...] [--every N] [--keep DIR]
 
 import argparse
 import gzip
-import json
 import math
 import shutil
 import sqlite3
@@ -23,7 +22,8 @@ from typing import Any, NamedTuple
 import duckdb
 
 import pricelake
-from benchmarks import DATA, Row, print_table
+from benchmarks import DATA, Row, print_table, read_jsonl
+from benchmarks.cost import cost_of
 from pricelake.core.search_terms import STOP_WORDS
 from pricelake.core.text import words
 from pricelake.lake.home import Home
@@ -83,12 +83,8 @@ def grow(real: Home, home: Home, size: int) -> None:
     ) as work:
         work.db.execute(f"ATTACH '{home.warehouse}' (STORAGE_VERSION 'v1.4.0'); USE warehouse")
         work.db.execute(_GROW.format(size=size, real=work.count("offers")))
-        start = time.process_time()
-        build_search_index(work)
-        print(
-            f"Indexed {size:,} products in {time.process_time() - start:.0f} s of CPU",
-            file=sys.stderr,
-        )
+        seconds = cost_of(build_search_index, work).cpu_seconds
+        print(f"Indexed {size:,} products in {seconds:.0f} s of CPU", file=sys.stderr)
 
 
 def fill_fts5(home: Home) -> None:
@@ -123,25 +119,25 @@ def ndcg(skus: list[str], gains: dict[str, float]) -> float:
     return dcg([gains.get(sku, 0) for sku in skus]) / dcg(sorted(gains.values(), reverse=True))
 
 
-class Trial(NamedTuple):
+class Sample(NamedTuple):
     group: str
     ndcg: float
     ms: float
 
 
-def attempt(search: Searcher, case: Case) -> Trial:
+def attempt(search: Searcher, case: Case) -> Sample:
     start = time.perf_counter()
     skus = search(case["query"])
     ms = 1000 * (time.perf_counter() - start)
-    return Trial(case["group"], ndcg(skus, case["gains"]), ms)
+    return Sample(case["group"], ndcg(skus, case["gains"]), ms)
 
 
-def summary(trials: Sequence[Trial]) -> dict[str, object]:
+def summary(samples: Sequence[Sample]) -> dict[str, object]:
     row: dict[str, object] = {
-        title: f"{statistics.mean(t.ndcg for t in trials if t.group == group):.3f}"
+        title: f"{statistics.mean(t.ndcg for t in samples if t.group == group):.3f}"
         for title, group in (("nDCG@10, clean", "clean"), ("Misspelled", "misspelled"))
     }
-    wall = statistics.quantiles([trial.ms for trial in trials], n=20)
+    wall = statistics.quantiles([sample.ms for sample in samples], n=20)
     return row | {"p50": round(wall[9]), "p95": round(wall[18])}
 
 
@@ -162,10 +158,10 @@ def compare(home: Home, cases: list[Case], methods: list[str]) -> Iterator[Row]:
         size = warehouse.sql("SELECT count(*) AS size FROM products")[0]["size"]
         # The methods take turns, so that other load on the machine falls on all alike.
         rounds = [[attempt(searchers[method], case) for method in methods] for case in cases]
-        for method, trials in zip(methods, zip(*rounds, strict=True), strict=True):
+        for method, samples in zip(methods, zip(*rounds, strict=True), strict=True):
             rate = throughput(searchers[method], cases[::4]) if method in MODES else ""
             name = "FTS5" if method == "fts5" else f"`{method}`"
-            yield {"Products": size, "Method": name} | summary(trials) | {"Queries a second": rate}
+            yield {"Products": size, "Method": name} | summary(samples) | {"Queries a second": rate}
 
 
 def rows() -> Iterator[Row]:
@@ -176,8 +172,7 @@ def rows() -> Iterator[Row]:
     parser.add_argument("--methods", nargs="+", choices=[*methods, "macro"], default=methods)
     parser.add_argument("--keep", type=Path, help="keep the catalogues here for the next run")
     args = parser.parse_args()
-    lines = (FOLDER / "queries.jsonl").read_text(encoding="utf-8").splitlines()
-    cases = [json.loads(line) for line in lines[1 :: args.every]]
+    cases = read_jsonl("search/queries.jsonl")[1 :: args.every]
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.keep or Path(scratch)
         if not (real := Home(folder / "real")).warehouse.exists():

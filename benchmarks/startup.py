@@ -12,9 +12,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from benchmarks import Row, print_table
 from pricelake.lake.home import Home
 from pricelake.launcher.environment import environment
 
@@ -65,7 +66,11 @@ def seconds(command: Sequence[str], env: Mapping[str, str]) -> tuple[float, floa
     return time.perf_counter() - wall, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
 
 
-def commands(home: Home, runs: int) -> None:
+def row(what: str, wall: float, cpu: float, against: str) -> Row:
+    return {"What": what, "Seconds": f"{wall:.2f}", "CPU-seconds": f"{cpu:.2f}", "Against": against}
+
+
+def commands(home: Home, runs: int) -> Iterator[Row]:
     env = environment(home.make(), 0)
     rows = [f"K-{n},Steel kettle {n % 9} l model {n},{n + 5}.99,EUR" for n in range(1000)]
     (file := home.path / "prices.csv").write_text("\n".join(["sku,name,price,currency", *rows]))
@@ -83,10 +88,10 @@ def commands(home: Home, runs: int) -> None:
     ]
     for name, (wall, cpu) in zip(timed, medians, strict=True):
         ratios = f"{wall / medians[0][0]:.1f} times the import; {cpu / medians[0][1]:.1f} by CPU"
-        print(f"| `{name}` | {wall:.2f} | {cpu:.2f} | {'' if 'python' in name else ratios} |")
+        yield row(f"`{name}`", wall, cpu, "" if "python" in name else ratios)
 
 
-def parsing(home: Home, sites: int) -> None:
+def parsing(home: Home, sites: int) -> Iterator[Row]:
     for number in range(sites):
         (home.make().sites / f"shop-{number}.yaml").write_text(SITE.format(number, number % 60))
     command = [sys.executable, "-c", _PARSE]
@@ -96,7 +101,7 @@ def parsing(home: Home, sites: int) -> None:
         sys.exit(f"{sites} site files gave only {dags} DAGs.")
     for name, (wall, cpu, limit) in zip(("parses", "parses and serialises"), steps, strict=True):
         share = f"{wall / limit:.0%} of its timeout, {limit:.0f} s"
-        print(f"| Airflow {name} {sites} site files | {wall:.2f} | {cpu:.2f} | {share} |")
+        yield row(f"Airflow {name} {sites} site files", wall, cpu, share)
 
 
 def main() -> None:
@@ -105,10 +110,9 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=15, help="of each command")
     args = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    print("| What | Seconds | CPU-seconds | Against |\n|---|--:|--:|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        commands(Home(Path(scratch, "search")), args.runs)
-        parsing(Home(Path(scratch, "airflow")), args.sites)
+        search, airflow = Home(Path(scratch, "search")), Home(Path(scratch, "airflow"))
+        print_table([*commands(search, args.runs), *parsing(airflow, args.sites)])
 
 
 if __name__ == "__main__":

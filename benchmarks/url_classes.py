@@ -3,8 +3,6 @@
 It crawls the demo's shops. Each HOME adds the sites that have been crawled there.
 """
 
-import gzip
-import json
 import sys
 import tempfile
 import zlib
@@ -12,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import DATA, Row, print_table
+from benchmarks import Row, print_table, read_jsonl
 from pricelake.demo.sites import opened_shops
 from pricelake.lake import batches, replies
 from pricelake.lake.home import Home
@@ -22,18 +20,18 @@ from pricelake.spiders.urls.classes import Bayes, Patterns, UrlClass, label
 PAGE_TYPES: dict[str, UrlClass] = {"product": "product", "collection": "index"}
 
 Examples = list[tuple[str, UrlClass]]
-Trial = tuple[Examples, Examples]
-"""What a classifier is taught, and what it is then asked."""
+Split = tuple[Examples, Examples]
+"""What a classifier is trained on, and what it is then tested on."""
 
 
-def report(title: str, trials: list[Trial]) -> Iterator[Row]:
+def report(title: str, splits: list[Split]) -> Iterator[Row]:
     answers = defaultdict(list)
     for name, make in (("Patterns", Patterns), ("Naive Bayes", Bayes)):
-        for lessons, questions in trials:
+        for training, held_out in splits:
             classifier = make()
-            for url, url_class in lessons:
+            for url, url_class in training:
                 classifier.learn(url, url_class)
-            answers[name] += [(truth, classifier.classify(url)) for url, truth in questions]
+            answers[name] += [(truth, classifier.classify(url)) for url, truth in held_out]
     for each, wanted in Counter(truth for truth, _ in answers["Patterns"]).most_common():
         row = {"URLs": title, "Class (count)": f"{each} ({wanted})"}
         for name, pairs in answers.items():
@@ -44,12 +42,11 @@ def report(title: str, trials: list[Trial]) -> Iterator[Row]:
 
 
 def url_types() -> Iterator[Row]:
-    with gzip.open(DATA / "crawl/url_types.jsonl.gz") as lines:
-        rows = [row for row in map(json.loads, lines) if not row["duplicate"]]
+    rows = [row for row in read_jsonl("crawl/url_types.jsonl.gz") if not row["duplicate"]]
     sites: dict[str, Examples] = defaultdict(list)
     for row in rows:
         sites[row["site"]].append((row["url"], PAGE_TYPES.get(row["page_type"], "other")))
-    pooled: Trial = [], []
+    pooled: Split = [], []
     for site, examples in sites.items():
         pooled[zlib.crc32(site.encode()) % 3 == 0].extend(examples)
     yield from report("Other sites than those trained on", [pooled])
@@ -73,8 +70,8 @@ def crawled(home: Home) -> Iterator[Examples]:
         yield [example for example in labels if example[1] != "untagged"]
 
 
-def halves(examples: Examples) -> list[Trial]:
-    """Each half is asked of a classifier that was taught the other."""
+def halves(examples: Examples) -> list[Split]:
+    """Each half tests a classifier that was trained on the other."""
     return [(examples[::2], examples[1::2]), (examples[1::2], examples[::2])]
 
 

@@ -3,8 +3,6 @@
 Each HOME adds the first crawl in its lake. It then walks each made-up shop twice.
 """
 
-import gzip
-import json
 import sys
 import tempfile
 import zlib
@@ -15,7 +13,7 @@ from typing import Any
 
 from w3lib.url import canonicalize_url
 
-from benchmarks import DATA, Row, print_table
+from benchmarks import Row, print_table, read_jsonl
 from pricelake.core import urls
 from pricelake.core.url_rules import page_key, split
 from pricelake.lake import batches
@@ -94,9 +92,8 @@ def made_up(kind: str) -> Labelled:
     }
 
 
-def real(name: str) -> Iterator[dict[str, Any]]:
-    with gzip.open(DATA / f"crawl/{name}.jsonl.gz") as lines:
-        yield from map(json.loads, lines)
+def real(name: str) -> list[dict[str, Any]]:
+    return read_jsonl(f"crawl/{name}.jsonl.gz")
 
 
 def by_host(labelled: Labelled) -> list[Labelled]:
