@@ -115,5 +115,6 @@ def test_data_docs_keep_only_the_latest_reports(home, monkeypatch):
 
 
 def test_great_expectations_is_imported_only_to_judge():
-    check = "import sys, pricelake.expectations.validate; assert 'great_expectations' not in sys.modules"
+    check = "import sys, pricelake.expectations.validate\n"
+    check += "assert 'great_expectations' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)
