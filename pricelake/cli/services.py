@@ -41,7 +41,7 @@ def up(home: Home, port: int) -> None:
     show_default=True,
     help="0 takes any free one.",
 )
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The IP address to listen on.")
 @click.pass_obj
 def serve(home: Home, port: int, host: str) -> None:
     """Run the web pages and the JSON API alone: read-only, with no login."""

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 def push(home: Home) -> list[str]:
     _require_sharing(home)
     if mistakes := _mistakes(home):
-        raise PricelakeError("\n".join(["Nothing was pushed. Mend these first:", *mistakes]))
+        raise PricelakeError("\n".join(["Nothing was pushed. Fix these first:", *mistakes]))
     return shared_home.push(home)
 
 
