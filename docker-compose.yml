@@ -1,4 +1,4 @@
-# pricelake on Airflow's CeleryExecutor. Start with `make .env`; docs/cluster.md has the rest.
+# pricelake on Airflow's CeleryExecutor. Start with `make .env`: see docs/how-to/run-a-cluster.md.
 name: pricelake
 
 x-lake: &lake

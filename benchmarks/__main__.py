@@ -15,7 +15,7 @@ BLOCK = re.compile(r"<!-- benchmarks\.(\w+) -->\n.*?<!-- end -->", re.DOTALL)
 
 
 def pages(docs: Path) -> dict[str, Path]:
-    return {name: page for page in docs.glob("*.md") for name in BLOCK.findall(page.read_text())}
+    return {name: page for page in docs.rglob("*.md") for name in BLOCK.findall(page.read_text())}
 
 
 def write(page: Path, name: str, tables: str) -> None:

@@ -1,6 +1,6 @@
 """A made-up shop whose pages are as large as real ones, served by nginx.
 
-The median of 133 real product pages (the two sets of docs/extraction.md) has 440 kB, or 86 kB
+The median of 133 real product pages (from two public data sets) has 440 kB, or 86 kB
 gzipped, with 1,900 elements, 3,600 attributes, 200 links, 49 scripts, 40 images and 11 kB of text.
 A third of their bytes are scripts and a fifth are styles. These pages follow that, with 300 links.
 """

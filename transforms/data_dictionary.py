@@ -13,7 +13,7 @@ from pricelake.transforms.warehouse import MARTS
 
 _HEAD = """# Data dictionary
 
-Every table and column of [the warehouse](warehouse.md), generated from its comments by
+Every table and column of [the warehouse](reference/warehouse.md), generated from its comments by
 `python -m transforms.data_dictionary > docs/data-dictionary.md`.
 """
 _TABLE = """

@@ -1,5 +1,5 @@
 # One search on Alibaba. Prices are ranges, or those of the smallest order (min_order).
-# The shop may forbid or block crawling: read its terms first, and docs/readers.md.
+# The shop may forbid or block crawling: read its terms first.
 start_urls:
   - https://www.alibaba.com/trade/search?SearchText=moka+pot
 currency: USD

@@ -1,5 +1,5 @@
-# One search on Amazon. Any country's domain will do, and so will a category's or an item's address.
-# The shop may forbid or block crawling: read its terms first, and docs/readers.md.
+# One search on Amazon. Any country's domain will do, and so will a category's or an item's URL.
+# The shop may forbid or block crawling: read its terms first.
 start_urls:
   - https://www.amazon.de/s?k=espressokanne
 currency: EUR

@@ -1,5 +1,5 @@
 # One category on Daraz. daraz.com.bd, daraz.com.np and daraz.lk work alike.
-# The shop may forbid or block crawling: read its terms first, and docs/readers.md.
+# The shop may forbid or block crawling: read its terms first.
 start_urls:
   - https://www.daraz.pk/smartphones/
 currency: PKR

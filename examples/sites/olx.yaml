@@ -1,5 +1,5 @@
 # One search on OLX. Keep it narrow: OLX pages through no more than 1,000 ads.
-# The shop may forbid or block crawling: read its terms first, and docs/readers.md.
+# The shop may forbid or block crawling: read its terms first.
 start_urls:
   - https://www.olx.pl/oferty/q-kawiarka/
 currency: PLN

@@ -1,4 +1,4 @@
-"""A flow as a site file states it: its steps, its login and its secrets. See docs/flows.md."""
+"""A site file's flow: its steps, its login and its secrets. See docs/reference/flows.md."""
 
 import difflib
 import re

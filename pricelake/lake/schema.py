@@ -1,4 +1,4 @@
-"""The Parquet schemas of lake format 1. docs/lake.md describes each column."""
+"""The Parquet schemas of lake format 1. docs/reference/lake.md describes each column."""
 
 from typing import Literal
 

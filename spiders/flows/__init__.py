@@ -1,1 +1,1 @@
-"""Flows: a site file's own path through forms, logins and scripts. See docs/flows.md."""
+"""Flows: a site's own path through forms, logins and scripts. See docs/reference/flows.md."""

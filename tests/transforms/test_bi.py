@@ -6,7 +6,7 @@ import duckdb
 from pricelake.transforms.build import build
 from tests.batches import days_ago, land_clean
 
-PAGE = (Path(__file__).parents[2] / "docs/bi.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/how-to/connect-bi-tools.md").read_text()
 
 
 def test_the_recipes_neither_lock_nor_go_stale(home):

@@ -171,7 +171,10 @@ def test_a_seller_sees_each_rival(query):
 
 
 @pytest.mark.parametrize(
-    "sql", re.findall(r"```sql\n(.*?)```", (DOCS / "queries.md").read_text(), re.DOTALL)
+    "sql",
+    re.findall(
+        r"```sql\n(.*?)```", (DOCS / "how-to/query-the-warehouse.md").read_text(), re.DOTALL
+    ),
 )
 def test_each_worked_query_finds_something(query, sql):
     assert query(sql)

@@ -13,7 +13,7 @@ from pricelake.spiders.readers import all_readers, registry
 from tests.spiders.readers.miniatures import marked, page, read
 
 ROOT = Path(__file__).parents[3]
-MANUAL = (ROOT / "docs/readers.md").read_text()
+MANUAL = (ROOT / "docs/how-to/write-a-reader.md").read_text()
 EXAMPLE = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1]
 URL = "https://potters.example/kettle"
 KETTLE = page('<h1>Tin kettle</h1><b id="today">1.299,00 €</b>')

@@ -1,5 +1,5 @@
 -- The spans, with the flag of the stay that each belongs to. A stay is an offer's time at one price,
--- whatever its stock does. docs/warehouse.md gives the rule for outliers in words.
+-- whatever its stock does. docs/reference/warehouse.md gives the rule for outliers in words.
 CREATE TEMP MACRO is_far(price, other) AS price > 5 * other OR other > 5 * price;
 
 CREATE TEMP TABLE price_stays AS
