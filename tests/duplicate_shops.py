@@ -1,7 +1,7 @@
-"""Made-up shops that show each page under many addresses, with no canonical link and no SKU.
+"""Made-up shops that show each page under many URLs, with no canonical link and no SKU.
 
 Each has traps: variants alike in price and nearly in text, and listings of several pages. Every
-reply has a new token, time and recommendations, and echoes its address.
+reply has a new token, time and recommendations, and echoes its URL.
 """
 
 import html
@@ -37,7 +37,7 @@ _WORDS = [
     "north",
 ]
 
-# The addresses of one product. A listing links to the first two, and recommendations to any.
+# The URLs of one product. A listing links to the first two, and recommendations to any.
 FORMS = {
     "tracking": ["/goods/{slug}", "/goods/{slug}?via={cat}&slot={slot}", "/goods/{slug}?promo=x"],
     "session": ["/goods/{slug}"],
@@ -63,7 +63,7 @@ class DuplicateShop:
     served: list[tuple] = field(default_factory=list)
     """Which page each reply was."""
     surcharged: str | None = None
-    """From now on, addresses of this form are another offer, at another price."""
+    """From now on, URLs of this form are another offer, at another price."""
 
     def __post_init__(self):
         self._random = random.Random(self.seed)
@@ -80,14 +80,14 @@ class DuplicateShop:
         return self.size + len(range(0, self.size, 5)) * len(FINISHES)
 
     def targets(self):
-        """Every address of a product or a variant, and the first two pages of each listing."""
+        """Every URL of a product or a variant, and the first two pages of each listing."""
         plain = [self._path(n, self.forms[0]) for n in range(0, self.size, 5)]
         variants = [_with(path, f"wood={finish}") for path in plain for finish in FINISHES]
         listings = [f"/range/{each}{leaf}" for each in CATEGORIES for leaf in ("", "?leaf=2")]
         return [*self._products, *variants, *listings]
 
     def page(self, target):
-        """Which page an address shows, or None."""
+        """Which page a URL shows, or None."""
         path, _, query = target.partition("?")
         asked = dict(parse_qsl(query))
         own = "&".join(f"{k}={v}" for k, v in sorted(asked.items()) if k not in ("wood", "visit"))
@@ -166,8 +166,8 @@ class DuplicateShop:
         return f'<h1>{category}</h1><ul class="products">{tiles}</ul>{more}'
 
 
-def _with(address, pair):
-    return f"{address}{'&' if '?' in address else '?'}{pair}"
+def _with(url, pair):
+    return f"{url}{'&' if '?' in url else '?'}{pair}"
 
 
 def land_walk(home, shop, pair=None, origin="http://shop.test"):

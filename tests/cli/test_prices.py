@@ -95,31 +95,40 @@ def test_a_wrong_rates_file_is_refused_whole(tmp_path, monkeypatch, content, fau
         rate_files.read_rates(str(file))
 
 
-def test_an_exclusion_outlasts_a_merge_and_can_be_undone(home, cli):
-    def mugs(**fields):
-        return [
-            {"name": "Mug", "url": f"https://shop.example/{page}", "price": price} | fields
-            | {"observed_at": days_ago(day)}
-            for page, price, day in (("m", 10, 5), ("n", 10, 4), ("n", "4.5", 3), ("n", 10, 2))
-        ]  # fmt: skip
+def mugs(**fields):
+    return [
+        {"name": "Mug", "url": f"https://shop.example/{page}", "price": price} | fields
+        | {"observed_at": days_ago(day)}
+        for page, price, day in (("m", 10, 5), ("n", 10, 4), ("n", "4.5", 3), ("n", 10, 2))
+    ]  # fmt: skip
 
-    state = """SELECT (SELECT min(all_time_low) FROM product_trends),
-        (SELECT flag FROM price_history WHERE price = 4.5)"""
-    first = land_clean(home, "a", mugs(), kind="import")
+
+LOW_AND_FLAG = """SELECT (SELECT min(all_time_low) FROM product_trends),
+    (SELECT flag FROM price_history WHERE price = 4.5)"""
+
+
+def test_only_a_price_that_the_offer_had_can_be_excluded(home, cli):
+    land_clean(home, "a", mugs(), kind="import")
     cli("build")
     assert "It had: 10.00, 4.50" in cli("exclude", 2, 4, code=1).err
     cli("exclude", 2, "4.5", "--on", f"{days_ago(9):%F}", code=1)
     cli("exclude", 2, "cheap", code=2)
     cli("exclude", 2, "4.50", "--on", f"{days_ago(3):%F}")
-    assert ask(home, state) == [(10, "excluded")]
+    assert ask(home, LOW_AND_FLAG) == [(10, "excluded")]
 
+
+@pytest.mark.slow
+def test_an_exclusion_outlasts_a_merge_and_can_be_undone(home, cli):
+    first = land_clean(home, "a", mugs(), kind="import")
+    cli("build")
+    cli("exclude", 2, "4.50", "--on", f"{days_ago(3):%F}")
     land_clean(home, "a", mugs(sku="M"), kind="import", supersedes=[first])
     cli("build", "--full")
     assert ask(home, "SELECT offer_id FROM offers") == [(1,)]
-    assert ask(home, state) == [(10, "excluded")]
+    assert ask(home, LOW_AND_FLAG) == [(10, "excluded")]
 
     cli("exclude", 1, "4.5", "--undo")
-    assert ask(home, state) == [(Decimal("4.5"), None)]
+    assert ask(home, LOW_AND_FLAG) == [(Decimal("4.5"), None)]
 
     for price in ("4.5", 10):
         assert "nothing to undo" in cli("exclude", 1, price, "--undo", code=1).err

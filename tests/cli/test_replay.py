@@ -1,12 +1,11 @@
 import json
 
-from pricelake import pipeline
 from pricelake.config.sites import load_site
 from pricelake.lake import batches, replies
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.spiders.readers import read
-from tests.batches import ask, days_ago
+from tests.batches import ask, days_ago, judge
 from tests.shop_server import ShopServer, product, redirect, write_site
 
 SHOP = "https://shop.example/"
@@ -29,9 +28,7 @@ def crawl(home, at, price):
         writer.fetched(url, at, "product", status=200)
         for reading in read(body, url, site=site).readings:
             writer.observe(reading, at, url, reply_id)
-    pipeline.validate(
-        home, writer.commit(kind="crawl", scope="site", whole=True, complete=True).batch_id
-    )
+    judge(home, writer.commit(kind="crawl", scope="site", whole=True, complete=True).batch_id)
     return writer.batch_id
 
 

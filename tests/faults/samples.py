@@ -119,7 +119,7 @@ TEXTS = [
     *("Wed, 21 Oct 2015 07:28:00 +0100", "120", "Was $1,299.00 now US $999", "35€ 99", "85p 48¢"),
     *("26 to 50 zł", "CHF 1’299.–", "6 x 330 ml, pack of 2", "1.500 kg", "4006381333931", '½" 2.0'),
 ]
-ADDRESSES = [
+URLS = [
     "https://user:pw@www.shop.example:443/a/../b%7e;jsessionid=1/p1?utm_source=x&b=%2f&ref=a#top",
     "//shop.example/en/c/cups/page/2?sort=price&page=3&route=product/view&color=red",
     "./%2e/.;jsessionid=1/x.html?q=%41",

@@ -74,7 +74,7 @@ def test_a_damaged_part_is_named_with_its_batch(home, story, packed):
     assert batch_rows.damaged(home.lake, landed) == set()
 
 
-def test_doing_what_the_error_says_mends_it(home, story):
+def test_doing_what_the_error_says_fixes_it(home, story):
     copy(story.landed, home.path)
     flip(path := find(home, "**/observations-*"))
     code, said = Victim(home, "build").end()

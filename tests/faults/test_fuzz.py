@@ -155,14 +155,14 @@ def short_text(rng, _home):
 RULES = [Rule("drop", parameter="ref"), Rule("sort"), Rule("rewrite", "/{path}/{code}", to="/{2}")]
 
 
-def address(rng, _home):
-    href = garbled(rng, rng.choice(samples.ADDRESSES))
+def link(rng, _home):
+    href = garbled(rng, rng.choice(samples.URLS))
     if url := urls.normalise(href, samples.URL):
         assert urls.normalise(url) == url
         shapes(url)
     links = Links(SITE, RULES)
-    for link in filter(None, (links.link(href, samples.URL), links.next_page(href, samples.URL))):
-        assert urls.host(link.url).removeprefix("www.") == "shop.example"
+    for found in filter(None, (links.link(href, samples.URL), links.next_page(href, samples.URL))):
+        assert urls.host(found.url).removeprefix("www.") == "shop.example"
 
 
 def robots_file(rng, _home):
@@ -187,7 +187,7 @@ def form(rng, _home):
 
 
 CASES = {reply: 700, neighbour: 100, price_file: 200, site_file: 150, rate_file: 200}
-CASES |= {short_text: 500, address: 500, robots_file: 300, sitemap: 300, form: 200}
+CASES |= {short_text: 500, link: 500, robots_file: 300, sitemap: 300, form: 200}
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -75,6 +75,7 @@ def tables(home):
         return {mart: warehouse.sql(f"FROM {mart} ORDER BY ALL") for mart in marts}
 
 
+@pytest.mark.slow
 def test_tables_equal_those_of_a_lake_that_was_never_packed(home, tmp_path, monkeypatch):
     monkeypatch.setattr(compaction, "MAX_ROWS", 60)
     monkeypatch.setattr(compaction, "_GROUP_ROWS", 7)

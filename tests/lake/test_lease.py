@@ -41,7 +41,7 @@ with Lease(Home({str(home.path)!r}).lake, "build"):
         assert len(home.lake.keys("leases")) == 1
 
 
-def test_the_claim_of_a_silent_machine_lapses(home):
+def test_the_claim_of_a_silent_machine_expires(home):
     home.lake.put_json("leases/build/x.json", {"machine": "far", "pid": 1, "expires": 0})
     with Lease(home.lake, "build", timeout=0):
         assert not home.lake.exists("leases/build/x.json")

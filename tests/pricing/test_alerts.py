@@ -35,6 +35,7 @@ def hook(monkeypatch):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_each_alert_fires_once_and_again_only_after_it_has_ended(cli, home, hook):
     def after(price, availability="in_stock"):
         land_clean(home, "rival", [PHONES | {"price": price, "availability": availability}])
@@ -78,7 +79,7 @@ def test_a_destination_that_was_down_catches_up_and_no_other_hears_twice(cli, ho
         f"Site old is stale: its last good data is from {days_ago(30):%Y-%m-%d}",
     ]
     assert hook.lines == {"/a": wanted, "/secret": wanted}
-    assert not any(b"secret" in home.lake.read(key) for key in home.lake.keys("alerts"))
+    assert {b"secret" in home.lake.read(key) for key in home.lake.keys("alerts")} == {False}
 
 
 def test_what_a_watch_names(cli, home):

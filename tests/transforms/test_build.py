@@ -72,6 +72,7 @@ def test_steps_can_repeat(home):
     assert pricelake.connect(home).sql(PRICES) == [{"site": "a", "price": 3}]
 
 
+@pytest.mark.slow
 def test_interleaved_builds_miss_no_batch_and_give_no_id_twice(home, tmp_path):
     ids = []
     for site in "ba":
@@ -91,6 +92,7 @@ def test_builds_at_once_take_turns(home):
     assert generations.current(home.lake).build_id == "00000001"
 
 
+@pytest.mark.slow
 def test_a_reader_neither_blocks_a_build_nor_loses_its_file(home, query):
     follower = pricelake.connect(home)
     assert len(follower.sql(PRICES)) == 1
@@ -129,6 +131,7 @@ print(duckdb.__version__[:3], len(rows["offers"]), rows["site_health"][0][1])
     assert subprocess.check_output(command, text=True).split() == ["1.4", "1", "ok"]
 
 
+@pytest.mark.slow
 def test_machines_share_a_lake_on_s3(tmp_path, s3_url):
     one, other = (Home(tmp_path / name).make() for name in ("one", "other"))
     for home in (one, other):

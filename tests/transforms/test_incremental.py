@@ -83,6 +83,7 @@ def check_against_a_full_build(home):
     return incremental
 
 
+@pytest.mark.slow
 def test_any_order_of_batches(home, caplog):
     """Each site is a trial of its own: some calm, some odd, some with late or corrected batches."""
     caplog.set_level(logging.INFO, "pricelake.transforms")
@@ -141,6 +142,7 @@ def set_clock(monkeypatch):
     return to
 
 
+@pytest.mark.slow
 def test_whatever_changes_the_distant_past(home, built, set_clock):
     """Old days are summed up once. Each turn upsets them in its own way, and must be noticed."""
     dice = random.Random(2)

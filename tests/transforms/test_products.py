@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from pricelake.lake import batches
 from tests.batches import days_ago, land_clean
 
@@ -85,6 +87,7 @@ def test_ids_last_through_merges_splits_and_full_builds(home, built):
     assert query("FROM id_aliases") == [("product", 2, 1)]
 
 
+@pytest.mark.slow
 def test_an_offer_keeps_its_id_when_its_key_changes_or_it_returns(home, built):
     pages = [{"name": "Mug", "url": f"https://shop.example/{p}", "price": 3} for p in "mn"]
     first = land_clean(home, "a", pages, at=days_ago(2))

@@ -122,6 +122,7 @@ def test_a_taken_port_is_reported(cli):
     assert "Choose another --port" in ran.err
 
 
+@pytest.mark.slow
 def test_an_empty_home_says_what_to_do_and_then_follows_builds(home, tmp_path, serving):
     elsewhere = Home(tmp_path / "another machine").make()
     (elsewhere.path / "settings.yaml").write_text(f"lake: {home.path / 'lake'}")

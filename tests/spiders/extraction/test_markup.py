@@ -85,7 +85,7 @@ def test_the_page_overrules_markup_only_with_good_reason(stated, shown, price):
     assert offer(page(shown + BUY, head=json_ld(offers=stated_offer(stated)))).price == price
 
 
-def test_variants_that_share_a_sku_differ_and_the_address_picks_the_main_one():
+def test_variants_that_share_a_sku_differ_and_the_url_picks_the_main_one():
     sizes = [
         stated_offer(price, sku="TP", name=name, url=f"?variant={price}")
         for name, price in (("0.5 l", 48), ("1 l", 72))

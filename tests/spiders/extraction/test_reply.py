@@ -108,7 +108,7 @@ def test_json_too_deep_costs_only_itself():
 
 
 @given(st.binary(), st.text(max_size=20))
-def test_any_bytes_at_any_address(body, url):
+def test_any_bytes_at_any_url(body, url):
     assert read_reply(b"<p>" + body, url).kind == "other"
 
 

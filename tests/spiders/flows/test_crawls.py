@@ -39,7 +39,7 @@ def test_the_written_selector_tells_forms_with_one_field_name_apart():
     assert """'form:has([name="q"])[action="/search"]'""" in search_flow(other + FORMS, "http://a/")
 
 
-def test_cookies_are_carried_and_the_conduct_holds(home, monkeypatch):
+def test_cookies_are_carried_and_the_middlewares_still_apply(home, monkeypatch):
     monkeypatch.setenv("SHOP_KEY", "key-0123456789")
     with ShopServer() as other, ShopServer() as shop:
         shop.pages = {
@@ -91,7 +91,10 @@ else fetch("/api" + location.pathname).then(r => r.text()).then(t => document.bo
     not (shutil.which("chromium") or os.environ.get("CI") or os.environ.get("REQUIRE_CHROMIUM")),
     reason="Chromium is not on PATH",
 )
-@pytest.mark.parametrize("keys", [{}, {"flow": [{"follow": "a"}, {"read": "page"}]}])
+@pytest.mark.parametrize(
+    "keys",
+    [{}, pytest.param({"flow": [{"follow": "a"}, {"read": "page"}]}, marks=pytest.mark.slow)],
+)
 def test_a_javascript_only_shop_is_read_and_its_scripts_reach_no_other_host(home, keys):
     shell = '<html><title>Shop</title><body><script src="/app.js"></script></body></html>'
     with ShopServer() as other, ShopServer() as shop:

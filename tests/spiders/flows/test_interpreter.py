@@ -384,7 +384,7 @@ class Members:
         return redirect(f"/p/{quote(PASSWORD)}")
 
 
-def test_a_lapsed_session_is_renewed_and_no_secret_is_left_behind(home):
+def test_an_expired_session_is_renewed_and_no_secret_is_left_behind(home):
     shop = Members()
     ran = Ran(home, shop.FLOW, shop.pages, password=PASSWORD)
     assert (len(ran.offers("name")), shop.logins) == (6, 2)

@@ -134,7 +134,7 @@ def test_a_304_renews_every_offer_of_its_page_and_survives_a_replay(home):
     assert statuses(third) == [200] * 3  # With no copy left, it asks again.
 
 
-def test_numbered_addresses_are_counted_through_and_dates_open_pages(home):
+def test_numbered_urls_are_counted_through_and_dates_open_pages(home):
     def item(number):
         return f"/item?id={number}"
 

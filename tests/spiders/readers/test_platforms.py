@@ -47,7 +47,7 @@ def test_shopify_pages_to_a_short_page_or_its_limit():
     assert (last.kind, last.next_urls, last.cut_short) == ("listing", [], None)
 
 
-def test_a_shopify_page_begins_with_the_variant_in_its_address():
+def test_a_shopify_page_begins_with_the_variant_in_its_url():
     offer = read(made.SHOPIFY_ITEM, f"{SHOP}/products/kettle-1?variant=11").readings[0].offer
     assert (offer.variant, offer.price, offer.availability) == ("2 l", 30, "out_of_stock")
 

@@ -55,7 +55,7 @@ def test_a_parameter_is_dropped_only_where_it_is_noise():
     assert not selection.learn([*pages, CrawledPage(f"{SHOP}/p/0?v=12", "another")])
 
 
-def test_a_page_that_is_gone_at_every_address_is_no_objection():
+def test_a_page_that_is_gone_at_every_url_is_no_objection():
     pages = [CrawledPage(f"{SHOP}/p/{n}?v={v}", f"p{n}") for n in range(6) for v in (10, 11)]
     dead = [CrawledPage(f"{SHOP}/p/9?v={v}", f"gone{v}", None) for v in (10, 11)]
     assert selection.learn([*pages, *dead])
@@ -123,6 +123,20 @@ def test_a_walk_spares_duplicates_until_a_spot_check_refutes_the_rule(home):
     assert list(url_rules.read(home.lake, "shop").states.values()) == ["retired"]
 
 
+def test_a_learned_rule_is_listed_and_can_be_banned_pinned_and_released(home, cli):
+    shop = DuplicateShop.of("slug", size=6)
+    learn(home.lake, land_walk(home, shop))
+    (rule,) = json.loads(cli("rules", "--json").out)
+    assert f"{rule['id']} active: /item/{{text}}-{{number}} -> /item/{{2}}" in cli("rules").out
+    assert "has no rule" in cli("rules", "pin", "shop", "nothing", code=1).err
+    cli("rules", "ban", "shop", rule["id"], "--no-build")
+    learn(home.lake, land_walk(home, shop))
+    assert not in_force(home)
+    assert "pinned" in cli("rules", "pin", "shop", rule["id"], "--no-build").out
+    assert "active" in cli("rules", "release", "shop", rule["id"], "--no-build").out
+
+
+@pytest.mark.slow
 def test_a_rule_merges_histories_and_a_ban_undoes_that(home, cli):
     table = partial(ask, home)
     shop, offers = DuplicateShop.of("slug", size=6), "SELECT offer_id, url FROM offers ORDER BY 1"
@@ -146,11 +160,5 @@ def test_a_rule_merges_histories_and_a_ban_undoes_that(home, cli):
     assert grown == (table("FROM offers ORDER BY 1"), table("FROM price_history ORDER BY ALL"))
 
     (rule,) = json.loads(cli("rules", "--json").out)
-    assert f"{rule['id']} active: /item/{{text}}-{{number}} -> /item/{{2}}" in cli("rules").out
-    assert "has no rule" in cli("rules", "pin", "shop", "nothing", code=1).err
     cli("rules", "ban", "shop", rule["id"])
     assert table(offers) == apart
-    learn(home.lake, land_walk(home, shop))
-    assert not in_force(home)
-    assert "pinned" in cli("rules", "pin", "shop", rule["id"], "--no-build").out
-    assert "active" in cli("rules", "release", "shop", rule["id"], "--no-build").out

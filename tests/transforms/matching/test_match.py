@@ -2,6 +2,8 @@ import json
 import logging
 import shutil
 
+import pytest
+
 from pricelake.demo.catalogue import PRODUCTS
 from pricelake.lake import batches, match_decisions
 from tests.batches import days_ago, land_clean
@@ -31,9 +33,10 @@ def test_three_small_shops_match_on_titles_alone(home, built):
     assert query("SELECT count(*) FROM products") == [(len(PRODUCTS),)]
     assert query("SELECT DISTINCT count(DISTINCT sku) FROM offers GROUP BY product_id") == [(1,)]
     reasons = query("SELECT reasons FROM matches WHERE site = 'a' AND other_site = 'b'")
-    assert all("a model number is in both" in text for (text,) in reasons)
+    assert {"a model number is in both" in text for (text,) in reasons} == {True}
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_scored_and_a_full_build_agrees(home, built, caplog):
     caplog.set_level(logging.INFO, "pricelake.transforms")
 

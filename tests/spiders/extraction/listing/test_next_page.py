@@ -7,7 +7,7 @@ HERE = "https://shop.example/mugs?page=2"
 
 
 @pytest.mark.parametrize(
-    ("html", "address"),
+    ("html", "url"),
     [
         ('<link rel="next" href="?cursor=ab">', "mugs?cursor=ab"),
         ('<a href="?page=1">Zurück</a><a href="?from=40">Nächste Seite »</a>', "mugs?from=40"),
@@ -20,8 +20,8 @@ HERE = "https://shop.example/mugs?page=2"
         ('<link rel="next" href="/"><a href="?page=3#top">Next</a>', "mugs?page=3"),
     ],
 )
-def test_finds_the_next_page(html, address):
-    assert next_page(HtmlPage(html, HERE)) == f"https://shop.example/{address}"
+def test_finds_the_next_page(html, url):
+    assert next_page(HtmlPage(html, HERE)) == f"https://shop.example/{url}"
 
 
 @pytest.mark.parametrize(
