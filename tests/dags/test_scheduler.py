@@ -41,7 +41,8 @@ def writes(home, api):
         tasks = api.get("dags/~/dagRuns/~/taskInstances").json()["task_instances"]
         states = {(task["task_id"], task["state"]) for task in tasks}
         assert not {state for _, state in states} & {"failed", "up_for_retry"}, states
-        return ("publish", "success") in states
+        # Just after midnight UTC, an empty warehouse is published first.
+        return home.warehouse.exists() and sql(home, "SELECT 1 FROM offers")
 
     with ThreadPoolExecutor() as pool:
         ended, count = pool.submit(until, has_ended), 0
