@@ -17,11 +17,12 @@ class Cost(NamedTuple):
     """Of the process so far."""
 
 
-def cost_of(task: Callable[..., object], *arguments: object) -> Cost:
+def cost_of(task: Callable[..., object], *arguments: object, **options: object) -> Cost:
     wall, cpu = time.perf_counter(), time.process_time()
-    task(*arguments)
+    task(*arguments, **options)
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     peak_kb = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-    return Cost(time.perf_counter() - wall, time.process_time() - cpu, peak_kb * 1024 / 1e9)
+    return Cost(wall, cpu, peak_kb * 1024 / 1e9)
 
 
 def in_new_process(task: Callable[..., Result], *arguments: object) -> Result:

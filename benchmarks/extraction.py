@@ -3,14 +3,14 @@
 import gzip
 import json
 import logging
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
 import extruct
 
 from benchmarks import DATA, print_table, read_jsonl
+from benchmarks.cost import cost_of
 from pricelake.core.money import parse_amount
 from pricelake.spiders.extraction import read_reply
 
@@ -25,21 +25,15 @@ def labelled_pages() -> list[Labelled]:
     ]
 
 
-def cpu_seconds(read: Callable[..., object], *arguments: object, **options: object) -> float:
-    start = time.process_time()
-    read(*arguments, **options)
-    return time.process_time() - start
-
-
 def speed(pages: list[Labelled]) -> Iterator[tuple[str, str]]:
     """One cold pass, page by page in turn, so that a busy machine slows all readers alike."""
     ours = whole = lean = 0.0
     syntaxes = ["json-ld", "microdata", "opengraph"]
     for body, label in pages:
         url = label["url"]
-        ours += cpu_seconds(read_reply, body, url, generic=True)
-        lean += cpu_seconds(extruct.extract, body, url, errors="ignore", syntaxes=syntaxes)
-        whole += cpu_seconds(extruct.extract, body, url, errors="ignore")
+        ours += cost_of(read_reply, body, url, generic=True).cpu_seconds
+        lean += cost_of(extruct.extract, body, url, errors="ignore", syntaxes=syntaxes).cpu_seconds
+        whole += cost_of(extruct.extract, body, url, errors="ignore").cpu_seconds
     yield "CPU time a page", f"{1000 * ours / len(pages):.0f} ms"
     yield "Against extruct with its defaults", f"{ours / whole:.2f} times"
     yield "Against extruct for JSON-LD, microdata and OpenGraph only", f"{ours / lean:.1f} times"

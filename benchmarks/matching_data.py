@@ -10,6 +10,7 @@ from random import Random
 
 import duckdb
 import pyarrow as pa
+from scipy.cluster.hierarchy import DisjointSet
 
 from benchmarks import DATA
 from pricelake import transforms
@@ -90,19 +91,11 @@ def web_shops(dice: Random) -> Iterator[Catalogues]:
 
 
 def _labelled(folder: Path, true_pairs: list[Row]) -> Catalogues:
-    parent: dict[str, str] = {}
-
-    def root(key: str) -> str:
-        while key in parent:
-            key = parent[key]
-        return key
-
+    rows = {site: read(folder / f"{site}.csv") for site in "ab"}
+    products = DisjointSet(site + row["id"] for site in rows for row in rows[site])
     for pair in true_pairs:
-        if (a := root("a" + pair["a_id"])) != (b := root("b" + pair["b_id"])):
-            parent[b] = a
-    return Catalogues(
-        *([r | {"product": root(s + r["id"])} for r in read(folder / f"{s}.csv")] for s in "ab")
-    )
+        products.merge("a" + pair["a_id"], "b" + pair["b_id"])
+    return Catalogues(*([r | {"product": products[s + r["id"]]} for r in rows[s]] for s in rows))
 
 
 def _dealt(dice: Random, rows: list[Row]) -> Catalogues:

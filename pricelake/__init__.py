@@ -10,23 +10,14 @@ from typing import TYPE_CHECKING
 from pricelake.core.errors import PricelakeError
 
 if TYPE_CHECKING:
-    from pricelake.core.offer import Offer
+    from pricelake.core.offer import Offer as Offer
     from pricelake.lake.home import Home
-    from pricelake.search.products import Product, SiteOffer
-    from pricelake.search.warehouse import Warehouse
-    from pricelake.spiders.readers import Reader, Reply
+    from pricelake.search.products import Product as Product
+    from pricelake.search.products import SiteOffer as SiteOffer
+    from pricelake.search.warehouse import Warehouse as Warehouse
+    from pricelake.spiders.readers import Reader as Reader
+    from pricelake.spiders.readers import Reply as Reply
 
-__all__ = [
-    "Offer",
-    "PricelakeError",
-    "Product",
-    "Reader",
-    "Reply",
-    "SiteOffer",
-    "Warehouse",
-    "connect",
-    "extract",
-]
 _MODULES = {
     "Offer": "core.offer",
     "Product": "search.products",
@@ -35,6 +26,7 @@ _MODULES = {
     "SiteOffer": "search.products",
     "Warehouse": "search.warehouse",
 }
+__all__ = ["PricelakeError", "connect", "extract", *_MODULES]
 
 
 def __getattr__(name: str) -> object:

@@ -44,12 +44,9 @@ def crawl_shard(home: Home, site_name: str, shard: int) -> None:
 
 def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
     """Land a price file as a raw batch, unless it is already one."""
-    from pricelake.importing import import_file
+    from pricelake.importing.importer import import_file
 
-    imported = import_file(home, path, site_name, **options)
-    if imported.already_there:
-        logger.info("%s is already in the lake, as batch %s", path, imported.batch_id)
-    return imported.batch_id
+    return import_file(home, path, site_name, **options)
 
 
 def discover(home: Home, **options: Any) -> str:

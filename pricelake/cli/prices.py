@@ -1,6 +1,6 @@
 """Commands that load exchange rates and exclude wrong prices."""
 
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal, InvalidOperation
 
 import click
@@ -74,7 +74,7 @@ def exclude(
             + (f"It had: {had}." if had else "`pricelake export price_history` lists the prices.")
         )
     shown = f"{format_money(price, spells[0]['currency'])} of offer {offer_id}"
-    if undo and not _is_excluded(home, ids, price):
+    if undo and not exclusions.is_excluded(home.lake, ids, price):
         raise PricelakeError(
             f"{shown} is not excluded, so there is nothing to undo. "
             "`pricelake export price_history` shows each price's flag."
@@ -82,17 +82,3 @@ def exclude(
     exclusions.decide(home.lake, offer_id, spells[0]["price"], day, excluded=not undo)
     click.echo(f"{shown} is {'no longer ' if undo else ''}excluded{f' on {day}' if day else ''}")
     finish(home, build=not no_build)
-
-
-def _is_excluded(home: Home, offer_ids: set[int], price: Decimal) -> bool:
-    """On any day. The lake is asked, as the warehouse lacks what was decided with --no-build."""
-    from pricelake.lake import exclusions, journal
-
-    days: set[date | None] = set()
-    for row in journal.read(home.lake, exclusions.FOLDER):
-        if row["offer_id"] in offer_ids and row["price"] == price:
-            if row["excluded"]:
-                days.add(row["day"])
-            else:
-                days = days - {row["day"]} if row["day"] else set()
-    return bool(days)

@@ -1,5 +1,7 @@
 """The watchlist and its alerts."""
 
+from typing import Any
+
 import click
 
 from pricelake.cli import options, terminal
@@ -29,21 +31,14 @@ def watch() -> None:
 )
 @options.no_build
 @click.pass_obj
-def add(
-    home: Home,
-    words: tuple[str, ...],
-    below: str | None,
-    currency: str | None,
-    drop: float,
-    no_build: bool,
-) -> None:
+def add(home: Home, /, words: tuple[str, ...], no_build: bool, **limits: Any) -> None:
     """Watch a product, or change its watch.
 
     A product must have all the words. Quote them to leave one out: "sony wh-1000xm5 -case".
     """
     from pricelake.pricing import watches
 
-    target = watches.add(home.make(), " ".join(words), below, currency, drop)
+    target = watches.add(home.make(), " ".join(words), **limits)
     finish(home, build=not no_build)
     if no_build:
         click.echo(f"Watching {target!r} from the next build.")

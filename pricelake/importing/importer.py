@@ -4,7 +4,7 @@ import hashlib
 import logging
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -26,13 +26,6 @@ from pricelake.lake.home import Home
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Imported:
-    batch_id: str
-    already_there: bool
-    """The same file had been imported with the same options, so nothing was written."""
-
-
 def import_file(
     home: Home,
     path: Path,
@@ -43,8 +36,8 @@ def import_file(
     columns: Mapping[str, str] | None = None,
     observed_at: datetime | None = None,
     complete: bool = False,
-) -> Imported:
-    """Write a raw batch, which is then validated like any other.
+) -> str:
+    """Write a raw batch, unless this file with these options is one, and return its id.
 
     `currency` and `observed_at` are for rows that give none, and `locale` is for columns that read
     two ways. `columns` maps a field to its header. `complete` delists what the file lacks.
@@ -61,7 +54,8 @@ def import_file(
         if batch.manifest.fingerprint == fingerprint and not (
             batch.status == "retracted" and batch_rows.damaged(home.lake, [batch])
         ):
-            return Imported(batch.id, already_there=True)
+            logger.info("%s is already in the lake, as batch %s", path, batch.id)
+            return batch.id
 
     writer = BatchWriter(home.lake, site)
     try:
@@ -87,7 +81,7 @@ def import_file(
     logger.info("%s: read %d rows of %s", site.name, writer.counts["observations"], path.name)
     for note in notes:
         logger.info("%s: %s", site.name, note)
-    return Imported(writer.batch_id, already_there=False)
+    return writer.batch_id
 
 
 def _fingerprint(path: Path, options: list[object]) -> str:

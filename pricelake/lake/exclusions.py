@@ -25,3 +25,15 @@ def decide(lake: Lake, offer_id: int, price: Decimal, day: date | None, *, exclu
     """It covers every time so far that the offer took this price, or only the one around `day`."""
     row = [offer_id, price, day, excluded, datetime.now(UTC).replace(tzinfo=None)]
     journal.append(lake, FOLDER, pa.table([[value] for value in row], schema=SCHEMA))
+
+
+def is_excluded(lake: Lake, offer_ids: set[int], price: Decimal) -> bool:
+    """On any day. The warehouse cannot tell, as it lacks what was decided with --no-build."""
+    days: set[date | None] = set()
+    for row in journal.read(lake, FOLDER):
+        if row["offer_id"] in offer_ids and row["price"] == price:
+            if row["excluded"]:
+                days.add(row["day"])
+            else:
+                days = days - {row["day"]} if row["day"] else set()
+    return bool(days)

@@ -1,7 +1,7 @@
 """Deletes what is not price history. Each function returns how many files or folders it deleted."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -24,13 +24,13 @@ def reports(lake: Lake, site: str, landed: list[Batch], now: datetime, latest: i
         for batch in judged[:-latest]
         if batch.verdict and batch.verdict.checked_at < now - KEEP and batch.status != "held"
     }
-    return _delete(lake, old.intersection(lake.keys(batches.root(site))))
+    return _delete(lake.delete, old.intersection(lake.keys(batches.root(site))))
 
 
 def all_but_latest(lake: Lake, folder: str, now: datetime, latest: int) -> int:
     stored = list(lake.times(folder).items())
     older = stored[: max(len(stored) - latest, 0)]
-    return _delete(lake, [key for key, written in older if written < now - KEEP])
+    return _delete(lake.delete, [key for key, written in older if written < now - KEEP])
 
 
 def dead_builds(lake: Lake, now: datetime) -> int:
@@ -38,7 +38,9 @@ def dead_builds(lake: Lake, now: datetime) -> int:
     published = generations.current(lake)
     written = _last_written(lake, "builds", depth=2)
     later = [one for one in written if not published or one > f"builds/{published.build_id}"]
-    return _delete_folders(lake, [one for one in later[:-1] if written[one] < now - ABANDONED])
+    return _delete(
+        lake.delete_folder, [one for one in later[:-1] if written[one] < now - ABANDONED]
+    )
 
 
 def partial_files(home: Home, now: datetime) -> int:
@@ -51,7 +53,7 @@ def partial_files(home: Home, now: datetime) -> int:
 def task_logs(home: Home, now: datetime) -> int:
     """Those of the home's own Airflow, and those that a cluster's workers put in the lake."""
     runs = _last_written(home.lake, "logs", depth=3)
-    deleted = _delete_folders(home.lake, [run for run in runs if runs[run] < now - KEEP_LOGS])
+    deleted = _delete(home.lake.delete_folder, [run for run in runs if runs[run] < now - KEEP_LOGS])
     logs = home.airflow / "logs"
     for run in [*logs.glob("dag_id=*/run_id=*"), *logs.glob("dag_processor/????-??-??")]:
         paths = sorted(run.rglob("*"), reverse=True)
@@ -71,16 +73,10 @@ def _last_written(lake: Lake, root: str, depth: int) -> dict[str, datetime]:
     return {folder: max(written) for folder, written in times.items()}
 
 
-def _delete(lake: Lake, keys: Collection[str]) -> int:
+def _delete(delete: Callable[[str], None], keys: Collection[str]) -> int:
     for key in keys:
-        lake.delete(key)
+        delete(key)
     return len(keys)
-
-
-def _delete_folders(lake: Lake, folders: Collection[str]) -> int:
-    for folder in folders:
-        lake.delete_folder(folder)
-    return len(folders)
 
 
 def _unlink(paths: Collection[Path], before: datetime) -> int:

@@ -44,7 +44,7 @@ class Request:
             raise PricelakeError(f"The lowest price, {low}, is above the highest, {high}.")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Results:
     products: list[Product] = field(default_factory=list)
     total: int = 0

@@ -7,8 +7,8 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from pricelake.search.request import MAX_QUERY
-from pricelake.search.warehouse import Warehouse
-from pricelake.web.queries import MAX_LIMIT, Paging, Rows, select, select_page
+from pricelake.web.published import Current
+from pricelake.web.queries import MAX_LIMIT, FromQuery, Paging, Rows, select, select_page
 
 
 class TopicParams(Paging):
@@ -84,7 +84,8 @@ _CANDIDATES = """
     WHERE topic = ? ORDER BY rank"""
 
 
-def read_discovery(warehouse: Warehouse, params: TopicParams) -> Discovery:
+def get_discovery(warehouse: Current, params: FromQuery[TopicParams]) -> Discovery:
+    """The sites found for a topic, the best first, and the harvest of its latest run."""
     topics = [row["topic"] for row in warehouse.sql(_TOPICS)]
     topic = params.topic.lower() if params.topic else next(iter(topics), "")
     latest = "FROM discovery_runs WHERE topic = ? ORDER BY run_id DESC LIMIT 1"

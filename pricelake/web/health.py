@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field
 
-from pricelake.search.warehouse import Warehouse
-from pricelake.web.queries import MAX_LIMIT, Rows, SiteParams, select, select_page
+from pricelake.web.published import Current
+from pricelake.web.queries import MAX_LIMIT, FromQuery, Rows, SiteParams, select, select_page
 
 
 class Site(BaseModel):
@@ -60,16 +60,19 @@ _UNDECIDED = f"""
     ORDER BY batch_id DESC LIMIT {MAX_LIMIT}"""
 
 
-def read_health(warehouse: Warehouse) -> Health:
+def get_sites(warehouse: Current) -> Health:
+    """Each site's health, and the held batches that wait for a decision."""
     sites = select(warehouse, Site, "FROM site_health ORDER BY state = 'ok', site")
     return Health(sites=sites, held=select(warehouse, Batch, _UNDECIDED))
 
 
-def read_batches(warehouse: Warehouse, params: SiteParams) -> Rows[Batch]:
+def list_batches(warehouse: Current, params: FromQuery[SiteParams]) -> Rows[Batch]:
+    """Crawls and imports, newest first."""
     chosen = "FROM batches WHERE site = coalesce(?, site) ORDER BY batch_id DESC"
     return select_page(warehouse, Batch, params, chosen, params.site)
 
 
-def read_quarantine(warehouse: Warehouse, params: SiteParams) -> Rows[QuarantinedRow]:
+def list_quarantine(warehouse: Current, params: FromQuery[SiteParams]) -> Rows[QuarantinedRow]:
+    """Rows that validation rejected, newest first."""
     chosen = "FROM quarantine WHERE site = coalesce(?, site) ORDER BY batch_id DESC, row_number"
     return select_page(warehouse, QuarantinedRow, params, chosen, params.site)

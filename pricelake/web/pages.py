@@ -7,9 +7,9 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pricelake.lake import batches, search_log
+from pricelake.lake import batches
 from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY
-from pricelake.web import api, discovery, health, price_verdict, product, search, trends
+from pricelake.web import discovery, health, price_verdict, product, search, trends
 from pricelake.web.filters import FILTERS
 from pricelake.web.published import Current, NotFound, Unavailable
 from pricelake.web.queries import FromQuery, SiteParams
@@ -68,8 +68,8 @@ def search_page(
     request: Request, warehouse: Current, params: FromQuery[search.SearchParams]
 ) -> Response:
     if params.q.strip():
-        search_log.record(request.app.state.published.home, params.q)
-        return render(request, "search.html", params=params, found=search.find(warehouse, params))
+        found = search.search_products(request, warehouse, params)
+        return render(request, "search.html", params=params, found=found)
     if not (overview := search.read_overview(warehouse)).products:
         return render(request, "empty.html")
     falls = trends.MoversParams(rising=False, limit=_SHORTLIST)
@@ -77,8 +77,8 @@ def search_page(
         request,
         "start.html",
         overview=overview,
-        deals=trends.read_deals(warehouse, trends.DealsParams(limit=_SHORTLIST)),
-        falls=trends.read_movers(warehouse, falls),
+        deals=trends.list_deals(warehouse, trends.DealsParams(limit=_SHORTLIST)),
+        falls=trends.list_movers(warehouse, falls),
     )
 
 
@@ -86,10 +86,10 @@ def search_page(
 def product_page(
     request: Request,
     warehouse: Current,
-    product_id: api.ProductId,
+    product_id: product.ProductId,
     params: FromQuery[product.HistoryParams],
 ) -> Response:
-    detail = product.read_product(warehouse, product_id, params)
+    detail = product.get_product(warehouse, product_id, params)
     if detail.product.product_id != product_id:
         return RedirectResponse(f"{root(request)}/products/{detail.product.product_id}")
     charts = product.history_charts(detail)
@@ -103,9 +103,9 @@ def trends_page(
     days: trends.Period = trends.Period.WEEK,
     category: Annotated[str, Query(max_length=trends.MAX_CATEGORY)] = "",
 ) -> Response:
-    index = trends.read_index(warehouse, trends.IndexParams(category=category))
+    index = trends.get_price_index(warehouse, trends.IndexParams(category=category))
     falls, rises = (
-        trends.read_movers(warehouse, trends.MoversParams(days=days, rising=up, limit=_SHORTLIST))
+        trends.list_movers(warehouse, trends.MoversParams(days=days, rising=up, limit=_SHORTLIST))
         for up in (False, True)
     )
     return render(
@@ -117,7 +117,7 @@ def trends_page(
         chart=trends.index_chart(index),
         falls=falls,
         rises=rises,
-        deals=trends.read_deals(warehouse, trends.DealsParams(limit=_SHORTLIST // 2)),
+        deals=trends.list_deals(warehouse, trends.DealsParams(limit=_SHORTLIST // 2)),
     )
 
 
@@ -125,19 +125,19 @@ def trends_page(
 def deals_page(
     request: Request, warehouse: Current, params: FromQuery[trends.DealsParams]
 ) -> Response:
-    return render(request, "deals.html", params=params, deals=trends.read_deals(warehouse, params))
+    return render(request, "deals.html", params=params, deals=trends.list_deals(warehouse, params))
 
 
 @routes.get("/sites")
 def sites_page(request: Request, warehouse: Current) -> Response:
-    return render(request, "sites.html", **dict(health.read_health(warehouse)))
+    return render(request, "sites.html", **dict(health.get_sites(warehouse)))
 
 
 @routes.get("/discovery")
 def discovery_page(
     request: Request, warehouse: Current, params: FromQuery[discovery.TopicParams]
 ) -> Response:
-    found = discovery.read_discovery(warehouse, params)
+    found = discovery.get_discovery(warehouse, params)
     chart = discovery.harvest_chart(found.harvest)
     return render(request, "discovery.html", chart=chart, **dict(found))
 
@@ -146,14 +146,14 @@ def discovery_page(
 def quarantine_page(
     request: Request, warehouse: Current, params: FromQuery[SiteParams]
 ) -> Response:
-    rejected = health.read_quarantine(warehouse, params)
+    rejected = health.list_quarantine(warehouse, params)
     return render(request, "quarantine.html", params=params, rejected=rejected)
 
 
 # These two paths mirror the folder HOME/data_docs, since a stored report links to its index.
 @routes.get("/data-docs/index.html")
 def batches_page(request: Request, warehouse: Current, params: FromQuery[SiteParams]) -> Response:
-    landed = health.read_batches(warehouse, params)
+    landed = health.list_batches(warehouse, params)
     return render(request, "batches.html", params=params, batches=landed)
 
 

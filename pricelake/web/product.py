@@ -2,20 +2,23 @@
 
 from datetime import date, datetime
 from decimal import Decimal
+from typing import Annotated
 
+from fastapi import Path
 from pydantic import BaseModel, Field
 
 from pricelake.search.products import Product
 from pricelake.search.warehouse import Warehouse
 from pricelake.web.charts import Chart, step_chart
 from pricelake.web.price_verdict import WINDOW_DAYS, Verdict, judge
-from pricelake.web.published import NotFound
-from pricelake.web.queries import Params, select
+from pricelake.web.published import Current, NotFound
+from pricelake.web.queries import FromQuery, Params, select
 from pricelake.web.trends import MAX_DAYS
 
 MAX_OFFERS = 200
 MAX_MATCHES = 20
 ALTERNATIVES = 4
+ProductId = Annotated[int, Path(ge=0, lt=2**63)]
 
 
 class HistoryParams(Params):
@@ -123,7 +126,10 @@ _MATCHES = f"""
     ORDER BY offer_id, other_offer_id LIMIT {MAX_MATCHES}"""
 
 
-def read_product(warehouse: Warehouse, product_id: int, params: HistoryParams) -> ProductDetail:
+def get_product(
+    warehouse: Current, product_id: ProductId, params: FromQuery[HistoryParams]
+) -> ProductDetail:
+    """One product. An id that was merged away gives the product that took it in."""
     known = warehouse.product(product_id)
     if not known:
         raise NotFound(f"There is no product {product_id}.")

@@ -2,13 +2,17 @@
 
 from datetime import datetime
 from decimal import Decimal
+from typing import Annotated
 
+from fastapi import Query, Request
 from pydantic import BaseModel, Field
 
+from pricelake.lake import search_log
 from pricelake.search.products import Product
 from pricelake.search.request import CONDITIONS, MAX_OFFSET, MAX_QUERY, MODES, SORTS
 from pricelake.search.warehouse import Warehouse
-from pricelake.web.queries import MAX_LIMIT, Params, select
+from pricelake.web.published import Current
+from pricelake.web.queries import MAX_LIMIT, FromQuery, Params, select
 
 
 class SearchParams(Params):
@@ -64,17 +68,18 @@ _OVERVIEW = """
     )"""
 
 
-def find(warehouse: Warehouse, params: SearchParams) -> SearchResults:
+def search_products(
+    request: Request, warehouse: Current, params: FromQuery[SearchParams]
+) -> SearchResults:
+    """Products that match, each with its offers."""
+    search_log.record(request.app.state.published.home, params.q)
     results = warehouse.results(params.q, **params.model_dump(exclude={"q"}))
-    return SearchResults(
-        total=results.total,
-        offset=params.offset,
-        limit=params.limit,
-        corrected=results.corrected,
-        products=results.products,
-        sites=results.sites,
-        brands=results.brands,
-    )
+    return SearchResults(offset=params.offset, limit=params.limit, **vars(results))
+
+
+def suggest(warehouse: Current, q: Annotated[str, Query(max_length=MAX_QUERY)] = "") -> Suggestions:
+    """Ways to finish what has been typed."""
+    return Suggestions(suggestions=warehouse.suggest(q))
 
 
 def read_overview(warehouse: Warehouse) -> Overview:

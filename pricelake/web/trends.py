@@ -6,9 +6,9 @@ from enum import IntEnum
 
 from pydantic import BaseModel, Field
 
-from pricelake.search.warehouse import Warehouse
 from pricelake.web.charts import Chart, step_chart
-from pricelake.web.queries import Paging, Params, Rows, SiteParams, select, select_page
+from pricelake.web.published import Current
+from pricelake.web.queries import FromQuery, Paging, Params, Rows, SiteParams, select, select_page
 
 MAX_DAYS = 3660
 MAX_CATEGORY = 1000
@@ -83,7 +83,8 @@ _CATEGORIES = f"""
     GROUP BY category ORDER BY sum(offers) DESC, category LIMIT {MAX_CATEGORIES}"""
 
 
-def read_index(warehouse: Warehouse, params: IndexParams) -> Index:
+def get_price_index(warehouse: Current, params: FromQuery[IndexParams]) -> Index:
+    """Each site's daily price index, for all that it sells or for one category."""
     return Index(
         levels=select(warehouse, Level, _LEVELS, params.category, params.days),
         categories=sorted(row["category"] for row in warehouse.sql(_CATEGORIES)),
@@ -103,12 +104,14 @@ def index_chart(index: Index) -> Chart | None:
     return step_chart({site: days for site, days in by_site.items() if len(days) > 1})
 
 
-def read_movers(warehouse: Warehouse, params: MoversParams) -> Rows[Mover]:
+def list_movers(warehouse: Current, params: FromQuery[MoversParams]) -> Rows[Mover]:
+    """Products whose best price moved, the biggest move first."""
     chosen = "FROM movers WHERE days = ? AND coalesce((change > 0) = ?, true) ORDER BY rank"
     return select_page(warehouse, Mover, params, chosen, params.days.value, params.rising)
 
 
-def read_deals(warehouse: Warehouse, params: DealsParams) -> Rows[Deal]:
+def list_deals(warehouse: Current, params: FromQuery[DealsParams]) -> Rows[Deal]:
+    """Offers under their own lowest price of the 30 days before, the deepest first."""
     chosen = f"""
         FROM deals WHERE (price < prior_low) = ? AND site = coalesce(?, site)
         ORDER BY {"real_discount" if params.real else "claimed_discount"} DESC, offer_id"""

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pricelake.core.errors import PricelakeError
-from pricelake.importing import import_file
+from pricelake.importing.importer import import_file
 from pricelake.lake import batch_writer, batches
 
 MARCH_14 = datetime(2024, 3, 14, tzinfo=UTC)
@@ -21,8 +21,8 @@ def load(home, tmp_path):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        imported = import_file(home, path, "shop", **({"currency": "EUR"} | options))
-        load.manifest = batches.find(home.lake, imported.batch_id).manifest
+        batch_id = import_file(home, path, "shop", **({"currency": "EUR"} | options))
+        load.manifest = batches.find(home.lake, batch_id).manifest
         parts = [home.lake.open(key) for key in load.manifest.files("observations")]
         return [row for part in parts for row in pq.ParquetFile(part).read().to_pylist()]
 
@@ -96,13 +96,9 @@ def test_the_same_file_and_options_twice_change_nothing(home, tmp_path):
     first = import_file(home, path, "shop", currency="usd")
     keys = home.lake.keys("batches")
     again = import_file(home, path.rename(tmp_path / "b.csv"), "shop", currency="USD")
-    assert (again.batch_id, again.already_there, first.already_there) == (
-        first.batch_id,
-        True,
-        False,
-    )
+    assert [again] == [first] == [batch.id for batch in batches.catalogue(home.lake)]
     assert home.lake.keys("batches") == keys
-    assert not import_file(home, tmp_path / "b.csv", "shop", currency="EUR").already_there
+    assert import_file(home, tmp_path / "b.csv", "shop", currency="EUR") != first
 
 
 @pytest.mark.parametrize(
