@@ -1,6 +1,8 @@
 # uv is used from PATH, or else fetched from PyPI into .tools/.
 UV ?= $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
+# Or pytest compiles the tests and its plugins anew in each process.
+unexport PYTHONDONTWRITEBYTECODE
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile -rfEs
 
 .PHONY: install demo lint test test-slow test-faults test-cluster bench

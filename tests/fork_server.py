@@ -1,6 +1,6 @@
 """Starts each crawler as a fork of a process that has done its imports, which take seconds.
 
-The runner still starts a subprocess. That one only hands its command, folder, environment and
+The caller still starts a subprocess. That one only hands its command, folder, environment and
 standard streams to the server, and waits. The fork ends when it does.
 """
 
@@ -17,6 +17,7 @@ import sys
 import tempfile
 import threading
 import traceback
+import warnings
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib import import_module
@@ -33,7 +34,7 @@ sys.exit(ord(server.recv(1) or b"\\1"))
 
 @contextmanager
 def forking_popen():
-    """A `subprocess.Popen` that sends `python -m pricelake.spiders...` to the server."""
+    """A `subprocess.Popen` that sends `python -m scrapy` and the runner's child to the server."""
     plain = subprocess.Popen
 
     @cache
@@ -47,7 +48,7 @@ def forking_popen():
     class Popen(plain):
         def __init__(self, args, *rest, **options):
             # A test that sets PYTHONPATH changes what is imported, so it needs a new interpreter.
-            if _is_crawler(args) and "PYTHONPATH" not in os.environ:
+            if _is_crawler(args) and "PYTHONPATH" not in (options.get("env") or os.environ):
                 args = [sys.executable, "-SIc", _CLIENT, started(), *args[args.index("-m") + 1 :]]
             super().__init__(args, *rest, **options)
 
@@ -57,7 +58,7 @@ def forking_popen():
 
 def _is_crawler(args):
     is_module = isinstance(args, list) and args[0] == sys.executable and "-m" in args
-    return is_module and args[args.index("-m") + 1].startswith("pricelake.spiders.")
+    return is_module and args[args.index("-m") + 1].startswith(("scrapy", "pricelake.spiders."))
 
 
 def _preload():
@@ -97,12 +98,16 @@ def _run(client):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
+    warnings.filterwarnings("ignore", module="runpy")  # That the module is imported already.
     try:
-        del sys.modules[sys.argv[0]]
         runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    except SystemExit as stop:
+        return stop.code or 0
     except Exception:
         traceback.print_exc()
         return 1
+    finally:
+        sys.stdout.flush()
     return 0
 
 

@@ -161,6 +161,7 @@ class Killed(BaseException):
     """Nothing catches it, so nothing tidies up."""
 
 
+@pytest.mark.slow
 def test_killed_before_any_write_it_loses_nothing_and_a_rerun_finishes(home, tmp_path, monkeypatch):
     fill(home, days=[20, 19], seed=1)
     maintain(home)

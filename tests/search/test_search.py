@@ -1,7 +1,7 @@
 import json
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import duckdb
 import pytest
@@ -261,7 +261,8 @@ def test_searches_follow_a_build_that_merges_products(tmp_path):
         while not building.done():
             found = clients.map(warehouse.search, ["ketle"] * 4)
             prices |= {(p.best_price, len(p.offers)) for (p,) in found}
+            wait([building], 0.1)
         building.result()
-    assert prices <= {(10, 1), (9, 2)}
+    assert set() < prices <= {(10, 1), (9, 2)}
     assert names(warehouse.search("teapit")) == ["Teapot"]
     assert [warehouse.product(id).best_price for id in ids] == [9, 9]

@@ -2,6 +2,8 @@ import gzip
 import logging
 import re
 
+import pytest
+
 from pricelake.lake import batches
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import (
@@ -77,6 +79,7 @@ def test_after_an_incomplete_walk_known_offers_are_asked_for(home):
     assert {f"{shop.url}/b", f"{shop.url}/c"} <= gone
 
 
+@pytest.mark.slow
 def test_endless_spaces_are_given_up_and_long_listings_are_not(home):
     def endless(path):
         number = int(found[0]) if (found := re.search(r"\d+", path)) else 0

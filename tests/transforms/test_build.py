@@ -62,6 +62,7 @@ def test_only_validated_batches_are_built_and_nothing_new_builds_nothing(home, q
     assert build.start(home, full=True) is not None
 
 
+@pytest.mark.slow
 def test_steps_can_repeat(home):
     land_clean(home, "a", [MUG])
     build_id = build.start(home)

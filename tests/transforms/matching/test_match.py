@@ -82,6 +82,7 @@ def test_a_user_overrules_the_model_for_good(home, built, cli):
     assert len(match_decisions.keys(home.lake)) == 2
 
 
+@pytest.mark.slow
 def test_a_decision_follows_an_offer_that_merges(home, built):
     pages = [{"name": "Mug", "url": f"https://shop.example/{p}", "price": 3} for p in "mn"]
     first = land_clean(home, "a", pages, at=days_ago(2))
@@ -100,6 +101,7 @@ def test_titles_with_nothing_to_compare(home, built):
     assert (["a0"],) in built()(GROUPS)
 
 
+@pytest.mark.slow
 def test_an_item_relisted_under_a_new_sku_rejoins_its_product(home, built):
     def listing(site, day, **names):
         rows = [{"sku": sku, "name": name, "price": 20} for sku, name in names.items()]
