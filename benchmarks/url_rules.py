@@ -127,7 +127,7 @@ def scores() -> Iterator[Row]:
     yield report("Made-up shops", [made_up(kind) for kind in shops.FORMS])
     for lake in (Home(path).lake for path in sys.argv[1:]):
         walk = batches.catalogue(lake)[0].manifest
-        yield report(walk.site, [{p.address: p.cluster for p in clusters.pages(lake, walk)}])
+        yield report(walk.site, [{p.url: p.cluster for p in clusters.pages(lake, walk)}])
     forum = {row["url"]: row["cluster"] for row in real("forum_crawl") if not row["login_wall"]}
     yield report("A public crawl of ubuntuforums.org", by_host(forum))
     links = {url: row["product_id"] for row in real("product_link_clusters") for url in row["urls"]}

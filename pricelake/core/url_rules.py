@@ -1,6 +1,6 @@
-"""What a site's learned URL rules do to an address.
+"""What a site's learned URL rules do to a URL.
 
-Rules turn an address into the key of its page. A key looks like an address, but may be none.
+Rules turn a URL into the key of its page. A key looks like a URL, but may be none.
 """
 
 import hashlib
@@ -20,13 +20,13 @@ _HOLES = {
     "/{path}": r"(?:/([^/]+(?:/[^/]+)*))?",
 }
 HOLE = re.compile(f"({'|'.join(map(re.escape, _HOLES))})")
-_ADDRESS = re.compile(r"([^/]*//[^/?]*|)([^?]*)\??(.*)", re.DOTALL)
+_URL = re.compile(r"([^/]*//[^/?]*|)([^?]*)\??(.*)", re.DOTALL)
 
 
-def split(address: str) -> tuple[str, str, list[str]]:
-    """A normalised address as its origin, its path and its name=value pairs."""
-    parts = _ADDRESS.fullmatch(address)
-    assert parts, address
+def split(url: str) -> tuple[str, str, list[str]]:
+    """A normalised URL as its origin, its path and its name=value pairs."""
+    parts = _URL.fullmatch(url)
+    assert parts, url
     return parts[1], parts[2], parts[3].split("&") if parts[3] else []
 
 
@@ -50,15 +50,15 @@ class Rule:
         does = {"drop": f"drop ?{self.parameter}", "lower": "ignore case", "sort": "ignore order"}
         return f"{does[self.action]} on {self.path or 'any path'}"
 
-    def apply(self, address: str) -> str:
-        """Whatever the rule says, an address keeps its variant and its page of a listing."""
-        if self.parameter not in address:
-            return address
-        origin, path, pairs = split(address)
+    def apply(self, url: str) -> str:
+        """Whatever the rule says, a URL keeps its variant and its page of a listing."""
+        if self.parameter not in url:
+            return url
+        origin, path, pairs = split(url)
         fit = _pattern(self.path).fullmatch(path.lower() if self.action == "lower" else path)
         named = [pair for pair in pairs if self.parameter in (pair, pair.partition("=")[0])]
         if not fit or (self.parameter and not named):
-            return address
+            return url
         if self.action == "lower":
             path = path.lower()
         elif self.action == "sort":
@@ -68,12 +68,12 @@ class Rule:
         query = "&".join(pair for pair in pairs if pair not in named)
         key = f"{origin}{path}{'?' if query else ''}{query}"
         is_variant = any(urls.variant_query(f"{origin}/?{pair}") for pair in named)
-        turns_page = _later_pages(key) != _later_pages(address)
-        return address if is_variant or turns_page else key
+        turns_page = _later_pages(key) != _later_pages(url)
+        return url if is_variant or turns_page else key
 
 
-def _later_pages(address: str) -> list[int]:
-    return [number for number in page_numbers(address) if number > 1]
+def _later_pages(url: str) -> list[int]:
+    return [number for number in page_numbers(url) if number > 1]
 
 
 @cache
@@ -90,15 +90,15 @@ def _fill(template: str, held: Sequence[str | None]) -> str:
     return re.sub(r"(/?)\{(\d+)\}", fill, template) or "/"
 
 
-def page_key(rules: Iterable[Rule], address: str) -> str:
-    """What all addresses of one page share. Each rule works on what the one before gave."""
+def page_key(rules: Iterable[Rule], url: str) -> str:
+    """What all URLs of one page share. Each rule works on what the one before gave."""
     for rule in rules:
-        address = rule.apply(address)
-    return address
+        url = rule.apply(url)
+    return url
 
 
 def joining(rules: Sequence[Rule], one: str, other: str) -> list[Rule]:
-    """The rules without which two addresses of one key would have two."""
+    """The rules without which two URLs of one key would have two."""
 
     def is_needed(rule: Rule) -> bool:
         rest = [each for each in rules if each != rule]

@@ -1,4 +1,4 @@
-"""URLs: resolved by WHATWG rules, and normalised so that one page has one address."""
+"""URLs: resolved by WHATWG rules, and normalised so that one page has one URL."""
 
 import re
 import string
@@ -19,7 +19,7 @@ _NOISE = re.compile(
     | force_sid""",
     re.VERBOSE,
 )
-# Some shops name an item or a section with these, so only their other look is dropped.
+# Some shops name an item or a section with these, so they are dropped only with such a value.
 _NOISE_BY_VALUE = {"sid": re.compile(r"[\w-]{16,}"), "ref": re.compile(r"[a-z_.-]+(_\d+)*")}
 _PATH_SESSION = re.compile(r";(j|php)?sess(ion)?id=[^/]*", re.IGNORECASE)
 _VARIANT = re.compile(
@@ -39,7 +39,7 @@ def absolute(url: str, base: str | None = None) -> str | None:
 
 
 def root(url: str) -> str:
-    """As much of an address as a `ROOTED` link on its page depends on."""
+    """As much of a URL as a `ROOTED` link on its page depends on."""
     found = _ROOT.match(url)
     return found[0] if found else url
 
@@ -50,25 +50,25 @@ def _absolute(url: str, base: str | None) -> str | None:
         parsed = URL(url, base)
     except ValueError:
         return None
-    if not (address := parsed.href).startswith(("http:", "https:")):
+    if not (resolved := parsed.href).startswith(("http:", "https:")):
         return None
-    if "@" in address:
+    if "@" in resolved:
         parsed.username = parsed.password = ""
         return parsed.href
-    return address
+    return resolved
 
 
 def host(url: str) -> str | None:
     """The host, with its port unless that is the scheme's default."""
-    address = absolute(url)
-    return address.split("/", 3)[2] if address else None
+    resolved = absolute(url)
+    return resolved.split("/", 3)[2] if resolved else None
 
 
 def normalise(url: str, base: str | None = None) -> str | None:
-    """The address without fragment, tracking or session, and with its parameters in order."""
-    if not (address := absolute(url, base)):
+    """The URL without fragment, tracking or session, and with its parameters in order."""
+    if not (resolved := absolute(url, base)):
         return None
-    place, _, query = address.partition("#")[0].partition("?")
+    place, _, query = resolved.partition("#")[0].partition("?")
     cut = place.index("/", len("https://"))
     path = _one_spelling(place[cut:])
     if ";" in path and _PATH_SESSION.search(path):  # What is left may be a "..".
@@ -79,8 +79,18 @@ def normalise(url: str, base: str | None = None) -> str | None:
 
 def variant_query(url: str) -> str:
     """The parameters that choose a variant, such as "color=red&size=m"."""
-    pairs = _parameters((absolute(url) or "").partition("#")[0].partition("?")[2])
-    return "&".join(pair for pair in pairs if _VARIANT.fullmatch(_name(pair)))
+    return "&".join(pair for pair in _query(url) if _VARIANT.fullmatch(_name(pair)))
+
+
+def item_parameters(url: str) -> set[str]:
+    """The name=value pairs that may name an item: neither noise nor the choice of a variant."""
+    return {pair for pair in _query(url) if not _VARIANT.fullmatch(_name(pair))}
+
+
+def _query(url: str) -> list[str]:
+    if "?" not in url:
+        return []
+    return _parameters((absolute(url) or "").partition("#")[0].partition("?")[2])
 
 
 def _parameters(query: str) -> list[str]:
@@ -94,8 +104,8 @@ def _name(pair: str) -> str:
 
 
 def _is_noise(pair: str) -> bool:
-    if look := _NOISE_BY_VALUE.get(name := _name(pair)):
-        return bool(look.fullmatch(pair.partition("=")[2]))
+    if noise := _NOISE_BY_VALUE.get(name := _name(pair)):
+        return bool(noise.fullmatch(pair.partition("=")[2]))
     return bool(_NOISE.fullmatch(name))
 
 

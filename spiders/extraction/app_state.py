@@ -71,7 +71,7 @@ def state_variants(page: HtmlPage, name: str | None, shown: Decimal) -> Iterator
     """The variants of each object that has the page's name. `shown` tells if they are in cents."""
     for item in _named_items(embedded_json(page, '"variants"', MAX_VARIANT_SCRIPT), name, 1):
         variants = _variants(item)
-        prices = [_price(variant, _PRICES, is_witnessed=True)[0] for variant in variants]
+        prices = [_price(variant, _PRICES, is_corroborated=True)[0] for variant in variants]
         scale = 1 if shown in prices else 100
         yield [
             Offer(
@@ -135,7 +135,7 @@ def _offer(item: Item, page: HtmlPage) -> Offer | None:
 
 
 def _price(
-    item: Item, keys: tuple[str, ...], depth: int = 0, *, is_witnessed: bool = False
+    item: Item, keys: tuple[str, ...], depth: int = 0, *, is_corroborated: bool = False
 ) -> tuple[Decimal | None, str | None]:
     signs = (item.get(key) for key in ("currency", "currencycode", "pricecurrency"))
     sign = next((sign for sign in signs if isinstance(sign, str)), None)
@@ -145,7 +145,7 @@ def _price(
             value = value[0]
         if isinstance(value, dict) and depth < 3:
             inner = _plain_keys(value)
-            amount, inner_sign = _price(inner, _AMOUNTS, depth + 1, is_witnessed=is_witnessed)
+            amount, inner_sign = _price(inner, _AMOUNTS, depth + 1, is_corroborated=is_corroborated)
             if amount:
                 return amount, inner_sign or sign
         elif amount := markup_amount(value):
@@ -154,7 +154,7 @@ def _price(
             if in_cents:
                 return amount / (1 if item.get("fractiondigits") == 0 else 100), sign
             # Any other large whole number may be cents as well as not, and is left unread.
-            if is_witnessed or not isinstance(value, int) or value < 100:
+            if is_corroborated or not isinstance(value, int) or value < 100:
                 return amount, sign
     return None, None
 

@@ -24,7 +24,7 @@ MAX_PROPERTIES = 2000
 _NESTED = (dict, list)
 _DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)
 _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
-_ADDRESS_OF = {"a": "href", "link": "href", "img": "src", "source": "src"}
+_URL_OF = {"a": "href", "link": "href", "img": "src", "source": "src"}
 
 
 def json_at(text: str, start: int = 0) -> Any:
@@ -60,8 +60,8 @@ def json_ld(page: HtmlPage) -> list[Any]:
         text = re.sub(r"/\*\s*<!\[CDATA\[\s*\*/|<!\[CDATA\[", "", script.text(), count=1)
         if opening := re.search(r"[{\[]", text):
             text = text[opening.start() :]
-            mended = unescaped(text) if text.startswith("{&quot;") else text
-            blocks.append(json_at(text) or json_at(_TRAILING_COMMA.sub("", mended)))
+            fixed = unescaped(text) if text.startswith("{&quot;") else text
+            blocks.append(json_at(text) or json_at(_TRAILING_COMMA.sub("", fixed)))
     return blocks
 
 
@@ -90,7 +90,7 @@ def _property(node: LexborNode, name: str, page: HtmlPage) -> Any:
     given = node.attributes
     if stated := given.get("content") or given.get("value"):
         return stated
-    if (key := _ADDRESS_OF.get(node.tag or "")) and (node.tag != "a" or name in ("url", "image")):
+    if (key := _URL_OF.get(node.tag or "")) and (node.tag != "a" or name in ("url", "image")):
         return given.get(key)
     if not name.lower().endswith("price"):
         return node.text(separator=" ")[:5000]

@@ -20,8 +20,8 @@ def own_product(products: list[StatedProduct], layout: PageLayout) -> StatedProd
 
     def fit(product: StatedProduct) -> float:
         named = max((overlap(product.name, t) + likeness(product.name, t)) / 2 for t in titles)
-        address = product.url or product.offers[0].url
-        placed = 0 if not address else 0.6 if page.is_own(address) else -0.3
+        url = product.url or product.offers[0].url
+        placed = 0 if not url else 0.6 if page.is_own(url) else -0.3
         return named + placed + 0.2 * any(offer.price for offer in product.offers)
 
     if not products:
@@ -41,8 +41,8 @@ def own_product(products: list[StatedProduct], layout: PageLayout) -> StatedProd
 def under_one_code(offers: list[Offer], code: str | None) -> list[Offer]:
     """Sizes that only a stock code tells apart are variants of the item that has this code."""
     skus = {offer.sku for offer in offers}
-    looks = {(offer.variant, offer.url) for offer in offers}
-    if not code or code in skus or len(skus) == 1 or len(looks) > 1 or offers[0].variant:
+    choices = {(offer.variant, offer.url) for offer in offers}
+    if not code or code in skus or len(skus) == 1 or len(choices) > 1 or offers[0].variant:
         return offers
     return [replace(offer, sku=code, variant=offer.sku) for offer in offers]
 
@@ -70,7 +70,7 @@ def distinct_offers(offers: list[Offer], currency: str | None) -> list[Offer]:
 
 
 def main_first(offers: list[Offer], url: str, shown: Decimal | None) -> list[Offer]:
-    """The variant that the address asks for, else the new one whose price the page shows."""
+    """The variant that the URL asks for, else the new one whose price the page shows."""
     asked = urls.variant_query(url)
 
     def rank(offer: Offer) -> tuple[bool, ...]:

@@ -65,11 +65,11 @@ class HtmlPage:
         return self._links[href] if href else None
 
     def is_own(self, url: str) -> bool:
-        """Whether an absolute address is this page's, in any variant."""
+        """Whether an absolute URL is this page's, in any variant."""
         if _path(url) not in self._own_paths:
             return False
-        theirs = _identifying_query(url)
-        return not theirs or any(theirs <= _identifying_query(own) for own in self._own_urls)
+        theirs = urls.item_parameters(url)
+        return not theirs or any(theirs <= urls.item_parameters(own) for own in self._own_urls)
 
     def money_in(self, text: str) -> list[Money]:
         """The numbers in this page's text, with their currencies."""
@@ -82,7 +82,7 @@ class HtmlPage:
     def canonical_url(self) -> str:
         link = self.link(self.meta.get("canonical"))
         # A theme that points every page at the home page would make all products one.
-        return link if link and (_path(link) or _identifying_query(link)) else self.url
+        return link if link and (_path(link) or urls.item_parameters(link)) else self.url
 
     @cached_property
     def currency(self) -> str | None:
@@ -97,13 +97,13 @@ class HtmlPage:
 
     @cached_property
     def place(self) -> str | None:
-        """The shop's country or locale. Themes say en-US everywhere, so the address goes first."""
+        """The shop's country or locale. Themes say en-US everywhere, so the URL goes first."""
         if self.locale and not self.locale.startswith("en"):
             return self.locale
-        address = urlsplit(self.url)
-        if in_path := _PATH_LOCALE.match(address.path):
+        parts = urlsplit(self.url)
+        if in_path := _PATH_LOCALE.match(parts.path):
             return in_path[1].upper()
-        if (country := domains.country(address.hostname)) and country not in _SOLD_WORLDWIDE:
+        if (country := domains.country(parts.hostname)) and country not in _SOLD_WORLDWIDE:
             return country
         root = self.document.root
         language = (root.attributes.get("lang") or "") if root else ""
@@ -134,10 +134,3 @@ class HtmlPage:
 
 def _path(url: str) -> str:
     return url.partition("#")[0].partition("?")[0].partition("//")[2].partition("/")[2].rstrip("/")
-
-
-def _identifying_query(url: str) -> set[str]:
-    if "?" not in url:
-        return set()
-    query = (urls.normalise(url) or "").partition("?")[2]
-    return set(query.split("&")) - {"", *urls.variant_query(url).split("&")}

@@ -11,12 +11,12 @@ from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.grid import cards_on
 from pricelake.spiders.extraction.page import HtmlPage
-from pricelake.spiders.extraction.shown_details import id_in_address
+from pricelake.spiders.extraction.shown_details import id_in_url
 from pricelake.spiders.extraction.shown_prices import GOOD, SURE
+from pricelake.spiders.urls.kinds import looks_like_reviews
 
 _MOST_WORDS = 12
 """A line with more is a sentence that quotes a price."""
-_REVIEWS = re.compile(r"/reviews?(/(add|new|write))?/?([?#]|$)|/product-reviews/")
 _SORTING = re.compile(
     r"sort(?: by|ieren|ierung|eer|uj|era)|trier par|ordenar por|ordina per|сортиров"
     r"|(?:showing )?\d[\d ,.–-]*(?:of \d+ )?(?:results|products|produkte|produits|productos)\b"
@@ -26,7 +26,7 @@ _PRODUCT_BOX = re.compile(r"\b(product|pdp)\b(?! (list|grid|categor))")
 
 
 def is_product(candidates: Candidates) -> bool:
-    if _REVIEWS.search(candidates.page.url):
+    if looks_like_reviews(candidates.page.url):
         return False
     if _has_selected_price(candidates):
         return True
@@ -114,7 +114,7 @@ def _is_price_its_own(candidates: Candidates, *, is_declared: bool, is_article: 
         return True
     stands_alone = line is not None and len(line.text) <= 20 and not candidates.rivals
     is_backed = candidates.stock.says is not None or candidates.details.is_of_one_item
-    is_clear = score >= GOOD and (stands_alone or id_in_address(candidates.page) is not None)
+    is_clear = score >= GOOD and (stands_alone or id_in_url(candidates.page) is not None)
     return not is_article and (is_backed or is_clear)
 
 
@@ -126,6 +126,6 @@ def _is_unpriced_product(candidates: Candidates, *, is_declared: bool) -> bool:
         return True
     if stock.says == "out_of_stock" and stock.distance <= 3 and not is_listing(candidates):
         return bool(stock.words and len(stock.words.split()) <= 3)
-    if candidates.details.is_of_one_item and id_in_address(candidates.page):
+    if candidates.details.is_of_one_item and id_in_url(candidates.page):
         return True
     return bool(looks_like_one or not is_listing(candidates)) and candidates.state is not None

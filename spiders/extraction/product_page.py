@@ -9,10 +9,10 @@ from pricelake.core.offer import OFFER_FIELDS, Availability, Offer, Reading
 from pricelake.core.quantities import pack_size
 from pricelake.spiders.extraction.candidates import Candidates
 from pricelake.spiders.extraction.price_choice import choose_price
-from pricelake.spiders.extraction.shown_details import category_on, id_in_address
+from pricelake.spiders.extraction.shown_details import category_on, id_in_url
 from pricelake.spiders.extraction.variants import unstated_variants
 
-_OF_THE_PRICE = ("price", "price_max", "list_price", "currency")
+OF_THE_PRICE = frozenset({"price", "price_max", "list_price", "currency"})
 _OF_ONE_VARIANT = ("sku", "variant", "seller", "condition", "gtin", "mpn", "url")
 _OF_ALL_VARIANTS = ("name", "brand", "category", "description", "image_url", "rating", "currency")
 _WORTH_NOTING = ("name", "gtin", "condition")
@@ -32,7 +32,7 @@ def product_readings(candidates: Candidates) -> list[Reading]:
         sources[extractor] = priced
     sources["opengraph"] = candidates.tags
     values = _first_of_each(candidates, sources, is_alone=is_alone)
-    values |= {field: getattr(priced, field) for field in _OF_THE_PRICE}
+    values |= {field: getattr(priced, field) for field in OF_THE_PRICE}
     values["name"] = _without_shop(values.get("name") or candidates.page.title, candidates)
     values["category"] = values.get("category") or category_on(candidates.layout)
     values["availability"] = _availability(candidates, sources, is_alone=is_alone)
@@ -97,7 +97,7 @@ def _codes(candidates: Candidates, sources: dict[str, Offer]) -> tuple[str | Non
     ranked = [
         ("page", candidates.details.headline_sku),
         *marked.items(),
-        ("address", None if any(marked.values()) else id_in_address(candidates.page)),
+        ("URL", None if any(marked.values()) else id_in_url(candidates.page)),
         ("page", candidates.details.offer.sku),
         ("opengraph", candidates.tags.sku),
     ]
@@ -131,13 +131,18 @@ def _availability(
 
 
 def _finished(offer: Offer, candidates: Candidates, *, is_alone: bool) -> Offer:
+    has_own_url = "url" in candidates.selected or not is_alone or offer.variant
+    url = (offer.url if has_own_url else None) or candidates.page.url or None
+    return with_details_in_name(replace(offer, url=url))
+
+
+def with_details_in_name(offer: Offer) -> Offer:
+    """Fills in the condition and the pack size that its name or its variant's tells."""
     quantity, unit = pack_size(offer.variant)
     if not quantity:
         quantity, unit = pack_size(offer.name)
-    has_own_address = "url" in candidates.selected or not is_alone or offer.variant
     return replace(
         offer,
-        url=(offer.url if has_own_address else None) or candidates.page.url or None,
         condition=offer.condition or condition_in_name(offer.name),
         quantity=offer.quantity or quantity,
         unit=offer.unit or unit,

@@ -102,11 +102,11 @@ def _marked_code(layout: PageLayout, index: int, line: Line) -> tuple[str, str] 
     return ("sku", last) if is_code and _CODE_MARKS.search(marks(line.elements[-1])) else None
 
 
-def id_in_address(page: HtmlPage) -> str | None:
-    """The item's number in the address, provided that the page also uses it as a value."""
+def id_in_url(page: HtmlPage) -> str | None:
+    """The item's number in the URL, provided that the page also uses it as a value."""
     for url in (page.canonical_url, page.url):
-        address = urlsplit(url)
-        for code in _ID_IN_QUERY.findall(address.query) or _ID_IN_PATH.findall(address.path)[-1:]:
+        parts = urlsplit(url)
+        for code in _ID_IN_QUERY.findall(parts.query) or _ID_IN_PATH.findall(parts.path)[-1:]:
             if any(
                 form in page.html for form in (f'"{code}"', f"'{code}'", f">{code}<", f":{code},")
             ):

@@ -20,7 +20,7 @@ MAX_LINES = 200
 MAX_AMOUNTS = 24
 """How far from the heading amounts are looked for, and how many are weighed."""
 LIKELY, GOOD, SURE = 2.0, 3.5, 5.0
-"""Scores: it may be the price; it needs no other witness; it can stand against the markup."""
+"""Scores: it may be the price; it needs no other evidence; it can stand against the markup."""
 
 _LINES_PAST_A_PRICE = 10
 _BUY_BOX = 12

@@ -12,12 +12,13 @@ from pricelake.config.selectors import FlowSelector
 from pricelake.config.sites import Selector, Site
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.extraction.product_page import OF_THE_PRICE
 from pricelake.spiders.extraction.site_fields import STRUCK, selected_fields
 from pricelake.spiders.flows.faults import Broken
 from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.requests import href
 from pricelake.spiders.flows.selection import Markup, Scope, is_element, text_of
-from pricelake.spiders.readers.readings import OF_THE_PRICE, card, record
+from pricelake.spiders.readers.readings import card, record
 from pricelake.spiders.readers.reply import Reply
 
 _CELLS = {field: Selector(css=f"section[data-field={field}] > *") for field in OFFER_FIELDS}

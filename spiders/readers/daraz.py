@@ -76,7 +76,7 @@ class Daraz(Marketplace):
         if boxes := reply.document.css("[data-qa-locator=product-item]"):
             is_last = reply.document.css_first(".ant-pagination-next[aria-disabled=true]")
             return Results([_shown_card(box, reply) for box in boxes], None if is_last else onward)
-        is_shell = re.search(self.listing_path, reply.address.path) and "ajax" not in reply.query
+        is_shell = re.search(self.listing_path, reply.url_parts.path) and "ajax" not in reply.query
         if is_shell and "/common/error" not in reply.text and not self.dead_end(reply):
             return Results([], reply.with_query(ajax="true"))
         return None

@@ -95,7 +95,7 @@ def _with_selectors(found: Extraction, reply: Reply) -> Extraction:
 
 
 def _explained(found: Extraction, reader: Reader) -> Extraction:
-    evidence = [Evidence("reader", reader.name, "address and body"), *found.evidence]
+    evidence = [Evidence("reader", reader.name, "URL and body"), *found.evidence]
     is_told = any(one.field == "price" and not one.passed_over for one in evidence)
     if found.kind == "product" and found.readings and not is_told:
         main = found.readings[0]

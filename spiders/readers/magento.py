@@ -47,7 +47,7 @@ class Magento(Platform):
     name = "magento"
 
     def is_bulk(self, reply: Reply) -> bool:
-        return reply.address.path.rstrip("/").endswith("/graphql") and (
+        return reply.url_parts.path.rstrip("/").endswith("/graphql") and (
             "products(" in reply.query.get("query", "") or b'"sku"' in reply.body
         )
 

@@ -9,6 +9,7 @@ from urllib.parse import quote_plus, urlsplit
 from pricelake.core import domains, urls
 from pricelake.core.offer import Offer, Reading
 from pricelake.spiders.extraction import Evidence, Extraction
+from pricelake.spiders.extraction.product_page import OF_THE_PRICE
 from pricelake.spiders.readers import readings
 from pricelake.spiders.readers.picking import string
 from pricelake.spiders.readers.reader import Reader, Reply
@@ -44,7 +45,7 @@ class Marketplace(Reader):
     listing_path: ClassVar[str]
     search_path: ClassVar[str]
     wall: ClassVar[str]
-    """Found in the address or the text of the shop's bot wall."""
+    """Found in the URL or the text of the shop's bot wall."""
     hides_prices = False
     """Whether an item's page may leave out a price that its card shows."""
 
@@ -57,7 +58,7 @@ class Marketplace(Reader):
         raise NotImplementedError
 
     def item_url(self, url: str, sku: str | None) -> str:
-        """The item's address without tracking."""
+        """The item's URL without tracking."""
         return urlsplit(url)._replace(query="", fragment="").geturl()
 
     def sku_in(self, url: str | None) -> str | None:
@@ -65,7 +66,7 @@ class Marketplace(Reader):
         return next(filter(None, found.groups()), None) if found else None
 
     def claims(self, reply: Reply) -> bool:
-        found = re.fullmatch(self.hosts, reply.address.hostname or "")
+        found = re.fullmatch(self.hosts, reply.url_parts.hostname or "")
         return bool(found and all(map(domains.is_country_suffix, filter(None, found.groups()))))
 
     def search_url(self, start_url: str, query: str) -> str | None:
@@ -74,7 +75,7 @@ class Marketplace(Reader):
         return urls.absolute(self.search_path.format(quote_plus(query)), start_url)
 
     def read(self, reply: Reply) -> Extraction:
-        is_item = bool(re.search(self.item_path, reply.address.path))
+        is_item = bool(re.search(self.item_path, reply.url_parts.path))
         if is_item and (found := self._completed(self.item(reply), reply)):
             return self._product(found, reply)
         if not is_item and (results := self.results(reply)) and any(results):
@@ -107,7 +108,7 @@ class Marketplace(Reader):
         if seen and seen.extractor in _MARKUP and len(found) == 1:
             main = main._replace(offer=_filled(main, seen, _OF_ONE_VARIANT))
             if not main.offer.price and seen.offer.price:
-                priced = {field: getattr(seen.offer, field) for field in readings.OF_THE_PRICE}
+                priced = {field: getattr(seen.offer, field) for field in OF_THE_PRICE}
                 main = main._replace(offer=replace(main.offer, **priced), source=seen.extractor)
         is_known = main.offer.price or main.is_unpriced or main.offer.availability == "out_of_stock"
         return [main, *found[1:]] if string(main.offer.name) and is_known else []
@@ -115,11 +116,11 @@ class Marketplace(Reader):
     def _product(self, found: list[Found], reply: Reply) -> Extraction:
         pages = []
         for one in found:
-            offer = self._addressed(replace(one.offer, url=reply.url), reply)
+            offer = self._with_item_url(replace(one.offer, url=reply.url), reply)
             # Losing sight of a seller or a condition must not make another offer of the item.
             unread = {"seller", "condition", "availability", "shipping", "min_order"}
             if self.hides_prices and not offer.price:
-                unread |= readings.OF_THE_PRICE
+                unread |= OF_THE_PRICE
             item_id = _item_id(offer, one.variant_id)
             pages.append(readings.record(offer, reply, self.name, item_id=item_id, unread=unread))
         price, source = pages[0].offer.price, f"{self.name} {found[0].source}"
@@ -129,7 +130,7 @@ class Marketplace(Reader):
     def _listing(self, results: Results, reply: Reply) -> Extraction:
         cards: dict[str | None, Reading] = {}
         for one in results.cards:
-            offer = self._addressed(one.offer, reply)
+            offer = self._with_item_url(one.offer, reply)
             if string(offer.name) and offer.url:  # A promoted item shows twice.
                 item_id = _item_id(offer, one.variant_id)
                 card = replace(readings.card(offer, reply, self.name), item_id=item_id)
@@ -152,7 +153,7 @@ class Marketplace(Reader):
         notes = [*reply.generic.notes, self.unknown_layout]
         if not (seen := _generic_main(reply)):
             return Extraction("other", notes=notes)
-        offer = self._addressed(replace(seen.offer, url=reply.url, sku=None), reply)
+        offer = self._with_item_url(replace(seen.offer, url=reply.url, sku=None), reply)
         unread = seen.unread | {"seller", "condition"}
         main = replace(seen, offer=offer, item_id=offer.sku, unread=unread)
         return replace(reply.generic, readings=[main], notes=notes)
@@ -161,15 +162,15 @@ class Marketplace(Reader):
         cards = []
         for card in reply.generic.readings if reply.generic.kind == "listing" else []:
             if re.search(self.item_path, urlsplit(card.offer.url or "").path):
-                offer = self._addressed(replace(card.offer, sku=None), reply)
+                offer = self._with_item_url(replace(card.offer, sku=None), reply)
                 cards.append(replace(card, offer=offer, item_id=offer.sku))
         found = replace(reply.generic, readings=cards) if cards else Extraction("other")
-        if not re.search(self.listing_path, reply.address.path):
+        if not re.search(self.listing_path, reply.url_parts.path):
             return found
         lost = f"No items could be read on a listing of {self.name}."
         return replace(found, notes=[self.unknown_layout], cut_short=None if cards else lost)
 
-    def _addressed(self, offer: Offer, reply: Reply) -> Offer:
+    def _with_item_url(self, offer: Offer, reply: Reply) -> Offer:
         url = reply.link(offer.url)
         sku = string(offer.sku or None) or self.sku_in(url)
         return replace(offer, sku=sku, url=self.item_url(url, sku) if url else None)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.spiders.extraction import Evidence, Extraction
+from pricelake.spiders.extraction.product_page import OF_THE_PRICE
 from pricelake.spiders.readers import readings
 from pricelake.spiders.readers.picking import string
 from pricelake.spiders.readers.reader import Reader, Reply
@@ -11,7 +12,7 @@ from pricelake.spiders.readers.reader import Reader, Reply
 
 class Platform(Reader):
     def is_bulk(self, reply: Reply) -> bool:
-        """Whether the address is one of the bulk interface."""
+        """Whether the URL is one of the bulk interface."""
         raise NotImplementedError
 
     def is_item(self, reply: Reply) -> bool:
@@ -38,7 +39,7 @@ class Platform(Reader):
 
     def bulk_record(self, offer: Offer, reply: Reply, item_id: object = None) -> Reading:
         """An interface shows prices and variants in full. Any other gap, a page may fill."""
-        unread = set(OFFER_FIELDS) - readings.OF_THE_PRICE - {"variant"}
+        unread = set(OFFER_FIELDS) - OF_THE_PRICE - {"variant"}
         return readings.record(offer, reply, self.name, item_id=item_id, unread=unread)
 
     def page_record(self, offer: Offer, reply: Reply, item_id: object = None) -> Reading:

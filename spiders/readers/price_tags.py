@@ -11,7 +11,7 @@ from pricelake.spiders.readers.reply import Reply
 
 def country_of(reply: Reply) -> str:
     """A marketplace's only domain that names no country is its .com."""
-    return domains.country(reply.address.hostname) or "US"
+    return domains.country(reply.url_parts.hostname) or "US"
 
 
 def priced(reply: Reply, tag: object, before: object = None) -> Offer:

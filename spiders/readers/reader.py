@@ -30,7 +30,7 @@ class Reader:
         return []
 
     def search_url(self, start_url: str, query: str) -> str | None:
-        """If the address is this shop's, its first page of results for some words."""
+        """If the URL is this shop's, its first page of results for some words."""
         return None
 
     @property

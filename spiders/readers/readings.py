@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pricelake.core.item_details import condition_in_name
 from pricelake.core.money import markup_amount
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
-from pricelake.core.quantities import pack_size
+from pricelake.spiders.extraction.product_page import OF_THE_PRICE, with_details_in_name
 from pricelake.spiders.readers.picking import string
 from pricelake.spiders.readers.reply import Reply
 
-OF_THE_PRICE = frozenset({"price", "price_max", "list_price", "currency"})
 _TEXTS = ("name", "sku", "mpn", "brand", "category", "description", "variant", "seller")
 
 
@@ -45,10 +43,7 @@ def _finished(offer: Offer, reply: Reply) -> Offer:
     given = {field: getattr(offer, field) for field in _TEXTS}
     texts = {field: string(text) for field, text in given.items() if text is not None}
     price, high, before = map(markup_amount, (offer.price, offer.price_max, offer.list_price))
-    quantity, unit = pack_size(texts.get("variant"))
-    if not quantity:
-        quantity, unit = pack_size(texts.get("name"))
-    return replace(
+    offer = replace(
         offer,
         **texts,  # type: ignore[arg-type]
         url=reply.link(offer.url),
@@ -57,7 +52,5 @@ def _finished(offer: Offer, reply: Reply) -> Offer:
         price_max=high if price and high and high > price else None,
         list_price=before if price and before and before > price else None,
         currency=offer.currency or (reply.currency if price else None),
-        condition=offer.condition or condition_in_name(texts.get("name")),
-        quantity=offer.quantity or quantity,
-        unit=offer.unit or unit,
     )
+    return with_details_in_name(offer)

@@ -59,18 +59,18 @@ class Reply:
         return self.generic.document or LexborHTMLParser("")
 
     @cached_property
-    def address(self) -> SplitResult:
+    def url_parts(self) -> SplitResult:
         return urlsplit(urls.absolute(self.url) or "")
 
     @cached_property
     def query(self) -> dict[str, str]:
-        return dict(parse_qsl(self.address.query))
+        return dict(parse_qsl(self.url_parts.query))
 
     def link(self, href: object) -> str | None:
         """Where a link in this reply leads."""
         if not href or not isinstance(href, str):
             return None
-        return urls.absolute(href, self.address.geturl() or None)
+        return urls.absolute(href, self.url_parts.geturl() or None)
 
     def money(self, text: str | None) -> Money | None:
         """The amount and currency in a text that was written for people."""
@@ -78,13 +78,13 @@ class Reply:
         return parse_money(text, locale=locale, currency=self.currency)
 
     def with_query(self, **changes: object) -> str:
-        """This address with some parameters set, or with None, removed."""
-        pairs = parse_qsl(self.address.query, keep_blank_values=True)
+        """This URL with some parameters set, or with None, removed."""
+        pairs = parse_qsl(self.url_parts.query, keep_blank_values=True)
         kept = [pair for pair in pairs if pair[0] not in changes]
         given = [pair for pair in changes.items() if pair[1] is not None]
-        return self.address._replace(query=urlencode([*kept, *given]), fragment="").geturl()
+        return self.url_parts._replace(query=urlencode([*kept, *given]), fragment="").geturl()
 
     def number(self, parameter: str, default: int) -> int:
-        """A count in the address, such as the page's."""
+        """A count in the URL, such as the page's."""
         given = self.query.get(parameter, "")
         return int(given) if given.isdecimal() and len(given) < 10 and int(given) else default

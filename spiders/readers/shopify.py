@@ -36,17 +36,17 @@ class Shopify(Platform):
     name = "shopify"
 
     def is_bulk(self, reply: Reply) -> bool:
-        return bool(_BULK.fullmatch(reply.address.path))
+        return bool(_BULK.fullmatch(reply.url_parts.path))
 
     def is_item(self, reply: Reply) -> bool:
-        return "/products/" in reply.address.path and b"ShopifyAnalytics" in reply.body
+        return "/products/" in reply.url_parts.path and b"ShopifyAnalytics" in reply.body
 
     def bulk_urls(self, reply: Reply) -> list[str]:
         if not any(sign in reply.body for sign in _SIGNS):
             return []
         root = re.search(r'Shopify\.routes\.root = "(/[\w-]+)/"', reply.text)
         path = f"{root[1] if root else ''}/products.json?limit={PAGE_SIZE}&page=1"
-        # The interface names no currency, so the address asks for one, and so records it.
+        # The interface names no currency, so the URL asks for one, and so records it.
         currency = _active_currency(reply)
         url = reply.link(f"{path}&currency={currency}" if currency else path)
         return [url] if url else []
@@ -73,7 +73,7 @@ class Shopify(Platform):
     def _records(self, product: Record, reply: Reply) -> list[Reading]:
         if not (handle := string(product, "handle")):
             return []
-        root = _BULK.sub(r"\1", reply.address.path)
+        root = _BULK.sub(r"\1", reply.url_parts.path)
         whole = Offer(
             name=product.get("title"),
             url=f"{root}/products/{quote(handle)}",
@@ -91,8 +91,8 @@ class Shopify(Platform):
 
     def item(self, reply: Reply, shown: list[Offer]) -> list[Reading]:
         variants, main = _variants_on(reply), shown[0]
-        address = reply.address._replace(query="", fragment="").geturl()
-        url = re.sub(r"/collections/[^/]+(?=/products/)", "", address)
+        bare = reply.url_parts._replace(query="", fragment="").geturl()
+        url = re.sub(r"/collections/[^/]+(?=/products/)", "", bare)
         if len(variants) == 1:
             stated = _offer(variants[0], replace(main, url=url), is_alone=True)
             if main.price and main.price != stated.price:  # An app has changed the price on show.

@@ -35,7 +35,7 @@ class WooCommerce(Platform):
     name = "woocommerce"
 
     def is_bulk(self, reply: Reply) -> bool:
-        return bool(_ROUTE.search(reply.query.get("rest_route") or reply.address.path))
+        return bool(_ROUTE.search(reply.query.get("rest_route") or reply.url_parts.path))
 
     def is_item(self, reply: Reply) -> bool:
         return b"single-product postid-" in reply.body

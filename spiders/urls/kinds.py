@@ -13,6 +13,7 @@ _PRODUCT = re.compile(
 )
 _CATEGORY = re.compile(r"categor|kategor|collection|catalog|/(shop|store|c|products)(/|$)")
 _PROSE = re.compile(r"/(blogs?|news|pages|about|contact|help|faq|terms|privacy|polic(y|ies))\b")
+_REVIEWS = re.compile(r"/([^/]*)/reviews?(/(add|new|write))?/?([?#]|$)|/product-reviews/")
 
 _ASSET = words(
     r""".*\.(jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|css|js|json|xml|rss|atom|oembed|txt|csv|pdf
@@ -56,6 +57,12 @@ def looks_like_category(url: str) -> bool:
 
 def looks_like_prose(url: str) -> bool:
     return bool(_PROSE.search(_tail(url)))
+
+
+def looks_like_reviews(url: str) -> bool:
+    """Such a page repeats a product's name and price, but is not its page."""
+    found = _REVIEWS.search(url)
+    return bool(found and (found[2] or not _BEFORE_A_NAME.fullmatch(found[1] or "")))
 
 
 @lru_cache(maxsize=4096)  # Menus repeat on every page, and a card has several links.

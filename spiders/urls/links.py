@@ -1,4 +1,4 @@
-"""Which links are worth a request, under which address, and how soon."""
+"""Which links are worth a request, under which URL, and how soon."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,7 @@ from pricelake.core import urls
 from pricelake.core.page_numbers import page_number, without_page_one
 from pricelake.core.url_rules import Rule, page_key
 from pricelake.spiders.urls import kinds
-from pricelake.spiders.urls.hosts import site_of
+from pricelake.spiders.urls.hosts import OwnHosts, site_of
 from pricelake.spiders.urls.parameters import changes_view, name_of, switches
 
 # Not "it", "id" or "no", which also name departments and items. A page's hreflang adds those.
@@ -37,12 +37,8 @@ class Rank(IntEnum):
 class Link:
     url: str
     key: str
-    """What all addresses of one page share."""
+    """What all URLs of one page share."""
     rank: Rank
-
-
-def _bare(host: str) -> str:
-    return host.removeprefix("www.")
 
 
 def _prefix(url: str) -> str:
@@ -53,11 +49,9 @@ class Links:
     def __init__(
         self, site: Site, rules: Sequence[Rule] = (), meet: Callable[[str], object] = str
     ) -> None:
-        """`meet` hears of each address worth a request, though `rules` may spare it."""
+        """`meet` hears of each URL worth a request, though `rules` may spare it."""
         self._rules, self._meet = rules, meet
-        named = filter(None, [*site.start_urls, site.bulk_url])
-        self.named_hosts = {*site.hosts, *(urls.host(url) or "" for url in named)}
-        self._hosts = {_bare(host) for host in self.named_hosts}
+        self._hosts = OwnHosts.of(site)
         self._exclude = site.exclude
         queries = (urlsplit(urls.normalise(url) or "").query for url in site.start_urls)
         self._named_pairs = [pair for query in queries for pair in query.split("&")]
@@ -71,12 +65,12 @@ class Links:
         self._judge = lru_cache(maxsize=4096)(self._judge_afresh)
 
     def on_site(self, url: str) -> bool:
-        return site_of(url) in self._hosts
+        return url in self._hosts
 
     def settle(self, url: str, document: LexborHTMLParser | None) -> None:
         """Learn from where a start URL led: how the shop spells its host, and which edition."""
         parts = urlsplit(url)
-        self._origins[_bare(parts.netloc)] = f"{parts.scheme}://{parts.netloc}"
+        self._origins[site_of(url)] = f"{parts.scheme}://{parts.netloc}"
         self._own_prefixes.add(_prefix(url))
         self._judge.cache_clear()
         if document and (language := declared_language(document)):
@@ -92,15 +86,15 @@ class Links:
         return repr((self._named_pairs, [rule.id for rule in self._rules]))
 
     def key(self, url: str) -> str:
-        address = self._default_view(urls.normalise(url) or url)
-        return page_key(self._rules, address).partition("://")[2].removeprefix("www.")
+        plain = self._default_view(urls.normalise(url) or url)
+        return page_key(self._rules, plain).partition("://")[2].removeprefix("www.")
 
     def shuns(self, url: str) -> bool:
         """Whether it is a trap, or the site file excludes it."""
         return kinds.is_trap(url) or self._excludes(url)
 
     def link(self, href: str, base: str) -> Link | None:
-        """Where an address found at `base` leads. None if that is not worth a request."""
+        """Where a URL found at `base` leads. None if that is not worth a request."""
         target = href if href.startswith(urls.ROOTED) else urls.absolute(href, base)
         return self._judge(target, urls.root(base), page_number(base) or 1) if target else None
 
@@ -134,7 +128,7 @@ class Links:
         if self.shuns(url) or self._other_edition(url):
             return None
         parts = urlsplit(url)
-        if origin := self._origins.get(_bare(parts.netloc)):
+        if origin := self._origins.get(site_of(url)):
             url = origin + url.removeprefix(f"{parts.scheme}://{parts.netloc}")
         # Seen from further on, page=1 is the bare listing. From there, it may be the second page.
         if from_page > 1:
@@ -146,7 +140,7 @@ class Links:
         return Link(url, self.key(url), _rank(url))
 
     def _default_view(self, url: str, *, keep_order: bool = False) -> str:
-        """The address less what sorts, filters or switches it."""
+        """The URL less what sorts, filters or switches it."""
         path, _, query = url.partition("?")
         pairs = [
             pair

@@ -1,4 +1,4 @@
-"""The shapes of an address: the families of like addresses that the frontier judges together."""
+"""The shapes of a URL: the families of like URLs that the frontier judges together."""
 
 import re
 from urllib.parse import parse_qsl, urlsplit
@@ -17,7 +17,7 @@ def _patience(words: str) -> int:
 
 
 def listing(url: str) -> str | None:
-    """What the pages of one listing share. None if the address has no page number."""
+    """What the pages of one listing share. None if the URL has no page number."""
     return None if page_number(url) is None else f"{without_page_numbers(url)} (its pages)"
 
 

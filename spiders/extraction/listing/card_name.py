@@ -50,7 +50,7 @@ def image_of(card: Card, page: HtmlPage) -> str | None:
 
 
 def _title(card: Card, labels: list[str], page: HtmlPage) -> str | None:
-    """Of the texts that might be the title, the one that the labels and the address bear out."""
+    """Of the texts that might be the title, the one that the labels and the URL bear out."""
     titles = [node for node in card.box.css(_TITLES)[:12] if is_title(marks(node))]
     linked = [link.element for link in card.links[:4]]
     # A link around a whole card runs its price, name and place together.
@@ -59,14 +59,14 @@ def _title(card: Card, labels: list[str], page: HtmlPage) -> str | None:
     for nodes, weight in ((titles, 1), (linked, 0.5), (parts, 0.5)):
         for node in nodes:
             standing[node.mem_id] += weight
-    witnesses = [*labels, card.links[0].url.partition("?")[0].replace("_", " ")]
+    hints = [*labels, card.links[0].url.partition("?")[0].replace("_", " ")]
     scores: dict[str, float] = {}
     for node in [*titles, *linked, *parts]:
         if _NO_NAME.search(marks(node)):
             continue
         texts = [text for text in _texts(node) if not _is_price(text, page)]
         for text in texts[:6]:
-            borne_out = max(likeness(text, one) for one in witnesses)
+            borne_out = max(likeness(text, one) for one in hints)
             score = standing[node.mem_id] + (len(texts) == 1) / 2 + (text in labels)
             score += (1 + borne_out) * min(len(text), 30) / 20 - 1.5 * _has_money(text, page)
             scores[text] = max(score, scores.get(text, 0))

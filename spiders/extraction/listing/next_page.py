@@ -1,4 +1,4 @@
-"""Where a listing goes on. Each sign that a link is "next" adds to its address's score."""
+"""Where a listing goes on. Each sign that a link is "next" adds to its URL's score."""
 
 import re
 from collections import defaultdict
@@ -16,10 +16,10 @@ from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.urls.hosts import site_of
 
-_WEIGHTS = {"rel": 4, "words": 3, "number": 3, "address": 2, "arrow": 2, "class": 2, "pager": 1}
+_WEIGHTS = {"rel": 4, "words": 3, "number": 3, "url": 2, "arrow": 2, "class": 2, "pager": 1}
 _ENOUGH = 3
-_ADDRESSES = ("href", "data-href", "data-url", "data-next-url", "data-next-page", "data-next")
-_LINKS = ", ".join(["a[href]", "link[rel~=next]", *(f"[{name}]" for name in _ADDRESSES[1:])])
+_URL_ATTRIBUTES = ("href", "data-href", "data-url", "data-next-url", "data-next-page", "data-next")
+_LINKS = ", ".join(["a[href]", "link[rel~=next]", *(f"[{name}]" for name in _URL_ATTRIBUTES[1:])])
 
 _NEXT = re.compile(
     r"(?:go to |zur |page |p[aá]gina |strona )?(?:the )?"
@@ -50,7 +50,7 @@ _MONTH = re.compile(r"[=/]20\d\d[-/](?:0[1-9]|1[0-2])/?(?:&|$)")
 
 
 def next_page(page: HtmlPage) -> str | None:
-    """The address of the page after this one, on the same host."""
+    """The URL of the page after this one, on the same host."""
     signs: dict[str, set[str]] = defaultdict(set)
     for link in page.document.css(_LINKS)[:MAX_LINKS]:
         found = set(_signs(link, page))
@@ -68,7 +68,7 @@ def _score(url: str, signs: set[str], page: HtmlPage) -> int:
     if _MONTH.search(url) and theirs is None:  # A calendar's "next" never ends.
         return 0
     if theirs == (ours or 1) + 1:
-        signs = signs | {"address"}
+        signs = signs | {"url"}
     elif "more" in signs and theirs is not None:
         signs = signs | {"pager"}
     return sum(_WEIGHTS.get(sign, 1) for sign in signs)
@@ -131,12 +131,12 @@ def _is_current(node: LexborNode, page: HtmlPage) -> bool:
 
 def _target(link: LexborNode, page: HtmlPage) -> str | None:
     given = link.attributes
-    hrefs = (given.get(name) or "" for name in _ADDRESSES)
+    hrefs = (given.get(name) or "" for name in _URL_ATTRIBUTES)
     href = next((one for one in hrefs if re.search(r"^[^#]*[/?.=-]", one) or "page" in one), None)
     url = (page.link(href) or "").partition("#")[0]
     if not url or site_of(url) != site_of(page.url):
         return None
     if urls.normalise(url) == urls.normalise(page.url):
         return None
-    address = urlsplit(url)
-    return url if address.query or address.path != "/" else None
+    parts = urlsplit(url)
+    return url if parts.query or parts.path != "/" else None

@@ -49,13 +49,10 @@ def product_links(page: HtmlPage) -> list[ProductLink]:
 
 @lru_cache(maxsize=2048)
 def item_at(url: str) -> str:
-    """An address less what only chooses a variant or tracks a click. The home page ends in "/"."""
-    address = urlsplit(url)
-    item = f"{address.netloc}/{address.path.strip('/')}"
-    if not address.query:
-        return item
-    pairs = set(urlsplit(urls.normalise(url) or "").query.split("&"))
-    pairs -= {"", *urls.variant_query(url).split("&")}
+    """A URL less what only chooses a variant or tracks a click. The home page ends in "/"."""
+    parts = urlsplit(url)
+    item = f"{parts.netloc}/{parts.path.strip('/')}"
+    pairs = urls.item_parameters(url)
     return f"{item}?{'&'.join(sorted(pairs))}" if pairs else item
 
 

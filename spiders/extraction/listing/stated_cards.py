@@ -16,7 +16,7 @@ def stated_cards(page: HtmlPage) -> dict[str, tuple[str, Offer]]:
     found: dict[str, tuple[str, Offer]] = {}
     for source, read in (("json-ld", json_ld), ("microdata", microdata)):
         for key, item in objects_in(read(page)):
-            if isinstance(inner := item.get("item"), dict):  # The entry may hold the address.
+            if isinstance(inner := item.get("item"), dict):  # The entry may hold the URL.
                 item = {"url": item.get("url"), **inner}
             if "offers" not in item or key in ("offers", "hasVariant") or len(found) >= MAX_STATED:
                 continue

@@ -13,7 +13,7 @@ FROM (
 )
 WHERE url <> '';
 
--- An address that redirects to another spelling of itself says nothing, nor does a failure.
+-- A URL that redirects to another spelling of itself says nothing, nor does a failure.
 CREATE OR REPLACE TABLE answers AS
 SELECT k.key, f.url, outcome, status, detail, etag, last_modified, t.key AS target,
     days(fetched_at) AS fetched_at
@@ -102,7 +102,7 @@ FROM (SELECT DISTINCT listing FROM new_cards);
 CREATE OR REPLACE TABLE read_cards AS
 FROM card_totals JOIN new_cards USING ("row") JOIN shelves USING (listing);
 
--- The pages by which a product or listing was found, and whether the frontier lacked it.
+-- The pages by which a product or listing was found, and whether the history lacked it.
 CREATE OR REPLACE TABLE finders AS
 WITH finds AS (
     SELECT r.key AS finder, k.key

@@ -1,4 +1,4 @@
--- The frontier before any crawl. Times are in days since 1970.
+-- The history before any crawl. Times are in days since 1970.
 
 -- One row a page, in order of key.
 CREATE TABLE no_pages (
@@ -12,7 +12,7 @@ CREATE TABLE no_pages (
     reply_id TEXT, etag TEXT, last_modified TEXT, downloaded_at DOUBLE,
     -- A product or listing has been found by it.
     leads BOOLEAN,
-    -- What the addresses of one product share. NULL if it has shown no offer.
+    -- What the URLs of one product share. NULL if it has shown no offer.
     item UBIGINT,
     -- How many offers the page itself gave, and a hash of them.
     offers INTEGER, digest UBIGINT,
@@ -21,7 +21,7 @@ CREATE TABLE no_pages (
     price DECIMAL(18, 4), price_max DECIMAL(18, 4), availability TEXT, priced_at DOUBLE,
     -- A hash of its category, or else of the first listing that showed it.
     shelf UBIGINT,
-    -- As in rates.py.
+    -- As in change_rates.py.
     cohort BIGINT, asked_at DOUBLE, missed DOUBLE, changes DOUBLE, watched DOUBLE,
     recent_changes DOUBLE, recent_watched DOUBLE, surge DOUBLE
 );

@@ -74,7 +74,7 @@ class History:
     pages: pa.Table = field(default_factory=lambda: pa.table({"key": []}))
     """In order of key."""
     items: Rows = field(default_factory=no_rows)
-    """The row of the address that stands for all of a product's addresses."""
+    """The row of the URL that stands for all of a product's URLs."""
     offers: Rows = field(default_factory=no_rows)
     """At those rows, how many offers the product has. Elsewhere 0."""
     priced_at: Floats = field(default_factory=_no_floats)

@@ -6,7 +6,7 @@ SELECT
     item IS NOT NULL AND coalesce(outcome, '') NOT IN ('gone', 'redirect') AS is_product
 FROM read_parquet(getvariable('pages'), file_row_number = true);
 
--- Of a product's addresses, the one met last stands for all.
+-- Of a product's URLs, the one met last stands for all.
 CREATE TABLE products AS
 SELECT key, "row", main
 FROM numbered_pages

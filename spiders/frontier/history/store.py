@@ -1,4 +1,4 @@
-"""The frontier's versions in the lake. Each says which crawls it holds, and is never edited."""
+"""The history's versions in the lake. Each says which crawls it holds, and is never edited."""
 
 import hashlib
 import shutil
@@ -23,7 +23,7 @@ MEMORY_LIMIT = "500MB"
 KEPT_VERSIONS = 2
 _ROUNDING = 1e-9  # Of a time in days.
 EARLIER_CRAWLS = 30
-"""A frontier that is remade learns its rates from this many crawls before those that it needs."""
+"""A history that is remade learns its rates from this many crawls before those that it needs."""
 
 
 def is_walk(crawl: Manifest) -> bool:
@@ -43,10 +43,10 @@ def open_tables(db: duckdb.DuckDBPyConnection, folder: Path) -> None:
 
 
 def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path) -> Path:
-    """A folder in `scratch` with the frontier after `crawls`, a site's published ones, in order.
+    """A folder in `scratch` with the history after `crawls`, a site's published ones, in order.
 
     A stored version serves only if it holds exactly the first of them, under the same keys. So a
-    crawl that is retracted, replayed or accepted late makes the frontier anew.
+    crawl that is retracted, replayed or accepted late makes the history anew.
     """
     root, current = f"frontiers/site={crawls[0].site}", scratch / "frontier"
     names = _version_names(crawls, links)
@@ -83,7 +83,7 @@ def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path
 
 
 def _version_names(crawls: Sequence[Manifest], links: Links) -> list[str]:
-    """After each crawl: its time, and a digest of all that the frontier then rests on."""
+    """After each crawl: its time, and a digest of all that the history then rests on."""
     digest = hashlib.sha256(f"{version('pricelake')} {duckdb.__version__} {links.keying}".encode())
     digest.update(identity.MACROS.encode())
     names = []

@@ -1,4 +1,4 @@
-"""Taking one more crawl into a frontier, which is two Parquet files in a folder."""
+"""Taking one more crawl into a history, which is two Parquet files in a folder."""
 
 from dataclasses import fields
 from datetime import datetime

@@ -1,4 +1,4 @@
--- The frontier after the crawl of crawl.sql, but for its rates: `asked` and `changed` are for them.
+-- The history after the crawl of crawl.sql, but for its rates: `asked` and `changed` are for them.
 CREATE OR REPLACE TABLE touches AS
 SELECT key, max(touched_at) AS touched_at, bool_or(requested) AS requested
 FROM (
@@ -89,7 +89,7 @@ SELECT * EXCLUDE (cohort), false AS asked, false AS changed
 FROM pages
 WHERE met_at >= getvariable('forget_before') AND key NOT IN (SELECT key FROM met);
 
--- To see a product at one of its addresses is to see it at all of them.
+-- To see a product at one of its URLs is to see it at all of them.
 UPDATE next_pages p
 SET asked = true, changed = changed OR i.any_changed, priced_at = greatest(priced_at, i.last_priced)
 FROM (

@@ -7,7 +7,7 @@ from pricelake.lake.storage import Lake
 
 
 def watched_urls(db: DuckDBPyConnection, lake: Lake, site: str) -> list[str]:
-    """The addresses of a site's offers of watched products."""
+    """The URLs of a site's offers of watched products."""
     if not (build := generations.current(lake)):
         return []
     keys = [f"builds/{build.build_id}/marts/{mart}.parquet" for mart in ("offers", "watchlist")]

@@ -1,1 +1,1 @@
-"""Learning which of a site's addresses lead to one page. lake/url_rules.py applies the rules."""
+"""Learning which of a site's URLs lead to one page. lake/url_rules.py applies the rules."""

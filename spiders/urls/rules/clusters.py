@@ -18,12 +18,12 @@ from pricelake.spiders.urls.rules.content import Sketch
 from pricelake.spiders.urls.rules.selection import CrawledPage
 
 MAX_TWINS = 500
-"""If more addresses than this show the same offers, only this many are compared."""
+"""If more URLs than this show the same offers, only this many are compared."""
 
 
 @dataclass
 class _Shown:
-    """The offers at an address, as digests, since a crawl may have many."""
+    """The offers at a URL, as digests, since a crawl may have many."""
 
     subject: str = ""
     terms: str = ""
@@ -32,32 +32,29 @@ class _Shown:
 
 
 def pages(lake: Lake, crawl: Manifest) -> list[CrawledPage]:
-    """Each address that was answered. One that redirects shows what its target does."""
+    """Each URL that was answered. One that redirects shows what its target does."""
     fetches = {row["url"]: row for row in replies.rows(lake, crawl, "fetches") if row["status"]}
-    shown = {address: page for address, page in _shown(lake, crawl).items() if address in fetches}
+    shown = {url: page for url, page in _shown(lake, crawl).items() if url in fetches}
     clusters = _cluster(lake, [crawl], shown)
     card_names = {link: name for page in shown.values() for link, name in page.cards.items()}
 
-    def describe(address: str, fetch: Mapping[str, Any]) -> CrawledPage | None:
-        at = fetch["fetched_at"].timestamp()
-        if (url := fetch["url"]) in shown:
-            return (
-                CrawledPage(address, clusters[url], shown[url].subject, at)
-                if url in clusters
-                else None
-            )
+    def describe(url: str, fetch: Mapping[str, Any]) -> CrawledPage | None:
+        end, at = fetch["url"], fetch["fetched_at"].timestamp()
+        if end in clusters:
+            return CrawledPage(url, clusters[end], shown[end].subject, at)
+        if end in shown:
+            return None
         if fetch["outcome"] == "other":
             # Pages that a script fills are all alike, but their cards are not.
-            return CrawledPage(
-                address, content.digest((fetch["detail"] or url, card_names.get(url)))
-            )
-        return CrawledPage(address, url, None) if fetch["outcome"] == "gone" else None
+            seen = fetch["detail"] or end, card_names.get(end)
+            return CrawledPage(url, content.digest(seen))
+        return CrawledPage(url, end, None) if fetch["outcome"] == "gone" else None
 
     ends = {
-        address: fetches.get(fetch["detail"]) if fetch["outcome"] == "redirect" else fetch
-        for address, fetch in fetches.items()
+        url: fetches.get(fetch["detail"]) if fetch["outcome"] == "redirect" else fetch
+        for url, fetch in fetches.items()
     }
-    return list(filter(None, (describe(address, end) for address, end in ends.items() if end)))
+    return list(filter(None, (describe(url, end) for url, end in ends.items() if end)))
 
 
 def forerunners(
@@ -67,25 +64,25 @@ def forerunners(
     now: Sequence[CrawledPage],
     rules: Sequence[Rule],
 ) -> list[CrawledPage]:
-    """The other addresses that a crawl's pages had in an earlier one.
+    """The other URLs that a crawl's pages had in an earlier one.
 
     A session that lasts for a whole crawl gives no duplicates within it.
     """
-    keys = {page_key(rules, page.address) for page in now}
+    keys = {page_key(rules, page.url) for page in now}
     before = {
         a: page for a, page in _shown(lake, earlier).items() if page_key(rules, a) not in keys
     }
     subjects = {page.subject for page in before.values()}
-    current = {page.address: page for page in now if page.subject in subjects}
+    current = {page.url: page for page in now if page.subject in subjects}
     if not current:
         return []
-    since = {address: page for address, page in _shown(lake, crawl).items() if address in current}
+    since = {url: page for url, page in _shown(lake, crawl).items() if url in current}
     clusters = _cluster(lake, [earlier, crawl], since | before)
-    heirs = {clusters[address]: current[address] for address in since if address in clusters}
+    heirs = {clusters[url]: current[url] for url in since if url in clusters}
     return [
-        replace(heirs[cluster], address=address)
-        for address, cluster in clusters.items()
-        if address in before and cluster in heirs
+        replace(heirs[cluster], url=url)
+        for url, cluster in clusters.items()
+        if url in before and cluster in heirs
     ]
 
 
@@ -93,7 +90,7 @@ def _shown(lake: Lake, crawl: Manifest) -> dict[str, _Shown]:
     shown: dict[str, _Shown] = defaultdict(_Shown)
     reply_ids: dict[str, str] = {}
     for row in replies.rows(lake, crawl, "observations"):
-        if reply_ids.get(row["source"]) != row["reply_id"]:  # An address's last reply holds.
+        if reply_ids.get(row["source"]) != row["reply_id"]:  # A URL's last reply holds.
             reply_ids[row["source"]], shown[row["source"]] = row["reply_id"], _Shown()
         page, offers = shown[row["source"]], [Offer(**{name: row[name] for name in OFFER_FIELDS})]
         picture = (row["image_url"] or "").partition("?")[0].rpartition("/")[2]
@@ -107,39 +104,39 @@ def _shown(lake: Lake, crawl: Manifest) -> dict[str, _Shown]:
 
 
 def _cluster(lake: Lake, crawls: Sequence[Manifest], shown: Mapping[str, _Shown]) -> dict[str, str]:
-    """Name each address's cluster. Only pages whose offers agree with another's are parsed."""
+    """Name each URL's cluster. Only pages whose offers agree with another's are parsed."""
     groups: dict[object, set[str]] = defaultdict(set)
-    for address, page in shown.items():
+    for url, page in shown.items():
         if len(group := groups[page.subject, page.terms]) < MAX_TWINS:
-            group.add(address)
+            group.add(url)
     twins = {a: group for group in groups.values() if len(group) > 1 for a in group}
     sketches = {}
     for crawl in crawls if twins else ():
         for reply in replies.rows(lake, crawl, "replies"):
-            if (address := reply["url"]) in twins:
+            if (url := reply["url"]) in twins:
                 html = html_to_unicode(reply["content_type"], reply["body"])[1]
-                sketches[address] = content.sketch(html, address, twins[address])
+                sketches[url] = content.sketch(html, url, twins[url])
     clusters = {a: a for group in groups.values() if len(group) == 1 for a in group}
     for group in groups.values():
         clusters.update(_alike({a: sketches[a] for a in sorted(group) if a in sketches}))
     doubtful = set(_shown_as_several(clusters, shown))
-    return {address: address if name in doubtful else name for address, name in clusters.items()}
+    return {url: url if name in doubtful else name for url, name in clusters.items()}
 
 
 def _alike(sketches: Mapping[str, Sketch]) -> Iterator[tuple[str, str]]:
     variants = _variants(sketches)
     leaders: dict[object, list[str]] = defaultdict(list)
-    for address, sketch in sketches.items():
-        rivals = leaders[sketch.chosen, variants.get(address)]
+    for url, sketch in sketches.items():
+        rivals = leaders[sketch.chosen, variants.get(url)]
         near = (rival for rival in rivals if sketch.resembles(sketches[rival]))
-        if (leader := next(near, address)) == address:
-            rivals.append(address)
-        yield address, leader
+        if (leader := next(near, url)) == url:
+            rivals.append(url)
+        yield url, leader
 
 
 def _variants(sketches: Mapping[str, Sketch]) -> dict[str, frozenset[str]]:
-    """The choice that each address names, if the page offers it or only that page says it."""
-    endings = {address: {*content.endings(address)} for address in sketches}
+    """The choice that each URL names, if the page offers it or only that page says it."""
+    endings = {url: {*content.endings(url)} for url in sketches}
     for target, label in {label for sketch in sketches.values() for label in sketch.labels}:
         endings.get(target, set()).add(label)
     everywhere = set(next(iter(endings.values()), ())).intersection(*endings.values())
@@ -148,8 +145,8 @@ def _variants(sketches: Mapping[str, Sketch]) -> dict[str, frozenset[str]]:
         *(sketch.said for sketch in sketches.values())
     )
     named = {
-        address: frozenset(endings[address] & (offered | (sketch.said - always_said)) - everywhere)
-        for address, sketch in sketches.items()
+        url: frozenset(endings[url] & (offered | (sketch.said - always_said)) - everywhere)
+        for url, sketch in sketches.items()
     }
     return named if len(set(named.values()) - {frozenset()}) > 1 else {}
 

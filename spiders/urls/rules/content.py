@@ -54,7 +54,7 @@ def terms(offers: Iterable[Offer]) -> str:
 def outline(document: LexborHTMLParser) -> str:
     """A digest of a page without offers: its headings, and where it leads.
 
-    A link counts by its label if that tells it from the others, as addresses may hold a session.
+    A link counts by its label if that tells it from the others, as URLs may hold a session.
     """
     links = [(a.text(strip=True), a.attributes["href"]) for a in document.css("a[href]")]
     uses = Counter(label for label, _ in set(links))
@@ -63,9 +63,9 @@ def outline(document: LexborHTMLParser) -> str:
 
 
 @lru_cache(maxsize=4096)
-def endings(address: str) -> set[str]:
-    """Where an address would name a variant: its parameters' values, and its path's last word."""
-    _, path, pairs = split(address)
+def endings(url: str) -> set[str]:
+    """Where a URL would name a variant: its parameters' values, and its path's last word."""
+    _, path, pairs = split(url)
     last = re.findall(r"[^\W_]+", re.sub(r"\.\w+$", "", unquote_plus(path)))[-1:]
     return {word.lower() for word in (*last, *(unquote_plus(p.partition("=")[2]) for p in pairs))}
 
@@ -77,11 +77,11 @@ class Sketch:
     chosen: str
     """A digest of its heading, and of the options that it shows as chosen."""
     offered: set[str]
-    """Those of its address's endings that it offers as a choice."""
+    """Those of its URL's endings that it offers as a choice."""
     labels: set[tuple[str, str]]
-    """Its links to the compared addresses, each with a name that it gives."""
+    """Its links to the compared URLs, each with a name that it gives."""
     said: set[str]
-    """Those labels, and those addresses' endings, that its text has."""
+    """Those labels, and those URLs' endings, that its text has."""
 
     def resembles(self, other: "Sketch") -> bool:
         jaccard = float(np.mean(self.minhash == other.minhash))
@@ -89,8 +89,8 @@ class Sketch:
         return jaccard >= MIN_JACCARD or unshared <= FEW_SHINGLES
 
 
-def sketch(html: str, address: str, twins: set[str]) -> Sketch:
-    """`twins` are the addresses that show the same offers."""
+def sketch(html: str, url: str, twins: set[str]) -> Sketch:
+    """`twins` are the URLs that show the same offers."""
     document = parse_html(html)
     choices = [node for node in document.css("option, input[type=radio]") if _is_choice(node)]
     picked = [_names(node) for node in choices if {"selected", "checked"} & set(node.attributes)]
@@ -98,7 +98,7 @@ def sketch(html: str, address: str, twins: set[str]) -> Sketch:
     labels = {
         (target, name)
         for link in document.css("a[href]")
-        if (target := urls.normalise(link.attributes["href"] or "", address)) and target in twins
+        if (target := urls.normalise(link.attributes["href"] or "", url)) and target in twins
         for name in _names(link)
     }
     offered |= {name for target, name in labels if name in endings(target)}
@@ -107,11 +107,11 @@ def sketch(html: str, address: str, twins: set[str]) -> Sketch:
         if not node.css_first("h1"):
             node.remove()
     text = document.body.text(separator=" ").lower() if document.body else ""
-    # Tokens, times, counters and echoed addresses all have digits or the marks of an address.
+    # Tokens, times, counters and echoed URLs all have digits or the marks of a URL.
     words = re.findall(r"\w+", re.sub(r"(?<!\S)\S*[\d/=]\S*", "", text))
     said = {name for _, name in labels}.union(*map(endings, twins)).intersection(words)
     chosen = digest((headings, picked, _OPTION.findall(text)))
-    return Sketch(_minhash(words), len(words), chosen, offered & endings(address), labels, said)
+    return Sketch(_minhash(words), len(words), chosen, offered & endings(url), labels, said)
 
 
 def _is_choice(node: LexborNode) -> bool:

@@ -1,4 +1,4 @@
-"""From the addresses of one page to the rules that would give them one key.
+"""From the URLs of one page to the rules that would give them one key.
 
 The alignment says which parts name the page and which are noise. It cannot say which are fixed
 words of the shop's, so each reading is proposed, and those that recur on other pages are tried.
@@ -26,16 +26,16 @@ _ENDING = re.compile(r"(?P<stem>.*?)(?P<number>(?<![A-Za-z0-9])[a-z]?[0-9]+)?(?P
 
 
 class Part(NamedTuple):
-    """A segment of a path. `name` is what it shares with all the page's addresses, if anything."""
+    """A segment of a path. `name` is what it shares with all the page's URLs, if anything."""
 
     before: str
     name: str = ""
     after: str = ""
 
 
-def vocabulary(addresses: Iterable[str]) -> set[str]:
-    """The pieces of a page's addresses that might be fixed words, if other pages have them too."""
-    segments = {segment for address in addresses for segment in _segments(address.lower())}
+def vocabulary(urls: Iterable[str]) -> set[str]:
+    """The pieces of a page's URLs that might be fixed words, if other pages have them too."""
+    segments = {segment for url in urls for segment in _segments(url.lower())}
     words = set(segments)
     for segment in segments:
         for code in _CODE.finditer(segment):
@@ -44,22 +44,22 @@ def vocabulary(addresses: Iterable[str]) -> set[str]:
     return words
 
 
-def propose(addresses: Iterable[str], counts: Counter[str]) -> set[Proposal]:
+def propose(urls: Iterable[str], counts: Counter[str]) -> set[Proposal]:
     """`counts` says how many pages have each piece of `vocabulary`."""
-    plain = [a for a in addresses if "{" not in a and len(_segments(a)) <= MAX_SEGMENTS]
-    plain.sort(key=lambda address: (len(split(address)[2]), len(address), address))
+    plain = [a for a in urls if "{" not in a and len(_segments(a)) <= MAX_SEGMENTS]
+    plain.sort(key=lambda url: (len(split(url)[2]), len(url), url))
     if len(plain) > SAMPLE:
         plain = [plain[n * (len(plain) - 1) // (SAMPLE - 1)] for n in range(SAMPLE)]
     groups = {(*plain,), *((plain[0], other) for other in plain[1:])}
     return {each for group in groups if len(group) > 1 for each in _propose(group, counts) if each}
 
 
-def _propose(addresses: Sequence[str], counts: Counter[str]) -> Iterator[Proposal]:
-    paths = [_segments(address) for address in addresses]
+def _propose(urls: Sequence[str], counts: Counter[str]) -> Iterator[Proposal]:
+    paths = [_segments(url) for url in urls]
     lowered = [[segment.lower() for segment in path] for path in paths]
     by_case = len(set().union(*paths)) > len(set().union(*lowered))
     paths = lowered if by_case else paths
-    queries = [split(address)[2] for address in addresses]
+    queries = [split(url)[2] for url in urls]
     loose = [[pair for pair in query if not all(pair in q for q in queries)] for query in queries]
     carriers = [_carrier(pairs, path, paths[0]) for pairs, path in zip(loose, paths, strict=True)]
     dropped = sorted({pair for pairs in loose for pair in pairs} - set(carriers))
@@ -82,8 +82,8 @@ def _propose(addresses: Sequence[str], counts: Counter[str]) -> Iterator[Proposa
             yield tuple(dict.fromkeys([*drops, *cases, *move]))
 
 
-def _segments(address: str) -> list[str]:
-    return split(address)[1].split("/")[1:]
+def _segments(url: str) -> list[str]:
+    return split(url)[1].split("/")[1:]
 
 
 def _namings(pairs: Sequence[str]) -> list[list[str]]:
@@ -94,7 +94,7 @@ def _namings(pairs: Sequence[str]) -> list[list[str]]:
 
 
 def _carrier(pairs: Sequence[str], path: Sequence[str], plainest: Sequence[str]) -> str:
-    """The pair that holds what the plainest address has in its path, as in item.php?id=7."""
+    """The pair that holds what the plainest URL has in its path, as in item.php?id=7."""
     for pair in pairs:
         value = pair.partition("=")[2]
         if value and _find(value, plainest) and not _find(value, path):
@@ -136,7 +136,7 @@ def _parts(
 def _rewrites(
     rows: Sequence[Sequence[Part]], carriers: Sequence[str], fixed: set[str], detail: Detail
 ) -> Iterator[Rule]:
-    """A rule for each address, to the plainest one less its noise."""
+    """A rule for each URL, to the plainest one less its noise."""
     if all(row == rows[0] for row in rows) or not any(part.name for part in rows[0]):
         return
     lead = _shared_lead(rows) if detail == "path" else 0

@@ -23,9 +23,9 @@ _TOKEN = re.compile(r"[?&]([^=&]+)=(?=[\w-]*\d)[\w-]{8}")
 
 @dataclass(frozen=True, slots=True)
 class CrawledPage:
-    """What was found at an address."""
+    """What was found at a URL."""
 
-    address: str
+    url: str
     cluster: str
     """Equal for duplicates."""
     subject: str | None = ""
@@ -69,7 +69,7 @@ def review(
     right, wrong = defaultdict(list), []
     for group in _by_key(pages, in_force).values():
         for page in group[1:]:
-            rules = joining(in_force, group[0].address, page.address)
+            rules = joining(in_force, group[0].url, page.url)
             if page.cluster != group[0].cluster:
                 wrong.append((rules, (group[0], page)))
                 continue
@@ -80,8 +80,8 @@ def review(
     for rules, pair in sorted(wrong, key=lambda each: len(each[0])):
         if not pair[0].may_have_been(pair[1]) and retired.keys().isdisjoint(rules):
             retired |= {rule: pair for rule in rules if rule not in pinned}
-    return [Entry(rule, "retired", example=_addresses(pair)) for rule, pair in retired.items()] + [
-        Entry(rule, "checked", pages=len(_clusters(pairs)), example=_addresses(pairs[0]))
+    return [Entry(rule, "retired", example=_urls(pair)) for rule, pair in retired.items()] + [
+        Entry(rule, "checked", pages=len(_clusters(pairs)), example=_urls(pairs[0]))
         for rule, pairs in right.items()
         if rule not in retired
     ]
@@ -90,7 +90,7 @@ def review(
 def _by_key(pages: Iterable[CrawledPage], rules: Sequence[Rule]) -> Keyed:
     keyed = defaultdict(list)
     for page in pages:
-        keyed[page_key(rules, page.address)].append(page)
+        keyed[page_key(rules, page.url)].append(page)
     return keyed
 
 
@@ -120,7 +120,7 @@ def _best(keyed: Keyed, fold: int, known: set[Rule], banned: Collection[Rule]) -
             continue
         right = _joins(rules, keyed)
         if len(joined := _clusters(right)) > MIN_PROPOSERS and joined & held_out:
-            evidence = len(joined), len(joined & held_out), _addresses(right[0])
+            evidence = len(joined), len(joined & held_out), _urls(right[0])
             return [Entry(rule, "learned", None, *evidence) for rule in rules]
     return []
 
@@ -173,7 +173,7 @@ def _joins(proposal: Proposal, keyed: Keyed) -> list[Pair]:
             excused += (first.subject, page.subject) != (None, None)
         elif first is not page and page.subject is not None:
             right.append((first, page))
-        if first.subject is None:  # A dead address must not excuse two live ones that differ.
+        if first.subject is None:  # A dead URL must not excuse two live ones that differ.
             firsts[page_key(proposal, key)] = page
     return right if excused <= MAX_EXCUSED * len(right) else []
 
@@ -190,5 +190,5 @@ def _clusters(pairs: Iterable[Pair]) -> set[str]:
     return {page.cluster for page, _ in pairs}
 
 
-def _addresses(pair: Pair) -> list[str]:
-    return [page.address for page in pair]
+def _urls(pair: Pair) -> list[str]:
+    return [page.url for page in pair]

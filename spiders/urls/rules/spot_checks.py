@@ -1,6 +1,6 @@
-"""During a crawl: the addresses that rules have spared, and which of them to fetch after all.
+"""During a crawl: the URLs that rules have spared, and which of them to fetch after all.
 
-A rule hides the evidence against it. So each crawl ends by fetching a few spared addresses, and if
+A rule hides the evidence against it. So each crawl ends by fetching a few spared URLs, and if
 one shows another page, all that its rule spared.
 """
 
@@ -18,24 +18,24 @@ from pricelake.spiders.urls.rules import content
 
 SHARE_CHECKED = 0.02
 MAX_CHECKS = 3
-"""For each rule; and as many again for addresses whose cards disagree."""
+"""For each rule; and as many again for URLs whose cards disagree."""
 MAX_DEAD = 3
 _SAMPLE = 2_000
 _DEAD = ("gone", "failed", "forbidden")
 
 _TABLES = """
-CREATE TABLE met (address TEXT UNIQUE, key, asked, shows, price, suspect);
+CREATE TABLE met (url TEXT UNIQUE, key, asked, shows, price, suspect);
 CREATE INDEX by_key ON met (key);
--- Each spared address, beside the one that stands for it.
+-- Each spared URL, beside the one that stands for it.
 CREATE VIEW spared AS
-SELECT first, address, suspect FROM (
-    SELECT *, first_value(address) OVER (PARTITION BY key ORDER BY shows IS NULL, rowid) AS first
+SELECT first, url, suspect FROM (
+    SELECT *, first_value(url) OVER (PARTITION BY key ORDER BY shows IS NULL, rowid) AS first
     FROM met WHERE shows IS NOT 'dead'
-) WHERE address != first AND asked IS NULL;
+) WHERE url != first AND asked IS NULL;
 """
 
 Wanted = tuple[str, str]
-"""An address, and a key for it that no fetched page has."""
+"""A URL, and a key for it that no fetched page has."""
 
 
 class SpotChecks:
@@ -48,63 +48,63 @@ class SpotChecks:
         self._asked_again: set[str] = set()
         self._wrong: set[Rule] = set()
 
-    def meet(self, address: str) -> None:
+    def meet(self, url: str) -> None:
         if self._rules:
-            row = address, page_key(self._rules, address)
-            self._db.execute("INSERT OR IGNORE INTO met (address, key) VALUES (?, ?)", row)
+            row = url, page_key(self._rules, url)
+            self._db.execute("INSERT OR IGNORE INTO met (url, key) VALUES (?, ?)", row)
 
     def visited(
-        self, address: str, outcome: Outcome, detail: str | None, readings: Sequence[Reading]
+        self, url: str, outcome: Outcome, detail: str | None, readings: Sequence[Reading]
     ) -> None:
         if not self._rules:
             return
-        self.meet(address)
+        self.meet(url)
         offers = [reading.offer for reading in readings]
         shows = content.subject(offers) + content.terms(offers) if offers else None
         if outcome in (*_DEAD, "other"):
             shows = detail if outcome == "other" else "dead"
-        self._db.execute("UPDATE met SET asked = 1, shows = ? WHERE address = ?", (shows, address))
+        self._db.execute("UPDATE met SET asked = 1, shows = ? WHERE url = ?", (shows, url))
         self._weigh_cards([reading for reading in readings if reading.kind == "card"])
 
     def due(self) -> list[Wanted]:
         """What to fetch now that nothing else is queued. Call it until it gives nothing."""
-        wanted = [*self._stand_ins(), *self._second_looks(), *self._wrongly_spared()]
+        wanted = [*self._stand_ins(), *self._rechecks(), *self._wrongly_spared()]
         if not (wanted or self._sampled):
             self._sampled = True
-            wanted = [(address, f"check {address}") for address in self._sample()]
-        self._db.executemany("UPDATE met SET asked = 1 WHERE address = ?", [w[:1] for w in wanted])
+            wanted = [(url, f"check {url}") for url in self._sample()]
+        self._db.executemany("UPDATE met SET asked = 1 WHERE url = ?", [w[:1] for w in wanted])
         return wanted
 
     def _weigh_cards(self, cards: Sequence[Reading]) -> None:
         """Cards for one page should agree on the price, and within a listing on the name."""
         names: dict[str, str | None] = {}
         for offer in (card.offer for card in cards):
-            if address := urls.normalise(offer.url or ""):
-                key = page_key(self._rules, address)
+            if url := urls.normalise(offer.url or ""):
+                key = page_key(self._rules, url)
                 is_renamed = names.setdefault(key, offer.name) != offer.name
                 self._db.execute(
                     """UPDATE met SET price = ?1, suspect = suspect OR ?2
                            OR ?1 != (SELECT price FROM met WHERE key = ?3 AND price)
-                       WHERE address = ?4""",
-                    (offer.price and str(offer.price), is_renamed, key, address),
+                       WHERE url = ?4""",
+                    (offer.price and str(offer.price), is_renamed, key, url),
                 )
 
     def _stand_ins(self) -> Iterator[Wanted]:
-        """One dead address does not make a page gone."""
-        for (address,) in self._db.execute(
-            """SELECT min(address) FILTER (WHERE asked IS NULL) AS untried FROM met GROUP BY key
+        """One dead URL does not make a page gone."""
+        for (url,) in self._db.execute(
+            """SELECT min(url) FILTER (WHERE asked IS NULL) AS untried FROM met GROUP BY key
                HAVING untried IS NOT NULL AND count(asked) BETWEEN 1 AND ?
                    AND count(asked) = total(shows = 'dead')""",
             (MAX_DEAD - 1,),
         ):
-            yield address, f"check {address}"
+            yield url, f"check {url}"
 
-    def _second_looks(self) -> Iterator[Wanted]:
-        """A page may have changed meanwhile, so a rule is blamed only on a second look."""
+    def _rechecks(self) -> Iterator[Wanted]:
+        """A page may have changed meanwhile, so a rule is blamed only on a second fetch."""
         if self._wrong.issuperset(self._unpinned):
             return
         for first, other in self._db.execute(
-            """SELECT a.address, b.address FROM met a JOIN met b USING (key)
+            """SELECT a.url, b.url FROM met a JOIN met b USING (key)
                WHERE a.rowid < b.rowid AND a.shows != b.shows
                    AND 'dead' NOT IN (a.shows, b.shows)"""
         ).fetchall():
@@ -126,28 +126,26 @@ class SpotChecks:
         if not self._wrong:
             return
         sound = [rule for rule in self._rules if rule not in self._wrong]
-        asked = self._db.execute("SELECT address FROM met WHERE asked")
-        taken = {page_key(sound, address) for (address,) in asked}
-        for first, address, _ in self._db.execute("SELECT * FROM spared").fetchall():
-            if (key := page_key(sound, address)) not in taken and key != page_key(sound, first):
+        asked = self._db.execute("SELECT url FROM met WHERE asked")
+        taken = {page_key(sound, url) for (url,) in asked}
+        for first, url, _ in self._db.execute("SELECT * FROM spared").fetchall():
+            if (key := page_key(sound, url)) not in taken and key != page_key(sound, first):
                 taken.add(key)
-                yield address, f"check {address}"
+                yield url, f"check {url}"
 
     def _sample(self) -> Iterator[str]:
         query = "SELECT * FROM spared ORDER BY suspect IS NOT 1, random() LIMIT ?"
         suspects, by_rule = [], defaultdict(list)
-        for first, address, suspect in self._db.execute(query, (_SAMPLE,)):
-            rules = joining(self._rules, first, address)
+        for first, url, suspect in self._db.execute(query, (_SAMPLE,)):
+            rules = joining(self._rules, first, url)
             for rule in set(rules).intersection(self._unpinned):
-                by_rule[rule].append((len(rules), random.random(), first, address))
-                suspects += [(first, address)] if suspect else []
-        chosen = {address for pair in suspects[:MAX_CHECKS] for address in pair}
+                by_rule[rule].append((len(rules), random.random(), first, url))
+                suspects += [(first, url)] if suspect else []
+        chosen = {url for pair in suspects[:MAX_CHECKS] for url in pair}
         for pairs in by_rule.values():
             # Best are the pairs that differ in this rule's part alone.
             count = min(MAX_CHECKS, max(1, int(SHARE_CHECKED * len(pairs))))
-            chosen.update(address for pair in sorted(pairs)[:count] for address in pair[2:])
-        for address in sorted(chosen):
-            if not self._db.execute(
-                "SELECT asked FROM met WHERE address = ?", (address,)
-            ).fetchone()[0]:
-                yield address
+            chosen.update(url for pair in sorted(pairs)[:count] for url in pair[2:])
+        for url in sorted(chosen):
+            if not self._db.execute("SELECT asked FROM met WHERE url = ?", (url,)).fetchone()[0]:
+                yield url

@@ -84,7 +84,7 @@ def test_an_ordinary_page_causes_no_note(name):
 def test_a_search_stays_on_the_shop_and_keeps_its_words_as_text(name):
     reader, shop = READERS[name], SHOPS[name]
     search = Reply(b"", reader.search_url(shop.item_url, "tea & #1/2"))
-    assert search.address.hostname == Reply(b"", shop.item_url).address.hostname
+    assert search.url_parts.hostname == Reply(b"", shop.item_url).url_parts.hostname
     assert "%26" in search.url
     assert "%231%2F2" in search.url
     assert reader.search_url(f"https://www.{name}.com.shop.example/", "tea") is None

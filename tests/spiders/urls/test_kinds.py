@@ -10,11 +10,13 @@ from tests.shop_server import ShopServer, listing, product, rows, write_site
 from tests.spiders.extraction.pages import BUY, offer, offers, page
 
 SHOP = "https://shop.example"
-NAMES = ["basket", "cart", "account", "compare", "search", "login", "checkout", "wishlist"]
+NAMES = ["basket", "cart", "account", "compare", "search", "login", "wishlist", "reviews"]
 GOODS = [f"/products/{name}" for name in NAMES]
+GOODS += ["/products/checkout"]
 GOODS += ["/produkt/login", "/en/item/cart.html", "/p/basket/12", "/basket/p/12", "/garden/cart"]
 GOODS += ["/collections/cart/products/set", "/products/add-to-cart-mug", "/products/basket?size=m"]
 TRAPS = [f"/{name}" for name in NAMES]
+TRAPS += ["/checkout", "/products/mug/reviews"]
 TRAPS += ["/en/basket/", "/cart/12:1", "/account/login", "/warenkorb", "/products/mug/wishlist"]
 TRAPS += ["/products/cart/add/3", "/products/add-to-cart/3", "/products/mug?add-to-cart=3"]
 TRAPS += ["/garden/cart?add=3", "/ajax-add-to-cart.php", "/x?task=cart.addToCart", "/x?action=buy"]
