@@ -22,7 +22,7 @@ from pricelake.spiders.readers.woocommerce import WooCommerce
 
 ENTRY_POINTS = "pricelake.readers"
 
-_OURS = (
+BUILT_IN = (
     *(Amazon(), Alibaba(), Daraz(), Ebay(), Olx()),
     *(MerchantFeed(), Shopify(), WooCommerce(), Magento()),
 )
@@ -33,7 +33,7 @@ def all_readers(home: Home | None = None) -> list[Reader]:
     folder = home.path if home else locate(None, needed=(READER_FILES,))
     files = sorted(folder.glob(READER_FILES))
     own = [reader for path in files for reader in _in_file(path, path.lstat().st_mtime_ns)]
-    return [*own, *_installed(), *_OURS]
+    return [*own, *_installed(), *BUILT_IN]
 
 
 @lru_cache(maxsize=256)

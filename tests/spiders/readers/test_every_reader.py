@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from pricelake.config.sites import Site, read_site
 from pricelake.core.offer import OFFER_FIELDS
-from pricelake.lake.home import Home
-from pricelake.spiders.readers import Reply, all_readers
+from pricelake.spiders.readers import Reply
+from pricelake.spiders.readers.registry import BUILT_IN
 from tests.batches import days_ago, land_clean
 from tests.spiders.readers.miniatures import SHOPS, page, read
 
 EXAMPLES = Path(__file__).parents[3] / "examples/sites"
-READERS = {reader.name: reader for reader in all_readers(Home(EXAMPLES))}
+READERS = {reader.name: reader for reader in BUILT_IN}
 MARKETPLACES = [name for name, reader in READERS.items() if reader.confined]
 
 
