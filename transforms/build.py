@@ -12,9 +12,9 @@ from pricelake.lake.generations import Generation
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
 from pricelake.transforms import ledger
-from pricelake.transforms.addresses import normalise_urls
 from pricelake.transforms.dedupe import dedupe
 from pricelake.transforms.matching import match
+from pricelake.transforms.normalise import normalise_urls
 from pricelake.transforms.plan import Plan, make_plan, read_plan
 from pricelake.transforms.warehouse import build_marts
 from pricelake.transforms.workspace import Workspace, open_workspace
@@ -41,15 +41,15 @@ def start(home: Home, *, full: bool = False) -> str | None:
 
 def run_step(home: Home, build_id: str, step: str) -> None:
     with Lease(home.lake, "build") as lease:
-        if not _overtaken(home, build_id):
+        if not _is_outdated(home, build_id):
             _run(home, read_plan(home.lake, build_id), step, lease)
 
 
 def publish(home: Home, build_id: str) -> None:
     with Lease(home.lake, "build") as lease:
-        if _overtaken(home, build_id):
+        if _is_outdated(home, build_id):
             generations.install(home)
-        elif ledger.moved_on(home.lake, plan := read_plan(home.lake, build_id)):
+        elif ledger.has_changed(home.lake, plan := read_plan(home.lake, build_id)):
             logger.info("Another build gave out ids between this one's steps; building again")
             _build(home, True, lease)
         else:
@@ -64,7 +64,7 @@ def _build(home: Home, full: bool, lease: Lease) -> None:
             _run(home, plan, step, lease)
     except Exception:
         with suppress(OSError):  # On a full disk, each try would leave less room for the next.
-            lease.confirm()  # If it has lapsed, that is the cause: the next holder cleared up.
+            lease.confirm()  # If it has expired, that is the cause: the next holder cleared up.
             home.lake.delete_folder(f"builds/{plan.build_id}")
         raise
     _publish(home, plan, lease)
@@ -72,7 +72,7 @@ def _build(home: Home, full: bool, lease: Lease) -> None:
 
 def _start(home: Home, full: bool, lease: Lease) -> Plan | None:
     lake, published = home.lake, generations.current(home.lake)
-    full = full or not published or not ledger.is_begun(lake)
+    full = full or not published or not ledger.exists(lake)
     full = full or _is_damaged(home, "plan.json")
     plan = make_plan(home, full=full)
     is_same = not full and published and published.inputs == plan.inputs
@@ -93,19 +93,19 @@ def _start(home: Home, full: bool, lease: Lease) -> Plan | None:
 
 
 def _is_damaged(home: Home, *parts: str) -> bool:
-    """Of the published build. It is derived, so a full build mends it."""
+    """Of the published build. It is derived, so a full build fixes it."""
     published = generations.current(home.lake)
     if fault := published and generations.fault(home.lake, published, *parts):
         logger.info("%s, so this build is a full one", fault)
     return bool(fault)
 
 
-def _overtaken(home: Home, build_id: str) -> bool:
+def _is_outdated(home: Home, build_id: str) -> bool:
     """A build that was planned no earlier has seen every batch that this one would."""
     published = generations.current(home.lake)
-    if overtaken := bool(published and published.build_id >= build_id):
+    if outdated := bool(published and published.build_id >= build_id):
         logger.info("The warehouse already holds all of build %s", build_id)
-    return overtaken
+    return outdated
 
 
 def _run(home: Home, plan: Plan, step: str, lease: Lease) -> None:

@@ -1,6 +1,6 @@
 """The data dictionary, from a warehouse's own comments.
 
-`python -m transforms.data_dictionary > docs/data-dictionary.md` writes it anew.
+`python -m pricelake.transforms.data_dictionary > docs/data-dictionary.md` regenerates it.
 """
 
 import tempfile
@@ -13,8 +13,8 @@ from pricelake.transforms.warehouse import MARTS
 
 _HEAD = """# Data dictionary
 
-Every table and column of [the warehouse](reference/warehouse.md), generated from its comments by
-`python -m transforms.data_dictionary > docs/data-dictionary.md`.
+These are the tables of [the warehouse](reference/warehouse.md). Currencies are ISO 4217 codes.
+`python -m pricelake.transforms.data_dictionary > docs/data-dictionary.md` generates it.
 """
 _TABLE = """
     SELECT comment FROM duckdb_tables() WHERE schema_name = 'main' AND table_name = $1

@@ -1,7 +1,7 @@
 """Dedupe: observations -> offers with lasting ids, their latest state and their spans of one price.
 
 Sites share no offer, so each is taken by itself. One with no new batch keeps what the last build
-made of it. One that has only gained later batches goes on from there. Any other is read anew.
+made of it. One that has only gained later batches goes on from there. Any other is read again.
 """
 
 import logging
@@ -13,7 +13,7 @@ from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
-STATE = ("looks", "witnesses", "redirects", "spans", "offer_states", "offer_aliases")
+STATE = ("attributes", "evidence", "redirects", "spans", "offer_states", "offer_aliases")
 
 # These mean nothing apart from the price, so they are read whenever it is.
 _READ_WITH = {"currency": "price", "price_max": "price"}
@@ -28,10 +28,10 @@ def dedupe(work: Workspace) -> None:
     work.load("parsed_urls", "page_keys")
     work.load_base(*STATE)
     workload = work.plan.workload()
-    if unsettled := _identify(work, workload):
-        logger.info("New batches change the past of %s; reading it again", ", ".join(unsettled))
+    if sites := _identify(work, workload):
+        logger.info("New batches change the past of %s; reading it again", ", ".join(sites))
         work.clear()
-        _identify(work, workload := work.plan.workload(anew=unsettled))
+        _identify(work, workload := work.plan.workload(reread=sites))
 
     work.run("sql/dedupe/delistings")
     work.run("sql/dedupe/spans")
@@ -54,19 +54,19 @@ def dedupe(work: Workspace) -> None:
 
 
 def _identify(work: Workspace, workload: Workload) -> list[str]:
-    """Give each new observation its offer. Returns the sites that must be read anew after all."""
+    """Give each new observation its offer. Returns the sites that must be read again after all."""
     work.read(workload.batches)
     work.run("sql/dedupe/state", fields=", ".join(OFFER_FIELDS))
     work.db.execute(
         "CREATE TABLE unchanged_sites AS FROM unnest(?::VARCHAR[])", [workload.unchanged]
     )
-    for table in STATE if workload.grown else ():
+    for table in STATE if workload.appended else ():
         work.db.execute(
             f"INSERT INTO old_{table} FROM base_{table} WHERE site IN (FROM unnest(?))",
-            [workload.grown],
+            [workload.appended],
         )
-    for script in ("looks", "addresses", "items", "offer_keys", "cards"):
+    for script in ("attributes", "pages", "items", "offer_keys", "cards"):
         work.run(f"sql/dedupe/{script}")
     ledger.assign_ids(work, "offer")
     work.run("sql/dedupe/sightings")
-    return [site for (site,) in work.db.sql("FROM unsettled_sites ORDER BY site").fetchall()]
+    return [site for (site,) in work.db.sql("FROM sites_to_reread ORDER BY site").fetchall()]

@@ -30,13 +30,13 @@ def save_entries(work: Workspace, kind: Kind) -> None:
     work.save(kind, entries, folder="entries")
 
 
-def moved_on(lake: Lake, plan: Plan) -> bool:
+def has_changed(lake: Lake, plan: Plan) -> bool:
     """Whether another build has given out ids since this one read the ledger."""
-    news = set(lake.keys(_FOLDER)).symmetric_difference(plan.ledger)
-    return any(plan.build_id not in key for key in news - {_CHECKSUMS})
+    changed = set(lake.keys(_FOLDER)).symmetric_difference(plan.ledger)
+    return any(plan.build_id not in key for key in changed - {_CHECKSUMS})
 
 
-def is_begun(lake: Lake) -> bool:
+def exists(lake: Lake) -> bool:
     return lake.exists(_CHECKSUMS)
 
 

@@ -35,7 +35,7 @@ class Workload:
 
     batches: list[Batch] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    grown: list[str] = field(default_factory=list)
+    appended: list[str] = field(default_factory=list)
     """Sites whose only change is new batches, all later than the old."""
 
 
@@ -94,7 +94,7 @@ class Plan(BaseModel):
         """Whether a site's URL rules are those of the build that this one goes on from."""
         return self.base is not None and self.base.url_rules.get(site) == self.url_rules.get(site)
 
-    def workload(self, anew: Collection[str] = ()) -> Workload:
+    def workload(self, reread: Collection[str] = ()) -> Workload:
         now, before = defaultdict(list), defaultdict(set)
         for batch in self.published:
             now[batch.manifest.site].append(batch)
@@ -105,10 +105,10 @@ class Plan(BaseModel):
             old = [batch for batch in published if batch.id in before[site]]
             new = [batch for batch in published if batch.id not in before[site]]
             until = max((batch.manifest.observed_to for batch in old), default=None)
-            intact = until and len(old) == len(before[site]) and site not in anew
+            intact = until and len(old) == len(before[site]) and site not in reread
             intact = intact and self.keeps_rules(site)
             if until and intact and all(batch.manifest.observed_from > until for batch in new):
-                (workload.grown if new else workload.unchanged).append(site)
+                (workload.appended if new else workload.unchanged).append(site)
                 workload.batches += new
             else:
                 workload.batches += published

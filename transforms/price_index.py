@@ -93,13 +93,13 @@ def _bilateral(runs: Runs, start: int, stop: int) -> tuple[Array, Array]:
     opens = np.maximum(runs.start[inside] - start, 0)
     closes = np.minimum(runs.stop[inside] - start, width)
 
-    # A stay is an item's unbroken time with any price. Each is paired with all of the item's runs.
+    # A period is an item's unbroken time with any price. It is paired with each of its runs.
     breaks = np.flatnonzero((item[1:] != item[:-1]) | (opens[1:] != closes[:-1]))
-    stay_first, stay_last = np.append(0, breaks + 1), np.append(breaks, len(item) - 1)
-    first_run = item.searchsorted(item[stay_first])
-    counts = item.searchsorted(item[stay_first], "right") - first_run
+    first, last = np.append(0, breaks + 1), np.append(breaks, len(item) - 1)
+    first_run = item.searchsorted(item[first])
+    counts = item.searchsorted(item[first], "right") - first_run
     run = np.arange(counts.sum()) + np.repeat(first_run - counts.cumsum() + counts, counts)
-    rows = [np.repeat(day * (width + 1), counts) for day in (opens[stay_first], closes[stay_last])]
+    rows = [np.repeat(day * (width + 1), counts) for day in (opens[first], closes[last])]
     columns = opens[run], closes[run]
 
     # A rectangle is marked at its corners. A sum may wrap around, and a difference is still right.

@@ -17,12 +17,7 @@ _READINGS = pa.schema(
 def build_search_index(work: Workspace) -> None:
     """Python reads each distinct run of text between spaces once; SQL does what is per product."""
     work.run("sql/search/texts")
-    chunks = work.db.sql("SELECT chunk FROM search_chunks").to_arrow_table()
-    readings = [
-        pa.RecordBatch.from_pylist(list(map(_read, part["chunk"].to_pylist())), _READINGS)
-        for part in chunks.to_batches(50_000)
-    ]
-    work.db.register("chunk_readings", pa.Table.from_batches(readings, _READINGS))
+    work.map_rows("chunk_readings", "SELECT chunk FROM search_chunks", _read, _READINGS)
     work.run("sql/search/index", pair=str(PAIR))
     work.run("sql/search/macro", pair=str(PAIR), **_rules_in_sql())
 

@@ -39,9 +39,13 @@ MARTS = (
     "candidates",
     "candidate_forms",
 )
-"""Each is marts/NAME.sql, and may read those before it."""
+"""Each is marts/NAME.sql. It may read those before it, and what its scripts in sql/ prepare."""
 
-_CARRIED = ("settled_days", "quarantine")
+_PREPARED_BY = {
+    "products": ["prices/comparable_offers"],
+    "product_trends": [f"trends/{n}" for n in ("ends", "summaries", "runs", "pieces", "changes")],
+}
+_CARRIED = ("day_summaries", "quarantine")
 _EXPORTS = {"price_daily": "FROM price_daily_export"}
 # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions. A file that
 # is thrown away after a crash needs no log.
@@ -63,6 +67,8 @@ def build_marts(work: Workspace) -> None:
     work.db.execute(f"ATTACH {sql_literal(str(path))} AS warehouse ({_FILE_OPTIONS})")
     work.db.execute("USE warehouse; CREATE SCHEMA work")
     for mart in MARTS:
+        for script in _PREPARED_BY.get(mart, ()):
+            work.run(f"sql/{script}")
         work.run(f"marts/{mart}")
     work.run("sql/alerts")
     build_search_index(work)
@@ -87,6 +93,6 @@ def _carry_over(work: Workspace) -> None:
     if work.plan.base:
         work.load_base(*_CARRIED)
     else:
-        work.run("sql/carried")
+        work.run("sql/empty_base")
     known = set(work.db.sql("SELECT DISTINCT batch_id FROM base_quarantine").fetchall())
     work.read([b for b in work.plan.batches if b.quarantine_files and (b.id,) not in known])

@@ -1,10 +1,11 @@
 """The DuckDB session of one build step. Steps meet only in the build's Parquet files."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -59,7 +60,8 @@ class Workspace:
     def read(self, batches: list[Batch]) -> None:
         """See these batches' rows as the views of sql/sources.sql."""
         unpublished = [batch for batch in batches if batch.status != "published"]
-        if lost := batch_rows.damaged(self.lake, unpublished):  # Or `retract` would be no cure.
+        # Or retracting a damaged batch would not fix the build.
+        if lost := batch_rows.damaged(self.lake, unpublished):
             logger.info("The quarantine leaves out damaged batches: %s", ", ".join(sorted(lost)))
             batches = [batch for batch in batches if batch.id not in lost]
         for table, view in _SOURCES.items():
@@ -76,11 +78,23 @@ class Workspace:
         for table in tables:
             self.view(table, [self.plan.key(f"steps/{table}.parquet")])
 
-    def load_base(self, *tables: str) -> None:
-        """See, as base_TABLE, what the build that this one goes on from saved, if there is one."""
-        if base := self.plan.base:
-            for table in tables:
+    def load_base(self, *tables: str, schema: pa.Schema | None = None) -> None:
+        """See, as base_TABLE, what the base build saved. A full build sees an empty `schema`."""
+        for table in tables:
+            if base := self.plan.base:
                 self.view(f"base_{table}", [f"builds/{base.build_id}/steps/{table}.parquet"])
+            elif schema:
+                self.view(f"base_{table}", [], schema)
+
+    def map_rows(
+        self, name: str, query: str, function: Callable[..., dict[str, Any]], schema: pa.Schema
+    ) -> None:
+        """See, as `name`, what a function makes of each row's columns."""
+        parts = [
+            pa.RecordBatch.from_pylist([function(**row) for row in part.to_pylist()], schema)
+            for part in self.db.sql(query).to_arrow_table().to_batches(50_000)
+        ]
+        self.db.register(name, pa.Table.from_batches(parts, schema))
 
     def run(self, script: str, **fragments: str) -> duckdb.DuckDBPyConnection:
         """Run a .sql file of this package, with pieces of SQL for its $names."""

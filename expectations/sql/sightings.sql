@@ -3,7 +3,10 @@
 -- With today's rules on both sides, a crawl that skips duplicates is no smaller for it.
 CREATE TABLE page_keys AS
 SELECT url, page_key(url) AS page
-FROM (SELECT DISTINCT unnest([url, canonical_url, if(kind = 'page', source, NULL)]) AS url FROM observations);
+FROM (
+    SELECT DISTINCT unnest([url, canonical_url, if(kind = 'page', source, NULL)]) AS url
+    FROM observations
+);
 
 -- NULL where the row could not have shown the field.
 CREATE MACRO shows(value, field, unread) AS

@@ -181,5 +181,5 @@ def test_each_worked_query_finds_something(query, sql):
 
 
 def test_the_data_dictionary_is_up_to_date(market):
-    """If not: python -m transforms.data_dictionary > docs/data-dictionary.md"""
+    """If not: python -m pricelake.transforms.data_dictionary > docs/data-dictionary.md"""
     assert data_dictionary(market) == (DOCS / "data-dictionary.md").read_text(encoding="utf-8")

@@ -10,9 +10,9 @@ FROM forms
 ORDER BY topic, host, action, method;
 
 COMMENT ON TABLE candidate_forms IS 'One row per search form of a candidate.';
-COMMENT ON COLUMN candidate_forms.topic IS 'With host, the row in candidates.';
+COMMENT ON COLUMN candidate_forms.topic IS 'The candidate''s topic.';
 COMMENT ON COLUMN candidate_forms.host IS 'The candidate.';
-COMMENT ON COLUMN candidate_forms.action IS 'The absolute address that the form is sent to.';
+COMMENT ON COLUMN candidate_forms.action IS 'The URL that the form is sent to.';
 COMMENT ON COLUMN candidate_forms.method IS 'GET or POST.';
-COMMENT ON COLUMN candidate_forms.field IS 'The name of the input for the query. NULL: it has only choices, or names no input.';
+COMMENT ON COLUMN candidate_forms.field IS 'The name of the query''s input, or NULL if it has no named text input.';
 COMMENT ON COLUMN candidate_forms.page_url IS 'The first page that showed it.';

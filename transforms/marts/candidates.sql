@@ -13,18 +13,18 @@ SELECT
 FROM latest
 ORDER BY topic, rank;
 
-COMMENT ON TABLE candidates IS 'One row per topic and site that discovery has read, as the latest run to read it found it.';
+COMMENT ON TABLE candidates IS 'One row per topic and site that discovery has read, from the latest run that read it.';
 COMMENT ON COLUMN candidates.topic IS 'What was looked for.';
 COMMENT ON COLUMN candidates.rank IS 'Its place within the topic, by score.';
 COMMENT ON COLUMN candidates.host IS 'Its host and port, without www. `pricelake track` takes this.';
 COMMENT ON COLUMN candidates.url IS 'Its home page, or the seed.';
 COMMENT ON COLUMN candidates.title IS 'The title of the first page read.';
-COMMENT ON COLUMN candidates.score IS '0 to 1: content, less up to half for lacking a search form, links, usage and change.';
+COMMENT ON COLUMN candidates.score IS 'The content score, reduced by up to half if the site lacks a search form, links, usage and change.';
 COMMENT ON COLUMN candidates.relevant IS 'Whether it was judged to be on the topic.';
-COMMENT ON COLUMN candidates.content IS '0 to 1: how near its best three pages are to the topic.';
-COMMENT ON COLUMN candidates.links IS '0 to 1: links to it from other sites on the topic.';
-COMMENT ON COLUMN candidates.usage IS '0 to 1: how near its best page is to the watchlist and to logged searches.';
-COMMENT ON COLUMN candidates.change_rate IS 'The share of re-readings of its pages that showed other text. NULL: none was read twice.';
+COMMENT ON COLUMN candidates.content IS 'How near its best three pages are to the topic, from 0 to 1.';
+COMMENT ON COLUMN candidates.links IS 'How much other sites on the topic link to it, from 0 to 1.';
+COMMENT ON COLUMN candidates.usage IS 'How near its best page is to the watchlist and logged searches, from 0 to 1.';
+COMMENT ON COLUMN candidates.change_rate IS 'The share of re-read pages whose text had changed, or NULL if none was re-read.';
 COMMENT ON COLUMN candidates.pages IS 'How many of its pages the run read.';
 COMMENT ON COLUMN candidates.search_forms IS 'How many rows it has in candidate_forms.';
 COMMENT ON COLUMN candidates.run_id IS 'The run, in discovery_runs.';

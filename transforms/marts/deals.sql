@@ -2,7 +2,7 @@ CREATE TABLE deals AS
 WITH candidates AS (
     SELECT o.*, s.since, o.price_seen::DATE AS day
     FROM offers o
-    JOIN price_stays s ON s.offer_id = o.offer_id AND s.replaced = 'infinity'
+    JOIN price_periods s ON s.offer_id = o.offer_id AND s.replaced = 'infinity'
     WHERE fresh AND flag IS NULL AND availability IS DISTINCT FROM 'out_of_stock'
         AND (list_price > o.price OR since::DATE > day - 30)
 ),
@@ -32,16 +32,16 @@ LEFT JOIN lows USING (offer_id)
 WHERE list_price > price OR prior_low > price
 ORDER BY real_discount DESC NULLS LAST, offer_id;
 
-COMMENT ON TABLE deals IS 'One row per fresh offer, not sold out or flagged, that claims a discount or has gone under its prior low within 30 days.';
+COMMENT ON TABLE deals IS 'One row per fresh, unflagged offer that is not sold out, and that claims a discount or fell below its prior low within 30 days.';
 COMMENT ON COLUMN deals.offer_id IS 'The offer.';
 COMMENT ON COLUMN deals.product_id IS 'The product that it sells.';
 COMMENT ON COLUMN deals.site IS 'The shop.';
 COMMENT ON COLUMN deals.name IS 'The title, as the shop writes it.';
-COMMENT ON COLUMN deals.url IS 'The address of the offer''s page.';
+COMMENT ON COLUMN deals.url IS 'The URL of the offer''s page.';
 COMMENT ON COLUMN deals.price IS 'The price now.';
 COMMENT ON COLUMN deals.list_price IS 'The former or recommended price that the shop shows.';
-COMMENT ON COLUMN deals.prior_low IS 'The offer''s lowest price in the 30 days before since; price itself where it has stood for 30 days, or is the only one seen. NULL with no earlier day of history.';
-COMMENT ON COLUMN deals.currency IS 'ISO 4217 code of the prices: the offer''s own.';
-COMMENT ON COLUMN deals.claimed_discount IS 'How far price is under list_price. 0.2 is 20% off. NULL where the shop claims none.';
-COMMENT ON COLUMN deals.real_discount IS 'How far price is under prior_low. 0 or less: no real discount. NULL with no history.';
+COMMENT ON COLUMN deals.prior_low IS 'The lowest price in the 30 days before since. A price that has stood for 30 days, or is the only one seen, is its own. It is NULL with no earlier day of history.';
+COMMENT ON COLUMN deals.currency IS 'The offer''s own currency.';
+COMMENT ON COLUMN deals.claimed_discount IS 'How far price is below list_price, where 0.2 is 20% off. It is NULL if the shop claims none.';
+COMMENT ON COLUMN deals.real_discount IS 'How far price is below prior_low, or NULL with no history. Only a value above 0 is a discount.';
 COMMENT ON COLUMN deals.since IS 'When the offer took this price, UTC.';

@@ -48,10 +48,10 @@ CREATE TEMP VIEW day_rates AS
 SELECT currency, day + n::INTEGER AS day, rate
 FROM exchange_rates, unnest(range(last_day - day + 1)) AS days (n);
 
-COMMENT ON TABLE exchange_rates IS 'One row per currency that some price or target price is in, and day with a rate to the base currency.';
-COMMENT ON COLUMN exchange_rates.currency IS 'ISO 4217 code of the currency that is converted.';
-COMMENT ON COLUMN exchange_rates.base_currency IS 'ISO 4217 code of the base currency.';
+COMMENT ON TABLE exchange_rates IS 'One row per currency in use and day with a rate to the base currency.';
+COMMENT ON COLUMN exchange_rates.currency IS 'The currency that is converted.';
+COMMENT ON COLUMN exchange_rates.base_currency IS 'The base currency.';
 COMMENT ON COLUMN exchange_rates.day IS 'The rate''s own day.';
-COMMENT ON COLUMN exchange_rates.last_day IS 'The last day that uses it: the eve of the next rate, and at most rate_days after its own.';
+COMMENT ON COLUMN exchange_rates.last_day IS 'The last day that uses it. A rate lasts until the next, and for at most rate_days.';
 COMMENT ON COLUMN exchange_rates.rate IS 'What one unit of currency is worth in the base currency.';
-COMMENT ON COLUMN exchange_rates.via IS 'The third currency of a cross rate. NULL for a direct one.';
+COMMENT ON COLUMN exchange_rates.via IS 'The third currency of a cross rate, or NULL for a direct rate.';

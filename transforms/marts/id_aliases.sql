@@ -5,6 +5,6 @@ SELECT 'product' AS kind, old_id, id FROM product_aliases
 ORDER BY kind, old_id;
 
 COMMENT ON TABLE id_aliases IS 'One row per id that was merged into another.';
-COMMENT ON COLUMN id_aliases.kind IS 'offer or product.';
-COMMENT ON COLUMN id_aliases.old_id IS 'The id that is no longer in use.';
-COMMENT ON COLUMN id_aliases.id IS 'The id that stands for it now.';
+COMMENT ON COLUMN id_aliases.kind IS 'Whether it names an offer or a product.';
+COMMENT ON COLUMN id_aliases.old_id IS 'The retired id.';
+COMMENT ON COLUMN id_aliases.id IS 'The id that replaces it.';

@@ -32,9 +32,9 @@ LEFT JOIN unconverted USING (currency)
 ORDER BY currency;
 
 COMMENT ON TABLE missing_rates IS 'One row per currency that has prices on days with no exchange rate. Those prices are not compared with any in another currency.';
-COMMENT ON COLUMN missing_rates.currency IS 'ISO 4217 code of the currency that lacks rates.';
-COMMENT ON COLUMN missing_rates.base_currency IS 'ISO 4217 code of the base currency.';
+COMMENT ON COLUMN missing_rates.currency IS 'The currency that lacks rates.';
+COMMENT ON COLUMN missing_rates.base_currency IS 'The base currency.';
 COMMENT ON COLUMN missing_rates.first_day IS 'The first UTC day that lacks a rate.';
 COMMENT ON COLUMN missing_rates.last_day IS 'The last UTC day that lacks a rate.';
 COMMENT ON COLUMN missing_rates.days IS 'How many days lack one.';
-COMMENT ON COLUMN missing_rates.offers IS 'How many fresh offers have no base_price for want of it.';
+COMMENT ON COLUMN missing_rates.offers IS 'How many fresh offers therefore have no base_price.';

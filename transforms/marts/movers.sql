@@ -23,7 +23,7 @@ COMMENT ON COLUMN movers.rank IS 'Its place in the period by the size of change,
 COMMENT ON COLUMN movers.product_id IS 'The product.';
 COMMENT ON COLUMN movers.name IS 'The product''s name.';
 COMMENT ON COLUMN movers.category IS 'The product''s category.';
-COMMENT ON COLUMN movers.change IS 'The change, as in product_trends. -0.1 is 10% down.';
+COMMENT ON COLUMN movers.change IS 'The change, as in product_trends.';
 COMMENT ON COLUMN movers.price IS 'The best price at the end of as_of.';
-COMMENT ON COLUMN movers.currency IS 'ISO 4217 code of the price.';
+COMMENT ON COLUMN movers.currency IS 'The currency.';
 COMMENT ON COLUMN movers.as_of IS 'The UTC day on which the period ends.';

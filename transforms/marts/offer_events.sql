@@ -40,8 +40,8 @@ WHERE event IS NOT NULL
 ORDER BY observed_at, offer_id;
 
 COMMENT ON TABLE offer_events IS 'One row per time that an offer appeared, went, sold out or came back.';
-COMMENT ON COLUMN offer_events.observed_at IS 'When it was first seen to be so, UTC.';
-COMMENT ON COLUMN offer_events.event IS 'new, delisted, relisted, out_of_stock or back_in_stock. What a site''s first crawl shows is not an event.';
+COMMENT ON COLUMN offer_events.observed_at IS 'When it was first seen, UTC.';
+COMMENT ON COLUMN offer_events.event IS 'It is new, delisted, relisted, out_of_stock or back_in_stock. A site''s first crawl makes no events.';
 COMMENT ON COLUMN offer_events.offer_id IS 'The offer.';
 COMMENT ON COLUMN offer_events.product_id IS 'The product that it sells.';
 COMMENT ON COLUMN offer_events.site IS 'The shop.';

@@ -43,45 +43,45 @@ FROM offer_states o
 JOIN offer_products USING (offer_id)
 JOIN tax_bases USING (site)
 LEFT JOIN packs USING (offer_id)
-LEFT JOIN (SELECT offer_id, flag FROM flagged_stays WHERE replaced = 'infinity') USING (offer_id)
+LEFT JOIN (SELECT offer_id, flag FROM flagged_periods WHERE replaced = 'infinity') USING (offer_id)
 LEFT JOIN day_rates r ON r.currency = o.currency AND r.day = price_seen::DATE
 ORDER BY product_id, o.offer_id;
 
 COMMENT ON TABLE offers IS 'One row per offer, in its latest state. An offer is a site, an item, and its variant, seller and condition.';
-COMMENT ON COLUMN offers.offer_id IS 'Lasting id of the offer. id_aliases resolves one that was merged away.';
+COMMENT ON COLUMN offers.offer_id IS 'The offer''s permanent id. id_aliases resolves a merged one.';
 COMMENT ON COLUMN offers.product_id IS 'The product that this offer sells.';
-COMMENT ON COLUMN offers.site IS 'The shop: the name of its site file, or the one given to import.';
+COMMENT ON COLUMN offers.site IS 'The shop, as its site file or import names it.';
 COMMENT ON COLUMN offers.name IS 'The title, as the shop writes it.';
-COMMENT ON COLUMN offers.url IS 'The normalised or canonical address of the offer''s page.';
-COMMENT ON COLUMN offers.sku IS 'The shop''s own code for the item; on a marketplace, its item id.';
-COMMENT ON COLUMN offers.price IS 'What a buyer pays; the low end of a range. NULL where none was shown, never 0.';
+COMMENT ON COLUMN offers.url IS 'The normalised or canonical URL of the offer''s page.';
+COMMENT ON COLUMN offers.sku IS 'The shop''s own code for the item, or a marketplace''s item id.';
+COMMENT ON COLUMN offers.price IS 'What a buyer pays, or the low end of a range. A missing price is NULL, never 0.';
 COMMENT ON COLUMN offers.price_max IS 'The high end, where the price is a range.';
 COMMENT ON COLUMN offers.list_price IS 'The former or recommended price that the shop shows beside its own.';
-COMMENT ON COLUMN offers.currency IS 'ISO 4217 code of price, price_max, list_price and shipping.';
-COMMENT ON COLUMN offers.availability IS 'in_stock, out_of_stock or preorder. NULL where the shop does not say.';
-COMMENT ON COLUMN offers.condition IS 'new, used or refurbished. NULL where the shop does not say.';
-COMMENT ON COLUMN offers.gtin IS 'Barcode as GTIN-14, with a valid check digit.';
+COMMENT ON COLUMN offers.currency IS 'The currency of price, price_max, list_price and shipping.';
+COMMENT ON COLUMN offers.availability IS 'It is in_stock, out_of_stock or preorder, or NULL if the shop does not say.';
+COMMENT ON COLUMN offers.condition IS 'It is new, used or refurbished, or NULL if the shop does not say.';
+COMMENT ON COLUMN offers.gtin IS 'The barcode, as a valid GTIN-14.';
 COMMENT ON COLUMN offers.mpn IS 'The maker''s model or part number.';
 COMMENT ON COLUMN offers.brand IS 'The brand, as the shop writes it.';
 COMMENT ON COLUMN offers.category IS 'The category, as the shop writes it.';
 COMMENT ON COLUMN offers.description IS 'The shop''s description, as plain text.';
 COMMENT ON COLUMN offers.variant IS 'Which size, colour or other option of the item this is.';
 COMMENT ON COLUMN offers.seller IS 'Who sells it, where the site is a marketplace.';
-COMMENT ON COLUMN offers.shipping IS 'Shipping cost. 0 is free; NULL is unknown.';
-COMMENT ON COLUMN offers.min_order IS 'The least number of units that can be ordered.';
+COMMENT ON COLUMN offers.shipping IS 'The shipping cost, where 0 is free and NULL is unknown.';
+COMMENT ON COLUMN offers.min_order IS 'The fewest units that can be ordered.';
 COMMENT ON COLUMN offers.quantity IS 'How much the pack holds, in unit.';
 COMMENT ON COLUMN offers.unit IS 'The unit of quantity.';
-COMMENT ON COLUMN offers.image_url IS 'Address of the main image.';
+COMMENT ON COLUMN offers.image_url IS 'The main image''s URL.';
 COMMENT ON COLUMN offers.rating IS 'The customers'' rating that the shop shows.';
-COMMENT ON COLUMN offers.tax_included IS 'Whether the site''s prices include tax, from its site file. NULL: not stated.';
-COMMENT ON COLUMN offers.status IS 'listed, or delisted once its page is gone or a complete crawl lacks it.';
-COMMENT ON COLUMN offers.fresh IS 'Listed, with a price that was seen within carry_days of the build.';
-COMMENT ON COLUMN offers.first_seen IS 'First observation, UTC.';
-COMMENT ON COLUMN offers.last_seen IS 'Latest observation, UTC.';
-COMMENT ON COLUMN offers.price_seen IS 'Latest observation that read the price, UTC.';
+COMMENT ON COLUMN offers.tax_included IS 'Whether prices include tax, or NULL if the site file does not say.';
+COMMENT ON COLUMN offers.status IS 'It is listed, or delisted once its page is gone or a complete crawl lacks it.';
+COMMENT ON COLUMN offers.fresh IS 'Whether it is listed and its price was seen within carry_days of the build.';
+COMMENT ON COLUMN offers.first_seen IS 'Its first observation, UTC.';
+COMMENT ON COLUMN offers.last_seen IS 'Its latest observation, UTC.';
+COMMENT ON COLUMN offers.price_seen IS 'When the price was last read, UTC.';
 COMMENT ON COLUMN offers.batch_id IS 'The batch of the latest observation.';
-COMMENT ON COLUMN offers.base_price IS 'price in the base currency, at the rate of the day of price_seen. NULL where that rate is missing.';
-COMMENT ON COLUMN offers.base_currency IS 'ISO 4217 code of base_price: the setting, or else the currency of most offers.';
-COMMENT ON COLUMN offers.unit_price IS 'price for one price_unit, in currency. From quantity and unit, or else the pack size in the variant or name.';
-COMMENT ON COLUMN offers.price_unit IS 'kg, l, m or piece; any other unit as the shop gives it.';
-COMMENT ON COLUMN offers.flag IS 'outlier, or excluded by a user. A flagged price counts in no best price, trend, deal or index. NULL otherwise.';
+COMMENT ON COLUMN offers.base_price IS 'The price in the base currency on the day of price_seen, or NULL if that day has no rate.';
+COMMENT ON COLUMN offers.base_currency IS 'The base_currency setting, or else the currency of most offers.';
+COMMENT ON COLUMN offers.unit_price IS 'The price of one price_unit, in currency. It comes from quantity and unit, or else the pack size in the variant or name.';
+COMMENT ON COLUMN offers.price_unit IS 'It is kg, l, m or piece, or else the shop''s own unit.';
+COMMENT ON COLUMN offers.flag IS 'It is outlier, excluded (by a user) or NULL. Best prices, trends, deals and indices ignore a flagged price.';

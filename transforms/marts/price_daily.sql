@@ -48,10 +48,10 @@ FROM (
     FROM (SELECT * REPLACE (site::daily_text AS site, currency::daily_text AS currency) FROM work.daily_runs)
 );
 
-COMMENT ON VIEW price_daily IS 'One row per product, site, UTC day and currency. Counts unflagged prices of offers not known to be sold out, used or refurbished. A price carries forward for carry_days; after that there is no row.';
+COMMENT ON VIEW price_daily IS 'One row per product, site, UTC day and currency. It leaves out flagged prices, and offers known to be sold out, used or refurbished. A price carries forward for carry_days, and then has no row.';
 COMMENT ON COLUMN price_daily.product_id IS 'The product.';
 COMMENT ON COLUMN price_daily.site IS 'The shop.';
 COMMENT ON COLUMN price_daily.day IS 'The UTC day.';
-COMMENT ON COLUMN price_daily.currency IS 'ISO 4217 code of the prices.';
+COMMENT ON COLUMN price_daily.currency IS 'The currency.';
 COMMENT ON COLUMN price_daily.price IS 'The lowest price seen that day, or carried forward to it.';
-COMMENT ON COLUMN price_daily.closing_price IS 'The lowest price that still held at the day''s end. NULL if none did.';
+COMMENT ON COLUMN price_daily.closing_price IS 'The lowest price that still held at the day''s end, or NULL if none did.';

@@ -22,7 +22,7 @@ COMMENT ON COLUMN quarantine.reason IS 'Why it was rejected.';
 COMMENT ON COLUMN quarantine.source IS 'Where it was read: the URL fetched, or the file and line imported.';
 COMMENT ON COLUMN quarantine.observed_at IS 'When it was observed, UTC.';
 COMMENT ON COLUMN quarantine.name IS 'The name that was read.';
-COMMENT ON COLUMN quarantine.url IS 'The address that was read.';
+COMMENT ON COLUMN quarantine.url IS 'The URL that was read.';
 COMMENT ON COLUMN quarantine.sku IS 'The SKU that was read.';
 COMMENT ON COLUMN quarantine.price IS 'The price that was read, if it was a number.';
 COMMENT ON COLUMN quarantine.currency IS 'The currency that was read.';

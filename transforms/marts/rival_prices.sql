@@ -25,15 +25,15 @@ JOIN products p USING (product_id)
 WHERE own.site = getvariable('own_site') AND rival.site <> own.site
 ORDER BY product_id, rival;
 
-COMMENT ON TABLE rival_prices IS 'One row per product of own_site and other site that sells it. Offers count as they do for best_price. Empty until own_site is set.';
+COMMENT ON TABLE rival_prices IS 'One row per product of own_site and rival that sells it. Offers count as they do for best_price. It is empty until own_site is set.';
 COMMENT ON COLUMN rival_prices.product_id IS 'The product.';
 COMMENT ON COLUMN rival_prices.name IS 'The product''s name.';
 COMMENT ON COLUMN rival_prices.category IS 'The product''s category.';
 COMMENT ON COLUMN rival_prices.rival IS 'The other site.';
 COMMENT ON COLUMN rival_prices.own_price IS 'Your lowest price for it.';
 COMMENT ON COLUMN rival_prices.rival_price IS 'The rival''s lowest price for it.';
-COMMENT ON COLUMN rival_prices.currency IS 'ISO 4217 code of both prices: the product''s.';
-COMMENT ON COLUMN rival_prices.gap IS 'own_price over rival_price, less 1. 0.1: you are 10% dearer.';
-COMMENT ON COLUMN rival_prices.own_rank IS 'Your place among the sites that sell it. 1: none is cheaper.';
+COMMENT ON COLUMN rival_prices.currency IS 'The product''s currency, which both prices are in.';
+COMMENT ON COLUMN rival_prices.gap IS 'How far own_price is above rival_price, where 0.1 is 10% dearer.';
+COMMENT ON COLUMN rival_prices.own_rank IS 'Your place among the sites that sell it, where 1 is the cheapest.';
 COMMENT ON COLUMN rival_prices.own_offer_id IS 'The offer with own_price.';
 COMMENT ON COLUMN rival_prices.rival_offer_id IS 'The offer with rival_price.';

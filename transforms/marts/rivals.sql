@@ -10,10 +10,10 @@ FROM rival_prices
 GROUP BY rival
 ORDER BY rival;
 
-COMMENT ON TABLE rivals IS 'One row per site that shares products with own_site: rival_prices, summed up.';
+COMMENT ON TABLE rivals IS 'One row per site that shares products with own_site. It sums up rival_prices.';
 COMMENT ON COLUMN rivals.rival IS 'The other site.';
 COMMENT ON COLUMN rivals.products IS 'How many products you both have a price for.';
 COMMENT ON COLUMN rivals.own_cheaper IS 'On how many you are cheaper.';
 COMMENT ON COLUMN rivals.same_price IS 'On how many you are level.';
 COMMENT ON COLUMN rivals.rival_cheaper IS 'On how many the rival is cheaper.';
-COMMENT ON COLUMN rivals.gap IS 'Geometric mean of your price over theirs, less 1. 0.1: you are 10% dearer overall.';
+COMMENT ON COLUMN rivals.gap IS 'How far your prices are above theirs by geometric mean, where 0.1 is 10% dearer.';

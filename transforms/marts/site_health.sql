@@ -29,7 +29,7 @@ crawls AS (
     QUALIFY batch = max(batch) OVER (PARTITION BY site)
 ),
 
-spending AS (
+request_counts AS (
     SELECT
         c.site,
         round(count(o.offer_id) / nullif(sent, 0), 2) AS offers_per_request,
@@ -61,7 +61,7 @@ FROM sites
 LEFT JOIN latest USING (site)
 LEFT JOIN good USING (site)
 LEFT JOIN listed USING (site)
-LEFT JOIN spending USING (site)
+LEFT JOIN request_counts USING (site)
 LEFT JOIN estimates USING (site);
 
 -- A view, so that ages keep counting when builds stop. It must be SQL that DuckDB 1.4 knows.
@@ -84,11 +84,11 @@ SELECT
 FROM work.site_facts
 ORDER BY site;
 
-COMMENT ON VIEW site_health IS 'One row per site: the age and state of its last crawl or import.';
+COMMENT ON VIEW site_health IS 'One row per site, with the age and state of its last crawl or import.';
 COMMENT ON COLUMN site_health.site IS 'The shop.';
-COMMENT ON COLUMN site_health.state IS 'ok, held, failed, stale (no good data within carry_days) or no data.';
+COMMENT ON COLUMN site_health.state IS 'It is ok, held, failed, stale (no good data within carry_days) or no data.';
 COMMENT ON COLUMN site_health.reason IS 'Why the last batch was held or failed.';
-COMMENT ON COLUMN site_health.age_hours IS 'Hours since last_good_at, at the time of the query.';
+COMMENT ON COLUMN site_health.age_hours IS 'The hours since last_good_at, at query time.';
 COMMENT ON COLUMN site_health.last_good_at IS 'The latest observation or request in a published batch, UTC.';
 COMMENT ON COLUMN site_health.last_batch_id IS 'The latest batch that was not withdrawn.';
 COMMENT ON COLUMN site_health.last_batch_at IS 'The latest observation or request in that batch, UTC.';
@@ -96,6 +96,6 @@ COMMENT ON COLUMN site_health.offers IS 'Listed offers.';
 COMMENT ON COLUMN site_health.fresh_offers IS 'Listed offers whose price still holds.';
 COMMENT ON COLUMN site_health.requests IS 'Requests that the last batch sent.';
 COMMENT ON COLUMN site_health.quarantined IS 'Rows of the last batch that validation rejected.';
-COMMENT ON COLUMN site_health.freshness IS 'Estimated share of offers whose price and stock are still the shop''s, at the time of the query. NULL until the second crawl, and for bulk interfaces, flows and imports.';
-COMMENT ON COLUMN site_health.offers_per_request IS 'Offers that the last published crawl saw, for each request that it sent.';
+COMMENT ON COLUMN site_health.freshness IS 'The estimated share of offers whose price and stock are still current, at query time. It is NULL until the second crawl, and for bulk interfaces, flows and imports.';
+COMMENT ON COLUMN site_health.offers_per_request IS 'How many offers the last published crawl saw per request.';
 COMMENT ON COLUMN site_health.requests_saved IS 'How many fewer requests that crawl sent than the last whole walk.';

@@ -41,8 +41,8 @@ class Clusters:
         self._members = members
         self._of: dict[int, list[int]] = {}
         self._apart: dict[int, set[int]] = defaultdict(set)
-        self._voice: dict[int, int] = {}
-        """Offers that were confirmed or relisted as one speak as one: a link to any will do."""
+        self._stand_in: dict[int, int] = {}
+        """Offers that were confirmed or relisted as one count as one: a link to any will do."""
 
     def heads(self) -> dict[int, int]:
         """For each offer that has joined others, the one that stands for them all."""
@@ -59,7 +59,7 @@ class Clusters:
                 self._apart[a].add(b)
                 self._apart[b].add(a)
             yield Outcome(a, b, "user", "confirmed" if action == "confirm" else "split")
-        self._voice = self.heads()
+        self._stand_in = self.heads()
 
     def coded(self, method: str, offers: Sequence[int]) -> Iterator[Outcome]:
         """Offers that share a code. Only a user overrules a barcode."""
@@ -75,7 +75,7 @@ class Clusters:
                 if not veto:
                     self._join(first, offer)
                     if method == "relisting":
-                        self._voice.setdefault(offer, self._voice.get(first, first))
+                        self._stand_in.setdefault(offer, self._stand_in.get(first, first))
                     break
             else:
                 firsts = [*firsts, offer][:_MAX_SPLITS]
@@ -143,7 +143,9 @@ class Clusters:
         return veto and f"among their products' other offers, {veto}"
 
     def _mostly_linked(self, a: int, b: int, likely: set[int]) -> bool:
-        these, those = ({o: self._voice.get(o, o) for o in self._cluster(side)} for side in (a, b))
+        these, those = (
+            {o: self._stand_in.get(o, o) for o in self._cluster(side)} for side in (a, b)
+        )
         links = {(these[x], those[y]) for x, y in product(these, those) if _pair(x, y) in likely}
         return 2 * len(links) > len(set(these.values())) * len(set(those.values()))
 

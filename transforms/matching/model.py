@@ -19,7 +19,7 @@ FILE = Path(__file__).with_name("model.json")
 
 _EVIDENCE = ("likeness", "code", "price_ratio", "overall_lead_min")
 _PLAUSIBLE = 0.1
-_IMAGINED_OFFERS = 20
+_PRIOR_OFFERS = 20
 """Half of them partnered, which keeps a few new offers from moving the threshold far."""
 _OVERLAP = (0.3, 0.95)
 
@@ -36,22 +36,22 @@ def score_pairs(offers: pa.Table, model: Model) -> pa.Table | None:
         return None
     odds = np.empty(len(left), np.float32)
     evidence = {name: np.empty_like(odds) for name in _EVIDENCE}
-    for run, seen in features(titles, left, right):
-        odds[run] = log_odds(model, seen)
-        for name, values in evidence.items():
-            values[run] = seen[name]
+    for run, values in features(titles, left, right):
+        odds[run] = log_odds(model, values)
+        for name, shown in evidence.items():
+            shown[run] = values[name]
     scores = expit(odds + overlap_odds(titles, left, right, odds, new) + model["offset"])
     ids = offers["offer_id"].to_numpy()
     pairs = pa.table({"offer_id": ids[left], "other_id": ids[right], "score": scores} | evidence)
     return pairs.filter((new[left] | new[right]) & (scores >= DOUBTFUL))
 
 
-def log_odds(model: Model, seen: Features) -> Array:
+def log_odds(model: Model, values: Features) -> Array:
     def walk(tree: Tree) -> Any:
         if not isinstance(tree, dict):
             return np.float32(tree)
-        values = seen[tree["feature"]]
-        low = values <= tree["up_to"] if tree["unknown"] == "high" else ~(values > tree["up_to"])
+        value = values[tree["feature"]]
+        low = value <= tree["up_to"] if tree["unknown"] == "high" else ~(value > tree["up_to"])
         return np.where(low, walk(tree["low"]), walk(tree["high"]))
 
     return np.asarray(sum(map(walk, model["trees"])))
@@ -75,6 +75,6 @@ def overlap_odds(titles: Titles, left: Array, right: Array, odds: Array, new: Ar
     sites = np.unique(own * (titles.site.max() + 1) + other, return_inverse=True)[1]
     found = np.bincount(sites, np.tile(partnered, 2) & new[offers])[sites]
     asked = np.bincount(titles.site, new)[own]
-    share = (found + _IMAGINED_OFFERS / 2) / (asked + _IMAGINED_OFFERS)
+    share = (found + _PRIOR_OFFERS / 2) / (asked + _PRIOR_OFFERS)
     larger = np.maximum(*np.split(np.where(asked > 0, share, 0), 2))
     return np.asarray(logit(larger.clip(*_OVERLAP)), np.float32)

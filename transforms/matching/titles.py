@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 Array = NDArray[Any]
 
 # A small catalogue says little about which words are rare, so it counts as part of a larger one.
-_IMAGINED_OFFERS = 500
+_PRIOR_OFFERS = 500
 _INSIDE_A_CODE = re.compile(r"(?<=\w)[-/.](?=\w)")
 _PIECE = re.compile(r"\d+|[^\s\d!-*,-/:-@\[-`{-~]+")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -86,7 +86,7 @@ def _tf_idf(rows: Sequence[Any] | Array, terms: Callable[[Any], Iterable[str]]) 
     del hashes
     counts = np.zeros(width, np.float32)
     np.add.at(counts, columns, np.float32(1))
-    total = np.float32(len(rows) + _IMAGINED_OFFERS)
+    total = np.float32(len(rows) + _PRIOR_OFFERS)
     rarity = np.log(total / counts.clip(1)) / np.log(total)
     matrix = csr_array((rarity[columns], columns, np.asarray(ends)), shape=(len(rows), width))
     matrix.sum_duplicates()

@@ -30,10 +30,10 @@ _PACK = re.compile(
     r"\b(\d{1,3})[ -]?(?:pack|pk)\b|\b(?:pack|set|case|box) of (\d{1,3})\b"
     r"|\b(\d{1,3}) ?x ?[\d.,]+ ?(?:ml|cl|l|g|kg|oz)\b"
 )
-_WRAPPING = r"case|cover|sleeve|protector|skin|pouch|holster"
+_COVER = r"case|cover|sleeve|protector|skin|pouch|holster"
 _PART = r"charger|cable|adapter|battery|mount|stand|strap|band|filter|bag|remote|dock|pad|refill"
 _ACCESSORY = re.compile(
-    rf"(?<!jewel )\b({_WRAPPING})s?\b(?! of)|\b({_PART})s?(?= (?:for|fits|compatible)\b)"
+    rf"(?<!jewel )\b({_COVER})s?\b(?! of)|\b({_PART})s?(?= (?:for|fits|compatible)\b)"
     rf"|\b(?:replacement|spare) (?:\w+ )?({_PART})"
 )
 _INCLUDED = re.compile(r"(?<!compatible) (?:with|w/|incl\w*|\+) ")

@@ -1,14 +1,14 @@
 -- Gives lasting ids to clusters: to offers, whose members are their names, or to products, whose
 -- members are offers. Reads `members (member, cluster, since)` and `entries (member, id, build_id)`.
-CREATE TABLE held_ids AS
+CREATE TABLE current_ids AS
 SELECT member, arg_max(id, build_id) AS id FROM entries GROUP BY member;
 
 CREATE TABLE cluster_ids AS
 -- In a split, the larger part keeps the id.
-WITH heirs AS (
+WITH inherited_ids AS (
     SELECT m.cluster, h.id
     FROM members m
-    JOIN held_ids h USING (member)
+    JOIN current_ids h USING (member)
     GROUP BY m.cluster, h.id
     QUALIFY row_number() OVER (PARTITION BY h.id ORDER BY count(*) DESC, min(m.since), m.cluster) = 1
 ),
@@ -17,7 +17,7 @@ WITH heirs AS (
 clusters AS (
     SELECT cluster, min(id) AS id, min(since) AS since
     FROM members
-    LEFT JOIN heirs USING (cluster)
+    LEFT JOIN inherited_ids USING (cluster)
     GROUP BY cluster
 )
 
@@ -34,7 +34,7 @@ CREATE TABLE new_entries AS
 SELECT m.member, c.id
 FROM members m
 JOIN cluster_ids c USING (cluster)
-ANTI JOIN held_ids h ON h.member = m.member AND h.id = c.id;
+ANTI JOIN current_ids h ON h.member = m.member AND h.id = c.id;
 
 -- An id that is no longer in use resolves to where most of its members went.
 CREATE TABLE retired_ids AS

@@ -1,39 +1,39 @@
--- One row per card's look and stretch of time: the offer on the page that it led to then.
+-- One row per card's attributes and period: the offer on the page that it led to then.
 CREATE TABLE card_pages AS
-WITH RECURSIVE handles AS (
-    SELECT DISTINCT site, handle, look, offer_key, address, since
+WITH RECURSIVE lookup_keys AS (
+    SELECT DISTINCT site, lookup_key, attributes_id, offer_key, page_url, since
     FROM offer_keys,
     unnest([
-        'id:' || item_id, 'sku:' || sku, 'url:' || address, 'url:' || own_address,
+        'id:' || item_id, 'sku:' || sku, 'url:' || page_url, 'url:' || own_url,
         'url:' || own_page, 'url:' || page
-    ]) AS h (handle)
-    WHERE kind <> 'card' AND handle IS NOT NULL
+    ]) AS h (lookup_key)
+    WHERE kind <> 'card' AND lookup_key IS NOT NULL
         AND site IN (SELECT site FROM offer_keys WHERE kind = 'card')
 ),
 
 -- A card's link is followed through redirects, until it comes to a page that was read.
-links (look, site, url, hops) AS (
-    SELECT look, site, own_address, 0 FROM offer_keys WHERE kind = 'card'
+links (attributes_id, site, url, hops) AS (
+    SELECT attributes_id, site, own_url, 0 FROM offer_keys WHERE kind = 'card'
     UNION ALL
-    SELECT l.look, l.site, r.target, hops + 1
+    SELECT l.attributes_id, l.site, r.target, hops + 1
     FROM links l
     JOIN redirects r USING (site, url)
-    ANTI JOIN handles h ON h.site = l.site AND h.handle = 'url:' || l.url
+    ANTI JOIN lookup_keys h ON h.site = l.site AND h.lookup_key = 'url:' || l.url
     WHERE hops < 10
 ),
 
--- A link that was spared by a URL rule leads to the page that was read in its place.
+-- A link that a URL rule skipped leads to the page that was read in its place.
 cards AS (
-    SELECT k.look, k.site, k.stated_item, 'url:' || coalesce(j.page, l.url) AS link
+    SELECT k.attributes_id, k.site, k.stated_item, 'url:' || coalesce(j.page, l.url) AS link
     FROM offer_keys k
-    JOIN (SELECT look, arg_max_null(url, hops) AS url FROM links GROUP BY look) l USING (look)
-    LEFT JOIN joined_addresses j ON j.site = k.site AND j.address = l.url
+    JOIN (SELECT attributes_id, arg_max_null(url, hops) AS url FROM links GROUP BY ALL) l USING (attributes_id)
+    LEFT JOIN joined_urls j ON j.site = k.site AND j.page_url = l.url
 ),
 
-steady AS (
-    SELECT site, handle, min(offer_key) AS offer_key, arg_max(address, (since, address)) AS address
-    FROM handles
-    GROUP BY site, handle
+constant_pages AS (
+    SELECT site, lookup_key, min(offer_key) AS offer_key, arg_max(page_url, (since, page_url)) AS page_url
+    FROM lookup_keys
+    GROUP BY site, lookup_key
     HAVING min(offer_key) = max(offer_key)
 ),
 
@@ -41,55 +41,58 @@ steady AS (
 moments AS (
     SELECT
         site,
-        handle,
+        lookup_key,
         if(min(offer_key) = max(offer_key), min(offer_key), NULL) AS offer_key,
-        min(address) AS address,
+        min(page_url) AS page_url,
         min(observed_at) AS seen
-    FROM handles
-    ANTI JOIN steady USING (site, handle)
-    JOIN facts USING (look)
-    GROUP BY site, handle, moment
+    FROM lookup_keys
+    ANTI JOIN constant_pages USING (site, lookup_key)
+    JOIN facts USING (attributes_id)
+    GROUP BY site, lookup_key, moment
 ),
 
 pages AS (
-    SELECT *, '-infinity'::TIMESTAMP AS since FROM steady
+    SELECT *, '-infinity'::TIMESTAMP AS since FROM constant_pages
     UNION ALL
-    SELECT site, handle, offer_key, address, if(row_number() OVER in_time = 1, '-infinity', seen)
-    FROM (FROM moments QUALIFY row_number() OVER (PARTITION BY site, handle, seen ORDER BY offer_key, address) = 1)
-    WINDOW in_time AS (PARTITION BY site, handle ORDER BY seen)
-    QUALIFY (offer_key, address) IS DISTINCT FROM lag((offer_key, address)) OVER in_time
+    SELECT site, lookup_key, offer_key, page_url, if(row_number() OVER in_time = 1, '-infinity', seen)
+    FROM (
+        FROM moments
+        QUALIFY row_number() OVER (PARTITION BY site, lookup_key, seen ORDER BY offer_key, page_url) = 1
+    )
+    WINDOW in_time AS (PARTITION BY site, lookup_key ORDER BY seen)
+    QUALIFY (offer_key, page_url) IS DISTINCT FROM lag((offer_key, page_url)) OVER in_time
 ),
 
-turns AS (
-    SELECT c.*, p.since FROM cards c JOIN pages p ON p.site = c.site AND p.handle = c.stated_item
+card_changes AS (
+    SELECT c.*, p.since FROM cards c JOIN pages p ON p.site = c.site AND p.lookup_key = c.stated_item
     UNION
-    SELECT c.*, p.since FROM cards c JOIN pages p ON p.site = c.site AND p.handle = c.link
+    SELECT c.*, p.since FROM cards c JOIN pages p ON p.site = c.site AND p.lookup_key = c.link
 )
 
 SELECT
-    t.look,
+    t.attributes_id,
     t.since,
-    lead(t.since, 1, 'infinity') OVER (PARTITION BY t.look ORDER BY t.since) AS until,
+    lead(t.since, 1, 'infinity') OVER (PARTITION BY t.attributes_id ORDER BY t.since) AS until,
     -- NULL: a card for a page of several offers does not say whose price it shows.
     coalesce(by_item.offer_key, by_link.offer_key) AS offer_key,
-    if(by_item.offer_key <> by_link.offer_key, NULL, by_link.address) AS address
-FROM turns t
+    if(by_item.offer_key <> by_link.offer_key, NULL, by_link.page_url) AS page_url
+FROM card_changes t
 ASOF LEFT JOIN pages by_item
-    ON by_item.site = t.site AND by_item.handle = t.stated_item AND by_item.since <= t.since
+    ON by_item.site = t.site AND by_item.lookup_key = t.stated_item AND by_item.since <= t.since
 ASOF LEFT JOIN pages by_link
-    ON by_link.site = t.site AND by_link.handle = t.link AND by_link.since <= t.since;
+    ON by_link.site = t.site AND by_link.lookup_key = t.link AND by_link.since <= t.since;
 
 -- The names by which the ledger knows an offer. Any one of them carries its id, so the id outlasts
 -- a change of key: a SKU that appears, a corrected reading, a new URL rule.
 CREATE TABLE offer_members AS
 WITH firsts AS (
     SELECT
-        offer_key, site, stated_item, qualifiers, own_address,
+        offer_key, site, stated_item, qualifiers, own_url,
         arg_min(url, (since, url)) AS url,
         arg_min(name, (since, name)) AS name,
         min(since) AS since
     FROM offer_keys
-    ANTI JOIN card_pages USING (look)
+    ANTI JOIN card_pages USING (attributes_id)
     GROUP BY ALL
 )
 
@@ -99,7 +102,7 @@ FROM firsts, unnest([
     'named:' || key_of([site, stated_item, qualifiers, name]),
     'at:' || key_of([site, qualifiers, '']) || url,
     'page:' || key_of([site, '']) || url,
-    'page:' || key_of([site, '']) || own_address
+    'page:' || key_of([site, '']) || own_url
 ]) AS members (member)
 WHERE member IS NOT NULL
 GROUP BY member

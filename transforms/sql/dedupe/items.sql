@@ -1,7 +1,7 @@
--- One row per look: the item that it shows, and its qualifiers (variant, seller, condition).
+-- One row per set of attributes: its item, and its qualifiers (variant, seller, condition).
 CREATE TABLE items AS
 WITH stated AS (
-    SELECT *, item_key(item_id, sku, page, name) AS stated_item FROM looks
+    SELECT *, item_key(item_id, sku, page, name) AS stated_item FROM attributes
 ),
 
 -- A file without these columns means the item's only variant, seller or condition, if it has one.
@@ -42,8 +42,8 @@ identified AS (
     LEFT JOIN id_of_sku i USING (site, sku, qualifiers)
 ),
 
-item_at_address AS (
-    SELECT site, address, qualifiers, min(item) AS item
+item_at_url AS (
+    SELECT site, page_url, qualifiers, min(item) AS item
     FROM identified
     WHERE kind <> 'card'
     GROUP BY ALL
@@ -52,4 +52,4 @@ item_at_address AS (
 
 SELECT s.* REPLACE (coalesce(s.item, a.item, s.stated_item) AS item)
 FROM identified s
-LEFT JOIN item_at_address a USING (site, address, qualifiers);
+LEFT JOIN item_at_url a USING (site, page_url, qualifiers);

@@ -1,11 +1,11 @@
--- One row per look, with the key of its offer.
+-- One row per set of attributes, with the key of its offer.
 --
--- Variants may share a SKU, and different items a name. Looks of one item that disagree at the same
--- moment are told apart by what they disagree on. They must do so at least half of the time, or one
--- edit in the middle of a crawl would split an offer for good.
+-- Variants may share a SKU, and different items a name. Sightings of one item that disagree at the
+-- same moment are told apart by what they disagree on. They must do so at least half of the time, or
+-- one edit in the middle of a crawl would split an offer for good.
 CREATE TABLE seen_together AS
-WITH rivals AS (
-    SELECT look, min(look) OVER one_item AS item_no
+WITH same_item AS (
+    SELECT attributes_id, min(attributes_id) OVER one_item AS item_no
     FROM items
     WHERE kind <> 'card'
     WINDOW one_item AS (PARTITION BY site, item, qualifiers)
@@ -14,8 +14,9 @@ WITH rivals AS (
 
 SELECT f.*
 FROM facts f
-JOIN rivals USING (look)
-QUALIFY min(look) OVER (PARTITION BY item_no, moment) <> max(look) OVER (PARTITION BY item_no, moment);
+JOIN same_item USING (attributes_id)
+WINDOW at_once AS (PARTITION BY item_no, moment)
+QUALIFY min(attributes_id) OVER at_once <> max(attributes_id) OVER at_once;
 
 CREATE TABLE offer_keys AS
 WITH descriptions AS (
@@ -27,7 +28,7 @@ WITH descriptions AS (
         coalesce(min(currency) <> max(currency), false) AS by_currency,
         coalesce(min(nullif(options, '')) <> max(options), false) AS by_options
     FROM items
-    JOIN seen_together USING (look)
+    JOIN seen_together USING (attributes_id)
     GROUP BY site, item, qualifiers, moment
 ),
 
@@ -48,15 +49,15 @@ told_apart AS (
     LEFT JOIN clashes USING (site, item, qualifiers)
 ),
 
--- Alike in all but price and address: variants that only the address tells apart.
-priced_by_address AS (
+-- Alike in all but price and URL: variants that only the URL tells apart.
+priced_by_url AS (
     SELECT description
     FROM (
         SELECT description, coalesce(min(price) <> max(price), false) AS differs
         FROM told_apart
-        JOIN seen_together USING (look)
+        JOIN seen_together USING (attributes_id)
         GROUP BY description, moment
-        HAVING min(own_address) <> max(own_address)
+        HAVING min(own_url) <> max(own_url)
     )
     GROUP BY description
     HAVING avg(differs::INTEGER) >= 0.5
@@ -64,8 +65,8 @@ priced_by_address AS (
 
 SELECT
     s.* EXCLUDE (description) REPLACE (
-        if(p.description IS NULL, s.address, s.own_address) AS address
+        if(p.description IS NULL, s.page_url, s.own_url) AS page_url
     ),
-    key_of([s.description, if(p.description IS NULL, NULL, s.own_address)]) AS offer_key
+    key_of([s.description, if(p.description IS NULL, NULL, s.own_url)]) AS offer_key
 FROM told_apart s
-LEFT JOIN priced_by_address p USING (description);
+LEFT JOIN priced_by_url p USING (description);

@@ -13,7 +13,7 @@ events AS (
             AS pricing,
         if(reads_stock, {availability: availability}, NULL) AS stock
     FROM sightings s
-    JOIN targets USING (target)
+    JOIN assignments USING (assignment)
     UNION ALL BY NAME
     SELECT offer_id, delisted_at AS observed_at, false AS listed FROM delistings
     UNION ALL BY NAME
@@ -77,7 +77,7 @@ SELECT
     coalesce(p.extractor, o.extractor) AS extractor,
     coalesce(p.reply_id, o.reply_id) AS reply_id
 FROM closed c
-JOIN (SELECT DISTINCT offer_id, site FROM targets) site_of ON site_of.offer_id = c.offer_id
+JOIN (SELECT DISTINCT offer_id, site FROM assignments) site_of ON site_of.offer_id = c.offer_id
 LEFT JOIN open_spans p ON p.offer_id = c.offer_id AND p.last_seen = c.observed_at
 LEFT JOIN observations o ON o.batch = c.batch AND o."row" = c."row"
 UNION ALL BY NAME

@@ -1,14 +1,14 @@
 -- The shape of what dedupe hands to the next build. Each table takes the rows of the sites that have
 -- only gained batches since, so that their history need not be read again.
-CREATE TABLE old_looks (
-    site VARCHAR, look UUID, kind VARCHAR, url VARCHAR, canonical_url VARCHAR, item_id VARCHAR,
+CREATE TABLE old_attributes (
+    site VARCHAR, attributes_id UUID, kind VARCHAR, url VARCHAR, canonical_url VARCHAR, item_id VARCHAR,
     sku VARCHAR, name VARCHAR, gtin VARCHAR, mpn VARCHAR, currency VARCHAR, variant VARCHAR,
     seller VARCHAR, condition VARCHAR, since TIMESTAMP, false_claim BOOLEAN
 );
 
-CREATE TABLE old_witnesses (
-    site VARCHAR, look UUID, moment UBIGINT, observed_at TIMESTAMP, price DECIMAL(18, 4),
-    outcome UBIGINT
+CREATE TABLE old_evidence (
+    site VARCHAR, attributes_id UUID, moment UBIGINT, observed_at TIMESTAMP, price DECIMAL(18, 4),
+    assignment_hash UBIGINT
 );
 
 CREATE TABLE old_redirects (site VARCHAR, url VARCHAR, target VARCHAR, fetched_at TIMESTAMP);
@@ -22,7 +22,7 @@ CREATE TABLE old_spans (
 CREATE TABLE old_offer_states AS
 SELECT
     site, 0::BIGINT AS offer_id, $fields, ''::VARCHAR AS status, observed_at AS first_seen,
-    observed_at AS last_seen, observed_at AS price_seen, batch_id, NULL::UUID AS look
+    observed_at AS last_seen, observed_at AS price_seen, batch_id, NULL::UUID AS attributes_id
 FROM observations
 LIMIT 0;
 

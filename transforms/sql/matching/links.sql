@@ -52,7 +52,7 @@ modelled AS (
     WHERE c.model IS NOT NULL
 ),
 
-successions AS (
+relistings AS (
     SELECT
         offer_id, shop, signature,
         since > lag(until, 1, 0) OVER (PARTITION BY shop, signature ORDER BY since) AS follows
@@ -73,7 +73,7 @@ codes AS (
     UNION ALL
     -- A title that a shop ever gave to two items at once does not say which of them came back.
     SELECT 4, 'relisting', key_of([shop::VARCHAR, signature]), offer_id
-    FROM successions
+    FROM relistings
     QUALIFY bool_and(follows) OVER (PARTITION BY shop, signature)
 )
 

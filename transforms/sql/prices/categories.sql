@@ -46,7 +46,7 @@ uses AS MATERIALIZED (
     WHERE name <> ''
 ),
 
-standings AS MATERIALIZED (
+ranked_names AS MATERIALIZED (
     SELECT
         name,
         bool_or(chosen) AS chosen,
@@ -78,8 +78,8 @@ synonyms AS (
     SELECT s.name, arg_min(s.other, theirs.place) AS other
     FROM shared s
     JOIN shared back ON back.name = s.other AND back.other = s.name
-    JOIN standings own ON own.name = s.name
-    JOIN standings theirs ON theirs.name = s.other
+    JOIN ranked_names own ON own.name = s.name
+    JOIN ranked_names theirs ON theirs.name = s.other
     WHERE theirs.place < own.place AND NOT own.chosen
     GROUP BY s.name
 ),
@@ -88,7 +88,7 @@ votes AS (
     SELECT product_id, label, s.chosen, place, count(DISTINCT site) AS sites
     FROM uses u
     LEFT JOIN synonyms USING (name)
-    JOIN standings s ON s.name = coalesce(other, u.name)
+    JOIN ranked_names s ON s.name = coalesce(other, u.name)
     GROUP BY ALL
 )
 

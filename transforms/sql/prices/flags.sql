@@ -1,8 +1,8 @@
--- The spans, with the flag of the stay that each belongs to. A stay is an offer's time at one price,
--- whatever its stock does. docs/reference/warehouse.md gives the rule for outliers in words.
+-- The spans, with the flag of the price period that each belongs to. That is an offer's time at one
+-- price, whatever its stock does. docs/reference/warehouse.md gives the rule for outliers in words.
 CREATE TEMP MACRO is_far(price, other) AS price > 5 * other OR other > 5 * price;
 
-CREATE TEMP TABLE price_stays AS
+CREATE TEMP TABLE price_periods AS
 WITH openings AS (
     SELECT
         offer_id, price, currency,
@@ -22,12 +22,12 @@ SELECT
 FROM openings
 WINDOW in_time AS (PARTITION BY offer_id ORDER BY since);
 
-CREATE TEMP TABLE flagged_stays AS
+CREATE TEMP TABLE flagged_periods AS
 WITH excluded AS (
     SELECT s.offer_id, s.since, s.replaced
     FROM exclusions e
     LEFT JOIN offer_aliases a ON a.old_id = e.offer_id
-    JOIN price_stays s ON s.offer_id = coalesce(a.id, e.offer_id) AND s.price = e.price
+    JOIN price_periods s ON s.offer_id = coalesce(a.id, e.offer_id) AND s.price = e.price
     WHERE s.since <= e.decided_at
         AND (e.day IS NULL OR e.day BETWEEN s.since::DATE AND s.replaced::DATE)
     GROUP BY ALL
@@ -39,8 +39,8 @@ judged AS (
         *,
         seen::DATE - since::DATE >= 2
             OR NOT coalesce(is_far(price, lag(price) OVER in_time), true)
-            OR NOT coalesce(is_far(price, lead(price) OVER in_time), true) AS settled
-    FROM price_stays
+            OR NOT coalesce(is_far(price, lead(price) OVER in_time), true) AS confirmed
+    FROM price_periods
     ANTI JOIN excluded USING (offer_id, since)
     WINDOW in_time AS (PARTITION BY offer_id, currency ORDER BY since)
 ),
@@ -48,18 +48,18 @@ judged AS (
 doubtful AS (
     SELECT
         *,
-        last_value(if(settled, price, NULL) IGNORE NULLS) OVER up_to_it AS settled_before,
-        first_value(if(settled, price, NULL) IGNORE NULLS) OVER from_it AS settled_after,
+        last_value(if(confirmed, price, NULL) IGNORE NULLS) OVER up_to_it AS confirmed_before,
+        first_value(if(confirmed, price, NULL) IGNORE NULLS) OVER from_it AS confirmed_after,
         first_value(price) OVER up_to_it AS first_price
     FROM judged
-    WHERE offer_id IN (SELECT offer_id FROM judged WHERE NOT settled)
+    WHERE offer_id IN (SELECT offer_id FROM judged WHERE NOT confirmed)
     WINDOW
         up_to_it AS (PARTITION BY offer_id, currency ORDER BY since ROWS UNBOUNDED PRECEDING),
         from_it AS (
             PARTITION BY offer_id, currency ORDER BY since
             ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING
         )
-    QUALIFY NOT settled
+    QUALIFY NOT confirmed
 ),
 
 peers AS (
@@ -76,12 +76,12 @@ UNION ALL
 SELECT offer_id, since, replaced, 'outlier' AS flag
 FROM doubtful
 LEFT JOIN peers USING (offer_id, currency)
-WHERE is_far(price, coalesce(settled_before, settled_after, usual_price, first_price))
-    AND coalesce(is_far(price, settled_after), true)
+WHERE is_far(price, coalesce(confirmed_before, confirmed_after, usual_price, first_price))
+    AND coalesce(is_far(price, confirmed_after), true)
     AND coalesce(is_far(price, usual_price), true);
 
 CREATE TEMP VIEW flagged_spans AS
 SELECT s.*, if(s.price IS NULL, NULL, f.flag) AS flag
 FROM spans s
-LEFT JOIN flagged_stays f
+LEFT JOIN flagged_periods f
     ON f.offer_id = s.offer_id AND s.valid_from >= f.since AND s.valid_from < f.replaced;

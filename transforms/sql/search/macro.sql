@@ -67,13 +67,13 @@ joined AS (
 ),
 
 unknown AS (
-    SELECT place, word AS asked, least((length(word) + 3) // 4, 3) AS slips
+    SELECT place, word AS asked, least((length(word) + 3) // 4, 3) AS max_typos
     FROM typed
     WHERE length(word) > 2 AND NOT regexp_matches(word, '[0-9]') AND word NOT IN ($stop_words)
         AND NOT EXISTS (FROM joined WHERE place BETWEEN first_place AND last_place)
 ),
 
-parted AS (
+split_words AS (
     SELECT place, h.term * $pair + t.term AS term, h.idf + t.idf AS idf
     FROM halves
     JOIN known h ON h.asked = head
@@ -83,37 +83,37 @@ parted AS (
 corrected AS (
     SELECT place, term, idf
     FROM (
-        SELECT place, asked, slips, word, term, idf, damerau_levenshtein(asked, word) AS distance
+        SELECT place, asked, max_typos, word, term, idf, damerau_levenshtein(asked, word) AS distance
         FROM unknown
-        JOIN work.words ON spelt AND abs(length(word) - length(asked)) <= slips
+        JOIN work.words ON spelt AND abs(length(word) - length(asked)) <= max_typos
     )
-    WHERE distance <= slips
+    WHERE distance <= max_typos
     QUALIFY row_number() OVER (
         PARTITION BY place ORDER BY idf + 4 * distance + 2 * (word[1] <> asked[1])::INTEGER, word
     ) = 1
 ),
 
-meant AS (
+word_terms AS (
     SELECT first_place AS place, term, idf FROM joined WHERE first_place = last_place
     UNION ALL
     FROM corrected
 ),
 
-clues AS (
-    SELECT term, place AS first_place, place AS last_place, idf AS worth FROM meant
+query_terms AS (
+    SELECT term, place AS first_place, place AS last_place, idf AS importance FROM word_terms
     UNION ALL
     SELECT j.term, first_place, last_place, greatest(j.idf, 0.8 * sum(m.idf))
     FROM joined j
-    LEFT JOIN meant m ON m.place BETWEEN first_place AND last_place
+    LEFT JOIN word_terms m ON m.place BETWEEN first_place AND last_place
     WHERE first_place < last_place
     GROUP BY j.term, first_place, last_place, j.idf
     UNION ALL
     SELECT p.term, p.place, p.place, 0.8 * coalesce(j.idf, p.idf)
-    FROM parted p
+    FROM split_words p
     LEFT JOIN joined j ON p.place = first_place AND p.place = last_place
     UNION ALL
     SELECT lag(term) OVER w * $pair + term, 1, 0, 0.15 * (lag(idf) OVER w + idf)
-    FROM meant
+    FROM word_terms
     WINDOW w AS (ORDER BY place)
 ),
 
@@ -122,9 +122,9 @@ scored AS (
     FROM work.postings
     JOIN (
         SELECT
-            term, round(1000 * worth)::BIGINT + 1 AS points,
+            term, round(1000 * importance)::BIGINT + 1 AS points,
             (1::BIGINT << least(last_place, 62)) - (1::BIGINT << least(first_place - 1, 62)) AS bits
-        FROM clues
+        FROM query_terms
     ) USING (term)
     GROUP BY product_id
 )

@@ -1,5 +1,6 @@
--- A shop repeats itself daily. So each observation is split into a look, which is all that says what
--- it shows, and a narrow fact: when it was seen, and at what price. Identity is worked out on looks.
+-- A shop repeats itself daily. So each observation is split into its attributes, which say what it
+-- shows, and a narrow fact: when it was seen, and at what price. Offers are identified from the
+-- distinct sets of attributes alone.
 CREATE VIEW described AS
 SELECT
     site, batch, batch_id, "row", observed_at, kind, url, canonical_url, item_id, sku, gtin, mpn,
@@ -16,7 +17,7 @@ SELECT
         coalesce(item_id, ''), coalesce(sku, ''), coalesce(name, ''), coalesce(gtin, ''),
         coalesce(mpn, ''), coalesce(currency, ''), coalesce(variant, chr(0)),
         coalesce(seller, chr(0)), coalesce(condition, chr(0))
-    ))::UUID AS look,
+    ))::UUID AS attributes_id,
     batch, "row", observed_at, price, availability,
     -- What one crawl sees, it sees at one moment; a file may hold many.
     hash(concat(batch_id, if(kind = 'row', epoch_us(observed_at), NULL))) AS moment,
@@ -25,16 +26,16 @@ SELECT
     hash(array_to_string(unread, ' ')) AS unread_set
 FROM described;
 
-CREATE TABLE new_looks AS
+CREATE TABLE new_attributes AS
 WITH firsts AS (
-    SELECT look, min(observed_at) AS since, unnest(min({batch: batch, "row": "row"}))
+    SELECT attributes_id, min(observed_at) AS since, unnest(min({batch: batch, "row": "row"}))
     FROM new_facts
-    GROUP BY look
+    GROUP BY attributes_id
 )
 
 SELECT
-    look, site, kind, url, canonical_url, item_id, sku, name, gtin, mpn, currency, variant, seller,
-    condition, since,
+    attributes_id, site, kind, url, canonical_url, item_id, sku, name, gtin, mpn, currency, variant,
+    seller, condition, since,
     false AS false_claim
 FROM firsts
 JOIN described USING (batch, "row");

@@ -1,5 +1,5 @@
--- What the marts take over from the last build, when there is none.
-CREATE TEMP TABLE base_settled_days (
+-- What the marts take over from the last build: empty, for a full build.
+CREATE TEMP TABLE base_day_summaries (
     product_id BIGINT, until DATE, digest UBIGINT, days BIGINT, low DECIMAL(18, 4), high DECIMAL(18, 4)
 );
 
