@@ -5,7 +5,6 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pricelake.core import urls
-from pricelake.core.identity import qualifiers
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction.heading import likeness, overlap
 from pricelake.spiders.extraction.layout import PageLayout
@@ -87,7 +86,8 @@ def main_first(offers: list[Offer], url: str, shown: Decimal | None) -> list[Off
 
 
 def _identity(offer: Offer) -> tuple[str | None, ...]:
-    return offer.sku, *qualifiers(offer)
+    """Finer than core.identity: beside an offer marked new, an unmarked one may well be used."""
+    return offer.sku, offer.variant, offer.seller, offer.condition
 
 
 def _as_range(one: Offer, other: Offer) -> Offer:
