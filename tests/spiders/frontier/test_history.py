@@ -68,3 +68,19 @@ def test_a_complete_walk_forgets_what_it_lacks_and_old_versions_go(home, site):
         publish(home, land(home, site, days_ago, cards, pages=names, complete=True))
         assert "".join(remembered(home, site)) == names
     assert len({key.split("/")[2] for key in home.lake.keys("frontiers")}) == 2
+
+
+def test_the_pages_of_one_listing_make_one_cohort(home, site):
+    writer, at = BatchWriter(home.lake, site), datetime.now(UTC)
+    listings = ["/mugs", "/mugs?PAGEN_1=2", "/mugs?_pgn=3", "/mugs/page/4", "/pots?pn=2"]
+    for n, path in enumerate(listings):
+        offer = Offer(name=f"Item {n}", url=f"{SHOP}/p/{n}", price=Decimal(1), currency="EUR")
+        writer.fetched(SHOP + path, at, "listing", status=200)
+        writer.observe(Reading(offer=offer, kind="card", extractor="test"), at, SHOP + path)
+    publish(home, writer.commit(kind="crawl", scope="site", whole=True, complete=True).batch_id)
+
+    history = load_history(home.lake, site.name, Links(site))
+    *mugs, pot = history.rates.cohort[np.flatnonzero(history.offers)]
+    assert len(mugs) == 4
+    assert len(set(mugs)) == 1
+    assert pot not in mugs

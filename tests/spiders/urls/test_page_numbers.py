@@ -3,7 +3,7 @@
 import pytest
 
 from pricelake.config.sites import Site
-from pricelake.core.page_numbers import page_number, without_page_numbers
+from pricelake.core.page_numbers import page_number
 from pricelake.core.url_rules import Rule, page_key
 from pricelake.spiders.extraction.listing import next_page
 from pricelake.spiders.extraction.page import HtmlPage
@@ -41,7 +41,6 @@ def survives_rules(second, third):
 
 USERS = {
     "page_number": lambda second, third: (page_number(second), page_number(third)) == (2, 3),
-    "history": lambda second, third: without_page_numbers(second) == without_page_numbers(third),
     "shapes": lambda second, third: listing(second) == listing(third) is not None,
     "classes": lambda second, _: label(second, "listing") == "page_flip",
     "rank": lambda second, _: links().link(second, SHOP).rank is Rank.CATEGORY,
