@@ -25,7 +25,6 @@ from pricelake.spiders import runner
 from pricelake.spiders.crawl import fetch, job_for
 from pricelake.spiders.frontier.searches import has_search_reader, is_confined
 from pricelake.spiders.job import Report
-from pricelake.spiders.middlewares import browser
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +68,6 @@ def add_site(
     path = home.make().sites / f"{site.name}.yaml"
     if taken := site_files(home).get(site.name):
         raise _taken(taken)
-    browser.check(site)
     flow, language = "", None
     if site.queries and not has_search_reader(home, url):
         flow, language = _search_flow(home, site)

@@ -7,17 +7,21 @@ from dataclasses import replace
 
 from pricelake.config.sites import Site, load_site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import watchlist
+from pricelake.lake import batches, watchlist
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
+from pricelake.lake.lease import Lease
+from pricelake.lake.storage import Lake
 from pricelake.spiders import runner
 from pricelake.spiders.frontier.searches import is_confined, with_searches
 from pricelake.spiders.job import Job, Report
 from pricelake.spiders.middlewares import browser, shards
 from pricelake.spiders.secrets import resolve
-from pricelake.spiders.unfinished import crawling
 
 logger = logging.getLogger(__name__)
+
+UNFINISHED_KEPT = 5
+"""Of a site that fails again and again."""
 
 
 def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
@@ -50,9 +54,32 @@ def open_crawl(home: Home, site_name: str, *, full: bool) -> Iterator[Job]:
     if site.shards > 1 and not shards.redis_url():
         logger.info("%s: without %s, one worker crawls it all", site.name, shards.REDIS_VARIABLE)
     logger.info("%s: crawling %s", site.name, ", ".join(job.site.start_urls))
-    with crawling(home.lake, site.name) as (batch_id, unfinished):
+    with _crawling(home.lake, site.name) as (batch_id, unfinished):
         # A flow's pages belong to a session, so it is not resumed.
         yield replace(job, batch_id=batch_id, full=full, unfinished=() if site.flow else unfinished)
+
+
+@contextmanager
+def _crawling(lake: Lake, site: str) -> Iterator[tuple[str, list[str]]]:
+    """Be the site's one crawl. Yields a new batch id, and those of the crawls to resume from."""
+    folder = f"unfinished/site={site}"
+    with Lease(lake, f"crawl-{site}"):
+        begun = [key.rpartition("/")[2] for key in lake.keys(folder)]
+        ended = _statuses(lake, site) if begun else {}
+        batch_id = batches.new_batch_id(site)
+        lake.put(f"{folder}/{batch_id}", b"")
+        yield batch_id, [one for one in begun if ended.get(one, "failed") == "failed"]
+
+        ended = _statuses(lake, site)
+        has_failed = ended.get(batch_id, "failed") == "failed"
+        for one in begun[:-UNFINISHED_KEPT] if has_failed else (*begun, batch_id):
+            if one not in ended:
+                lake.delete_folder(batches.folder(one))
+            lake.delete(f"{folder}/{one}")
+
+
+def _statuses(lake: Lake, site: str) -> dict[str, batches.Status]:
+    return {batch.id: batch.status for batch in batches.catalogue(lake, site)}
 
 
 def job_for(home: Home, site: Site, watched: Iterable[str] = ()) -> Job:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 from scrapy import Request
@@ -50,6 +51,14 @@ class SitemapEntry(NamedTuple):
 def header(response: Response | None, name: str) -> str | None:
     value = response.headers.get(name) if response else None
     return value.decode("latin-1") if value else None
+
+
+def http_date(text: str | None) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text or "")
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def encoded(headers: Mapping[str, str | None]) -> dict[str, bytes]:

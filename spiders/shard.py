@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 
 from redis.exceptions import RedisError
 from scrapy import Request
@@ -15,7 +16,7 @@ from pricelake.spiders.exceptions import Forbidden
 from pricelake.spiders.job import Job
 from pricelake.spiders.middlewares import shards
 from pricelake.spiders.middlewares.retries import TRANSIENT_ERRORS
-from pricelake.spiders.middlewares.shards.messages import END, Answer, Found, Order, connect
+from pricelake.spiders.middlewares.shards.messages import END, Answer, Order, connect
 from pricelake.spiders.policy import SitePolicy
 from pricelake.spiders.responses import cause, encoded
 
@@ -97,16 +98,8 @@ class ShardSpider(SiteSpider):
         # What cannot be read here, the crawl reads itself, and it then reports the cause.
         with suppress(Exception):
             if response.status < 300:
-                return unread.model_copy(update={"found": self._read(response)}).pack(response.body)
+                found = self.read(response)
+                sent = replace(found, document=None, evidence=[])
+                read = unread.model_copy(update={"found": sent, "is_html": bool(found.document)})
+                return read.pack(response.body)
         return unread.pack(response.body)
-
-    def _read(self, response: Response) -> Found:
-        found = self.read(response)
-        return Found(
-            kind=found.kind,
-            readings=found.readings,
-            next_urls=found.next_urls,
-            notes=found.notes,
-            cut_short=found.cut_short,
-            is_html=found.document is not None,
-        )

@@ -34,7 +34,9 @@ def looks_private(url: str) -> bool:
 def _seed(given: str) -> str:
     url = urls.normalise(given if "://" in given else f"https://{given.strip()}")
     if not url or len(url) > urls.MAX_LENGTH:
-        raise ValueError(f"{given!r} is not a web address. Write one such as https://shop.example.")
+        raise ValueError(
+            f"{given!r} is not an http(s) URL. Write one such as https://shop.example."
+        )
     return _seed(f"http://{given.strip()}") if "://" not in given and looks_private(url) else url
 
 

@@ -134,7 +134,7 @@ def _escaped(value: str) -> str:
 
 def _resolved(target: str, base: str) -> str:
     if not (url := urls.absolute(target, base)):
-        raise Missing(f"{target!r} is not a web address")
+        raise Missing(f"{target!r} is not an http(s) URL")
     if len(url) > urls.MAX_LENGTH:
         raise Broken(f"the URL is longer than {urls.MAX_LENGTH} characters")
     return url.partition("#")[0]

@@ -1,5 +1,6 @@
 """What the middlewares share: the crawl's status, and the policy that a request falls under."""
 
+from functools import cached_property
 from typing import Self
 
 from scrapy import Request
@@ -8,6 +9,7 @@ from scrapy.utils.spider import DefaultSpider
 
 from pricelake.config.sites import Throttle
 from pricelake.core import urls
+from pricelake.lake.home import Home
 from pricelake.spiders.job import Job
 from pricelake.spiders.policy import Pace, SitePolicy
 from pricelake.spiders.status import CrawlStatus
@@ -25,6 +27,10 @@ class Middleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    @cached_property
+    def home(self) -> Home:
+        return Home(self.job.home)
 
     def policy(self, request: Request) -> SitePolicy:
         if "site_policy" not in request.meta:

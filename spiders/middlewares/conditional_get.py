@@ -4,26 +4,20 @@ So the crawl's batch has its own copy of the page and its own observations, whic
 and retention treat as they do all others.
 """
 
-import math
 import time
 from collections.abc import Callable
-from email.utils import parsedate_to_datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from scrapy import Request
 from scrapy.http import Response
 
-from pricelake.lake import batches
+from pricelake.lake import batches, replies
 from pricelake.lake.batches import Manifest
-from pricelake.lake.home import Home
-from pricelake.lake.storage import Lake
 from pricelake.spiders.frontier.cards import is_due
 from pricelake.spiders.frontier.change_rates import DAY_SECONDS
 from pricelake.spiders.frontier.history.known_pages import KnownPage
 from pricelake.spiders.middlewares.base import Middleware
-from pricelake.spiders.responses import encoded, logged_url
+from pricelake.spiders.responses import encoded, http_date, logged_url
 
 MAX_ETAG_LENGTH = 1024
 _CONDITIONS = ("If-None-Match", "If-Modified-Since")
@@ -31,13 +25,6 @@ _CONDITIONS = ("If-None-Match", "If-Modified-Since")
 
 def is_conditional(request: Request) -> bool:
     return any(name in request.headers for name in _CONDITIONS)
-
-
-def _seconds(date: str) -> float:
-    try:
-        return parsedate_to_datetime(date).timestamp()
-    except (ValueError, OverflowError):
-        return math.inf
 
 
 class ConditionalGetMiddleware(Middleware):
@@ -75,21 +62,18 @@ class ConditionalGetMiddleware(Middleware):
         if known.etag and known.etag.isprintable() and len(known.etag) <= MAX_ETAG_LENGTH:
             return {"If-None-Match": known.etag.encode("latin-1")}
         # A date cannot tell of a second change within its own second.
-        if known.last_modified and _seconds(known.last_modified) + 1 <= downloaded_at:
+        modified = http_date(known.last_modified)
+        if known.last_modified and modified and modified.timestamp() + 1 <= downloaded_at:
             return {"If-Modified-Since": known.last_modified.encode("latin-1")}
         return {}
 
     @cached_property
-    def _lake(self) -> Lake:
-        return Home(self.job.home).lake
-
-    @cached_property
     def _manifests(self) -> dict[str, Manifest]:
-        return {b.id: b.manifest for b in batches.catalogue(self._lake, self.job.site.name)}
+        return {b.id: b.manifest for b in batches.catalogue(self.home.lake, self.job.site.name)}
 
     @cached_property
-    def _part(self) -> Callable[[str], pa.Table | None]:
-        return lru_cache(maxsize=2)(self._read_part)
+    def _reply(self) -> Callable[[str, int], tuple[str | None, bytes] | None]:
+        return replies.reader(self.home.lake)
 
     def _stored(self, known: KnownPage) -> tuple[str | None, bytes] | None:
         batch_id, _, number = (known.reply_id or "").partition("/")
@@ -98,17 +82,6 @@ class ConditionalGetMiddleware(Middleware):
             if part.table != "replies":
                 continue
             if row < part.rows:
-                replies = self._part(batches.key(batch_id, part.file))
-                return replies and (
-                    replies["content_type"][row].as_py(),
-                    replies["body"][row].as_py(),
-                )
+                return self._reply(batches.key(batch_id, part.file), row)
             row -= part.rows
         return None
-
-    def _read_part(self, key: str) -> pa.Table | None:
-        try:
-            with self._lake.open(key) as part:
-                return pq.read_table(part, columns=["content_type", "body"])
-        except FileNotFoundError:
-            return None

@@ -4,18 +4,15 @@ The crawl thus retraces its steps at the speed of extraction, and needs no saved
 """
 
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 from typing import NamedTuple
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from pricelake.lake import batches
-from pricelake.lake.home import Home
+from pricelake.lake.replies import read_part, reader
 from pricelake.spiders.middlewares.base import Middleware
 from pricelake.spiders.middlewares.conditional_get import is_conditional
 from pricelake.spiders.responses import encoded, logged_url
@@ -39,8 +36,7 @@ class ResumeMiddleware(Middleware):
         super().__init__(crawler)
         if not (self.job and self.job.unfinished):
             raise NotConfigured
-        self._lake = Home(self.job.home).lake
-        self._part = lru_cache(maxsize=3)(self._read)
+        self._reply = reader(self.home.lake)
         self._answers: dict[str, Answer] = {}
         for batch_id in self.job.unfinished:
             self._answers |= self._answers_of(batch_id)
@@ -56,28 +52,27 @@ class ResumeMiddleware(Middleware):
             return None
         headers, body = answer.headers, b""
         if answer.reply:
-            key, row = answer.reply
-            if not (part := self._part(key, "content_type", "body")):
+            if not (stored := self._reply(*answer.reply)):
                 return None
-            body, content_type = part["body"][row].as_py(), part["content_type"][row].as_py()
-            headers |= encoded({"Content-Type": content_type})
+            headers, body = headers | encoded({"Content-Type": stored[0]}), stored[1]
         request.meta["answered_at"] = answer.at
         self.status.report.requests += 1
         self.status.note("resumed: a page was read as an unfinished crawl had fetched it")
         return Response(request.url, answer.status, headers, body, request=request)
 
     def _answers_of(self, batch_id: str) -> dict[str, Answer]:
-        keys = self._lake.keys(batches.folder(batch_id))
+        lake = self.home.lake
+        keys = lake.keys(batches.folder(batch_id))
         replies = {
             url: (key, row)
             for key in keys
             if key.startswith(batches.key(batch_id, "replies-"))
-            and (part := self._read(key, "url"))
+            and (part := read_part(lake, key, "url"))
             for row, url in enumerate(part["url"].to_pylist())
         }
         answers = {}
         for key in keys:
-            part = key.startswith(batches.key(batch_id, "fetches-")) and self._read(key)
+            part = key.startswith(batches.key(batch_id, "fetches-")) and read_part(lake, key)
             for row in part.to_pylist() if part else ():
                 url, status, outcome = row["url"], row["status"] or 0, row["outcome"]
                 headers = encoded({"ETag": row["etag"], "Last-Modified": row["last_modified"]})
@@ -93,11 +88,3 @@ class ResumeMiddleware(Middleware):
         ran, paused = max(times) - min(times), datetime.now(UTC) - max(times)
         is_brief = batches.key(batch_id, "manifest.json") in keys and ran < MIN_FAILED_RUN
         return {} if is_brief or paused > max(ran, MIN_PAUSE_ALLOWED) else answers
-
-    def _read(self, key: str, *columns: str) -> pa.Table | None:
-        """None if the part is gone or damaged: its pages are then fetched again."""
-        try:
-            with self._lake.open(key) as part:
-                return pq.ParquetFile(part).read(list(columns) or None)
-        except (OSError, pa.ArrowException):
-            return None

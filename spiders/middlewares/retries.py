@@ -2,13 +2,12 @@
 
 import asyncio
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from scrapy import Request, exceptions
 from scrapy.http import Response
 
 from pricelake.spiders.middlewares.base import Middleware
-from pricelake.spiders.responses import cause, header, is_cut_off, is_wall, logged_url
+from pricelake.spiders.responses import cause, header, http_date, is_cut_off, is_wall, logged_url
 
 RETRIES = 2
 MAX_WAIT_SECONDS = 120
@@ -26,17 +25,9 @@ def seconds_asked(retry_after: str | None, date: str | None = None) -> float | N
     """A date counts from the reply's own Date, since the shop's clock may differ from ours."""
     if retry_after and retry_after.strip().isdecimal():
         return float(retry_after)
-    if until := _moment(retry_after):
-        return max(0, (until - (_moment(date) or datetime.now(UTC))).total_seconds())
+    if until := http_date(retry_after):
+        return max(0, (until - (http_date(date) or datetime.now(UTC))).total_seconds())
     return None
-
-
-def _moment(text: str | None) -> datetime | None:
-    try:
-        moment = parsedate_to_datetime(text or "")
-    except (ValueError, OverflowError):
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 class RetryMiddleware(Middleware):

@@ -152,7 +152,7 @@ def test_a_seed_that_cannot_be_read_is_an_error_and_records_nothing(cli, home, s
         (("--delay", "nan"), "delay"),
         (("--topic", "the"), "no word to look for"),
         (("--allow", "everything"), "a network such as"),
-        (("ftp://127.0.0.1/",), "is not a web address"),
+        (("ftp://127.0.0.1/",), "is not an http(s) URL"),
     ],
 )
 def test_bad_input_is_refused_before_any_request(cli, serve, options, error):

@@ -9,6 +9,7 @@ import os
 import zipfile
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from random import Random
@@ -35,7 +36,7 @@ from pricelake.spiders import readers
 from pricelake.spiders.forms import search_forms
 from pricelake.spiders.middlewares import robots
 from pricelake.spiders.middlewares.retries import seconds_asked
-from pricelake.spiders.middlewares.shards.messages import Answer, Found
+from pricelake.spiders.middlewares.shards.messages import Answer
 from pricelake.spiders.responses import sitemap_entries
 from pricelake.spiders.urls.links import Links
 from pricelake.spiders.urls.shapes import shapes
@@ -58,7 +59,7 @@ def store(readings, home):
 
 def check_reply(body, url, home):
     found = readers.read(body, url, home=home)
-    sent = Found(**{name: getattr(found, name, True) for name in Found.model_fields})
+    sent = replace(found, document=None, evidence=[])
     assert Answer.unpack(Answer(found=sent).pack())[0].found.readings == found.readings
     store(found.readings, home)
     for reading in found.readings:

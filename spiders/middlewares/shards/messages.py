@@ -5,8 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
-from pricelake.core.offer import Reading
-from pricelake.spiders.extraction.result import Kind
+from pricelake.spiders.extraction import Extraction
 
 END = b"end"
 
@@ -23,22 +22,13 @@ class Order(BaseModel):
     """The key of a list."""
 
 
-class Found(BaseModel):
-    """An Extraction, less what only people look at."""
-
-    kind: Kind
-    readings: list[Reading]
-    next_urls: list[str]
-    notes: list[str]
-    cut_short: str | None
-    is_html: bool
-
-
-class Answer(BaseModel):
+class Answer(BaseModel, arbitrary_types_allowed=True):
     status: int = 0
     headers: dict[str, str] = {}
     flags: list[str] = []
-    found: Found | None = None
+    found: Extraction | None = None
+    """Less its parsed page, which `is_html` stands for."""
+    is_html: bool = False
     fault: tuple[Literal["forbidden", "transient", "permanent"], str] | None = None
 
     def pack(self, body: bytes = b"") -> bytes:

@@ -4,6 +4,7 @@ import time
 import uuid
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 
 from redis.exceptions import RedisError
 from scrapy import Request, signals
@@ -13,12 +14,10 @@ from scrapy.http import Response
 from w3lib.encoding import html_to_unicode
 
 from pricelake.core.html_parser import parse_html
-from pricelake.lake.home import Home
 from pricelake.spiders.exceptions import Forbidden
-from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.middlewares import shards
 from pricelake.spiders.middlewares.base import Middleware
-from pricelake.spiders.middlewares.shards.messages import END, Answer, Found, Order, connect
+from pricelake.spiders.middlewares.shards.messages import END, Answer, Order, connect
 from pricelake.spiders.responses import cause, encoded, header
 from pricelake.spiders.settings import DOWNLOAD_TIMEOUT
 
@@ -29,8 +28,8 @@ _FAULTS = {"forbidden": Forbidden, "transient": DownloadFailedError, "permanent"
 class ShardMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        site, home = self.job.site, Home(self.job.home)
-        self._channels = [shards.channel(home, site, shard) for shard in range(site.shards)]
+        site = self.job.site
+        self._channels = [shards.channel(self.home, site, shard) for shard in range(site.shards)]
         self._redis = connect(shards.redis_url() or "")
         self._presence = self._redis.pubsub()
         self._given_up = {0}  # Shard 0 is the crawl itself.
@@ -57,7 +56,10 @@ class ShardMiddleware(Middleware):
         sent = encoded(answer.headers)
         response = Response(request.url, answer.status, sent, body, answer.flags, request)
         if answer.found:
-            request.meta["extraction"] = _extraction(answer.found, response)
+            # The page is parsed again for its links, which is a small part of reading it.
+            _, text = html_to_unicode(header(response, "Content-Type"), body)
+            document = parse_html(text) if answer.is_html else None
+            request.meta["extraction"] = replace(answer.found, document=document)
         return response
 
     async def _send(self, shard: int, order: Order) -> bool:
@@ -96,14 +98,3 @@ class ShardMiddleware(Middleware):
     def _go_alone(self, error: RedisError) -> None:
         self._given_up.update(range(len(self._channels)))
         self.status.note(f"went on without shards, as Redis did not answer: {cause(error)}")
-
-
-def _extraction(found: Found, response: Response) -> Extraction:
-    """The page is parsed again for its links, which is a small part of reading it."""
-    document = None
-    if found.is_html:
-        _, text = html_to_unicode(header(response, "Content-Type"), response.body)
-        document = parse_html(text)
-    return Extraction(
-        found.kind, found.readings, document, [], found.next_urls, found.notes, found.cut_short
-    )
