@@ -26,8 +26,11 @@ class Check(NamedTuple):
         return f"{self.found}. {self.advice}" if self.advice else None
 
 
-def _holds(reason: str, after_crawl: str, after_import: str | None = None) -> dict[str, Any]:
-    return {"reason": reason, "crawl": after_crawl, "import": after_import or after_crawl}
+def _expect(column: str, reason: str, *advice: str, **bounds: Any) -> gxe.Expectation:
+    """The measure is within its bounds or, with none, absent. A second advice is for imports."""
+    kind = gxe.ExpectColumnValuesToBeBetween if bounds else gxe.ExpectColumnValuesToBeNull
+    meta = {"reason": reason, "crawl": advice[0], "import": advice[-1]}
+    return kind(column=column, meta=meta, **bounds)
 
 
 def gate_suite(limits: Gate) -> ExpectationSuite:
@@ -37,68 +40,54 @@ def gate_suite(limits: Gate) -> ExpectationSuite:
         "Check the file's currency column and --currency",
     )
     expectations = [
-        gxe.ExpectColumnValuesToBeNull(
-            column="blocked",
-            meta=_holds(
-                "blocked: {blocked}", "Wait, raise throttle.delay, or ask the shop for access"
-            ),
+        _expect(
+            "blocked",
+            "blocked: {blocked}",
+            "Wait, raise throttle.delay, or ask the shop for access",
         ),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="rows",
+        _expect(
+            "rows",
+            "empty: 0 offers were read",
+            "Check the site's start_urls, and that its pages still show offers",
+            "Check that it is the right file",
             min_value=1,
-            meta=_holds(
-                "empty: 0 offers were read",
-                "Check the site's start_urls, and that its pages still show offers",
-                "Check that it is the right file",
-            ),
         ),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="quarantined_share",
+        _expect(
+            "quarantined_share",
+            "{found}",
+            "Their reasons are in Data Docs and the quarantine table",
             max_value=0.5,
-            meta=_holds("{found}", "Their reasons are in Data Docs and the quarantine table"),
         ),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="size_ratio",
+        _expect(
+            "size_ratio",
+            f"far smaller: {{found}} (gate.min_size_ratio is {limits.min_size_ratio:g})",
+            "Check whether the shop was down or changed its links",
+            "Check whether the file was cut short, or import it as partial",
             min_value=limits.min_size_ratio,
-            meta=_holds(
-                f"far smaller: {{found}} (gate.min_size_ratio is {limits.min_size_ratio:g})",
-                "Check whether the shop was down or changed its links",
-                "Check whether the file was cut short, or import it as partial",
-            ),
         ),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="field_ratio",
+        _expect(
+            "field_ratio",
+            "{field} is missing: {found}",
+            "Check whether the shop changed its pages, and the site file's `fields`",
+            "Check the file's headers and cells",
             min_value=0.25,
-            meta=_holds(
-                "{field} is missing: {found}",
-                "Check whether the shop changed its pages, and the site file's `fields`",
-                "Check the file's headers and cells",
-            ),
         ),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="changed_currency_share",
+        _expect(
+            "changed_currency_share",
+            "the currency changed from {was} to {now} on {changed:,} of {common:,} offers",
+            *currency_advice,
             max_value=0.2,
-            meta=_holds(
-                "the currency changed from {changed_from} to {changed_to} "
-                "on {changed:,} of {common:,} offers",
-                *currency_advice,
-            ),
         ),
-        gxe.ExpectColumnValuesToBeNull(
-            column="new_currency",
-            meta=_holds(
-                "the currency changed from {known_currencies} to {new_currency}", *currency_advice
-            ),
+        _expect(
+            "new_currency", "the currency changed from {known} to {new_currency}", *currency_advice
         ),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="price_ratio",
+        _expect(
+            "price_ratio",
+            f"prices jumped together: {{found}} (gate.price_ratio is {low:g} to {high:g})",
+            "Check that the right amount is read, and the site file's `locale`",
+            "Check the price column's unit (cents?) and --locale",
             min_value=low,
             max_value=high,
-            meta=_holds(
-                f"prices jumped together: {{found}} (gate.price_ratio is {low:g} to {high:g})",
-                "Check that the right amount is read, and the site file's `locale`",
-                "Check the price column's unit (cents?) and --locale",
-            ),
         ),
     ]
     return ExpectationSuite("gate", expectations=expectations)

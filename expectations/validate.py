@@ -8,10 +8,10 @@ from pricelake.config.sites import site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import data_docs, measures
 from pricelake.expectations.baseline import choose_baseline, load_sightings
-from pricelake.expectations.queries import scratch_database
 from pricelake.lake import batches
 from pricelake.lake.batches import Batch, Verdict
 from pricelake.lake.home import Home
+from pricelake.lake.scratch import scratch_database, scratch_folder
 
 log = logging.getLogger(__name__)
 # At INFO it logs hundreds of lines about its own import.
@@ -36,7 +36,11 @@ def _judge(home: Home, batch: Batch) -> Verdict:
     lake, manifest = home.lake, batch.manifest
     limits = site_or_default(home, manifest.site).gate
     baseline = choose_baseline(manifest, batches.catalogue(lake, manifest.site))
-    with lake.storage_errors(), scratch_database() as db:
+    with (
+        lake.storage_errors(),
+        scratch_folder() as folder,
+        scratch_database(folder, "512MB", 2) as db,
+    ):
         findings = check_rows(lake, db, manifest)
         verdict = Verdict(
             checked_at=datetime.now(UTC),

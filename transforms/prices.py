@@ -28,7 +28,7 @@ def prepare_prices(work: Workspace) -> None:
     work.view("exclusions", pricing.exclusions, exclusions.SCHEMA)
     renames = [list(pricing.categories), list(pricing.categories.values())]
     work.db.register("category_renames", pa.table(renames, schema=_RENAMES))
-    work.db.register("named_packs", _named_packs(work))
+    work.map_rows("named_packs", _MAY_NAME_A_PACK, _named_pack, _PACKS)
     for script in ("flags", "runs", "categories"):
         work.run(f"sql/prices/{script}")
 
@@ -42,12 +42,8 @@ def report_gaps(work: Workspace) -> None:
         logger.warning("own_site is %r, but no site of that name has published data", own_site)
 
 
-def _named_packs(work: Workspace) -> pa.Table:
-    packs = []
-    for offer_id, variant, name in work.db.sql(_MAY_NAME_A_PACK).fetchall():
-        quantity, unit = pack_size(variant)
-        if not quantity:
-            quantity, unit = pack_size(name)
-        if quantity:
-            packs.append({"offer_id": offer_id, "quantity": float(quantity), "unit": unit})
-    return pa.Table.from_pylist(packs, _PACKS)
+def _named_pack(offer_id: int, variant: str | None, name: str | None) -> dict[str, object]:
+    quantity, unit = pack_size(variant)
+    if not quantity:
+        quantity, unit = pack_size(name)
+    return {"offer_id": offer_id, "quantity": float(quantity or 0), "unit": unit}

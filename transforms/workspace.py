@@ -10,11 +10,10 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from pricelake.core import identity
 from pricelake.lake import batch_rows
 from pricelake.lake.batches import Batch
 from pricelake.lake.schema import PackedTable
-from pricelake.lake.scratch import scratch_folder
+from pricelake.lake.scratch import scratch_database, scratch_folder
 from pricelake.lake.storage import Lake
 from pricelake.transforms.plan import Plan
 
@@ -48,13 +47,11 @@ class Workspace:
 
     def __init__(self, lake: Lake, plan: Plan, db: duckdb.DuckDBPyConnection, scratch: Path):
         self.lake, self.plan, self.db, self.scratch = lake, plan, db, scratch
-        db.execute("SET TimeZone = 'UTC'")
         db.execute("SET VARIABLE as_of = ?::TIMESTAMP", [plan.as_of.replace(tzinfo=None)])
         db.execute("SET VARIABLE carry_days = ?::INTEGER", [plan.carry_days])
         db.execute("SET VARIABLE site_files = ?::VARCHAR[]", [plan.sites])
         facts = [_facts(batch) | {"batch": n} for n, batch in enumerate(plan.batches)]
         db.register("manifests", pa.Table.from_pylist(facts, _BATCHES))
-        db.execute(identity.MACROS)
         self.run("sql/macros")
 
     def read(self, batches: list[Batch]) -> None:
@@ -118,13 +115,13 @@ class Workspace:
 
 @contextmanager
 def open_workspace(lake: Lake, plan: Plan, memory_gb: float) -> Iterator[Workspace]:
-    with lake.storage_errors(), scratch_folder() as scratch:
-        options = {"temp_directory": f"{scratch}/spill", "autoinstall_known_extensions": "false"}
-        with duckdb.connect(config=dict(options)) as db:
-            db.execute(f"SET enable_progress_bar = false; SET memory_limit = '{memory_gb}GB'")
-            if sum(b.manifest.counts.get("observations", 0) for b in plan.batches) < _FEW_ROWS:
-                db.execute("SET threads = 1")
-            yield Workspace(lake, plan, db, scratch)
+    rows = sum(batch.manifest.counts.get("observations", 0) for batch in plan.batches)
+    with (
+        lake.storage_errors(),
+        scratch_folder() as scratch,
+        scratch_database(scratch, f"{memory_gb}GB", 1 if rows < _FEW_ROWS else None) as db,
+    ):
+        yield Workspace(lake, plan, db, scratch)
 
 
 def _facts(batch: Batch) -> dict[str, object]:

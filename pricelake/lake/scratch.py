@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import duckdb
 from filelock import lock_descriptor
 
+from pricelake.core import identity
 from pricelake.core.errors import PricelakeError, StorageError, is_full_disk
 
 _PREFIX = "pricelake-scratch-"
@@ -41,6 +43,14 @@ def scratch_folder() -> Iterator[Path]:
             f"There is no space left in the temporary folder {root}. Free some, or name another "
             "folder in TMPDIR, and run it again."
         ) from error
+
+
+def scratch_database(folder: Path, memory: str, threads: int | None) -> duckdb.DuckDBPyConnection:
+    """It has the macros of core.identity, and spills to `folder` past its memory."""
+    db = duckdb.connect(config={"temp_directory": f"{folder}/spill", "memory_limit": memory})
+    db.execute("SET autoinstall_known_extensions = false; SET enable_progress_bar = false")
+    db.execute(f"SET TimeZone = 'UTC'; SET threads = {threads or 'DEFAULT'}; {identity.MACROS}")
+    return db
 
 
 @contextmanager

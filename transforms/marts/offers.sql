@@ -18,7 +18,7 @@ units (spellings, per, size) AS (
 stated_packs AS (
     SELECT offer_id, quantity, lower(unit) AS unit FROM offer_states WHERE quantity > 0 AND unit IS NOT NULL
     UNION ALL
-    SELECT offer_id, quantity, unit FROM named_packs
+    SELECT offer_id, quantity, unit FROM named_packs WHERE quantity > 0
 ),
 
 packs AS (

@@ -14,6 +14,7 @@ from pricelake.core import identity
 from pricelake.core.page_numbers import without_page_numbers
 from pricelake.lake import batches
 from pricelake.lake.batches import Manifest
+from pricelake.lake.scratch import scratch_database
 from pricelake.lake.storage import Lake
 from pricelake.spiders.frontier.history.update import TABLES, add_crawl, days, run
 from pricelake.spiders.urls.links import Links
@@ -31,10 +32,7 @@ def is_walk(crawl: Manifest) -> bool:
 
 
 def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
-    config = {"memory_limit": MEMORY_LIMIT, "temp_directory": str(scratch / "spill"), "threads": 1}
-    db = duckdb.connect(config=config)  # type: ignore[arg-type]
-    db.execute("SET enable_progress_bar = false")
-    return db
+    return scratch_database(scratch, MEMORY_LIMIT, threads=1)
 
 
 def open_tables(db: duckdb.DuckDBPyConnection, folder: Path) -> None:
@@ -65,7 +63,6 @@ def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path
     with connect(scratch) as db:
         db.create_function("page_key", links.key)
         db.create_function("without_page_numbers", without_page_numbers)
-        db.execute(identity.MACROS)
         if not held:
             _write_empty(db, current)
         for n in range(held or _first_needed(crawls), len(crawls)):
