@@ -86,10 +86,9 @@ def peer(folder: Path, shop: Shop, syntaxes: str, links: str, most: int) -> Run:
     settings = f"""LOG_LEVEL=ERROR CLOSESPIDER_ITEMCOUNT={pages} DOWNLOAD_DELAY=0 COOKIES_ENABLED=0
         HTTPPROXY_ENABLED=0 TELNETCONSOLE_ENABLED=0 REMOTE_CONTROL_ENABLED=0
         CONCURRENT_REQUESTS={CONCURRENCY} CONCURRENT_REQUESTS_PER_DOMAIN={CONCURRENCY}"""
+    command += ["-O", items, *(f"--set={one}" for one in settings.split())]
     start = cpu_seconds()
-    subprocess.run(
-        [*command, "-O", items, *(f"--set={one}" for one in settings.split())], check=True
-    )
+    subprocess.run(command, check=True, cwd=folder)  # Away from scrapy.cfg and our settings.
     run = Run(items.read_bytes().count(b"\n"), cpu_seconds() - start)
     if run.pages < pages:
         sys.exit(f"The peer read {run.pages} of {pages} pages.")

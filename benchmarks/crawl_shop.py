@@ -6,6 +6,7 @@ A third of their bytes are scripts and a fifth are styles. These pages follow th
 """
 
 import json
+import os
 import socket
 import subprocess
 import time
@@ -233,7 +234,9 @@ def serve(folder: Path, size: int) -> Iterator[Shop]:
         file = folder / f"www{path}"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
-    (folder / "nginx.conf").write_text(_NGINX.format(port=port))
+    # Run by root, conda-forge's nginx looks for a group "nobody", which Debian lacks.
+    user = "" if os.geteuid() else "user root;"
+    (folder / "nginx.conf").write_text(user + _NGINX.format(port=port))
     with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
         try:
             while nginx.poll() is None and not (folder / "nginx.pid").exists():
