@@ -1,7 +1,7 @@
 import time
 
 
-def until(find, seconds=400, pause=1):
+def until(find, seconds=400, pause=0.5):
     """The first true value that `find` gives."""
     deadline = time.monotonic() + seconds
     while not (found := find()):

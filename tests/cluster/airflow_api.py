@@ -2,7 +2,7 @@
 
 import httpx
 
-from tests.cluster.compose import until
+from tests.waiting import until
 
 
 class AirflowApi(httpx.Client):

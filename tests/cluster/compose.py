@@ -12,11 +12,12 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from tests.waiting import until
 
 ROOT = Path(__file__).parents[2]
 PORTS = (5432, 6379, 8000, 8080, 8333, 8793, 8888, 9333, 9340)
@@ -29,14 +30,6 @@ PATH = os.pathsep.join(
         *map(str, Path("/usr/lib/postgresql").glob("*/bin")),
     ]
 )
-
-
-def until(find, seconds=400, pause=1):
-    deadline = time.monotonic() + seconds
-    while not (found := find()):
-        assert time.monotonic() < deadline, f"Waited {seconds} seconds"
-        time.sleep(pause)
-    return found
 
 
 def resolve(folder):

@@ -13,8 +13,8 @@ import psycopg
 import pytest
 import redis
 
-from tests.cluster.compose import until
 from tests.shop_server import ShopServer, links, product
+from tests.waiting import until
 
 PAGES, DELAY, SHARDS = 60, 0.2, 4
 SITE = f"start_urls: [URL]\nthrottle: {{delay: {DELAY}}}\nshards: {SHARDS}\n"

@@ -4,33 +4,19 @@ import re
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
 import httpx
 import psutil
 
-import pricelake
 from pricelake.launcher.environment import password
+from tests.waiting import until
 
 
 def command(home, *arguments):
     """With no PATH, so that nothing leans on an activated environment."""
     line = [sys.executable, "-m", "pricelake", "--home", str(home.path), *arguments]
     return {"args": line, "env": {"PATH": ""}, "cwd": home.path.parent, "text": True}
-
-
-def sql(home, query, *parameters):
-    with pricelake.connect(home) as warehouse:
-        return [tuple(row.values()) for row in warehouse.sql(query, parameters)]
-
-
-def until(find):
-    deadline = time.monotonic() + 300
-    while not (found := find()):
-        assert time.monotonic() < deadline
-        time.sleep(0.5)
-    return found
 
 
 def run_dag(api, dag_id, **params):

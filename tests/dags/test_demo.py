@@ -11,8 +11,10 @@ from pricelake.demo.catalogue import PRODUCTS, SHOPS
 from pricelake.lake import batches
 from pricelake.lake.home import Home
 from pricelake.launcher.environment import password
+from tests.batches import ask
 from tests.browser import chromium, tab
-from tests.dags.real_airflow import airflow_up, command, run_dag, sql, until
+from tests.dags.real_airflow import airflow_up, command, run_dag
+from tests.waiting import until
 
 pytestmark = pytest.mark.slow
 
@@ -43,15 +45,15 @@ def test_the_demo_joins_three_crawls_to_their_history(demo):
     assert all(
         words in printed for words in ("made-up history", "Headphones", "Try next", " serve ")
     )
-    assert sql(home, "SELECT DISTINCT status FROM batches") == [("published",)]
-    assert sql(home, "SELECT count(*) FROM products") == [(len(PRODUCTS),)]
+    assert ask(home, "SELECT DISTINCT status FROM batches") == [("published",)]
+    assert ask(home, "SELECT count(*) FROM products") == [(len(PRODUCTS),)]
     crawled = sql(
         home,
         """SELECT site, sku, price, list_price, availability FROM offers
         WHERE last_seen::DATE - first_seen::DATE >= 90""",
     )
     today = datetime.now(UTC).date()
-    assert sql(home, "SELECT count(*) FROM offers") == [(len(crawled),)]
+    assert ask(home, "SELECT count(*) FROM offers") == [(len(crawled),)]
     assert sorted(crawled) == sorted(
         (shop.site, offer.sku, offer.price, offer.list_price, offer.availability)
         for shop in SHOPS
@@ -71,9 +73,9 @@ def test_a_held_batch_fails_its_run_shows_in_the_warehouse_and_can_be_accepted(d
     assert "far smaller" in api.get(f"{run}/taskInstances/validate/logs/1").text
 
     held = batches.catalogue(home.lake, SITE)[-1].id
-    assert until(lambda: sql(home, status, held)) == [("held",)]
+    assert until(lambda: ask(home, status, held)) == [("held",)]
     assert api.get(run_dag(api, "build_warehouse", accept=held)).json()["state"] == "success"
-    assert sql(home, status, held) == [("published",)]
+    assert ask(home, status, held) == [("published",)]
 
     until(lambda: api.get("dags/crawl_added").is_success)
     assert not api.get("dags/crawl_added").json()["is_paused"]

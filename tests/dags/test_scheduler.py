@@ -9,8 +9,10 @@ import pytest
 
 from pricelake.lake import batches
 from pricelake.lake.home import Home
-from tests.dags.real_airflow import airflow_up, sql, until
+from tests.batches import ask
+from tests.dags.real_airflow import airflow_up
 from tests.shop_server import ShopServer, links, product, write_site
+from tests.waiting import until
 
 SITE = "shop"
 
@@ -42,7 +44,7 @@ def writes(home, api):
         states = {(task["task_id"], task["state"]) for task in tasks}
         assert not {state for _, state in states} & {"failed", "up_for_retry"}, states
         # Just after midnight UTC, an empty warehouse is published first.
-        return home.warehouse.exists() and sql(home, "SELECT 1 FROM offers")
+        return home.warehouse.exists() and ask(home, "SELECT 1 FROM offers")
 
     with ThreadPoolExecutor() as pool:
         ended, count = pool.submit(until, has_ended), 0
@@ -59,7 +61,7 @@ def test_writes_that_meet_tasks_all_go_through(api, writes):
 
 
 def test_a_crawl_reaches_the_warehouse(home, writes):
-    assert sql(home, "SELECT name, price FROM offers") == [("Steel kettle", Decimal("19.99"))]
+    assert ask(home, "SELECT name, price FROM offers") == [("Steel kettle", Decimal("19.99"))]
 
 
 def test_more_requests_at_once_than_a_connection_pool_holds_all_go_through(api, writes):

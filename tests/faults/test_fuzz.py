@@ -119,7 +119,7 @@ def price_file(rng, home):
     path = home.path / rng.choice(list(FILES))
     path.write_bytes(FILES[path.name](rng))
     locale, readings = rng.choice((None, "de_DE", "ja_JP")), []
-    with suppress(PricelakeError), formats.naming_the_file(path):
+    with suppress(PricelakeError), formats.file_errors(path):
         table = feeds.on_sale_at(formats.open_table(path, {}), NOW)
         rows = RowReader(table, headers.assign(table.headers, {}), "EUR", locale)
         readings = [rows.read(row)[0] for row in table.rows()]
