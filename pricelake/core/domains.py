@@ -15,13 +15,6 @@ def _extractor() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
-def registered_name(host: str) -> str:
-    """The label that its owner registered: "acme" in shop.acme.co.uk and acme.myshopify.com."""
-    parts = _extractor()(host, include_psl_private_domains=True)
-    # An ending that the list lacks, such as .lan, is a suffix too.
-    return parts.domain if parts.suffix else parts.subdomain.rpartition(".")[2] or parts.domain
-
-
 def is_country_suffix(ending: str) -> bool:
     """Whether a country registers names directly under it, as under "de" and "co.uk"."""
     return country(ending) is not None and _extractor()(ending).suffix == ending

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from pricelake.core import domains
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
 from pricelake.core.currencies import currency_code
@@ -184,7 +183,8 @@ def _seller(offer: Item, page: HtmlPage) -> str | None:
     if not (squeezed := re.sub(r"\W", "", seller.casefold())):
         return None
     host = site_of(page.url)
-    names = (domains.registered_name(host), page.meta.get("og:site_name", ""))
+    # The seller is part of an offer's key, so another rule here would give offers new ids.
+    names = (host.partition(".")[0], page.meta.get("og:site_name", ""))
     shop = [name for given in names if (name := re.sub(r"\W", "", given.casefold()))]
     is_shop = squeezed in re.sub(r"\W", "", host) or any(name in squeezed for name in shop)
     return None if is_shop else seller

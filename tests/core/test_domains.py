@@ -7,14 +7,6 @@ from pricelake.core import domains
 
 
 @pytest.mark.parametrize(
-    "host",
-    ["acme.com", "shop.acme.co.uk", "de.acme.com.au:8443", "acme.myshopify.com", "shop.acme.lan"],
-)
-def test_the_registered_name_is_found_under_any_suffix(host):
-    assert domains.registered_name(host) == "acme"
-
-
-@pytest.mark.parametrize(
     ("host", "code"),
     [("a.co.uk", "GB"), ("a.de", "DE"), ("a.com", None), ("10.0.0.12", None), (None, None)],
 )
@@ -32,7 +24,7 @@ def refuse(event, _):
     if event in ("socket.connect", "socket.getaddrinfo"):
         raise SystemExit(event)
 sys.addaudithook(refuse)
-assert domains.registered_name("shop.acme.co.uk") == "acme"
+assert domains.is_country_suffix("co.uk") and not domains.is_country_suffix("co.de")
 """
     subprocess.run([sys.executable, "-c", script], env={"HOME": str(tmp_path)}, check=True)
     assert not list(tmp_path.iterdir())

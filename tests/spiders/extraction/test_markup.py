@@ -111,12 +111,6 @@ def test_new_goes_before_used_and_only_a_third_party_is_a_seller():
     assert [(o.condition, o.seller) for o in found] == [("new", None), ("used", "Attic Finds")]
 
 
-def test_the_shops_own_name_is_that_of_its_registered_domain():
-    stated = [stated_offer(48, seller={"name": name}) for name in ("Acme Ltd", "Tea Shop Leeds")]
-    found = offers(page("", head=json_ld(offers=stated)), "https://shop.acme.co.uk/p/teapot")
-    assert {o.seller for o in found} == {None, "Tea Shop Leeds"}
-
-
 def test_sold_out_on_the_page_overrules_markup():
     head = json_ld(offers=stated_offer(48, availability="https://schema.org/InStock"))
     assert (
