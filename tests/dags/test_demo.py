@@ -47,7 +47,7 @@ def test_the_demo_joins_three_crawls_to_their_history(demo):
     )
     assert ask(home, "SELECT DISTINCT status FROM batches") == [("published",)]
     assert ask(home, "SELECT count(*) FROM products") == [(len(PRODUCTS),)]
-    crawled = sql(
+    crawled = ask(
         home,
         """SELECT site, sku, price, list_price, availability FROM offers
         WHERE last_seen::DATE - first_seen::DATE >= 90""",
