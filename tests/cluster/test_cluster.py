@@ -1,5 +1,6 @@
 """One cluster with two workers, and a day's work on it. The tests run in order."""
 
+import json
 import re
 import shutil
 import time
@@ -29,6 +30,32 @@ class Nowhere(Reader):
 
     def read(self, reply):
         return None
+"""
+
+LOGS = """
+import json, sys
+from datetime import UTC, datetime, timedelta
+
+hosts = set()
+
+def stay_on_loopback(event, arguments):
+    if event == "socket.getaddrinfo":
+        hosts.add(arguments[0])
+        assert arguments[0] == "127.0.0.1"
+
+sys.addaudithook(stay_on_loopback)
+from airflow.logging_config import get_remote_task_log
+from pricelake.lake import retention
+from pricelake.lake.home import Home
+
+logs, name, home = get_remote_task_log(), "dag_id=a/run_id=b/task_id=c/attempt=1.log", Home()
+for line in ("one\\n", "two\\n"):  # As a shard's log grows with each poke.
+    (logs.base_log_folder / name).parent.mkdir(parents=True)
+    (logs.base_log_folder / name).write_text(line)
+    logs.upload(name)
+log, before = logs.read(name, None)[1], home.lake.keys("logs")
+retention.task_logs(home, datetime.now(UTC) + timedelta(days=31))
+print(json.dumps([list(hosts), log, before, home.lake.keys("logs")]))
 """
 
 
@@ -210,6 +237,17 @@ def test_an_import_and_the_other_dags_need_no_particular_worker(cluster, airflow
     hosts = {task["hostname"] for run in builds for task in airflow.succeeds(run).values()}
     assert hosts >= set(map(cluster.address, cluster.workers))
     assert sum("Copper samovar" in airflow.log(run, "alert") for run in builds) == 1
+
+
+def test_task_logs_go_to_the_store_alone_and_expire(cluster, airflow, kettles):
+    until(airflow.is_idle)
+    done = cluster.run("worker.1", "python", "-c", LOGS)
+    assert done.returncode == 0, done.stderr
+    hosts, log, before, after = json.loads(done.stdout.splitlines()[-1])
+    assert (hosts, log) == (["127.0.0.1"], ["one\ntwo\n"])
+    assert "logs/dag_id=a/run_id=b/task_id=c/attempt=1.log" in before
+    assert any(key.startswith("logs/dag_id=crawl_kettles/") for key in before)
+    assert not set(before) & set(after)
 
 
 def test_dags_go_with_their_files_but_not_with_the_store(cluster, airflow, kettles):
