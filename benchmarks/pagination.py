@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks import f1_scores, print_table, read_jsonl
 from pricelake.core import urls
-from pricelake.spiders.extraction.listing import next_page
+from pricelake.spiders.extraction.listing.next_page import next_page
 from pricelake.spiders.extraction.page import HtmlPage
 
 Row = dict[str, Any]

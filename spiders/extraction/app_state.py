@@ -33,6 +33,7 @@ _AMOUNTS = (
     *("formatted", "formattedvalue", "display", "sale", "current", "final", "now", *_PRICES),
     *("centamount", "amount", "value", "minvariantprice", "min"),
 )
+_STOCK = ("available", "instock", "isinstock", "availableforsale", "availability", "stockstatus")
 
 
 def embedded_json(page: HtmlPage, holding: str, longest: float = math.inf) -> Iterator[Any]:
@@ -160,14 +161,7 @@ def _price(
 
 
 def _availability(item: Item) -> Availability | None:
-    for key in (
-        "available",
-        "instock",
-        "isinstock",
-        "availableforsale",
-        "availability",
-        "stockstatus",
-    ):
+    for key in _STOCK:
         if isinstance(value := item.get(key), bool):
             return "in_stock" if value else "out_of_stock"
         if isinstance(value, str):

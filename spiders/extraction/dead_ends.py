@@ -30,6 +30,7 @@ _CHALLENGE = re.compile(
     r"""|<iframe[^>]{0,200}_Incapsula_Resource|AwsWafIntegration\.checkForceRefresh"""
     r"""|window\.KPSDK ?= ?\{\}|id=["'](?:challenge-container|sec-if-cpt-container)|bm-verify="""
 )
+_OTHER_FIELDS = "textarea:not([name*=captcha]), [type=password], [type=email]"
 _THING = r"(?:page|product|item|listing|article|file|ad)"
 _NOT_FOUND = re.compile(
     r"(?:(?:oops|whoops|sorry|we're sorry|uh[ -]oh|error|fehler|erreur|ошибка"
@@ -61,13 +62,10 @@ def bot_wall(layout: PageLayout) -> str | None:
     text = " ".join(line.text for _, line in layout.near(150)).lower()
     if len(text) > _MAX_WALL_TEXT:
         return None
-    titled = next((part for part in _title_parts(layout) if _WALL_TITLE.fullmatch(part)), None)
-    if titled:
+    if titled := next(filter(_WALL_TITLE.fullmatch, _title_parts(layout)), None):
         return titled
     # A contact or login form may ask for a captcha too, among its other fields.
-    if layout.page.document.css_first(
-        "textarea:not([name*=captcha]), [type=password], [type=email]"
-    ):
+    if layout.page.document.css_first(_OTHER_FIELDS):
         return None
     found = _WALL_WORDS.search(text) or (len(text) < 300 and _CHALLENGE.search(layout.page.html))
     return found[0] if found else None

@@ -42,7 +42,9 @@ def heading_text(node: LexborNode, page: HtmlPage) -> str:
 
 def find_headings(page: HtmlPage) -> list[LexborNode]:
     """The page's own heading, and its repeats in layouts for other screens."""
-    titles = [_without_shop(page.title, page), _without_shop(page.meta.get("og:title", ""), page)]
+    titles = [page.title, page.meta.get("og:title", "")]
+    if shop := page.meta.get("og:site_name"):
+        titles = [title.replace(shop, " ") for title in titles]
     main = _ranked((h1 for h1 in page.elements["h1"] if not _is_logo(h1, page)), titles)
     if not main or main[0][0] < 0.3:
         lesser = _ranked(page.document.css(_LESSER_HEADINGS), titles)
@@ -58,11 +60,6 @@ def _ranked(nodes: Iterable[LexborNode], titles: list[str]) -> list[tuple[float,
         if text and (node.tag == "h1" or len(text) < 300):
             found.append((max(overlap(text, title) for title in titles), text, node))
     return sorted(found, key=lambda candidate: -candidate[0])
-
-
-def _without_shop(title: str, page: HtmlPage) -> str:
-    shop = page.meta.get("og:site_name")
-    return title.replace(shop, " ") if shop else title
 
 
 def _is_logo(h1: LexborNode, page: HtmlPage) -> bool:

@@ -39,6 +39,7 @@ _FRAME = re.compile(
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-test", "data-qa", "data-price-type")
 _WORD_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+")
 _NAMING = re.compile(r"\b(name|title)\b")
+_OF_A_SELLER = re.compile("brand|seller|shop|store")
 _MAX_CARD_TEXT = 500
 _MAX_LEVELS = 40
 
@@ -186,9 +187,7 @@ def _is_small(element: LexborNode) -> bool:
 def _is_title(link: LexborNode) -> bool:
     return bool(link.css_first("h2, h3, h4, h5")) or any(
         node.tag in ("h2", "h3", "h4", "h5")
-        or (
-            _NAMING.search(named := marks(node)) and not re.search("brand|seller|shop|store", named)
-        )
+        or (_NAMING.search(named := marks(node)) and not _OF_A_SELLER.search(named))
         for node in islice(ancestors(link), 2)
     )
 

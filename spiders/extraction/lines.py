@@ -85,13 +85,10 @@ class Line:
         """The number that ends "Pixel 9" is no part of the amount in the next element."""
         if not (self.text[-1].isdigit() and _STARTS_AMOUNT.match(text)) or element.tag == "sup":
             return False
-        is_cents = _CENTS.fullmatch(text) and _PLAINLY_CENTS.search(
-            element.attrs.get("class") or ""
-        )
+        if _CENTS.fullmatch(text) and _PLAINLY_CENTS.search(element.attrs.get("class") or ""):
+            return False
         is_count = _COUNT_CLASS.search(self.elements[-1].attrs.get("class") or "")
-        return not is_cents and bool(
-            is_count or _NUMBERED_NAME.fullmatch(self.text, self.starts[-1])
-        )
+        return bool(is_count or _NUMBERED_NAME.fullmatch(self.text, self.starts[-1]))
 
     def _ends_in_point(self) -> bool:
         return self.text[-1] in ".," and self.text[-2:-1].isdigit()
@@ -104,9 +101,8 @@ class Line:
         return bool(_EURO_AND_CENTS.fullmatch(text) and _BARE_WHOLE.search(self.text[-20:]))
 
     def _takes_cents_after_euro(self, text: str, element: LexborNode) -> bool:
-        if not (
-            self.text[-1] == "€" and _CENTS.fullmatch(text) and _EURO_AS_POINT.search(self.text)
-        ):
+        ends_in_euro = self.text[-1] == "€" and _EURO_AS_POINT.search(self.text)
+        if not (ends_in_euro and _CENTS.fullmatch(text)):
             return False
         return element.tag == "sup" or bool(_CENTS_CLASS.search(element.attrs.get("class") or ""))
 
@@ -150,11 +146,8 @@ def lines_before(element: LexborNode) -> Iterator[Line]:
 def is_hidden(element: LexborNode) -> bool:
     given = element.attributes
     classes, style = given.get("class"), given.get("style")
-    return bool(
-        "hidden" in given
-        or (classes and _hides(classes))
-        or (style and _HIDING_STYLE.search(style))
-    )
+    is_styled_away = (classes and _hides(classes)) or (style and _HIDING_STYLE.search(style))
+    return "hidden" in given or bool(is_styled_away)
 
 
 @lru_cache(maxsize=8192)
@@ -177,9 +170,7 @@ def _joined(pieces: Iterable[Piece]) -> Iterator[Line]:
 
 def _joined_backwards(run: list[Piece]) -> list[Line]:
     breaks = [*(broken for _, _, broken in run[1:]), True]
-    pieces = [
-        (text, parent, broken) for (text, parent, _), broken in zip(run, breaks, strict=False)
-    ]
+    pieces = [(text, node, broken) for (text, node, _), broken in zip(run, breaks, strict=False)]
     return list(_joined(reversed(pieces)))[::-1]
 
 

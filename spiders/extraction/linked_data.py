@@ -95,5 +95,5 @@ def _property(node: LexborNode, name: str, page: HtmlPage) -> Any:
     if not name.lower().endswith("price"):
         return node.text(separator=" ")[:5000]
     # An element's text is written for people, so "1.299" is not markup's one and a bit.
-    found = page.money_in(" ".join(line.text for line in islice(lines_in(node), 60)))
-    return next((money.amount for money in sorted(found, key=lambda money: not money.sign)), None)
+    money = page.first_money_in(" ".join(line.text for line in islice(lines_in(node), 60)))
+    return money.amount if money else None

@@ -25,13 +25,12 @@ def own_product(products: list[StatedProduct], layout: PageLayout) -> StatedProd
 
     if not products:
         return None
-    fits = [(fit(product), product) for product in products]
-    best_fit, best = max(fits, key=lambda pair: pair[0])
+    best_fit, best = max(((fit(one), one) for one in products), key=lambda pair: pair[0])
     is_alone = len({product.name for product in products}) == 1
     if best_fit < (0.15 if is_alone else 0.7):
         return None
     # Some shops state each variant as a product, and review widgets state the product again.
-    twins = [one for _, one in fits if one is not best and one.name == best.name]
+    twins = [one for one in products if one is not best and one.name == best.name]
     skus = {offer.sku for offer in best.offers}
     more = [o for one in twins for o in one.offers if o.price and o.sku and o.sku not in skus]
     return replace(best, offers=best.offers + more) if None not in skus else best
@@ -55,14 +54,9 @@ def distinct_offers(offers: list[Offer], currency: str | None) -> list[Offer]:
     uses = Counter(_identity(offer) for offer in offers)
     merged: dict[tuple[str | None, ...], Offer] = {}
     for offer in offers:
-        if uses[_identity(offer)] > 1 and (
-            mark := urls.variant_query(offer.url or "") or offer.gtin
-        ):
-            is_telling = any(
-                (other.url, other.gtin) != (offer.url, offer.gtin) for other in offers[:50]
-            )
-            if is_telling:
-                offer = replace(offer, variant=" ".join(filter(None, [offer.variant, mark])))
+        mark = uses[_identity(offer)] > 1 and (urls.variant_query(offer.url or "") or offer.gtin)
+        if mark and any((one.url, one.gtin) != (offer.url, offer.gtin) for one in offers[:50]):
+            offer = replace(offer, variant=" ".join(filter(None, [offer.variant, mark])))
         key = _identity(offer)
         merged[key] = _as_range(merged[key], offer) if key in merged else offer
     return list(merged.values())

@@ -78,6 +78,13 @@ class HtmlPage:
             self._amounts[text] = list(find_money(text, **hints))
         return self._amounts[text]
 
+    def signed_money_in(self, text: str) -> list[Money]:
+        return [money for money in self.money_in(text) if money.sign]
+
+    def first_money_in(self, text: str) -> Money | None:
+        """The first number with a currency sign, else the first of all."""
+        return min(self.money_in(text), key=lambda money: not money.sign, default=None)
+
     @cached_property
     def canonical_url(self) -> str:
         link = self.link(self.meta.get("canonical"))

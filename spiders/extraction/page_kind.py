@@ -12,7 +12,7 @@ from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.grid import cards_on
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.shown_details import id_in_url
-from pricelake.spiders.extraction.shown_prices import GOOD, SURE
+from pricelake.spiders.extraction.shown_prices import GOOD, SURE, ShownPrice
 from pricelake.spiders.urls.kinds import looks_like_reviews
 
 _MOST_WORDS = 12
@@ -43,11 +43,9 @@ def is_product(candidates: Candidates) -> bool:
     is_declared = bool(stated) or kind in ("product", "og:product", "product.item")
     if candidates.layout.name is None:
         return not candidates.cards and candidates.state is not None
-    if candidates.paid:
-        is_own = _is_price_its_own(
-            candidates, is_declared=is_declared, is_article=kind == "article"
-        )
-        return is_own and (is_declared or not _is_price_in_a_row(candidates))
+    if paid := candidates.paid:
+        is_own = _is_its_own(paid, candidates, is_declared=is_declared, kind=kind)
+        return is_own and (is_declared or not _is_in_a_row(paid, candidates))
     return _is_unpriced_product(candidates, is_declared=is_declared)
 
 
@@ -71,17 +69,13 @@ def _is_led_by_cards(candidates: Candidates) -> bool:
     return len(leading) >= 6 and not (candidates.stock.says or candidates.details.is_of_one_item)
 
 
-def _is_price_in_a_row(candidates: Candidates) -> bool:
+def _is_in_a_row(paid: ShownPrice, candidates: Candidates) -> bool:
     """The rows of a price list have no picture or title by which to know them one at a time."""
-    if not candidates.paid:
-        return False
-    branch = list(candidates.layout.branch(candidates.paid.element))
+    branch = list(candidates.layout.branch(paid.element))
     row = next((node for node in branch[:4] if node.tag in ("li", "tr")), None)
     if row and not candidates.stock.has_button and _names_another_page(row, candidates.page):
         return True
-    if not candidates.rivals:
-        return False
-    if not any(node.css_first("a[href]") for node in branch[:5]):
+    if not (candidates.rivals and any(node.css_first("a[href]") for node in branch[:5])):
         return False
     boxes = {card.box.mem_id for card in cards_on(candidates.page)}
     return len(boxes) > 1 and any(node.mem_id in boxes for node in branch)
@@ -102,11 +96,11 @@ def _offers_sorting(candidates: Candidates) -> bool:
     return any(index > 0 and _SORTING.match(line.text.lower()) for index, line in lines)
 
 
-def _is_price_its_own(candidates: Candidates, *, is_declared: bool, is_article: bool) -> bool:
-    score = candidates.paid.score if candidates.paid else 0
+def _is_its_own(paid: ShownPrice, candidates: Candidates, *, is_declared: bool, kind: str) -> bool:
+    score, is_article = paid.score, kind == "article"
     if candidates.rivals >= 3 and score < SURE:
         return candidates.details.is_of_one_item or (candidates.stock.has_button and score >= GOOD)
-    line = candidates.layout.line(candidates.paid.line) if candidates.paid else None
+    line = candidates.layout.line(paid.line)
     is_in_prose = line is not None and len(re.findall(r"[^\W\d]{2,}", line.text)) > _MOST_WORDS
     if is_article and is_in_prose and not is_declared:
         return False

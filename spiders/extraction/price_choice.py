@@ -41,15 +41,12 @@ def _from_markup(
         chosen = "selector", Offer(price=price)
         candidates.note("price", price, "selector")
     for source, offer in marked.items():
-        if offer.price:
-            objection = (
-                f"{chosen[0]} goes first"
-                if chosen
-                else _objection(candidates, offer, varies=varies)
-            )
+        if offer.price and chosen:
+            candidates.note("price", offer.price, source, f"{chosen[0]} goes first")
+        elif offer.price:
+            objection = _objection(candidates, offer, varies=varies)
             candidates.note("price", offer.price, source, objection)
-            if not objection:
-                chosen = source, offer
+            chosen = None if objection else (source, offer)
     return chosen
 
 

@@ -1,7 +1,6 @@
 """Tells, from the words and markup around an amount, that it is not what a buyer pays today."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
 LIST = "a list price"
@@ -14,22 +13,14 @@ BEFORE_TAX = "a price before tax"
 OTHER_OFFER = "another offer or an extra"
 
 
-@dataclass(frozen=True, slots=True)
 class _Role:
-    name: str
-    before: re.Pattern[str]
-    after: re.Pattern[str]
-    marks: re.Pattern[str]
-
-
-def _role(name: str, *, before: str, after: str, marks: str) -> _Role:
     """`before` ends the text that leads up to the amount; `after` starts the text that follows."""
-    return _Role(
-        name,
-        re.compile(rf"(?<!\w)(?:{before})[\s:.*(\-–−]*$"),
-        re.compile(rf"[\s*(]*(?:{after})(?!\w)"),
-        re.compile(rf"\b(?:{marks})\b"),
-    )
+
+    def __init__(self, name: str, *, before: str, after: str, marks: str) -> None:
+        self.name = name
+        self.before = re.compile(rf"(?<!\w)(?:{before})[\s:.*(\-–−]*$")
+        self.after = re.compile(rf"[\s*(]*(?:{after})(?!\w)")
+        self.marks = re.compile(rf"\b(?:{marks})\b")
 
 
 _PER = r"(?:/|per|pro|par|por|al|a|za|je|le|el|за|the|each)\s?"
@@ -49,7 +40,7 @@ _TAX_SHARE = re.compile(r"\b(?:incl\w*|inkl|enthält|davon|of which)\W*$")
 _TAX_NAME = re.compile(r"\W*(?:(?:in|of) )?(?:vat|gst|tax(?:es)?|mwst|btw|moms)\W*")
 
 _ROLES = (
-    _role(
+    _Role(
         SAVING,
         before=r"(?:you )?sav(?:e|ings?)(?: up to| of)?|discount|sie sparen|sparen?"
         r"|ersparnis|rabatt"
@@ -62,7 +53,7 @@ _ROLES = (
         r"|sparen|günstiger|taniej|indirim|引き?|할인|적립",
         marks=r"sav(?:e|ed|ings?)|discount (?:amount|value|badge)|coupon|cashback|bonus",
     ),
-    _role(
+    _Role(
         SHIPPING,
         before=r"(?<!free )(?:shipping|delivery|postage|versand\w*|livraison|env[ií]o|spedizione"
         r"|frete|verzend\w+|frakt|dostawa|doprava|доставка|lieferung|frais de port|portes|kargo"
@@ -77,7 +68,7 @@ _ROLES = (
         r"|spedizione(?! grat)|frais|d'achat)(?!:)",
         marks=r"(?<!free )(?:shipping|delivery|postage|versand|freight)",
     ),
-    _role(
+    _Role(
         INSTALMENT,
         before=r"\d+ ?[x×](?: de| of| sans frais)?|(?:payments?|instal+ments?|cuotas|parcelas|rate"
         r"|raten|mensualités|fois)(?: sin inter[eé]s| sem juros)?(?: of| de| da| von| à)?|monthly"
@@ -90,7 +81,7 @@ _ROLES = (
         marks=r"monthly|per month|instal+ments?|financ\w+|klarna|afterpay|affirm|clearpay|sezzle"
         r"|parcel(?:a|as|ado|amento)|cuotas|emi|credit",
     ),
-    _role(
+    _Role(
         PER_UNIT,
         before=rf"grundpreis|price {_PER}{_MEASURE}|(?:prix|precio|prezzo|preis"
         rf"|cena) (?:au |{_PER})"
@@ -98,7 +89,7 @@ _ROLES = (
         after=rf"{_PER}{_MEASURE}",
         marks=r"unit price|price (?:per )?unit|per unit|ppu|grundpreis|base unit|price per",
     ),
-    _role(
+    _Role(
         MEMBER,
         before=r"(?<!non-)(?<!non )(?:members?(?:'s?)?|club\w*|prime|vip|loyalty|trade|student"
         r"|mitglieder\w*|adhérents?|socios?)(?: only)?(?: price| pay| preis)?|subscri\w+(?: & save"
@@ -114,7 +105,7 @@ _ROLES = (
         r"|club\w*)(?: price)?(?!:| price:)",
         marks=r"(?<!non )(?:members?|membership|loyalty|club ?(?:card|price)|subscri\w+ price)",
     ),
-    _role(
+    _Role(
         LIST,
         before=r"was|were|list(?: price)?|m\.?s\.?r\.?p|r\.?r\.?p|m\.?r\.?p|uvp|pvpr?|prp|statt"
         r"|(?:original|old|previous|retail|suggested|normal|typical|recommended|comp\.?) ?(?:price"
@@ -134,7 +125,7 @@ _ROLES = (
         r"|(?:old|list|original|previous|retail|before|standard) ?price|oldprice|compare(?: at)?"
         r"|price (?:old|list|original|previous|before|standard)|text price",
     ),
-    _role(
+    _Role(
         BEFORE_TAX,
         before=r"(?:ex|excl?|excluding|without|before)\.? (?:vat|tax|gst|btw)|netto|bez dph"
         r"|brez ddv|без ндс|sin iva|nettopreis|nettó(?: ár)?|cena netto"
@@ -146,7 +137,7 @@ _ROLES = (
         r"|\+ ?(?:kdv|áfa|tva)|(?:eks|ekskl)\.? (?:mva|moms)",
         marks=r"(?:ex|excl|excluding|without) (?:vat|tax)|exvat",
     ),
-    _role(
+    _Role(
         OTHER_OFFER,
         before=r"(?:used|open[- ]box|refurbished|pre-owned|renewed|gebraucht|d'occasion|usato"
         r"|usado|b-ware|reconditionné|reacondicionado|tweedehands|second[- ]hand|中古品?"

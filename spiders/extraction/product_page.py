@@ -1,6 +1,7 @@
 """Puts a product page's offers together from what its sources claim."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -22,11 +23,11 @@ def product_readings(candidates: Candidates) -> list[Reading]:
     """The main offer, then its variants."""
     stated = sorted(candidates.stated.items(), key=lambda pair: pair[1][0].price is None)
     source, offers = stated[0] if stated else ("page", [Offer()])
-    marked = {name: found[0] for name, found in stated} | {"opengraph": candidates.tags}
+    sources = {name: found[0] for name, found in stated}
+    marked = sources | {"opengraph": candidates.tags}
     extractor, priced = choose_price(candidates, marked, offers)
     is_alone = len(offers) == 1
 
-    sources = {name: found[0] for name, found in stated}
     sources["page"] = replace(candidates.details.offer, name=candidates.layout.name)
     if extractor == "app-state":
         sources[extractor] = priced
@@ -44,11 +45,8 @@ def product_readings(candidates: Candidates) -> list[Reading]:
         if field != "price":
             candidates.note(field, value, "selector")
 
-    shared = {field: getattr(main, field) for field in _OF_ALL_VARIANTS}
-    variants = [
-        replace(offer, **{key: value for key, value in shared.items() if not getattr(offer, key)})
-        for offer in ([] if "price" in candidates.selected else offers[1:])
-    ]
+    others = [] if "price" in candidates.selected else offers[1:]
+    variants = [filled(offer, main, _OF_ALL_VARIANTS) for offer in others]
     if is_alone and not (main.variant or candidates.selected.keys() & {"price", "sku"}):
         found_in, found = unstated_variants(candidates.layout, main)
         if found:
@@ -121,9 +119,8 @@ def _availability(
         shown, words = "in_stock", "buy button"
     overrules = is_alone and (stated, shown) == ("in_stock", "out_of_stock")
     if stated:
-        candidates.note(
-            "availability", stated, source, "the page says otherwise" if overrules else None
-        )
+        objection = "the page says otherwise" if overrules else None
+        candidates.note("availability", stated, source, objection)
     if shown and (overrules or not stated):
         candidates.note("availability", shown, f"page {words!r}")
         return shown
@@ -134,6 +131,12 @@ def _finished(offer: Offer, candidates: Candidates, *, is_alone: bool) -> Offer:
     has_own_url = "url" in candidates.selected or not is_alone or offer.variant
     url = (offer.url if has_own_url else None) or candidates.page.url or None
     return with_details_in_name(replace(offer, url=url))
+
+
+def filled(offer: Offer, other: Offer, fields: Iterable[str]) -> Offer:
+    """The offer, with the other's values for those of the fields that it lacks."""
+    gaps = (field for field in fields if not getattr(offer, field))
+    return replace(offer, **{field: getattr(other, field) for field in gaps})
 
 
 def with_details_in_name(offer: Offer) -> Offer:

@@ -11,7 +11,7 @@ from pricelake.spiders.extraction.candidates import Candidates
 from pricelake.spiders.extraction.dead_ends import bot_wall, not_found
 from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.limits import time_limit, too_tangled
-from pricelake.spiders.extraction.listing import read_listing
+from pricelake.spiders.extraction.listing.readings import read_listing
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.page_kind import is_listing, is_product
 from pricelake.spiders.extraction.product_page import product_readings
@@ -39,13 +39,13 @@ def read_reply(
     one site, such as its selectors.
     """
     if len(body) > MAX_BYTES:
-        return _unread(f"it is larger than {MAX_BYTES // 2**20} MiB")
+        return _without_offers("other", f"it is larger than {MAX_BYTES // 2**20} MiB")
     try:
         encoding, text = html_to_unicode(content_type, body)
         if "<" not in text or _NOT_HTML.match(text):
-            return _unread("it is not HTML")
+            return _without_offers("other", "it is not HTML")
         if why := too_tangled(text):
-            return _unread(why)
+            return _without_offers("other", why)
         is_plain = encoding == "utf-8" and "\ufffd" not in text and not body.startswith(BOM_UTF8)
         page = HtmlPage(
             text,
@@ -57,10 +57,10 @@ def read_reply(
         with time_limit():
             return read_page(page, None if generic else site)
     except TimeoutError as error:
-        return _unread(str(error))
+        return _without_offers("other", str(error))
     except Exception as error:  # One page that nobody foresaw must not end a crawl.
         _log.exception("Could not read %s", url)
-        return _unread(f"reading it failed: {error!r}")
+        return _without_offers("other", f"reading it failed: {error!r}")
 
 
 def read_page(page: HtmlPage, site: Site | None = None) -> Extraction:
@@ -68,29 +68,20 @@ def read_page(page: HtmlPage, site: Site | None = None) -> Extraction:
     layout = PageLayout(page)
     candidates = Candidates(layout, selected_fields(page, site.fields if site else {}))
     missing = not_found(layout)
-    is_priced = (
-        candidates.paid
-        or candidates.stated
-        or candidates.tags.price
-        or candidates.selected.get("price")
-    )
+    is_price_given = candidates.tags.price or candidates.selected.get("price")
+    is_priced = candidates.paid or candidates.stated or is_price_given
     if (is_priced or not missing) and is_product(candidates):
-        return Extraction(
-            "product", product_readings(candidates), page.document, candidates.evidence
-        )
+        readings = product_readings(candidates)
+        return Extraction("product", readings, page.document, candidates.evidence)
     if missing:
-        return _without_offers("gone", page, f"the page says {missing!r}")
+        return _without_offers("gone", f"the page says {missing!r}", page)
     listing = read_listing(page)
     if listing.readings or is_listing(candidates):
         return listing
     if words := bot_wall(layout):
-        return _without_offers("blocked", page, f"the page says {words!r}")
-    return _without_offers("other", page, "the page has no price or stock of its own")
+        return _without_offers("blocked", f"the page says {words!r}", page)
+    return _without_offers("other", "the page has no price or stock of its own", page)
 
 
-def _without_offers(kind: Kind, page: HtmlPage, why: str) -> Extraction:
-    return Extraction(kind, document=page.document, evidence=[Evidence("kind", kind, why)])
-
-
-def _unread(why: str) -> Extraction:
-    return Extraction("other", evidence=[Evidence("kind", "other", why)])
+def _without_offers(kind: Kind, why: str, page: HtmlPage | None = None) -> Extraction:
+    return Extraction(kind, [], page.document if page else None, [Evidence("kind", kind, why)])

@@ -47,21 +47,16 @@ class StatedProduct:
 def stated_products(data: Any, page: HtmlPage) -> list[StatedProduct]:
     """The products in JSON-LD or microdata, less those stated as part of a list or of another."""
     objects = list(objects_in(data))
-    by_id = {
-        item["@id"]: item
-        for _, item in objects
-        if isinstance(item.get("@id"), str) and len(item) > 2
-    }
+    full = (item for _, item in objects if len(item) > 2)
+    by_id = {item["@id"]: item for item in full if isinstance(item.get("@id"), str)}
     found: list[StatedProduct] = []
     for key, item in objects:
         if key.lower() in _KEYS_OF_OTHERS or len(found) >= 100:
             continue
         kinds = types_of(item)
         if kinds & _PRODUCTS or ("offers" in item and (kinds & _PRODUCTS_IF_OFFERED or not kinds)):
-            offers = [
-                by_id.get(_text(o, "@id") or "", o) if len(o) <= 2 else o
-                for o in _items(item, "offers")
-            ]
+            stated = _items(item, "offers")
+            offers = [by_id.get(_text(o, "@id") or "", o) if len(o) <= 2 else o for o in stated]
             product = {**item, "offers": offers}
         elif "offer" in kinds and key != "offers" and (offered := _items(item, "itemOffered")):
             product = {**offered[0], "offers": item}
@@ -115,9 +110,7 @@ def _described(item: Item, known: Offer, page: HtmlPage) -> Offer:
     """What a product says of itself, over what its group said."""
     rating = next(iter(_items(item, "aggregateRating")), {})
     stars, best = _amount(rating, "ratingValue"), _amount(rating, "bestRating") or Decimal(5)
-    images = [
-        _text(image, "url") or _text(image, "contentUrl") for image in _items(item, "image")[:1]
-    ]
+    images = (_text(one, "url") or _text(one, "contentUrl") for one in _items(item, "image"))
     return replace(
         known,
         name=_text(item, "name") or known.name,
@@ -129,7 +122,7 @@ def _described(item: Item, known: Offer, page: HtmlPage) -> Offer:
         category=_text(item, "category") or known.category,
         description=_text(item, "description") or known.description,
         condition=condition_in(_text(item, "itemCondition")) or known.condition,
-        image_url=page.link(images[0] if images else _text(item, "image")) or known.image_url,
+        image_url=page.link(next(images, _text(item, "image"))) or known.image_url,
         rating=round(float(5 * stars / best), 2) if stars and stars <= best else known.rating,
     )
 
@@ -139,9 +132,8 @@ def _priced(stated: Item, described: Offer, page: HtmlPage) -> Offer:
     high = _amount(stated, "highPrice")
     parts = [stated, *_items(stated, "priceSpecification")]
     sign = next((sign for part in parts if (sign := _text(part, "priceCurrency"))), None)
-    rates = [
-        rate for one in _items(stated, "shippingDetails") for rate in _items(one, "shippingRate")
-    ]
+    shipping = _items(stated, "shippingDetails")
+    rates = [rate for one in shipping for rate in _items(one, "shippingRate")]
     least = [_amount(one, "minValue") for one in _items(stated, "eligibleQuantity")]
     return replace(
         described,
@@ -191,9 +183,8 @@ def _seller(offer: Item, page: HtmlPage) -> str | None:
 
 
 def _barcode(item: Item) -> str | None:
-    return next(
-        (code for key in _BARCODES if key in item and (code := gtin14(_text(item, key)))), None
-    )
+    codes = (gtin14(_text(item, key)) for key in _BARCODES if key in item)
+    return next(filter(None, codes), None)
 
 
 def _code(item: Item, key: str) -> str | None:
@@ -220,17 +211,14 @@ def _text(item: Item, key: str) -> str | None:
     for value in _values(item, key)[:5]:
         if isinstance(value, dict):
             inner = _values(value, "name") or _values(value, "@value") or [None]
-            value = inner[0] or (
-                value.get("@id") if key in ("availability", "itemCondition") else None
-            )
+            is_enumerated = key in ("availability", "itemCondition")
+            value = inner[0] or (value.get("@id") if is_enumerated else None)
         if isinstance(value, str | int | Decimal) and not isinstance(value, bool):
             text = str(value)[:5000]
             if key != "url":
-                text = (
-                    re.sub(r"</?[a-zA-Z][^<>]*>", " ", unescaped(text))
-                    if key == "description"
-                    else unescaped(text)
-                )
+                text = unescaped(text)
+            if key == "description":
+                text = re.sub(r"</?[a-zA-Z][^<>]*>", " ", text)
             if tidied := tidy(text):
                 return tidied
     return None

@@ -57,17 +57,12 @@ def shown_details(layout: PageLayout) -> ShownDetails:
     found: dict[str, str] = {}
     headline: set[str] = set()
     for index, line in layout.near(_REACH):
-        field, value = (
-            _labelled(layout, index, line) or _marked_code(layout, index, line) or ("", "")
-        )
+        if not (pair := _labelled(layout, index, line) or _marked_code(layout, index, line)):
+            continue
+        field, value = pair
         if field in ("sku", "style", "gtin", "mpn"):
             value = value.partition(" ")[0].strip(",;|()") if re.match(r"\S*\d", value) else ""
-        if (
-            value
-            and len(value) < 60
-            and field not in found
-            and not layout.foreign(line.elements[-1])
-        ):
+        if 0 < len(value) < 60 and field not in found and not layout.foreign(line.elements[-1]):
             found[field] = value
             if layout.distance(index) <= _HEADLINE:
                 headline.add(field)
@@ -107,9 +102,8 @@ def id_in_url(page: HtmlPage) -> str | None:
     for url in (page.canonical_url, page.url):
         parts = urlsplit(url)
         for code in _ID_IN_QUERY.findall(parts.query) or _ID_IN_PATH.findall(parts.path)[-1:]:
-            if any(
-                form in page.html for form in (f'"{code}"', f"'{code}'", f">{code}<", f":{code},")
-            ):
+            as_values = (f'"{code}"', f"'{code}'", f">{code}<", f":{code},")
+            if any(form in page.html for form in as_values):
                 return plausible_code(code)
     return None
 

@@ -219,7 +219,7 @@ def _weigh(
     named = [marks(node) for node in around]
     called_price = any(_PRICE.search(name) for name in named[:3])
     labelled = bool(_PRICE_LABEL.search(before[-20:]))
-    if not money.sign and not _is_bare_price(named, before, after, labelled=labelled):
+    if not (money.sign or labelled or _is_bare_price(named, before + after)):
         return None
     role = price_roles.role_from_words(before, after) or _role_from_markup(around, named, page)
     score = (
@@ -233,11 +233,9 @@ def _weigh(
     return ShownPrice(money.amount, money.currency, money.sign, element, role, score)
 
 
-def _is_bare_price(named: list[str], before: str, after: str, *, labelled: bool) -> bool:
-    is_alone = not re.search(r"\w", before + after)
-    return labelled or (
-        is_alone and any(re.search(r"price|preis|prix", name) for name in named[:2])
-    )
+def _is_bare_price(named: list[str], beside: str) -> bool:
+    is_alone = not re.search(r"\w", beside)
+    return is_alone and any(re.search(r"price|preis|prix", name) for name in named[:2])
 
 
 def _role_from_markup(around: list[LexborNode], named: list[str], page: HtmlPage) -> str | None:

@@ -68,18 +68,13 @@ def _amount(
 ) -> dict[str, Any]:
     text, is_element = _text(field, found), hasattr(found.root, "tag")
     last_step = (selector.css or selector.xpath or "").rpartition("/")[2]
-    is_markup = (
-        "content" in found.attrib if is_element else "::attr" in last_step or last_step[:1] == "@"
-    )
+    is_attribute = "::attr" in last_step or last_step[:1] == "@"
+    is_markup = "content" in found.attrib if is_element else is_attribute
+    paid = None
     if field == "price" and is_element and not is_markup:
         box = LexborHTMLParser(found.get()).body
-        if box and (paid := price_paid(prices_in(box, page))):
-            return {"price": paid.amount} | (
-                {"currency": paid.currency} if paid.sign and paid.currency else {}
-            )
-    money = next(
-        iter(sorted(page.money_in(" ".join(text.split())), key=lambda one: not one.sign)), None
-    )
+        paid = price_paid(prices_in(box, page)) if box else None
+    money = paid or page.first_money_in(" ".join(text.split()))
     amount = markup_amount(text) if is_markup else money.amount if money else None
     if amount is None or not (amount or field == "shipping"):
         return {}

@@ -20,6 +20,9 @@ _NOT_THE_PRODUCT = re.compile(
     r"|pick ?up|collect\w*|delivery"
     r"|shipping|sizes?|image|video|reviews?|filiale|magasin|wrap\w*|only show|variant)\b|\?"
 )
+_OPTION = re.compile(
+    r"^label|\b(?:swatch\w*|sizes|size (?:list|sel|pick|butt|name)\w*|product size|option|pickup)\b"
+)
 _BUY = re.compile(
     r"(?<!\w)(?:add(?: item)? to (?:my |shopping )?(?:cart|bag|basket|trolley)|buy(?: it)? now|buy$"
     r"|order now|place bid|in den (?:warenkorb|einkaufswagen)|zum warenkorb hinzu"
@@ -69,9 +72,7 @@ def stock_on(layout: PageLayout, price_line: int = 0) -> ShownStock:
         if stock.says or layout.distance(index) > _REACH_OF_WORDS:
             continue
         state, element = availability_in(text), line.elements[-1]
-        if state and not (
-            _NOT_THE_PRODUCT.search(text) or layout.foreign(element) or _is_option(element)
-        ):
+        if state and _is_of_product(text, element) and not layout.foreign(element):
             stock.says, stock.words, stock.distance = state, line.text, layout.distance(index)
             named = " ".join(marks(node) for node in islice(layout.branch(element), 2))
             stock.is_plain = bool(re.search("stock|availab", named)) and "badge" not in named
@@ -88,7 +89,7 @@ def stock_in(lines: Iterable[Line]) -> ShownStock:
         if button := _BUY.search(text):
             stock.can_buy |= not _is_disabled(line.element_at(button.start()))
         state = availability_in(text)
-        if state and not (_NOT_THE_PRODUCT.search(text) or _is_option(element)):
+        if state and _is_of_product(text, element):
             said.add(state)
             named = marks(element)
             stock.is_plain = ("stock" in named or "availab" in named) and "badge" not in named
@@ -116,13 +117,7 @@ def _is_disabled(element: LexborNode) -> bool:
     )
 
 
-def _is_option(element: LexborNode) -> bool:
-    """One size that is sold out says nothing of the others."""
+def _is_of_product(text: str, element: LexborNode) -> bool:
+    """One store or size that is sold out says nothing of the others."""
     named = " ".join(marks(node) for node in islice(ancestors(element), 3))
-    return bool(
-        re.search(
-            r"^label|\b(?:swatch\w*|sizes|size (?:list|sel|pick|butt|name)\w*|product size"
-            r"|option|pickup)\b",
-            named,
-        )
-    )
+    return not (_NOT_THE_PRODUCT.search(text) or _OPTION.search(named))

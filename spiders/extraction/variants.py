@@ -24,9 +24,7 @@ def unstated_variants(layout: PageLayout, main: Offer) -> tuple[str, list[Offer]
     for source, found in _candidates(layout, main):
         own = [one for one in found if one.price == main.price]
         if own and len({one.variant for one in found}) == len(found) > 1:
-            first = min(
-                own, key=lambda one: (one.sku != main.sku, one.availability == "out_of_stock")
-            )
+            first = min(own, key=lambda o: (o.sku != main.sku, o.availability == "out_of_stock"))
             others = (_sibling(one, main) for one in found if one is not first)
             return source, [_chosen(first, main), *others]
     return "", []
@@ -39,14 +37,11 @@ def _candidates(layout: PageLayout, main: Offer) -> Iterator[tuple[str, list[Off
         yield "app-state", found
     for select in layout.page.elements["select"][:_MAX_LISTS]:
         named = f"{marks(select)} {select.attributes.get('name')}".lower()
-        if _NO_VARIANTS.search(named) or not _has_amounts(select, layout):
+        if _NO_VARIANTS.search(named):
             continue
-        if not layout.foreign(select):
+        amounts = layout.page.signed_money_in(select.text(separator=" | ")[:300])
+        if amounts and not layout.foreign(select):
             yield "page", _options(select, layout, main)
-
-
-def _has_amounts(select: LexborNode, layout: PageLayout) -> bool:
-    return any(money.sign for money in layout.page.money_in(select.text(separator=" | ")[:300]))
 
 
 def _options(select: LexborNode, layout: PageLayout, main: Offer) -> list[Offer]:
@@ -54,14 +49,12 @@ def _options(select: LexborNode, layout: PageLayout, main: Offer) -> list[Offer]
     found = []
     for option in select.css("option")[:MAX_VARIANTS]:
         text = tidy(option.text()[:200]) or ""
-        amounts = [money for money in layout.page.money_in(text) if money.sign]
-        if len(amounts) > 1:
-            return []
+        amounts = layout.page.signed_money_in(text)
         money = amounts[0] if amounts else None
+        if len(amounts) > 1 or (money and main.currency not in (None, money.currency)):
+            return []
         before, after = (text[: money.start], text[money.end :]) if money else (text, "")
-        if money and (
-            role_from_words(before, after) or main.currency not in (None, money.currency)
-        ):
+        if money and role_from_words(before, after):
             return []
         stock = availability_in(text)
         parts = (part.strip(" :-–—") for part in _PARTING.split(f"{before} - {after}"))

@@ -1,7 +1,6 @@
 """What marketplaces share: country domains, items named by id, and listings that never end."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import ClassVar, NamedTuple
 from urllib.parse import quote_plus, urlsplit
@@ -9,7 +8,7 @@ from urllib.parse import quote_plus, urlsplit
 from pricelake.core import domains, urls
 from pricelake.core.offer import Offer, Reading
 from pricelake.spiders.extraction import Evidence, Extraction
-from pricelake.spiders.extraction.product_page import OF_THE_PRICE
+from pricelake.spiders.extraction.product_page import OF_THE_PRICE, filled
 from pricelake.spiders.readers import readings
 from pricelake.spiders.readers.picking import string
 from pricelake.spiders.readers.reader import Reader, Reply
@@ -100,18 +99,18 @@ class Marketplace(Reader):
         """Nothing, unless a name was found, and a price or why there is none."""
         if not found:
             return []
-        main, seen = found[0], _generic_main(reply)
-        if seen:
-            found = [one._replace(offer=_filled(one, seen, _OF_ANY_VARIANT)) for one in found]
-            main = found[0]
-        # A visible price that the reader did not take is likely another item's.
-        if seen and seen.extractor in _MARKUP and len(found) == 1:
-            main = main._replace(offer=_filled(main, seen, _OF_ONE_VARIANT))
-            if not main.offer.price and seen.offer.price:
+        if seen := _generic_main(reply):
+            # A visible price that the reader did not take is likely another item's.
+            is_same = seen.extractor in _MARKUP and len(found) == 1
+            fields = _OF_ANY_VARIANT + _OF_ONE_VARIANT if is_same else _OF_ANY_VARIANT
+            found = [one._replace(offer=filled(one.offer, seen.offer, fields)) for one in found]
+            if is_same and seen.offer.price and not found[0].offer.price:
                 priced = {field: getattr(seen.offer, field) for field in OF_THE_PRICE}
-                main = main._replace(offer=replace(main.offer, **priced), source=seen.extractor)
+                offer = replace(found[0].offer, **priced)
+                found = [found[0]._replace(offer=offer, source=seen.extractor)]
+        main = found[0]
         is_known = main.offer.price or main.is_unpriced or main.offer.availability == "out_of_stock"
-        return [main, *found[1:]] if string(main.offer.name) and is_known else []
+        return found if string(main.offer.name) and is_known else []
 
     def _product(self, found: list[Found], reply: Reply) -> Extraction:
         pages = []
@@ -182,8 +181,3 @@ def _item_id(offer: Offer, variant_id: str | None) -> str | None:
 
 def _generic_main(reply: Reply) -> Reading | None:
     return reply.generic.readings[0] if reply.generic.kind == "product" else None
-
-
-def _filled(found: Found, seen: Reading, fields: Iterable[str]) -> Offer:
-    gaps = (field for field in fields if not getattr(found.offer, field))
-    return replace(found.offer, **{field: getattr(seen.offer, field) for field in gaps})

@@ -25,15 +25,14 @@ _SOURCES = ("data-src", "data-original", "data-lazy-src", "src", "data-srcset", 
 
 def name_of(card: Card, page: HtmlPage, stated: str | None) -> str | None:
     """The title on show, unless a label has the whole of what the title cuts short."""
-    given = [
-        link.element.attributes.get(key) for link in card.links for key in ("title", "aria-label")
-    ]
+    links = (link.element.attributes for link in card.links)
+    given = [attributes.get(key) for attributes in links for key in ("title", "aria-label")]
     given += [image.attributes.get("alt") for image in card.box.css("img[alt]")[:3]]
     labels = [label for one in [stated, *given] if (label := tidy(one))]
     shown = _title(card, labels, page)
     if not shown:
         return next(iter(labels), None)
-    if stated and _has_money(shown, page):
+    if stated and page.signed_money_in(shown):
         return stated
     start = _CUT.sub("", shown)
     whole = (one for one in labels if start in one and not _CUT.search(one))
@@ -68,7 +67,8 @@ def _title(card: Card, labels: list[str], page: HtmlPage) -> str | None:
         for text in texts[:6]:
             borne_out = max(likeness(text, one) for one in hints)
             score = standing[node.mem_id] + (len(texts) == 1) / 2 + (text in labels)
-            score += (1 + borne_out) * min(len(text), 30) / 20 - 1.5 * _has_money(text, page)
+            has_money = bool(page.signed_money_in(text))
+            score += (1 + borne_out) * min(len(text), 30) / 20 - 1.5 * has_money
             scores[text] = max(score, scores.get(text, 0))
     if not scores and not labels:
         return next((text for text in _texts(card.box) if not _is_price(text, page)), None)
@@ -86,13 +86,9 @@ def _texts(node: LexborNode) -> list[str]:
     return texts
 
 
-def _has_money(text: str, page: HtmlPage) -> bool:
-    return any(money.sign for money in page.money_in(text))
-
-
 def _is_price(text: str, page: HtmlPage) -> bool:
     if len(text) > 60:
         return False
-    amounts = [money for money in page.money_in(text) if money.sign]
+    amounts = page.signed_money_in(text)
     rest = len(text) - sum(money.end - money.start for money in amounts)
     return bool(amounts) and (rest < 8 or "price" in text.lower())

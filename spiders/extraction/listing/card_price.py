@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction import price_roles
 from pricelake.spiders.extraction.page import HtmlPage
-from pricelake.spiders.extraction.shown_prices import LIKELY, ShownPrice, prices_in
+from pricelake.spiders.extraction.shown_prices import LIKELY, ShownPrice, list_price, prices_in
 
 _FROM = re.compile(
     r"(?<!\w)(?:from|start(?:ing|s)(?: at)?|as low as|ab|à partir de|dès|desde|a partir de"
@@ -45,16 +45,8 @@ def price_of(
         return CardPrice(Offer(), "no one amount is plainly the price")
     paid = likely[0]
     high = next((one.high for one in likely if one.high), None)
-    crossed_out = (one for one in prices if one.role == price_roles.LIST)
-    higher = (
-        one for one in crossed_out if one.currency == paid.currency and one.amount > paid.amount
-    )
-    offer = Offer(
-        price=paid.amount,
-        price_max=high,
-        list_price=next((one.amount for one in higher), None),
-        currency=paid.currency,
-    )
+    before = list_price(prices, paid)
+    offer = Offer(price=paid.amount, price_max=high, list_price=before, currency=paid.currency)
     is_lowest = not high and any(_FROM.search(one.label) or _is_and_up(one) for one in likely)
     return CardPrice(offer, "it is the lowest of several prices" if is_lowest else None)
 

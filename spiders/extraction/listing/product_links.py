@@ -17,6 +17,7 @@ from pricelake.spiders.urls.kinds import is_trap
 MAX_LINKS = 10_000
 HEADINGS = "h2, h3, h4, h5, h6"
 
+_TITLES = f"{HEADINGS}, [class*=title i], [class*=name i]"
 _NAMING = re.compile(r"\b(?:name|title)\b")
 _ASIDE = re.compile(r"\b(?:swatch\w*|wish ?list|compare|quick ?(?:view|shop)|ratings?|reviews?)\b")
 _OF_A_MAKER = re.compile(r"\b(?:brand|vendor|manufacturer|seller|supplier|category)\b")
@@ -69,7 +70,5 @@ def _weight(link: LexborNode, named: str) -> int:
     has_picture = link.css_first("img, picture") is not None
     if not link.text(strip=True):
         return 2 if has_picture else int(bool(_COVERING.search(named)))
-    has_title = any(map(is_title, around[:2])) or link.css_first(
-        f"{HEADINGS}, [class*=title i], [class*=name i]"
-    )
+    has_title = any(map(is_title, around[:2])) or link.css_first(_TITLES)
     return 3 * bool(has_title) + 2 * has_picture

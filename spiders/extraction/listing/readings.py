@@ -102,9 +102,7 @@ def _without_idle_badges(cards: list[_ReadCard]) -> list[_ReadCard]:
 
 
 def _reading(card: _ReadCard) -> Reading:
-    unread = {field for field in OFFER_FIELDS if getattr(card.offer, field) is None}
-    if card.doubt:
-        unread |= {"price", "list_price"}
-    else:
-        unread -= {"price", "list_price"}
+    empty = {field for field in OFFER_FIELDS if getattr(card.offer, field) is None}
+    prices = {"price", "list_price"}
+    unread = empty | prices if card.doubt else empty - prices
     return Reading(offer=card.offer, kind="card", extractor=card.source, unread=frozenset(unread))

@@ -5,7 +5,7 @@ import pytest
 from pricelake.config.sites import Site
 from pricelake.core.page_numbers import page_number
 from pricelake.core.url_rules import Rule, page_key
-from pricelake.spiders.extraction.listing import next_page
+from pricelake.spiders.extraction.listing.next_page import next_page
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.urls.classes import label
 from pricelake.spiders.urls.links import Links, Rank

@@ -1,6 +1,6 @@
 import pytest
 
-from pricelake.spiders.extraction.listing import next_page
+from pricelake.spiders.extraction.listing.next_page import next_page
 from pricelake.spiders.extraction.page import HtmlPage
 
 HERE = "https://shop.example/mugs?page=2"
