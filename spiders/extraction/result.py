@@ -1,6 +1,7 @@
 """What one reply turned out to be, and why."""
 
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser
@@ -20,6 +21,10 @@ class Evidence:
     """Such as "json-ld", or "page span.price"."""
     passed_over: str | None = None
     """Why it was not used. None if it was."""
+
+    def overruled(self, fields: Container[str], why: str) -> "Evidence":
+        """Passed over, if it is of one of these fields and was in use."""
+        return replace(self, passed_over=self.passed_over or why) if self.field in fields else self
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,21 +5,9 @@ from dataclasses import replace
 from selectolax.lexbor import LexborNode
 
 from pricelake.core.offer import Offer
+from pricelake.spiders.readers.fields import Record, amount, dig, mapping, records, string
+from pricelake.spiders.readers.html_text import attribute_at, json_after, plain, stars, text_at
 from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
-from pricelake.spiders.readers.picking import (
-    Record,
-    amount,
-    attribute_at,
-    dig,
-    json_after,
-    mapping,
-    plain,
-    records,
-    stars,
-    string,
-    text_at,
-    words_at,
-)
 from pricelake.spiders.readers.price_tags import counts_in, priced
 from pricelake.spiders.readers.reader import Reply
 
@@ -92,28 +80,26 @@ def _shown(reply: Reply) -> Found:
         offer = next((one for one in tags if one.price), priced(reply, text))
         return Found(replace(offer, min_order=_least(text)), "the first order tier")
     for where in _RANGES:
-        if (offer := priced(reply, words_at(page, where))).price:
+        if (offer := priced(reply, text_at(page, where, separator=" "))).price:
             return Found(replace(offer, min_order=_least(text_at(page, ".min-moq"))), where)
     return Found(Offer())
 
 
 def _stated_card(card: Record, reply: Reply) -> Found:
     usual = card.get("price") or card.get("priceV2") or dig(card, "tradePrice", "price")
+    least = card.get("moqV2") or card.get("moq") or dig(card, "tradePrice", "minOrder")
     offer = replace(
         priced(reply, card.get("promotionPrice") or usual, usual),
         name=plain(card.get("title") or dig(card, "information", "puretitle")),
         url=card.get("productUrl") or dig(card, "information", "productUrl"),
         sku=card.get("productId") or card.get("id"),
         seller=card.get("companyName") or dig(card, "supplier", "supplierName"),
-        min_order=_least(
-            card.get("moqV2") or card.get("moq") or dig(card, "tradePrice", "minOrder")
-        ),
+        min_order=_least(least),
         image_url=card.get("mainImage"),
         rating=stars(card.get("productScore")),
     )
-    if offer.sku and "/product-detail/" not in (
-        string(offer.url) or ""
-    ):  # An advert's link is a counter.
+    # An advert's link is a counter.
+    if offer.sku and "/product-detail/" not in (string(offer.url) or ""):
         offer = replace(offer, url=f"//www.alibaba.com/product-detail/item_{offer.sku}.html")
     return Found(offer, "offerResultData")
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from pricelake.core import urls
 from pricelake.core.availability import availability_in
 from pricelake.core.offer import Availability, Offer
+from pricelake.spiders.readers.html_text import Box, attribute_at, stars, text_at
 from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
-from pricelake.spiders.readers.picking import Box, attribute_at, stars, text_at
 from pricelake.spiders.readers.price_tags import counts_in, priced
 from pricelake.spiders.readers.reader import Reply
 
 _TO_PAY = ".a-price:not(.a-text-price):not([data-a-strike])"
+_MAIN_PRICE = f":is(.priceToPay, .apexPriceToPay, .a-price-range, {_TO_PAY})"
 _STRUCK = ".a-price[data-a-strike]"
 _PRICE_BOXES = (
     "#corePriceDisplay_desktop_feature_div",
@@ -22,10 +22,7 @@ _PRICE_BOXES = (
     "#corePrice_feature_div",
 )
 _PRICES = (
-    *(
-        f"{box} :is(.priceToPay, .apexPriceToPay, .a-price-range, {_TO_PAY})"
-        for box in _PRICE_BOXES
-    ),
+    *(f"{box} {_MAIN_PRICE}" for box in _PRICE_BOXES),
     *("#priceblock_dealprice", "#priceblock_saleprice", "#priceblock_ourprice"),
     *("#price_inside_buybox", "#newBuyBoxPrice", "#buyNewSection .offer-price", "span#price"),
     *("#kindle-price", "#tmmSwatches .selected :is(.slot-price, .a-color-price)"),
@@ -42,14 +39,12 @@ class Amazon(Marketplace):
     name = "amazon"
     hosts = r"(?:(?:www|smile|m)\.)?amazon\.(?:com|com\.be|(.+))"  # com.be is no public suffix.
     item_path = r"/(?:dp(?:/product)?|gp/product|gp/aw/d|ASIN)/([A-Z0-9]{10})(?:/|$)"
+    short_path = "/dp/{}"
     listing_path = r"(?:^|/)s(?:/|$)"
     search_path = "/s?k={}"
     wall = (
         r"/errors/validateCaptcha|api-services-support@amazon|bm-verify=|^https://[^/]+/ap/signin"
     )
-
-    def item_url(self, url: str, sku: str | None) -> str:
-        return urls.absolute(f"/dp/{sku}", url) or url
 
     def item(self, reply: Reply) -> list[Found]:
         page = reply.document

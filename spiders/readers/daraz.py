@@ -7,25 +7,15 @@ from selectolax.lexbor import LexborNode
 
 from pricelake.core.currencies import home_currency
 from pricelake.core.offer import Offer
+from pricelake.spiders.readers.fields import Record, amount, dig, in_stock, mapping, records, string
+from pricelake.spiders.readers.html_text import attribute_at, json_after, plain, stars, text_at
 from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
-from pricelake.spiders.readers.picking import (
-    Record,
-    amount,
-    attribute_at,
-    dig,
-    in_stock,
-    json_after,
-    mapping,
-    plain,
-    records,
-    stars,
-    string,
-    text_at,
-)
 from pricelake.spiders.readers.price_tags import country_of, priced
 from pricelake.spiders.readers.reader import Reply
 
 MAX_RESULTS = 4080
+
+_PRICE = ".pdp-product-price .pdp-price_type_{}"
 
 
 class Daraz(Marketplace):
@@ -52,10 +42,8 @@ class Daraz(Marketplace):
         variants.sort(key=lambda one: str(one.get("skuId")) != chosen)
         main, *others = [_variant(one, fields, whole, reply) for one in variants] or [Found(whole)]
         # Newer pages fetch their prices by script, so only a rendered one shows a price.
-        tags = (
-            text_at(page, f".pdp-product-price .pdp-price_type_{t}") for t in ("normal", "deleted")
-        )
-        if not main.offer.price and (shown := priced(reply, *tags)).price:
+        tag, before = (text_at(page, _PRICE.format(kind)) for kind in ("normal", "deleted"))
+        if not main.offer.price and (shown := priced(reply, tag, before)).price:
             offer = replace(
                 main.offer, price=shown.price, list_price=shown.list_price, currency=shown.currency
             )
@@ -124,14 +112,8 @@ def _stated_card(card: Record, reply: Reply) -> Found:
 def _shown_card(box: LexborNode, reply: Reply) -> Found:
     """Its class names change with each release, so the price is the first tag that is just one."""
     texts = (node.text().strip() for node in box.css("span"))
-    tag = next(
-        (
-            text
-            for text in texts
-            if re.fullmatch(r"\D{1,4}[\d,.]+", text) and priced(reply, text).price
-        ),
-        None,
-    )
+    tags = (text for text in texts if re.fullmatch(r"\D{1,4}[\d,.]+", text))
+    tag = next((text for text in tags if priced(reply, text).price), None)
     offer = replace(
         priced(reply, tag, text_at(box, "del")),
         name=attribute_at(box, "title", "a[title]") or attribute_at(box, "alt", "img"),

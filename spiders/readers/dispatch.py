@@ -79,17 +79,10 @@ def _with_selectors(found: Extraction, reply: Reply) -> Extraction:
         if selected["price"] != offer.price:
             offer = replace(offer, price_max=None, list_price=None)
     offer = replace(offer, **selected)
-    unread = frozenset(
-        one for one in main.unread if getattr(offer, one) is None or one == "variant"
-    )
-    main = replace(main, offer=offer, extractor=extractor, unread=unread - selected.keys())
-    evidence = [
-        replace(one, passed_over=one.passed_over or "the site file's selector comes first")
-        if one.field in selected
-        else one
-        for one in found.evidence
-        if one.source != "selector"
-    ]
+    empty = frozenset(one for one in main.unread if getattr(offer, one) is None or one == "variant")
+    main = replace(main, offer=offer, extractor=extractor, unread=empty - selected.keys())
+    why = "the site file's selector comes first"
+    evidence = [one.overruled(selected, why) for one in found.evidence if one.source != "selector"]
     evidence += [Evidence(field, str(value), "selector") for field, value in selected.items()]
     return replace(found, readings=[main, *variants], evidence=evidence)
 

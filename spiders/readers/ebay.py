@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from pricelake.core import urls
 from pricelake.core.availability import availability_in
 from pricelake.core.item_details import condition_in
 from pricelake.core.offer import Availability, Condition, Offer
+from pricelake.spiders.readers.html_text import Box, attribute_at, text_at
 from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
-from pricelake.spiders.readers.picking import Box, attribute_at, text_at
 from pricelake.spiders.readers.price_tags import counts_in, priced
 from pricelake.spiders.readers.reader import Reply
 
@@ -36,12 +35,10 @@ class Ebay(Marketplace):
     name = "ebay"
     hosts = r"(?:(?:www|m|cafr|befr|benl)\.)*ebay\.(?:com|(.+))"
     item_path = r"^/itm/(?:[^/]*/)?(\d{9,14})(?:/|$)"
+    short_path = "/itm/{}"
     listing_path = r"^/(?:sch|b|shop)/"
     search_path = "/sch/i.html?_nkw={}&_ipg=240"
     wall = r"/splashui/(?:captcha|challenge)|Pardon Our Interruption"
-
-    def item_url(self, url: str, sku: str | None) -> str:
-        return urls.absolute(f"/itm/{sku}", url) or url
 
     def item(self, reply: Reply) -> list[Found]:
         page = reply.document

@@ -10,16 +10,8 @@ from pricelake.core.money import markup_amount
 from pricelake.core.offer import Availability, Offer, Reading
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.extraction.linked_data import json_at
-from pricelake.spiders.readers.picking import (
-    Record,
-    amount,
-    attribute_at,
-    dig,
-    mapping,
-    records,
-    string,
-    text_at,
-)
+from pricelake.spiders.readers.fields import Record, amount, dig, mapping, records, string
+from pricelake.spiders.readers.html_text import attribute_at, text_at
 from pricelake.spiders.readers.platform import Platform
 from pricelake.spiders.readers.reader import Reply
 
@@ -101,9 +93,8 @@ class Magento(Platform):
 
     def item(self, reply: Reply, shown: list[Offer]) -> list[Reading]:
         page, main = reply.document, shown[0]
-        sku = attribute_at(page, "data-product-sku", "#product_addtocart_form") or text_at(
-            page, ".product-info-main [itemprop=sku]"
-        )
+        in_form = attribute_at(page, "data-product-sku", "#product_addtocart_form")
+        sku = in_form or text_at(page, ".product-info-main [itemprop=sku]")
         if len(shown) == 1:
             return [self.page_record(replace(main, sku=sku or main.sku), reply)]
         # Markup labels a variant in its own way, so the label is left to the interface's record.
@@ -115,6 +106,7 @@ class Magento(Platform):
 
 def _offer(product: Record, known: Offer) -> Offer:
     least = dig(product, "price_range", "minimum_price")
+    sign = string(least, "final_price", "currency") or string(least, "regular_price", "currency")
     return replace(
         known,
         name=product.get("name"),
@@ -122,8 +114,6 @@ def _offer(product: Record, known: Offer) -> Offer:
         price=amount(least, "final_price", "value"),
         price_max=amount(product, "price_range", "maximum_price", "final_price", "value"),
         list_price=amount(least, "regular_price", "value"),
-        currency=currency_code(
-            string(least, "final_price", "currency") or string(least, "regular_price", "currency")
-        ),
+        currency=currency_code(sign),
         availability=_STOCK.get(string(product, "stock_status")),
     )

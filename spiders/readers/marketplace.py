@@ -10,7 +10,7 @@ from pricelake.core.offer import Offer, Reading
 from pricelake.spiders.extraction import Evidence, Extraction
 from pricelake.spiders.extraction.product_page import OF_THE_PRICE, filled
 from pricelake.spiders.readers import readings
-from pricelake.spiders.readers.picking import string
+from pricelake.spiders.readers.fields import string
 from pricelake.spiders.readers.reader import Reader, Reply
 
 _MARKUP = ("json-ld", "microdata", "opengraph")
@@ -41,6 +41,8 @@ class Marketplace(Reader):
     """Its group, if one matches, must be a country's public suffix, such as co.uk."""
     item_path: ClassVar[str]
     """Found in the path of an item's page. Its group, if one matches, is the item's id."""
+    short_path: ClassVar[str | None] = None
+    """The path of an item's page by its id alone, if the shop has one."""
     listing_path: ClassVar[str]
     search_path: ClassVar[str]
     wall: ClassVar[str]
@@ -55,10 +57,6 @@ class Marketplace(Reader):
     def results(self, reply: Reply) -> Results | None:
         """None unless the reply is a listing in a known layout, if only an empty one."""
         raise NotImplementedError
-
-    def item_url(self, url: str, sku: str | None) -> str:
-        """The item's URL without tracking."""
-        return urlsplit(url)._replace(query="", fragment="").geturl()
 
     def sku_in(self, url: str | None) -> str | None:
         found = re.search(self.item_path, urlsplit(url or "").path)
@@ -170,9 +168,14 @@ class Marketplace(Reader):
         return replace(found, notes=[self.unknown_layout], cut_short=None if cards else lost)
 
     def _with_item_url(self, offer: Offer, reply: Reply) -> Offer:
+        """The offer with its item's id, and its URL without tracking."""
         url = reply.link(offer.url)
         sku = string(offer.sku or None) or self.sku_in(url)
-        return replace(offer, sku=sku, url=self.item_url(url, sku) if url else None)
+        if url and self.short_path:
+            url = urls.absolute(self.short_path.format(sku), url) or url
+        elif url:
+            url = urlsplit(url)._replace(query="", fragment="").geturl()
+        return replace(offer, sku=sku, url=url or None)
 
 
 def _item_id(offer: Offer, variant_id: str | None) -> str | None:

@@ -24,7 +24,7 @@ class MerchantFeed(Reader):
 
     def claims(self, reply: Reply) -> bool:
         head = _head(reply.body)
-        return _is_xml(head) or _is_tabbed(head)
+        return bool(_XML.search(head)) or _is_tabbed(head)
 
     def read(self, reply: Reply) -> Extraction:
         try:
@@ -38,21 +38,19 @@ class MerchantFeed(Reader):
         from pricelake.core.tables.rows import RowReader
 
         body = _unpacked(reply.body).lstrip()
-        if _is_xml(body[:_HEAD]):
+        if _XML.search(body[:_HEAD]):
             table = feeds.xml_table(lambda: io.BytesIO(body))
         else:
             table = feeds.tabbed_table(body)
         table = feeds.on_sale_at(table, reply.at or datetime.now(UTC))
         locale = reply.site.locale if reply.site else None
         rows = RowReader(table, headers.assign(table.headers, {}), reply.currency, locale)
-        found = [
-            replace(rows.read(row)[0], kind="page", extractor=self.name) for row in table.rows()
-        ]
+        readings = (rows.read(row)[0] for row in table.rows())
+        found = [replace(one, kind="page", extractor=self.name) for one in readings]
         is_garbled = any(one.fault and not one.offer.sku for one in found)
-        why = (
-            "Some of the feed's rows are too garbled to tell their offers." if is_garbled else None
-        )
-        return Extraction("listing", found, notes=rows.notes(), cut_short=why)
+        why = "Some of the feed's rows are too garbled to tell their offers."
+        listing = Extraction("listing", found, notes=rows.notes())
+        return replace(listing, cut_short=why) if is_garbled else listing
 
 
 def _head(body: bytes) -> bytes:
@@ -70,10 +68,6 @@ def _unpacked(body: bytes) -> bytes:
     if len(body) > MAX_UNPACKED:
         raise PricelakeError(f"it is over {MAX_UNPACKED >> 20} MiB. Save it, and import the file.")
     return body
-
-
-def _is_xml(head: bytes) -> bool:
-    return bool(_XML.search(head))
 
 
 def _is_tabbed(head: bytes) -> bool:

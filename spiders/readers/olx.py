@@ -9,20 +9,9 @@ from selectolax.lexbor import LexborNode
 from pricelake.core import urls
 from pricelake.core.currencies import currency_code
 from pricelake.core.offer import Condition, Offer
+from pricelake.spiders.readers.fields import Record, amount, dig, mapping, records, string
+from pricelake.spiders.readers.html_text import attribute_at, json_after, plain, text_at
 from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
-from pricelake.spiders.readers.picking import (
-    Record,
-    amount,
-    attribute_at,
-    dig,
-    json_after,
-    mapping,
-    plain,
-    records,
-    string,
-    text_at,
-    words_at,
-)
 from pricelake.spiders.readers.price_tags import country_of, priced
 from pricelake.spiders.readers.reader import Reply
 
@@ -67,7 +56,7 @@ class Olx(Marketplace):
             offer = replace(_european(ad), description=plain(ad.get("description")))
             return [Found(offer, "__PRERENDERED_STATE__", is_unpriced=True)]
         page = reply.document
-        tags = ((priced(reply, words_at(page, where)), where) for where in _AD_PRICES)
+        tags = ((priced(reply, text_at(page, where, separator=" ")), where) for where in _AD_PRICES)
         offer, source = next((pair for pair in tags if pair[0].price), (Offer(), ""))
         stated = re.search(r'"sku": ?"?(\d{6,})', reply.text)
         offer = replace(
@@ -104,9 +93,7 @@ class Olx(Marketplace):
 
 def _european(ad: Record) -> Offer:
     price = dig(ad, "price", "regularPrice")
-    states = (
-        one.get("normalizedValue") for one in records(ad, "params") if one.get("key") == "state"
-    )
+    state = next((one for one in records(ad, "params") if one.get("key") == "state"), {})
     return Offer(
         name=ad.get("title"),
         url=ad.get("url"),
@@ -114,7 +101,7 @@ def _european(ad: Record) -> Offer:
         price=amount(price, "value"),
         currency=currency_code(string(price, "currencyCode")),
         availability="in_stock" if ad.get("isActive", True) else "out_of_stock",
-        condition=_CONDITIONS.get(str(next(states, None))),
+        condition=_CONDITIONS.get(str(state.get("normalizedValue"))),
         image_url=dig(ad, "photos", 0),
     )
 
@@ -132,7 +119,7 @@ def _brazilian(ad: Record, reply: Reply) -> Found:
 
 def _shown_card(box: LexborNode, reply: Reply) -> Found:
     offer = replace(
-        priced(reply, words_at(box, *_CARD_PRICES, ".olx-adcard__price")),
+        priced(reply, text_at(box, *_CARD_PRICES, ".olx-adcard__price", separator=" ")),
         name=text_at(box, *_NAMES) or attribute_at(box, "title", "a"),
         url=attribute_at(box, "href", "a"),
         sku=box.id if (box.id or "").isdecimal() else None,

@@ -6,7 +6,7 @@ from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.spiders.extraction import Evidence, Extraction
 from pricelake.spiders.extraction.product_page import OF_THE_PRICE
 from pricelake.spiders.readers import readings
-from pricelake.spiders.readers.picking import string
+from pricelake.spiders.readers.fields import string
 from pricelake.spiders.readers.reader import Reader, Reply
 
 
@@ -52,11 +52,9 @@ class Platform(Reader):
         found, error = self.catalogue(reply), self.error_in(reply)
         if found and not error:
             return found
-        said = (
-            f"the error {string(error) or repr(error):.200}"
-            if error
-            else "something other than products"
-        )
+        said = "something other than products"
+        if error:
+            said = f"the error {string(error) or repr(error):.200}"
         why = f"The {self.name} interface answered with {said}."
         if reply.generic.kind == "blocked":
             return replace(reply.generic, cut_short=why)
@@ -73,10 +71,7 @@ class Platform(Reader):
             found[0] = replace(found[0], extractor=main.extractor)
         else:
             why = f"the page's {self.name} data says otherwise"
-            evidence = [
-                replace(one, passed_over=one.passed_over or why) if one.field == "price" else one
-                for one in evidence
-            ]
+            evidence = [one.overruled({"price"}, why) for one in evidence]
         found = [replace(reading, canonical_url=main.canonical_url) for reading in found]
         if item_id := found[0].item_id:
             evidence = [*evidence, Evidence("item_id", item_id, self.name)]

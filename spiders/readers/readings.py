@@ -6,7 +6,7 @@ from dataclasses import replace
 from pricelake.core.money import markup_amount
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.spiders.extraction.product_page import OF_THE_PRICE, with_details_in_name
-from pricelake.spiders.readers.picking import string
+from pricelake.spiders.readers.fields import string
 from pricelake.spiders.readers.reply import Reply
 
 _TEXTS = ("name", "sku", "mpn", "brand", "category", "description", "variant", "seller")

@@ -12,16 +12,8 @@ from pricelake.core.item_details import plausible_code
 from pricelake.core.offer import Offer, Reading
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.extraction.linked_data import json_at
-from pricelake.spiders.readers.picking import (
-    Record,
-    amount,
-    dig,
-    in_stock,
-    json_after,
-    plain,
-    records,
-    string,
-)
+from pricelake.spiders.readers.fields import Record, amount, dig, in_stock, records, string
+from pricelake.spiders.readers.html_text import json_after, plain
 from pricelake.spiders.readers.platform import Platform
 from pricelake.spiders.readers.reader import Reply
 

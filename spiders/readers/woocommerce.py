@@ -9,17 +9,8 @@ from pricelake.core.item_details import plausible_code
 from pricelake.core.offer import Availability, Offer, Reading
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.extraction.linked_data import json_at
-from pricelake.spiders.readers.picking import (
-    Record,
-    amount,
-    attribute_at,
-    dig,
-    mapping,
-    plain,
-    records,
-    stars,
-    string,
-)
+from pricelake.spiders.readers.fields import Record, amount, dig, mapping, records, string
+from pricelake.spiders.readers.html_text import attribute_at, plain, stars
 from pricelake.spiders.readers.platform import Platform
 from pricelake.spiders.readers.reader import Reply
 
@@ -105,10 +96,8 @@ class WooCommerce(Platform):
         form = f".variations_form[data-product_id='{post[1]}']"
         stated = attribute_at(reply.document, "data-product_variations", form)
         variations = records(json_at(stated or ""))
-        bare = reply.with_query(
-            **{key: None for key in reply.query if key.startswith("attribute_")}
-        )
-        whole = replace(shown[0], url=bare, variant=None)
+        options = dict.fromkeys(key for key in reply.query if key.startswith("attribute_"))
+        whole = replace(shown[0], url=reply.with_query(**options), variant=None)
         offers = [_variation(one, whole) for one in variations]
         if whole.price and all(offer.price != whole.price for offer in offers):
             # The form names no currency, and a converter may have changed the one on show.
