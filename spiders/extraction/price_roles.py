@@ -27,8 +27,7 @@ _PER = r"(?:/|per|pro|par|por|al|a|za|je|le|el|за|the|each)\s?"
 _MEASURE = (
     r"(?:\d+\s?)?(?:kg|kilo\w*|g|gr|gramm?|l|lt|lit(?:er|re|ro)|ml|cl|(?:fl\.? ?|fluid )?(?:oz"
     r"|ounce)|lb|pound|count|ct|m|m²|m2|met(?:er|re)|sq\.? ?(?:ft|m)|ft|foot|wash|serving|load|кг"
-    r"|pod|capsule|tablet|sheet|roll|diaper|nappy|dose|wl|waschladung|lavage|lavado"
-    r"|л|г)"
+    r"|pod|capsule|tablet|sheet|roll|diaper|nappy|dose|wl|waschladung|lavage|lavado|л|г)"
 )
 _MONTH = (
     r"(?:mo|mos|mth|month|monat|mtl|mois|mes|mês|mese|maand|mnd|mån|md|kk|mies|mc|měs|lun[aă]|мес"
@@ -98,8 +97,7 @@ _ROLES = (
         r"|会员价|회원가|(?:mit|with|avec|con) (?:\w+ )?(?:app|card|karte|carte|tarjeta|coupon)"
         r"|(?:z kodem|s kódem|mit (?:dem )?code|avec le code|con (?:el )?(?:código|cupón)) ?\w*",
         after=r"(?:for|with|für|mit|avec|con) (?:\w+ )?(?:members?\w*|club\w*|prime|card"
-        r"|code|coupon"
-        r"|subscri\w+|mitglieder|carte|trade-in|app|karte|tarjeta|cupón|gutschein\w*)"
+        r"|code|coupon|subscri\w+|mitglieder|carte|trade-in|app|karte|tarjeta|cupón|gutschein\w*)"
         r"|(?:с|по) (?:\w+ )?карт\w+|z kodem|s kódem|com cupom|after (?:\w+ )?(?:coupon|rebate"
         r"|cash ?back|trade-in)|(?:medlems?|klubb?)pris(?!:)|(?:members?"
         r"|club\w*)(?: price)?(?!:| price:)",
@@ -131,8 +129,7 @@ _ROLES = (
         r"|brez ddv|без ндс|sin iva|nettopreis|nettó(?: ár)?|cena netto"
         r"|税抜き?(?:価格)?|税別|本体価格",
         after=r"(?:ex|excl?|excluding|exkl|zzgl|plus|\+)\.? ?(?:\d+ ?% )?(?:vat|tax|gst|btw"
-        r"|mwst|moms"
-        r"|iva)|ht|netto|bez dph|sin iva|iva esclusa|htva|hors taxes?"
+        r"|mwst|moms|iva)|ht|netto|bez dph|sin iva|iva esclusa|htva|hors taxes?"
         r"|ohne mwst|без ндс|alv 0|税抜き?|税別"
         r"|\+ ?(?:kdv|áfa|tva)|(?:eks|ekskl)\.? (?:mva|moms)",
         marks=r"(?:ex|excl|excluding|without) (?:vat|tax)|exvat",

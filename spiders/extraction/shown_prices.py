@@ -176,15 +176,12 @@ def _prices_in_line(
         if not low.sign:  # "26 - 50 €"
             signed.insert(0, Money(low.amount, high.currency, high.sign, low.start, low.end))
     amounts = signed or (numbers if len(numbers) <= 2 and len(text) < 24 else [])
-    tops: set[int] = set()
-    told = 0
+    told, top = 0, None
     for place, money in enumerate(amounts):
-        if place in tops:
+        if money is top:
             continue
         following = amounts[place + 1 : place + 3]
         top = following.pop(0) if following and is_range(text, money, following[0]) else None
-        if top:
-            tops.add(place + 1)
         if not money.amount:  # Zero is no price, and a range from zero is a filter.
             continue
         before = text[max(amounts[place - 1].end if place else 0, told) : money.start]

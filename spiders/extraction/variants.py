@@ -68,13 +68,8 @@ def _options(select: LexborNode, layout: PageLayout, main: Offer) -> list[Offer]
 
 
 def _chosen(variant: Offer, main: Offer) -> Offer:
-    return replace(
-        main,
-        variant=variant.variant,
-        sku=variant.sku or main.sku,
-        price_max=None,
-        availability=variant.availability or main.availability,
-    )
+    sku, stock = variant.sku or main.sku, variant.availability or main.availability
+    return replace(main, variant=variant.variant, sku=sku, price_max=None, availability=stock)
 
 
 def _sibling(variant: Offer, main: Offer) -> Offer:

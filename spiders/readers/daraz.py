@@ -42,8 +42,8 @@ class Daraz(Marketplace):
         variants.sort(key=lambda one: str(one.get("skuId")) != chosen)
         main, *others = [_variant(one, fields, whole, reply) for one in variants] or [Found(whole)]
         # Newer pages fetch their prices by script, so only a rendered one shows a price.
-        tag, before = (text_at(page, _PRICE.format(kind)) for kind in ("normal", "deleted"))
-        if not main.offer.price and (shown := priced(reply, tag, before)).price:
+        tags = (text_at(page, _PRICE.format(kind)) for kind in ("normal", "deleted"))
+        if not main.offer.price and (shown := priced(reply, *tags)).price:
             offer = replace(
                 main.offer, price=shown.price, list_price=shown.list_price, currency=shown.currency
             )

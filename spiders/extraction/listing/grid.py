@@ -33,8 +33,11 @@ def cards_on(page: HtmlPage) -> list[Card]:
     """The cards of the page's main grid, in page order."""
     links = product_links(page)
     grid = _Grid(page, links)
+    if cards := grid.cards([link for link in links if link.weight]):
+        return cards
     # A price list has neither pictures nor titles: only rows, each with a link.
-    return grid.cards([link for link in links if link.weight]) or grid.rows(links)
+    rows = grid.cards([link for link in links if len(link.element.text(strip=True)) > 3])
+    return rows if len(rows) > 2 else []
 
 
 class _Grid:
@@ -47,10 +50,6 @@ class _Grid:
                 self._links[node.mem_id].append(link)
         self._regions = Regions(page)
         self._offering: dict[int, bool] = {}
-
-    def rows(self, links: list[ProductLink]) -> list[Card]:
-        cards = self.cards([link for link in links if len(link.element.text(strip=True)) > 3])
-        return cards if len(cards) > 2 else []
 
     def cards(self, links: list[ProductLink]) -> list[Card]:
         shown = (link for link in links if self._regions.of(link.element) != "frame")

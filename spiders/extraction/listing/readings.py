@@ -64,15 +64,14 @@ def _read(card: Card, page: HtmlPage, source: str, stated: Offer) -> _ReadCard:
     stock = stock_in(line for line in lines if line.text.rstrip(".… ") not in (name or ""))
     price = price_of(card.box, page, name, stated.price)
     offer, doubt = price.offer, price.doubt
-    if price.is_shown or not stated.price:
-        source = "page"
-        if stated.price and stated.price == offer.price:
-            currency = stated.currency or offer.currency
-            offer = replace(offer, currency=currency, price_max=offer.price_max or stated.price_max)
-        elif not price.is_shown and stock.says == "out_of_stock":
-            doubt = None
-    else:
+    is_stated_only = stated.price and not price.is_shown
+    if is_stated_only:
         offer, doubt = stated, None
+    elif stated.price and stated.price == offer.price:
+        currency = stated.currency or offer.currency
+        offer = replace(offer, currency=currency, price_max=offer.price_max or stated.price_max)
+    elif not price.is_shown and stock.says == "out_of_stock":
+        doubt = None
     has_badge = bool(offer.price) and stock.says == "out_of_stock" and not stock.is_plain
     offer = replace(
         offer,
@@ -81,7 +80,7 @@ def _read(card: Card, page: HtmlPage, source: str, stated: Offer) -> _ReadCard:
         availability=stock.says or stated.availability,
         image_url=image_of(card, page) or stated.image_url,
     )
-    return _ReadCard(offer, source, doubt, has_badge)
+    return _ReadCard(offer, source if is_stated_only else "page", doubt, has_badge)
 
 
 def _with_currency(card: _ReadCard, page: HtmlPage) -> _ReadCard:
