@@ -93,7 +93,7 @@ def read_response(response: Response, site: Site, home: Home) -> Extraction:
 def why_unread(response: Response) -> Unread | None:
     """What a reply's status means. None if its body is there to be read."""
     status, said = response.status, f"HTTP {response.status}"
-    if status < 300 or "cached" in response.flags:
+    if status < 300 or (status == 304 and "cached" in response.flags):
         return None
     if unfollowed := response.meta.get("unfollowed"):
         return Unread(*unfollowed)

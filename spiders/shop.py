@@ -71,10 +71,11 @@ class ShopSpider(SiteSpider):
             visit = self._parse_sitemap(response.request, response)
         else:
             visit = self._parse_page(response.request, response)
+        at = responses.answered_at(visit.request)  # Before the fetch log's rows, which may delist.
         send(self.crawler.signals, page_visited, visit=visit)
         if readings := visit.found.readings:
             reply = StoredReply(header(response, "Content-Type"), response.body)
-            yield OffersItem(visit.url, responses.answered_at(visit.request), readings, reply)
+            yield OffersItem(visit.url, at, readings, reply)
 
     def errback(self, failure: Failure) -> None:
         request, error = failure.request, failure.value  # type: ignore[attr-defined]

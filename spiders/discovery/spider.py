@@ -28,7 +28,7 @@ from pricelake.spiders.extraction import read_reply
 from pricelake.spiders.forms import search_forms
 from pricelake.spiders.frontier.failures import MAX_WALLS, WALL_PAUSE_SECONDS
 from pricelake.spiders.policy import Pace, SitePolicy
-from pricelake.spiders.responses import Unread, cause, header, logged_url, why_unread
+from pricelake.spiders.responses import Unread, cause, header, is_wall, logged_url, why_unread
 from pricelake.spiders.status import PROGRESS_SECONDS, CrawlStatus
 from pricelake.spiders.urls.hosts import OwnHosts, site_of
 
@@ -190,19 +190,16 @@ class DiscoverySpider(Spider):
 
 def _read(response: Response, site: Candidate, policy: SitePolicy) -> tuple[PageText, str]:
     url, content_type = logged_url(response.url), header(response, "Content-Type")
-    if (unread := why_unread(response)) and unread.outcome != "blocked":
-        raise NoPage(unread.detail)
-    if (
-        unread
-        or (found := read_reply(response.body, url, content_type=content_type)).kind == "blocked"
-    ):
+    found, unread = read_reply(response.body, url, content_type=content_type), why_unread(response)
+    is_refused = found.kind == "blocked" or (unread and is_wall(response))
+    if is_refused and "unfollowed" not in response.meta:
         site.walls += 1
         policy.pace.pause(WALL_PAUSE_SECONDS)
         if site.walls >= MAX_WALLS:
             policy.status.block("a bot wall")
         raise NoPage("a bot wall")
-    if not found.document or found.kind == "gone":
-        raise NoPage("it is not a page")
+    if unread or not found.document or found.kind == "gone":
+        raise NoPage(unread.detail if unread else "it is not a page")
     page = PageText.read(url, found.document, found.kind)
     return page, html_to_unicode(content_type, response.body)[1]
 

@@ -1,6 +1,7 @@
 """Stay on the site's own hosts, and reach a private address only where the user named its host."""
 
 import asyncio
+from collections import defaultdict
 from functools import cached_property
 from ipaddress import ip_address
 from typing import Any
@@ -25,10 +26,10 @@ class OffsiteMiddleware(Middleware):
 
 class PrivateAddressMiddleware(Middleware):
     @cached_property
-    def _one_lookup(self) -> asyncio.Lock:
-        # Scrapy's resolver keeps an answer for the whole crawl. With one lookup at a time, the
-        # address that is checked here is the address that is connected to.
-        return asyncio.Lock()
+    def _lookups(self) -> defaultdict[str | None, asyncio.Lock]:
+        # Scrapy's resolver keeps an answer for the whole crawl. With one lookup of a name at a
+        # time, the address that is checked here is the address that is connected to.
+        return defaultdict(asyncio.Lock)
 
     async def process_request(self, request: Request) -> None:
         import twisted.internet.reactor  # At the top, it would install the wrong reactor.
@@ -37,8 +38,7 @@ class PrivateAddressMiddleware(Middleware):
         if policy.may_be_private and host in policy.hosts.named:
             return
         reactor: Any = twisted.internet.reactor
-        async with self._one_lookup:
-            lookup = reactor.resolve(urlsplit(request.url).hostname)
-            address = ip_address(await maybe_deferred_to_future(lookup))
+        async with self._lookups[name := urlsplit(request.url).hostname]:
+            address = ip_address(await maybe_deferred_to_future(reactor.resolve(name)))
         if not address.is_global:
             raise Forbidden(f"{host} has the private address {address}. To allow that, {_FIX}")

@@ -159,3 +159,28 @@ def test_bad_input_is_refused_before_any_request(cli, serve, options, error):
     seed = serve()
     assert error in discover(cli, seed, *options, code=1).err
     assert not seed.visits
+
+
+def test_too_many_requests_is_not_called_a_bot_wall(cli, serve):
+    busy, seed = serve({"/": Reply(status=429, headers={"Retry-After": "3600"})}), serve()
+    seed.pages = {"/": page("Green tea")}
+    said = cli("discover", busy.url, seed.url, "--topic", "green tea", "--delay", 0).err
+    assert f"{busy.url}/ was not read: HTTP 429" in said
+
+
+def test_one_slow_name_lookup_does_not_hold_up_other_sites(cli, serve, at_start_up, tmp_path):
+    at_start_up(f"""
+import pathlib, socket, threading
+both = threading.Barrier(2, timeout=20)
+def look_up(name):
+    if name.endswith(".test"):
+        both.wait()
+        pathlib.Path({str(tmp_path)!r}, name).touch()
+    return "127.0.0.1"
+socket.gethostbyname = look_up
+""")
+    seed = serve()
+    others = [f"http://{name}.test:{seed.server_port}/" for name in "ab"]
+    seed.pages = {"/": page("Green tea", *others)}
+    discover(cli, seed, "--delay", 0)
+    assert sorted(path.name for path in tmp_path.glob("*.test")) == ["a.test", "b.test"]

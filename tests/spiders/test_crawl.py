@@ -112,3 +112,14 @@ def test_max_pages_counts_every_request(home):
     assert names
     assert not manifest.complete
     assert "max_pages" in manifest.notes[0]
+
+
+def test_a_page_is_observed_no_later_than_its_fetches_are_logged(home):
+    """Delisting compares the two: a product's URL may redirect to a listing that still shows it."""
+    with ShopServer({"/": redirect("/a"), "/a": product("a")}) as shop:
+        manifest, _ = run(home, shop)
+    [seen] = rows(home, manifest.batch_id, "observations")
+    fetches = rows(home, manifest.batch_id, "fetches")
+    logged = [row["fetched_at"] for row in fetches if row["outcome"] in ("redirect", "product")]
+    assert len(logged) == 2
+    assert seen["observed_at"] <= min(logged)

@@ -80,3 +80,16 @@ def test_a_flow_logs_no_secret_and_its_cookies_ask_no_other_host(home, scrapy, t
     assert "opensesame" not in said
     assert "phoned home" not in said
     assert batches.catalogue(home.lake)[0].manifest.counts["observations"] == 1
+
+
+def test_a_missing_page_from_scrapys_own_cache_is_still_missing(home, scrapy, tmp_path):
+    cache = "-s", "HTTPCACHE_ENABLED=1", "-s", f"HTTPCACHE_DIR={tmp_path / 'cache'}"
+    with ShopServer({"/": links("/p/1"), "/p/1": Reply(product("Kettle"), status=404)}) as shop:
+        write_site(home, shop.url)
+        for _ in range(2):
+            scrapy("crawl", "shop", "-a", "site=shop", *cache)
+    assert shop.paths.count("/p/1") == 1
+    assert [b.manifest.counts.get("observations", 0) for b in batches.catalogue(home.lake)] == [
+        0,
+        0,
+    ]
