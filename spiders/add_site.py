@@ -170,11 +170,8 @@ def _site_file(
         return f"{name}: {json.dumps(value)}" if value else f"# {name}: {example}"
 
     found = {"bulk_url": bulk_url, "queries": site.queries, "render": site.render}
-    sources = "".join(
-        f"{name}: {json.dumps(value, ensure_ascii=False)}\n"
-        for name, value in found.items()
-        if value
-    )
+    given = {name: json.dumps(value, ensure_ascii=False) for name, value in found.items() if value}
+    sources = "".join(f"{name}: {value}\n" for name, value in given.items())
     return f"""\
 start_urls:
   - {json.dumps(site.start_urls[0])}

@@ -16,9 +16,8 @@ class PageSpider(SiteSpider):
 
     async def start(self) -> AsyncIterator[Request]:
         meta = {"download_maxsize": self.settings["SITEMAP_MAXSIZE"]}  # It may be a feed.
-        yield Request(
-            self.job.site.start_urls[0], meta=meta, errback=self.errback, dont_filter=True
-        )
+        [url] = self.job.site.start_urls
+        yield Request(url, meta=meta, errback=self.errback, dont_filter=True)
 
     def parse(self, response: Response, **_: Any) -> None:
         url = logged_url(response.url)

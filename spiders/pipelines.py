@@ -33,9 +33,8 @@ class BatchPipeline:
 
     def process_item(self, item: OffersItem) -> OffersItem:
         reply, at = item.reply, item.observed_at
-        reply.id = reply.id or self._writer.store_reply(
-            item.url, at, reply.content_type, reply.body
-        )
+        if not reply.id:
+            reply.id = self._writer.store_reply(item.url, at, reply.content_type, reply.body)
         for reading in item.readings:
             self._writer.observe(reading, at, item.url, reply.id)
         self._checkpoint()
@@ -49,9 +48,8 @@ class BatchPipeline:
         if not status.coverage:
             status.fail("the crawler was stopped before its end")
         coverage = status.coverage or Coverage()
-        self._writer.counts.update(
-            status.counts, requests=report.requests, walks=int(coverage.walked)
-        )
+        status.counts.update(requests=report.requests, walks=int(coverage.walked))
+        self._writer.counts.update(status.counts)
         with status.catching():
             self._writer.commit(
                 kind="crawl",

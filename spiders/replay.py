@@ -100,17 +100,10 @@ def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) ->
     writer.counts.update({name: crawl.counts.get(name, 0) for name in ("requests", "walks")})
     # A page that no longer gives an offer is unread, which is not the same as absent.
     all_read = set(outcomes.values()) <= {"product", "listing", "gone"}
-    kept = {
-        "kind",
-        "scope",
-        "whole",
-        "blocked",
-        "observed_from",
-        "observed_to",
-        "url_rules_version",
-    }
     return writer.commit(
-        **crawl.model_dump(include=kept),
+        **crawl.model_dump(include={"kind", "scope", "whole", "blocked", "url_rules_version"}),
+        observed_from=crawl.observed_from,
+        observed_to=crawl.observed_to,
         complete=crawl.complete and all_read,
         supersedes=[batch.id for batch in versions],
         notes=[f"a replay of {crawl.batch_id}", *crawl.notes],

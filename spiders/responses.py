@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
@@ -169,6 +169,4 @@ def _day(text: str) -> float | None:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
-    return (
-        moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / timedelta(days=1).total_seconds()
-    )
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400

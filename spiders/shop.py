@@ -106,9 +106,8 @@ class ShopSpider(SiteSpider):
         # A shard may have read it already.
         found = request.meta.pop("extraction", None) or self.read(response)
         is_garbled = found.kind == "other" and not found.document
-        if is_garbled and (
-            self.planner.had_offers(page) or b"<html" in response.body[:1024].lower()
-        ):
+        looks_like_html = b"<html" in response.body[:1024].lower()
+        if is_garbled and (looks_like_html or self.planner.had_offers(page)):
             why = next((one.source for one in found.evidence if one.field == "kind"), "unknown")
             return Visit(request, response, "failed", f"it could not be read: {why}")
         details = {

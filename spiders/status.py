@@ -154,7 +154,7 @@ class CrawlStatus:
 
     def _raised(self, failure: Failure, response: Response | Failure | None) -> None:
         assert failure.value
-        where = (
-            f" while reading {logged_url(response.url)}" if isinstance(response, Response) else ""
-        )
-        self.fail(f"{type(failure.value).__name__}{where}: {cause(failure.value)}")
+        what = type(failure.value).__name__
+        if isinstance(response, Response):
+            what += f" while reading {logged_url(response.url)}"
+        self.fail(f"{what}: {cause(failure.value)}")

@@ -30,12 +30,9 @@ class Step:
 
     @cached_property
     def features(self) -> list[str]:
-        parts = urlsplit(self.link.url)
-        places = {
-            "path": unquote(f"{parts.path} {parts.query}"),
-            "anchor": self.link.anchor,
-            "nearby": self.link.nearby,
-        }
+        link, parts = self.link, urlsplit(self.link.url)
+        path = unquote(f"{parts.path} {parts.query}")
+        places = {"path": path, "anchor": link.anchor, "nearby": link.nearby}
         return [f"{place}:{term}" for place, words in places.items() for term in terms(words)]
 
     @cached_property

@@ -64,9 +64,8 @@ class DiscoveryOptions(Section):
 
     def names(self, url: str) -> bool:
         """Whether the user named its host, which may therefore be private."""
-        return (
-            urls.host(url) in self._hosts or _hostname(url) in self._machines or self._allows(url)
-        )
+        is_seeded = urls.host(url) in self._hosts or _hostname(url) in self._machines
+        return is_seeded or self._allows(url)
 
     def may_follow(self, source: str | None, target: str) -> bool:
         """Only the user's own private hosts lead to private ones. A search result has no source."""

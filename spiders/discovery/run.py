@@ -1,6 +1,6 @@
 """A run's two ends: what it starts from in the lake, and what it records there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
@@ -24,41 +24,39 @@ RECALLED_REPLIES = 20
 RECALLED_SEARCHES = 1000
 
 
-def start(home: Home, options: DiscoveryOptions) -> tuple[DiscoveryFrontier, list[PageText]]:
-    """A frontier that knows what was crawled before, and the pages of earlier runs."""
-    rows = islice(discoveries.read(home.lake, "pages"), RECALLED_PAGES)
-    corpus = [PageText.from_row(row) for row in rows]
-    latest = {page.url: page for page in reversed(corpus)}
-    known = [*latest.values(), *_shop_pages(home.lake)]
-    return DiscoveryFrontier(options, known, set(tracked_sites(home))), corpus
+class Run:
+    def __init__(self, home: Home, options: DiscoveryOptions) -> None:
+        """Its frontier knows what was crawled before."""
+        self.id, self.home = batches.timestamp(), home
+        rows = islice(discoveries.read(home.lake, "pages"), RECALLED_PAGES)
+        self._corpus = [PageText.from_row(row) for row in rows]
+        latest = {page.url: page for page in reversed(self._corpus)}
+        known = [*latest.values(), *_shop_pages(home.lake)]
+        self.frontier = DiscoveryFrontier(options, known, set(tracked_sites(home)))
+        self.timeline: list[tuple[int, Candidate, PageText]] = []
+        """Each page read, with the number of requests sent by then."""
 
-
-def record(
-    home: Home,
-    run_id: str,
-    frontier: DiscoveryFrontier,
-    corpus: list[PageText],
-    timeline: Sequence[tuple[int, Candidate, PageText]],
-    report: Report,
-) -> Row:
-    lake, notes = home.lake, report.notes
-    frontier.review()
-    if unnamed := sorted(frontier.out_of_bounds - frontier.sites.keys()):
-        notes.append(
-            f"Links to {len(unnamed)} private hosts, such as {unnamed[0]}, were not followed. "
-            "If they are yours, give them as seeds or name their network with --allow"
-        )
-    wishes = [watch.query for watch in watches(lake)] + search_log.latest(home, RECALLED_SEARCHES)
-    run = frontier.options.model_dump(include={"topic", "seeds", "budget"}) | {
-        "run_id": run_id,
-        "finished_at": datetime.now(UTC),
-        "associated_words": list(frontier.topic.associates),
-        "notes": notes,
-        "progress": ranking.progress(frontier.topic, timeline, report.requests),
-    }
-    pages = [page.row() for _, _, page in timeline]
-    discoveries.record(lake, run, pages, ranking.candidates(frontier, corpus, wishes))
-    return run
+    def record(self, report: Report) -> Row:
+        lake, frontier = self.home.lake, self.frontier
+        frontier.review()
+        if unnamed := sorted(frontier.out_of_bounds - frontier.sites.keys()):
+            report.notes.append(
+                f"Links to {len(unnamed)} private hosts, such as {unnamed[0]}, were not followed. "
+                "If they are yours, give them as seeds or name their network with --allow"
+            )
+        wishes = [watch.query for watch in watches(lake)]
+        wishes += search_log.latest(self.home, RECALLED_SEARCHES)
+        run = frontier.options.model_dump(include={"topic", "seeds", "budget"}) | {
+            "run_id": self.id,
+            "finished_at": datetime.now(UTC),
+            "associated_words": list(frontier.topic.associates),
+            "notes": report.notes,
+            "progress": ranking.progress(frontier.topic, self.timeline, report.requests),
+        }
+        pages = [page.row() for _, _, page in self.timeline]
+        discoveries.record(lake, run, pages, ranking.candidates(frontier, self._corpus, wishes))
+        report.run_id = self.id
+        return run
 
 
 def _shop_pages(lake: Lake) -> Iterator[PageText]:

@@ -15,14 +15,14 @@ from w3lib.encoding import html_to_unicode
 
 from pricelake.config import yaml_file
 from pricelake.core import urls
-from pricelake.lake import batches
 from pricelake.lake.home import Home
 from pricelake.spiders.base import configure
-from pricelake.spiders.discovery import run, searxng
+from pricelake.spiders.discovery import searxng
 from pricelake.spiders.discovery.candidate import Candidate
 from pricelake.spiders.discovery.link_ranks import Step
 from pricelake.spiders.discovery.options import DiscoveryOptions, looks_private
 from pricelake.spiders.discovery.pages import PageText, is_shunned
+from pricelake.spiders.discovery.run import Run
 from pricelake.spiders.exceptions import Unsent
 from pricelake.spiders.extraction import read_reply
 from pricelake.spiders.forms import search_forms
@@ -53,11 +53,9 @@ class DiscoverySpider(Spider):
 
     def __init__(self, home: Home, options: DiscoveryOptions, status: CrawlStatus) -> None:
         super().__init__()
-        self._home, self._options, self._status = home, options, status
-        self._run_id, status.max_requests = batches.timestamp(), options.budget
-        self._frontier, self._corpus = run.start(home, options)
-        self._timeline: list[tuple[int, Candidate, PageText]] = []
-        """Each page read, with the number of requests sent by then."""
+        self._run = Run(home, options)
+        self._frontier, self._options, self._status = self._run.frontier, options, status
+        status.max_requests = options.budget
         self._policies: dict[Candidate | None, SitePolicy] = {}
         self._paces: dict[str | None, Pace] = {}
 
@@ -79,7 +77,7 @@ class DiscoverySpider(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         with self._status.catching():
-            if server := self._home.settings.searxng_url:
+            if server := self._run.home.settings.searxng_url:
                 await self._search(server)
             await self._explore()
             self._record()
@@ -88,15 +86,12 @@ class DiscoverySpider(Spider):
 
     def _record(self) -> None:
         status, report = self._status, self._status.report
-        if not self._timeline:
-            return status.fail(f"No page could be read. {'. '.join(report.notes)}.")
-        row = run.record(
-            self._home, self._run_id, self._frontier, self._corpus, self._timeline, report
-        )
-        report.run_id = self._run_id
-        for line in (*report.notes, _SUMMARY.format(**row["progress"][-1])):
+        if not self._run.timeline:
+            status.fail(f"No page could be read. {'. '.join(report.notes)}.")
+            return
+        totals = self._run.record(report)["progress"][-1]
+        for line in (*report.notes, _SUMMARY.format(**totals)):
             status.log(line)
-        return None
 
     async def _explore(self) -> None:
         logged_at = time.monotonic()
@@ -120,16 +115,15 @@ class DiscoverySpider(Spider):
                 visit.result()
             if now - logged_at >= PROGRESS_SECONDS:
                 logged_at, requests = now, self._status.report.requests
-                self._status.log(f"so far, {len(self._timeline)} pages in {requests} requests")
+                self._status.log(f"so far, {len(self._run.timeline)} pages in {requests} requests")
 
     async def _search(self, server: str) -> None:
         policy = self._policy(None, server)
+        # The user's own server is an API to us: its robots.txt is for the public.
+        as_api = {"dont_obey_robotstxt": True, "dont_redirect": True}
         for url in searxng.searches(server, self._options):
             try:
-                # The user's own server is an API to us: its robots.txt is for the public.
-                response = await self._send(
-                    url, policy, dont_obey_robotstxt=True, dont_redirect=True
-                )
+                response = await self._send(url, policy, **as_api)
                 if response.status != 200:
                     raise NoPage(f"HTTP {response.status}. Is json among its search.formats?")
                 self._frontier.add_results(searxng.results(response.body))
@@ -163,7 +157,7 @@ class DiscoverySpider(Spider):
             site.closed = policy.status.stopped or self._status.spent or is_walled
         else:
             self._frontier.read(site, step, page, search_forms(html, page.url))
-            self._timeline.append((self._status.report.requests, site, page))
+            self._run.timeline.append((self._status.report.requests, site, page))
 
     def _policy(self, site: Candidate | None, url: str) -> SitePolicy:
         if site not in self._policies:

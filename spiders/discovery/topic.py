@@ -87,14 +87,11 @@ class Topic:
         self._widened = _unit(self.vector(self._own) | extra)
 
     def vector(self, counts: Terms) -> Vector:
+        return _unit({term: (1 + math.log(n)) * self._rarity(term) for term, n in counts.items()})
+
+    def _rarity(self, term: str) -> float:
         # The 1 in the logarithm keeps a word that is on every page, as the topic's may be.
-        return _unit(
-            {
-                term: (1 + math.log(count))
-                * math.log(1 + (self._pages + 1) / (self._pages_with[term] + 1))
-                for term, count in counts.items()
-            }
-        )
+        return math.log(1 + (self._pages + 1) / (self._pages_with[term] + 1))
 
     def similarity(self, counts: Terms) -> float:
         if self._widened.keys().isdisjoint(counts):

@@ -87,8 +87,7 @@ class Interpreter:
     _post = _get
 
     async def _follow(self, step: flow.Follow) -> None:
-        link = self._scope.one(step.follow)
-        await self._go(step, requests.followed(link, self._at.page))
+        await self._go(step, requests.followed(self._scope.one(step.follow), self._at.page))
 
     async def _submit(self, step: flow.Submit) -> None:
         scope, page = self._scope, self._at.page
@@ -106,18 +105,15 @@ class Interpreter:
         await self._go(step, request(form, page), afresh)
 
     async def _for(self, step: flow.For) -> None:
-        if isinstance(step.items, FlowSelector):
-            items = self._scope.all(step.items)
-        else:
-            items = [self._scope.text(item) for item in step.items]
+        scope, given = self._scope, step.items
+        items: list[Any]
+        items = scope.all(given) if isinstance(given, FlowSelector) else [*map(scope.text, given)]
         self._trace(step, f"{len(items)} items")
         began = self._at
         for item in items[: step.limit]:
             self._variables[step.variable] = [item]
-            is_context = isinstance(item, XPathFunction) or (
-                is_element(item) and item.tag != "option"
-            )
-            self._at = Place(began.page, item) if is_context else began
+            is_scope = item.tag != "option" if is_element(item) else isinstance(item, XPathFunction)
+            self._at = Place(began.page, item) if is_scope else began
             self._trace(step, f"${step.variable} = {self._told([item])}")
             await self._run(step.do)
         self._at = began
@@ -132,9 +128,7 @@ class Interpreter:
             # Posted pages share a URL and differ in their tokens, so only their text tells.
             if page.asked.method == "POST" and not page.is_json:
                 if (text := text_of(page.root)) == shown_before:
-                    return self._status.gap(
-                        f"line {step.line}: {logged_url(page.url)} repeats itself"
-                    )
+                    return self._gap(step, f"{logged_url(page.url)} repeats itself")
                 shown_before = text
             request = self._next_page(step)  # First, as the steps may drop its link.
             await self._run(step.do)
@@ -142,7 +136,7 @@ class Interpreter:
             if not request:
                 return self._trace(step, "that was the last")
             if (request.url, request.body) in seen:
-                return self._status.gap(f"line {step.line}: {logged_url(page.url)} leads back")
+                return self._gap(step, f"{logged_url(page.url)} leads back")
             if number < step.limit:
                 await self._go(step, request)
                 page = self._turned_to = self._at.page
@@ -193,15 +187,12 @@ class Interpreter:
         found = self._session.read(page)
         self._trace(step, f"{len(found.readings)} offers, on a page of the kind {found.kind}")
         if not found.readings and page is self._turned_to:
-            self._status.gap(
-                f"line {step.line}: no offer was read on the page {logged_url(page.url)}"
-            )
+            self._gap(step, f"no offer was read on the page {logged_url(page.url)}")
         if step.read == "products":
             await self._products.open(found, lambda request: self._open(step, request))
 
     async def _offer(self, step: flow.MakeOffer) -> None:
-        scope, page = self._scope, self._at.page
-        in_row = self._at.item is not None
+        scope, page, in_row = self._scope, self._at.page, self._at.item is not None
         items = {f: offers.chosen(f, pick, scope, in_row=in_row) for f, pick in step.offer.items()}
         if items["name"] is None:
             raise Missing(f"nothing matches {step.offer['name']}")
@@ -277,7 +268,7 @@ class Interpreter:
         try:
             return paging.found(next(iter(self._session.found(page).next_urls), None), page)
         except paging.Unfollowed as how:
-            self._status.gap(f"line {step.line}: {logged_url(page.url)} goes on {how}")
+            self._gap(step, f"{logged_url(page.url)} goes on {how}")
             return None
 
     def _holds(self, step: flow.Step, test: FlowSelector) -> bool:
@@ -294,7 +285,10 @@ class Interpreter:
         return elements
 
     def _cut(self, step: flow.Loop) -> None:
-        self._status.gap(f"line {step.line}: the loop was cut at its limit of {step.limit} rounds")
+        self._gap(step, f"the loop was cut at its limit of {step.limit} rounds")
+
+    def _gap(self, step: flow.Step, why: str) -> None:
+        self._status.gap(f"line {step.line}: {why}")
 
     def _told(self, items: list[Any]) -> str:
         if not self._tracing or len(items) != 1 or isinstance(items[0], XPathFunction):

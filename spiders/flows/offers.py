@@ -1,5 +1,6 @@
 """An `offer` step's fields, typed by the same rules as a site file's `fields`."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from html import escape
@@ -52,11 +53,7 @@ def typed(
         return card(offer, reply, EXTRACTOR)
     told = {*items, *(OF_THE_PRICE if "price" in items else ())}
     reading = record(offer, reply, EXTRACTOR, unread=set(OFFER_FIELDS) - told)
-    if (
-        "price" in cells
-        and not offer.price
-        and any(c in "123456789" for c in text_of(items["price"]))
-    ):
+    if "price" in cells and not offer.price and re.search("[1-9]", text_of(items["price"])):
         return replace(reading, fault="the price cannot be read")
     return reading
 

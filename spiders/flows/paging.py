@@ -51,9 +51,8 @@ def found(link: str | None, page: FlowPage) -> Request | None:
     if link:
         # The readers spell every URL in UTF-8, which the shop may not.
         foreign = (href for href in page.root.xpath("//@href") if not href.isascii())
-        return selected(
-            next((h for h in foreign if urls.absolute(h, page.base) == link), link), page
-        )
+        as_written = (href for href in foreign if urls.absolute(href, page.base) == link)
+        return selected(next(as_written, link), page)
     if (control := _next_control(page)) is None:
         return None
     if control.tag == "a":

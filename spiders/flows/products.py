@@ -1,7 +1,6 @@
 """Opens the pages of a listing's cards, each once, and only where the card will not do."""
 
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from scrapy import Request
@@ -37,8 +36,7 @@ class Products:
         if self._opens_all:
             return History()
         history = load_history(self._session.home.lake, self._site.name, self._links)
-        since = datetime.now(UTC) - timedelta(days=self._site.refresh.walk_days)
-        return history if history.walked_at and history.walked_at > since else History()
+        return History() if history.is_walk_due(self._site.refresh.walk_days) else history
 
     def _wanted(self, card: Reading) -> str | None:
         own = urls.normalise(card.offer.url or "")

@@ -70,9 +70,7 @@ def submitted(form: Any, values: Mapping[str, str], button: Any, page: FlowPage)
     names = dict.fromkeys(form.xpath(".//*/@name"))
     if lacking := [name for name in values if name not in names]:
         raise Missing(f"the form has no field {lacking[0]!r}. It has: {', '.join(names)}")
-    disabled = set(form.xpath(".//*[@disabled]/@name")) - set(
-        form.xpath(".//*[not(@disabled)]/@name")
-    )
+    disabled = set(names) - set(form.xpath(".//*[not(@disabled)]/@name"))
     button = deepcopy(next(iter(form.xpath(BUTTONS)), None) if button is None else button)
     given = {name: _offered(form, name, value) for name, value in values.items()}
     data: dict[str, Any] = {**dict.fromkeys(disabled), **given, **_pressed(button)} | given

@@ -62,13 +62,9 @@ class Session:
     def found(self, page: FlowPage) -> Extraction:
         """What the readers make of a page. They see it as it is stored, and so does a replay."""
         if page.found is None:
-            reply = self._stored(page)
+            reply, url = self._stored(page), self._url(page)
             page.found = readers.read(
-                reply.body,
-                self._url(page),
-                content_type=reply.content_type,
-                site=self.site,
-                home=self.home,
+                reply.body, url, content_type=reply.content_type, site=self.site, home=self.home
             )
         return page.found
 

@@ -53,10 +53,8 @@ class IdEnumeration:
             first = Series(prefix, suffix, len(digits), 0, int(digits), int(digits))
             self._series.setdefault((prefix, suffix), first).add(digits)
             if len(self._series) > MAX_SERIES:  # Any name with a digit in it begins one.
-                largest = nlargest(
-                    MAX_SERIES // 2, self._series.items(), lambda one: one[1].members
-                )
-                self._series = dict(largest)
+                largest = nlargest(MAX_SERIES // 2, self._series.values(), lambda s: s.members)
+                self._series = {(each.prefix, each.suffix): each for each in largest}
 
     def _go_on(self, leg: _Leg, visit: Visit) -> None:
         offer = [(r.offer.sku, r.offer.name, r.offer.price) for r in visit.found.readings[:1]]

@@ -1,7 +1,6 @@
 """Which page a crawl asks for next: the bulk interface, else the start pages and then its route."""
 
 from collections import deque
-from datetime import UTC, datetime, timedelta
 from urllib.parse import urljoin, urlsplit
 
 import numpy as np
@@ -146,9 +145,8 @@ class Planner:
             end = page.key if visit.outcome == "redirect" else self.links.key(visit.url)
             offers = map(visit.identity, visit.found.readings)
             self.frontier.close({page.key, end}, page.url, visit.outcome, offers)
-            self.frontier.learn(
-                page, visit.outcome, page.referrer and self.links.key(page.referrer)
-            )
+            referrer_key = page.referrer and self.links.key(page.referrer)
+            self.frontier.learn(page, visit.outcome, referrer_key)
         known = self._history.product(page.key)
         self._enumeration.visited(visit, known=bool(known) and not self._is_walk)
         self._failures.weigh(visit, known=self.had_offers(page))
@@ -182,10 +180,7 @@ class Planner:
     def _choose_route(self) -> tuple[Walk, bool]:
         """The route, and whether it opens every page that it meets."""
         job, history = self._job, self._history
-        period = timedelta(days=job.site.refresh.walk_days)
-        is_due = (
-            job.full or not history.walked_at or datetime.now(UTC) - history.walked_at >= period
-        )
+        is_due = job.full or history.is_walk_due(job.site.refresh.walk_days)
         parts = job.site, self.links, self.frontier
         if job.confined:
             return Search(*parts, History() if is_due else history, self._status), is_due
@@ -207,10 +202,7 @@ class Planner:
         self._status.counts["budget"] = budget
         self._status.max_requests = min(self._status.max_requests, budget)
         first, *others = self._starts
-        self._starts = [
-            first,
-            *(url for url in others if not self._history.page(self.links.key(url))),
-        ]
+        self._starts = [first, *(url for url in others if not self.known_page(url))]
         if budget >= MIN_BUDGET_TO_COUNT:
             self._enumeration.begin(throughout=False)
 

@@ -44,12 +44,9 @@ class ConditionalGetMiddleware(Middleware):
             self.status.fetched(request, response, "failed", "its copy is gone; to be tried again")
             return request.replace(meta=request.meta | {"afresh": True})
         content_type, body = stored
-        headers = {
-            "Content-Type": content_type,
-            "ETag": known.etag,
-            "Last-Modified": known.last_modified,
-        }
-        return response.replace(body=body, headers=encoded(headers), flags=["cached"])
+        validators = {"ETag": known.etag, "Last-Modified": known.last_modified}
+        headers = encoded({"Content-Type": content_type} | validators)
+        return response.replace(body=body, headers=headers, flags=["cached"])
 
     def _conditions(self, url: str, known: KnownPage | None) -> dict[str, bytes]:
         """The headers that ask for a page only if it differs from the stored reply."""
@@ -78,9 +75,8 @@ class ConditionalGetMiddleware(Middleware):
     def _stored(self, known: KnownPage) -> tuple[str | None, bytes] | None:
         batch_id, _, number = (known.reply_id or "").partition("/")
         row, manifest = int(number), self._manifests.get(batch_id)
-        for part in manifest.parts if manifest else ():
-            if part.table != "replies":
-                continue
+        parts = [part for part in manifest.parts if part.table == "replies"] if manifest else []
+        for part in parts:
             if row < part.rows:
                 return self._reply(batches.key(batch_id, part.file), row)
             row -= part.rows

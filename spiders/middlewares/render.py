@@ -55,6 +55,7 @@ class _Tab:
         self._asked = 0
 
     async def rendered(self) -> Response:
+        url = self._response.url
         meta = {
             "playwright": True,
             "playwright_context_kwargs": {
@@ -68,9 +69,7 @@ class _Tab:
         }
         try:
             async with asyncio.timeout(self._seconds + SETTLE_SECONDS):
-                made = await self._render.browser.download_request(
-                    Request(self._response.url, meta=meta)
-                )
+                made = await self._render.browser.download_request(Request(url, meta=meta))
         except TimeoutError:
             raise ValueError("the page's scripts did not let the browser answer") from None
         finally:

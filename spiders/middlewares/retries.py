@@ -61,8 +61,7 @@ class RetryMiddleware(Middleware):
         tries = request.meta.get("tries", 1)
         if tries > RETRIES or not self.may_send(request):
             return None
-        self.policy(request).status.fetched(
-            request, response, "failed", f"{why}; to be tried again"
-        )
+        status = self.policy(request).status
+        status.fetched(request, response, "failed", f"{why}; to be tried again")
         await asyncio.sleep(tries / 2)
         return request.replace(meta=request.meta | {"tries": tries + 1})

@@ -53,13 +53,12 @@ class RobotsTxtMiddleware(Middleware):
         response = await self._fetch(url, policy)
         rules = parse(response.body if response.status < 300 else b"")
         delay, limit = rules.crawl_delay(BOT_NAME) or 0, policy.max_delay
+        asks = f"asks for {delay:g} s between requests"
         if delay > limit:
-            policy.status.block(
-                f"{url} asks for {delay:g} s between requests; the limit is {limit:g} s"
-            )
+            policy.status.block(f"{url} {asks}; the limit is {limit:g} s")
         elif delay > policy.pace.delay:
             policy.pace.delay = delay
-            policy.status.log(f"robots.txt asks for {delay:g} s between requests")
+            policy.status.log(f"robots.txt {asks}")
         for sitemap in rules.sitemaps:
             send(self.crawler.signals, sitemap_found, href=sitemap, referrer=url)
         return rules

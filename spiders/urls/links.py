@@ -64,9 +64,6 @@ class Links:
         # Menus repeat on every page.
         self._judge = lru_cache(maxsize=4096)(self._judge_afresh)
 
-    def on_site(self, url: str) -> bool:
-        return url in self._hosts
-
     def settle(self, url: str, document: LexborHTMLParser | None) -> None:
         """Learn from where a start URL led: how the shop spells its host, and which edition."""
         parts = urlsplit(url)
@@ -101,7 +98,7 @@ class Links:
     def next_page(self, href: str, base: str) -> Link | None:
         """Where a reader says that a listing goes on. That may be a search, and is not tidied."""
         url = urls.normalise(href, base)
-        if not url or len(url) > urls.MAX_LENGTH or not self.on_site(url) or self._excludes(url):
+        if not url or len(url) > urls.MAX_LENGTH or url not in self._hosts or self._excludes(url):
             return None
         self._meet(url)
         return Link(url, self.key(url), Rank.CATEGORY)
@@ -123,7 +120,7 @@ class Links:
 
     def _judge_afresh(self, href: str, root: str, from_page: int) -> Link | None:
         url = urls.normalise(href, root)
-        if not url or len(url) > urls.MAX_LENGTH or not self.on_site(url):
+        if not url or len(url) > urls.MAX_LENGTH or url not in self._hosts:
             return None
         if self.shuns(url) or self._other_edition(url):
             return None

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, field, fields
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pricelake.lake import batches
+from pricelake.lake import batches, generations
 from pricelake.lake.schema import Outcome
 from pricelake.lake.scratch import scratch_folder
 from pricelake.lake.storage import Lake
@@ -19,7 +19,6 @@ from pricelake.spiders.frontier.change_rates import Flags, Floats, Rates, Rows
 from pricelake.spiders.frontier.history import store
 from pricelake.spiders.frontier.history.edges import Edges, no_rows
 from pricelake.spiders.frontier.history.update import RATE_COLUMNS
-from pricelake.spiders.frontier.history.watched import watched_urls
 from pricelake.spiders.frontier.series import MIN_DENSITY, MIN_MEMBERS, NUMBERED, Series
 from pricelake.spiders.urls.classes import UrlClasses, label
 from pricelake.spiders.urls.links import Links
@@ -35,6 +34,10 @@ _MEASURES = """
 SELECT is_product, greatest(offers, 1) AS offers, coalesce(priced_at, 0) AS priced_at,
     coalesce(outcome = 'listing' OR (outcome = 'other' AND leads), false) AS is_way
 FROM numbered_pages"""
+
+_WATCHED = """
+SELECT url FROM offers SEMI JOIN watchlist USING (product_id) WHERE site = ? AND url <> ''
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +117,9 @@ class History:
         known = self.page(key)
         return bool(known and known.outcome and not (known.outcome == "gone" and known.offers))
 
+    def is_walk_due(self, days: float) -> bool:
+        return not self.walked_at or datetime.now(UTC) - self.walked_at >= timedelta(days=days)
+
     def no_flags(self) -> Flags:
         return np.zeros(len(self.items), bool)
 
@@ -130,10 +136,8 @@ class History:
 
 
 def load_history(lake: Lake, site: str, links: Links) -> History:
-    catalogue = batches.catalogue(lake, site)
-    published = [batch.manifest for batch in catalogue if batch.status == "published"]
-    crawls = [manifest for manifest in published if manifest.kind == "crawl"]
-    if not crawls:
+    published = (b.manifest for b in batches.catalogue(lake, site) if b.status == "published")
+    if not (crawls := [manifest for manifest in published if manifest.kind == "crawl"]):
         return History()
     with lake.storage_errors(), scratch_folder() as scratch:
         folder = store.catch_up(lake, crawls, links, scratch)
@@ -148,11 +152,23 @@ def load_history(lake: Lake, site: str, links: Links) -> History:
                 db.execute(f"SET VARIABLE {variable} = ?", [value])
             db.execute(Path(__file__).with_suffix(".sql").read_text())
             history = _read(db, scratch)
-            for url in watched_urls(db, lake, site):
+            for url in _watched_urls(db, lake, site):
                 if known := history.product(links.key(url)):
                     history.weights[history.item(known)] = WATCH_WEIGHT * max(known.offers, 1)
     history.walked_at = max((c.observed_from for c in crawls if store.is_walk(c)), default=None)
     return history
+
+
+def _watched_urls(db: DuckDBPyConnection, lake: Lake, site: str) -> list[str]:
+    """The URLs of a site's offers of watched products, by the lake's published build."""
+    if not (build := generations.current(lake)):
+        return []
+    keys = [f"builds/{build.build_id}/marts/{mart}.parquet" for mart in ("offers", "watchlist")]
+    if not all(map(lake.exists, keys)):
+        return []
+    db.register("offers", lake.scan(db, keys[:1]))
+    db.register("watchlist", lake.scan(db, keys[1:]))
+    return [url for (url,) in db.execute(_WATCHED, [site]).fetchall()]
 
 
 def _read(db: DuckDBPyConnection, scratch: Path) -> History:

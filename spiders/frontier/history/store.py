@@ -49,14 +49,9 @@ def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path
     root, current = f"frontiers/site={crawls[0].site}", scratch / "frontier"
     names = _version_names(crawls, links)
     stored = {key.split("/")[-2] for key in lake.keys(root)}
-    held = next(
-        (
-            count
-            for count, name in reversed(list(enumerate(names, start=1)))
-            if name in stored and _download(lake, f"{root}/{name}", current)
-        ),
-        0,
-    )
+    versions = [(count, name) for count, name in enumerate(names, start=1) if name in stored]
+    readable = (n for n, name in reversed(versions) if _download(lake, f"{root}/{name}", current))
+    held = next(readable, 0)
     if held == len(crawls):
         return current
 
@@ -65,7 +60,7 @@ def catch_up(lake: Lake, crawls: Sequence[Manifest], links: Links, scratch: Path
         db.create_function("without_page_numbers", without_page_numbers)
         if not held:
             _write_empty(db, current)
-        for n in range(held or _first_needed(crawls), len(crawls)):
+        for n in range(held or max(0, _oldest_that_counts(crawls) - EARLIER_CRAWLS), len(crawls)):
             open_tables(db, current)
             (following := scratch / "following").mkdir()
             add_crawl(db, lake, crawls[n], _forget_before(crawls[: n + 1]), following)
@@ -113,10 +108,6 @@ def _oldest_that_counts(crawls: Sequence[Manifest]) -> int:
     walks = [n for n, crawl in enumerate(crawls) if is_walk(crawl)]
     complete = [n for n, crawl in enumerate(crawls) if crawl.complete]
     return max(complete + walks[:-1], default=0)
-
-
-def _first_needed(crawls: Sequence[Manifest]) -> int:
-    return max(0, _oldest_that_counts(crawls) - EARLIER_CRAWLS)
 
 
 def _forget_before(crawls: Sequence[Manifest]) -> float:

@@ -1,7 +1,7 @@
 """The classes of URL, and the parts of a URL that tell them apart."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pricelake.spiders.urls.parameters import ROUTING
@@ -14,14 +14,8 @@ MAX_ENTRIES = 200_000
 """A classifier that holds this many patterns or features learns no new ones."""
 
 
-class Parts(NamedTuple):
-    segments: list[str]
-    """Of the path, and of a parameter that stands in for one."""
-    names: list[str]
-    """Of the other parameters."""
-
-
-def parts(url: str) -> Parts:
+def parts(url: str) -> tuple[list[str], list[str]]:
+    """The segments of the path, and of a parameter that stands in for one; the others' names."""
     split = urlsplit(url.lower())
     segments, names = unquote(split.path).split("/"), set()
     for name, value in parse_qsl(split.query, keep_blank_values=True):
@@ -29,7 +23,7 @@ def parts(url: str) -> Parts:
             segments += value.split("/")
         else:
             names.add(name)
-    return Parts([segment for segment in segments if segment][:MAX_SEGMENTS], sorted(names))
+    return [segment for segment in segments if segment][:MAX_SEGMENTS], sorted(names)
 
 
 def outline(segment: str) -> str:

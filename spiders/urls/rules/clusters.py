@@ -69,9 +69,8 @@ def forerunners(
     A session that lasts for a whole crawl gives no duplicates within it.
     """
     keys = {page_key(rules, page.url) for page in now}
-    before = {
-        a: page for a, page in _shown(lake, earlier).items() if page_key(rules, a) not in keys
-    }
+    then = _shown(lake, earlier)
+    before = {url: page for url, page in then.items() if page_key(rules, url) not in keys}
     subjects = {page.subject for page in before.values()}
     current = {page.url: page for page in now if page.subject in subjects}
     if not current:
@@ -79,11 +78,8 @@ def forerunners(
     since = {url: page for url, page in _shown(lake, crawl).items() if url in current}
     clusters = _cluster(lake, [earlier, crawl], since | before)
     heirs = {clusters[url]: current[url] for url in since if url in clusters}
-    return [
-        replace(heirs[cluster], url=url)
-        for url, cluster in clusters.items()
-        if url in before and cluster in heirs
-    ]
+    former = [url for url, cluster in clusters.items() if url in before and cluster in heirs]
+    return [replace(heirs[clusters[url]], url=url) for url in former]
 
 
 def _shown(lake: Lake, crawl: Manifest) -> dict[str, _Shown]:
@@ -96,9 +92,8 @@ def _shown(lake: Lake, crawl: Manifest) -> dict[str, _Shown]:
         picture = (row["image_url"] or "").partition("?")[0].rpartition("/")[2]
         if row["kind"] == "card":
             picture, page.cards[urls.normalise(row["url"] or "") or ""] = "", row["name"]
-        page.subject = content.digest(
-            (page.subject, content.subject(offers), row["item_id"], picture)
-        )
+        subject = page.subject, content.subject(offers), row["item_id"], picture
+        page.subject = content.digest(subject)
         page.terms = content.digest((page.terms, content.terms(offers)))
     return dict(shown)
 
@@ -141,9 +136,8 @@ def _variants(sketches: Mapping[str, Sketch]) -> dict[str, frozenset[str]]:
         endings.get(target, set()).add(label)
     everywhere = set(next(iter(endings.values()), ())).intersection(*endings.values())
     offered = {word for sketch in sketches.values() for word in sketch.offered}
-    always_said = {w for s in sketches.values() for w in s.said}.intersection(
-        *(sketch.said for sketch in sketches.values())
-    )
+    said = [sketch.said for sketch in sketches.values()]
+    always_said = set.intersection(*said) if said else set()
     named = {
         url: frozenset(endings[url] & (offered | (sketch.said - always_said)) - everywhere)
         for url, sketch in sketches.items()

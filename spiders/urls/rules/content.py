@@ -32,9 +32,7 @@ _OPTION = re.compile(
     r"\b(colou?r|size|finish|material|flavou?r|scent|style|length|capacity|variant|farbe|größe"
     r"|couleur|taille|talla)\s*:\s*(\w+)"
 )
-_NO_CHOICE = re.compile(
-    r"qu?a?n?ti?ty|sort|order|cat|lang|curr|country|rating|limit", re.IGNORECASE
-)
+_NO_CHOICE = re.compile(r"(?i)qu?a?n?ti?ty|sort|order|cat|lang|curr|country|rating|limit")
 
 
 def digest(value: object) -> str:

@@ -105,9 +105,8 @@ def _carrier(pairs: Sequence[str], path: Sequence[str], plainest: Sequence[str])
 def _find(name: str, segments: Iterable[str]) -> tuple[int, Part] | None:
     """Where a name stands as whole words: best as a whole segment, and else last."""
     pattern = re.compile(rf"(|.*[^A-Za-z0-9])({re.escape(name)})(|[^A-Za-z0-9].*)")
-    fits = [
-        (n, Part(*fit.groups())) for n, s in enumerate(segments) if (fit := pattern.fullmatch(s))
-    ]
+    matches = enumerate(map(pattern.fullmatch, segments))
+    fits = [(n, Part(*fit.groups())) for n, fit in matches if fit]
     return max(fits, key=lambda fit: (not fit[1].before + fit[1].after, fit[0]), default=None)
 
 

@@ -111,16 +111,13 @@ class SpotChecks:
             blamed = set(joining(self._rules, first, other)).intersection(self._unpinned)
             if not blamed or blamed & self._wrong:
                 continue
-            if first in self._asked_again:
-                self._wrong |= blamed
-                for rule in blamed:
-                    self._note(
-                        f"the URL rule {rule.id} joined pages that differ, and was set aside"
-                    )
-            else:
+            if first not in self._asked_again:
                 self._asked_again.add(first)
                 yield first, f"again {first}"
                 return
+            self._wrong |= blamed
+            for rule in blamed:
+                self._note(f"the URL rule {rule.id} joined pages that differ, and was set aside")
 
     def _wrongly_spared(self) -> Iterator[Wanted]:
         if not self._wrong:

@@ -15,8 +15,8 @@ from scrapy.http import Response
 from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
+from pricelake.spiders.flow import run_flow
 from pricelake.spiders.flows import selection
-from pricelake.spiders.flows.run import run_flow
 from pricelake.spiders.flows.search_flow import search_flow
 from pricelake.spiders.job import Job
 from pricelake.spiders.middlewares.redirects import RedirectMiddleware
