@@ -41,12 +41,11 @@ class BatchPipeline:
         return item
 
     def close_spider(self) -> None:
-        """Commit the batch, also that of a crawl that failed. After a crash it does not count."""
+        """Commit the batch, also that of a crawl that failed. One cut short is left to resume."""
         status, report = self._status, self._status.report
-        if status.crash:
+        if status.crash or not (status.coverage or status.stopped):
+            status.fail("it was stopped before its end, so its batch does not count")
             return
-        if not status.coverage:
-            status.fail("the crawler was stopped before its end")
         coverage = status.coverage or Coverage()
         status.counts.update(requests=report.requests, walks=int(coverage.walked))
         self._writer.counts.update(status.counts)

@@ -51,6 +51,16 @@ def test_crawl_writes_a_batch_and_a_feed(home, scrapy, tmp_path):
     assert home.lake.keys("unfinished") == []
 
 
+def test_a_crawl_that_scrapy_stops_early_does_not_count_and_is_left_to_resume(home, scrapy):
+    pages = {f"/p/{n}": product(f"Kettle {n}") for n in range(20)}
+    with ShopServer({"/": links(*pages), **pages}) as shop:
+        write_site(home, shop.url, throttle={"delay": 0, "concurrency": 1})
+        said = scrapy("crawl", "shop", "-a", "site=shop", "-s", "CLOSESPIDER_ITEMCOUNT=1").stderr
+    assert "stopped before its end" in said
+    assert batches.catalogue(home.lake) == []
+    assert len(home.lake.keys("unfinished")) == 1
+
+
 def test_crawl_names_a_site_that_is_not_there(home, scrapy):
     assert "There is no site file" in scrapy("crawl", "shop", "-a", "site=nope", code=1).stderr
 
