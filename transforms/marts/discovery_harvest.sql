@@ -1,10 +1,6 @@
 CREATE TABLE discovery_harvest AS
-WITH points AS (
-    SELECT run_id, unnest(progress, recursive := true) FROM raw_discovery_runs
-)
-
 SELECT run_id, requests, pages, relevant_pages, relevant_pages / pages AS harvest_rate, relevant_forms
-FROM points
+FROM (SELECT run_id, unnest(progress, recursive := true) FROM raw_discovery_runs)
 ORDER BY run_id, requests;
 
 COMMENT ON TABLE discovery_harvest IS 'One row per checkpoint of a discovery run, with its running totals. A run has at most about a hundred.';

@@ -1,15 +1,11 @@
 CREATE TABLE discovery_runs AS
-WITH runs AS (
-    SELECT *, progress[-1] AS total FROM raw_discovery_runs
-)
-
 SELECT
     run_id, topic, seeds, make_timestamp(epoch_us(finished_at)) AS finished_at, budget,
     total.requests, total.pages, total.relevant_pages,
     total.relevant_pages / total.pages AS harvest_rate,
     total.relevant_forms, associated_words,
     nullif(array_to_string(notes, '. '), '') AS notes
-FROM runs
+FROM (SELECT *, progress[-1] AS total FROM raw_discovery_runs)
 ORDER BY run_id;
 
 COMMENT ON TABLE discovery_runs IS 'One row per run of discovery.';

@@ -11,11 +11,8 @@ WITH pairs AS (
 SELECT
     m.offer_id,
     m.other_id AS other_offer_id,
-    CASE
-        -- Other links may since have joined what this one could not.
-        WHEN m.decision = 'doubtful' AND a.product_id = b.product_id THEN 'matched'
-        ELSE m.decision
-    END AS decision,
+    -- Other links may since have joined what this one could not.
+    if(m.decision = 'doubtful' AND a.product_id = b.product_id, 'matched', m.decision) AS decision,
     m.method,
     if(m.method = 'similarity', round(m.score::DOUBLE, 3), NULL) AS score,
     concat_ws(

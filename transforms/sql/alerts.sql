@@ -1,25 +1,19 @@
 -- One row per alert that holds now for a watched product. `what` tells one alert from another: while
 -- it stays in this table, the alert is not sent again.
 CREATE TABLE work.alerts AS
-WITH counted AS (
-    SELECT w.*, o.offer_id, o.site, o.url, c.price, c.currency AS quoted_in
+WITH against_target AS (
+    SELECT
+        w.*, o.site, o.url, c.price, c.currency AS quoted_in,
+        coalesce(w.currency, c.currency) AS target_currency,
+        if(target_currency = c.currency, c.price, round(as_money(c.price / r.rate), 2)) AS asked
     FROM watchlist w
     JOIN comparable_offers c USING (product_id)
     JOIN offers o USING (offer_id)
-    WHERE c.counts AND NOT c.wholesale
-),
-
-against_target AS (
-    SELECT
-        c.*,
-        coalesce(c.currency, quoted_in) AS target_currency,
-        if(target_currency = quoted_in, price, round(as_money(price / r.rate), 2)) AS asked
-    FROM counted c
     LEFT JOIN exchange_rates r
-        ON r.currency = c.currency AND r.base_currency = quoted_in
+        ON r.currency = w.currency AND r.base_currency = c.currency
         AND getvariable('as_of')::DATE BETWEEN r.day AND r.last_day
-    WHERE below IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY target, product_id ORDER BY price, offer_id) = 1
+    WHERE below IS NOT NULL AND c.counts AND NOT c.wholesale
+    QUALIFY row_number() OVER (PARTITION BY target, w.product_id ORDER BY c.price, offer_id) = 1
 ),
 
 changes AS (

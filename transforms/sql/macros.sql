@@ -2,6 +2,10 @@
 CREATE TEMP MACRO key_of(parts) AS
     array_to_string(list_transform(parts, lambda part: coalesce(part, '')), chr(31));
 
+-- Of a group's values, NULLs aside: the only one, if they agree; and whether they do not.
+CREATE TEMP MACRO sole(value) AS if(min(value) = max(value), min(value), NULL);
+CREATE TEMP MACRO differs(value) AS coalesce(min(value) <> max(value), false);
+
 -- Whether a price seen at this time still holds on the build's day.
 CREATE TEMP MACRO is_fresh(seen) AS
     seen::DATE + getvariable('carry_days') >= getvariable('as_of')::DATE;

@@ -39,12 +39,7 @@ constant_pages AS (
 
 -- What each way of naming a page led to, from each moment on. NULL: to several offers.
 moments AS (
-    SELECT
-        site,
-        lookup_key,
-        if(min(offer_key) = max(offer_key), min(offer_key), NULL) AS offer_key,
-        min(page_url) AS page_url,
-        min(observed_at) AS seen
+    SELECT site, lookup_key, sole(offer_key) AS offer_key, min(page_url) AS page_url, min(observed_at) AS seen
     FROM lookup_keys
     ANTI JOIN constant_pages USING (site, lookup_key)
     JOIN facts USING (attributes_id)

@@ -6,14 +6,9 @@ WITH stated AS (
 
 -- A file without these columns means the item's only variant, seller or condition, if it has one.
 sole_qualifiers AS (
-    SELECT
-        site,
-        stated_item,
-        if(min(variant) = max(variant), min(variant), NULL) AS variant,
-        if(min(seller) = max(seller), min(seller), NULL) AS seller,
-        if(min(condition) = max(condition), min(condition), NULL) AS condition
+    SELECT site, stated_item, sole(variant) AS variant, sole(seller) AS seller, sole(condition) AS condition
     FROM stated
-    GROUP BY ALL
+    GROUP BY site, stated_item
 ),
 
 qualified AS (
@@ -30,10 +25,7 @@ qualified AS (
 
 -- A reading that lacks the platform's id, or the SKU too, borrows it where only one is possible.
 id_of_sku AS (
-    SELECT site, sku, qualifiers, min(item_id) AS item_id
-    FROM qualified
-    GROUP BY ALL
-    HAVING min(item_id) = max(item_id)
+    SELECT site, sku, qualifiers, sole(item_id) AS item_id FROM qualified GROUP BY site, sku, qualifiers
 ),
 
 identified AS (
@@ -43,11 +35,10 @@ identified AS (
 ),
 
 item_at_url AS (
-    SELECT site, page_url, qualifiers, min(item) AS item
+    SELECT site, page_url, qualifiers, sole(item) AS item
     FROM identified
     WHERE kind <> 'card'
-    GROUP BY ALL
-    HAVING min(item) = max(item)
+    GROUP BY site, page_url, qualifiers
 )
 
 SELECT s.* REPLACE (coalesce(s.item, a.item, s.stated_item) AS item)

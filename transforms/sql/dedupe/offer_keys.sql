@@ -22,11 +22,8 @@ CREATE TABLE offer_keys AS
 WITH descriptions AS (
     SELECT
         site, item, qualifiers,
-        coalesce(min(name) <> max(name), false) AS by_name,
-        coalesce(min(gtin) <> max(gtin), false) AS by_gtin,
-        coalesce(min(mpn) <> max(mpn), false) AS by_mpn,
-        coalesce(min(currency) <> max(currency), false) AS by_currency,
-        coalesce(min(nullif(options, '')) <> max(options), false) AS by_options
+        differs(COLUMNS('^(name|gtin|mpn|currency)$')) AS 'by_\1',
+        differs(nullif(options, '')) AS by_options
     FROM items
     JOIN seen_together USING (attributes_id)
     GROUP BY site, item, qualifiers, moment
@@ -53,20 +50,18 @@ told_apart AS (
 priced_by_url AS (
     SELECT description
     FROM (
-        SELECT description, coalesce(min(price) <> max(price), false) AS differs
+        SELECT description, differs(price) AS by_price
         FROM told_apart
         JOIN seen_together USING (attributes_id)
         GROUP BY description, moment
-        HAVING min(own_url) <> max(own_url)
+        HAVING differs(own_url)
     )
     GROUP BY description
-    HAVING avg(differs::INTEGER) >= 0.5
+    HAVING avg(by_price::INTEGER) >= 0.5
 )
 
 SELECT
-    s.* EXCLUDE (description) REPLACE (
-        if(p.description IS NULL, s.page_url, s.own_url) AS page_url
-    ),
+    s.* EXCLUDE (description) REPLACE (if(p.description IS NULL, s.page_url, s.own_url) AS page_url),
     key_of([s.description, if(p.description IS NULL, NULL, s.own_url)]) AS offer_key
 FROM told_apart s
 LEFT JOIN priced_by_url p USING (description);

@@ -21,9 +21,8 @@ WITH named AS (
 )
 
 SELECT
-    * EXCLUDE (name, contents),
+    * EXCLUDE (name),
     concat_ws(' ', unless_in(name, brand), name, unless_in(name, mpn), variant) AS title,
-    contents,
     md5(key_of([name, brand, mpn, variant, contents, gtin, '$rules'])) AS signature
 FROM named
 ORDER BY offer_id;

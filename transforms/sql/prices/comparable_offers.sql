@@ -19,7 +19,7 @@ candidates AS (
     JOIN (VALUES (true), (false)) AS bases (basis) ON coalesce(tax_included, basis) = basis
 ),
 
-support AS (
+choices AS (
     SELECT
         product_id, currency, basis,
         currency = getvariable('base_currency') AS in_base,
@@ -29,10 +29,6 @@ support AS (
         min(offer_id) AS oldest
     FROM candidates
     GROUP BY product_id, currency, basis
-),
-
-choices AS (
-    FROM support
     QUALIFY row_number() OVER (
         PARTITION BY product_id
         ORDER BY

@@ -48,17 +48,12 @@ judged AS (
 doubtful AS (
     SELECT
         *,
-        last_value(if(confirmed, price, NULL) IGNORE NULLS) OVER up_to_it AS confirmed_before,
-        first_value(if(confirmed, price, NULL) IGNORE NULLS) OVER from_it AS confirmed_after,
-        first_value(price) OVER up_to_it AS first_price
+        lag(if(confirmed, price, NULL) IGNORE NULLS) OVER in_time AS confirmed_before,
+        lead(if(confirmed, price, NULL) IGNORE NULLS) OVER in_time AS confirmed_after,
+        first_value(price) OVER in_time AS first_price
     FROM judged
     WHERE offer_id IN (SELECT offer_id FROM judged WHERE NOT confirmed)
-    WINDOW
-        up_to_it AS (PARTITION BY offer_id, currency ORDER BY since ROWS UNBOUNDED PRECEDING),
-        from_it AS (
-            PARTITION BY offer_id, currency ORDER BY since
-            ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING
-        )
+    WINDOW in_time AS (PARTITION BY offer_id, currency ORDER BY since)
     QUALIFY NOT confirmed
 ),
 

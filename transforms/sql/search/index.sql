@@ -36,16 +36,14 @@ JOIN chunk_terms USING (chunk);
 -- The weight is BM25's, less the IDF, which a query supplies. A term counts once, and a product is
 -- as long as its average title, so that being sold by many shops neither helps nor harms.
 CREATE TABLE work.postings AS
-WITH lengths AS (
-    SELECT product_id, count(place) / count(DISTINCT text_id) AS length
+WITH norms AS (
+    SELECT
+        product_id,
+        count(place) / count(DISTINCT text_id) AS length,
+        2.2 / (1 + 1.2 * (0.7 + 0.3 * length / median(length) OVER ())) AS norm
     FROM occurrences
     WHERE is_title
     GROUP BY product_id
-),
-
-norms AS (
-    SELECT product_id, 2.2 / (1 + 1.2 * (0.7 + 0.3 * length / median(length) OVER ())) AS norm
-    FROM lengths
 ),
 
 pairs AS (
