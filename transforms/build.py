@@ -1,7 +1,6 @@
 """A build, whole or a step at a time: plan, transform, audit, publish."""
 
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 
 import duckdb
@@ -17,14 +16,11 @@ from pricelake.transforms.matching import match
 from pricelake.transforms.normalise import normalise_urls
 from pricelake.transforms.plan import Plan, make_plan, read_plan
 from pricelake.transforms.warehouse import build_marts
-from pricelake.transforms.workspace import Workspace, open_workspace
+from pricelake.transforms.workspace import open_workspace
 
 logger = logging.getLogger(__name__)
 
-Step = Callable[[Workspace], None]
-STEPS: dict[str, Step] = {
-    step.__name__: step for step in (normalise_urls, dedupe, match, build_marts)
-}
+STEPS = {step.__name__: step for step in (normalise_urls, dedupe, match, build_marts)}
 
 
 def build(home: Home, *, full: bool = False) -> None:

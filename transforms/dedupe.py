@@ -9,7 +9,7 @@ import logging
 from pricelake.core.offer import OFFER_FIELDS
 from pricelake.transforms import ledger
 from pricelake.transforms.plan import Workload
-from pricelake.transforms.workspace import Workspace
+from pricelake.transforms.workspace import Workspace, texts
 
 logger = logging.getLogger(__name__)
 
@@ -36,10 +36,6 @@ def dedupe(work: Workspace) -> None:
     work.run("sql/dedupe/delistings")
     work.run("sql/dedupe/spans")
     work.run("sql/dedupe/offer_states", latest_fields=_LATEST_FIELDS)
-    work.db.execute(
-        "CREATE VIEW offer_aliases AS SELECT site, old_id, id"
-        " FROM retired_ids JOIN offer_states ON offer_id = id"
-    )
     logger.info(
         "%d new observations in %d batches; the sites that changed have %d offers",
         *(work.count("new_facts"), len(workload.batches), work.count("offer_states")),
@@ -57,16 +53,12 @@ def _identify(work: Workspace, workload: Workload) -> list[str]:
     """Give each new observation its offer. Returns the sites that must be read again after all."""
     work.read(workload.batches)
     work.run("sql/dedupe/state", fields=", ".join(OFFER_FIELDS))
-    work.db.execute(
-        "CREATE TABLE unchanged_sites AS FROM unnest(?::VARCHAR[])", [workload.unchanged]
-    )
+    work.view_rows("unchanged_sites", zip(workload.unchanged), texts("site"))
+    work.view_rows("appended", zip(workload.appended), texts("site"))
     for table in STATE if workload.appended else ():
-        work.db.execute(
-            f"INSERT INTO old_{table} FROM base_{table} WHERE site IN (FROM unnest(?))",
-            [workload.appended],
-        )
+        work.db.execute(f"INSERT INTO old_{table} FROM base_{table} WHERE site IN (FROM appended)")
     for script in ("attributes", "pages", "items", "offer_keys", "cards"):
         work.run(f"sql/dedupe/{script}")
     ledger.assign_ids(work, "offer")
     work.run("sql/dedupe/sightings")
-    return [site for (site,) in work.db.sql("FROM sites_to_reread ORDER BY site").fetchall()]
+    return [site for (site,) in work.rows("FROM sites_to_reread ORDER BY site")]

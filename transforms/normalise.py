@@ -2,17 +2,14 @@
 
 import logging
 
-import pyarrow as pa
-
 from pricelake.core import urls
 from pricelake.core.url_rules import page_key
-from pricelake.transforms.workspace import Workspace
+from pricelake.transforms.workspace import Row, Workspace, texts
 
 logger = logging.getLogger(__name__)
 
-_COLUMNS = ("url", "canonical_url", "own_url", "claimed_url", "options")
-_PARSED = pa.schema(dict.fromkeys(_COLUMNS, pa.string()))
-_KEYS = pa.schema(dict.fromkeys(("site", "page_url", "page_key"), pa.string()))
+_PARSED = texts("url", "canonical_url", "own_url", "claimed_url", "options")
+_KEYS = texts("site", "page_url", "page_key")
 _UNPARSED = """
     (SELECT url, canonical_url FROM all_observations WHERE url IS NOT NULL
     UNION SELECT url, '' FROM fetches WHERE outcome = 'gone')
@@ -33,28 +30,21 @@ def normalise_urls(work: Workspace) -> None:
 
 def _apply_rules(work: Workspace) -> None:
     """Save the key of each URL of a site that has learned rules."""
-    rules = work.plan.url_rules
-
-    def keyed(site: str, page_url: str) -> dict[str, str]:
-        return {"site": site, "page_url": page_url, "page_key": page_key(rules[site], page_url)}
-
+    rules = {site: learned for site, learned in work.plan.url_rules.items() if learned}
     work.load("parsed_urls")
     work.load_base("page_keys", schema=_KEYS)
-    sites = [site for site in rules if rules[site]]
-    work.db.execute(
-        "CREATE TABLE sites_with_rules AS"
-        " SELECT unnest(?::VARCHAR[]) AS site, unnest(?::BOOLEAN[]) AS kept",
-        [sites, [work.plan.keeps_rules(site) for site in sites]],
-    )
+    work.view_rows("sites_with_rules", zip(rules), texts("site"))
+    work.view_rows("same_rule_sites", zip(filter(work.plan.keeps_rules, rules)), texts("site"))
     work.run("sql/unkeyed_urls")
-    work.map_rows("new_keys", "FROM unkeyed_urls", keyed, _KEYS)
+    keys = ((site, url, page_key(rules[site], url)) for site, url in work.rows("FROM unkeyed_urls"))
+    work.view_rows("new_keys", keys, _KEYS)
     work.save("page_keys", "FROM kept_keys UNION ALL FROM new_keys")
 
 
-def _parse(url: str, canonical_url: str) -> dict[str, str | None]:
+def _parse(url: str, canonical_url: str) -> Row:
     own, options = urls.normalise(url), urls.variant_query(url)
     claimed = _claimed(own, options, canonical_url) if own and canonical_url else None
-    return dict(zip(_COLUMNS, (url, canonical_url, own, claimed or own, options), strict=True))
+    return url, canonical_url, own, claimed or own, options
 
 
 def _claimed(own: str, options: str, canonical_url: str) -> str | None:

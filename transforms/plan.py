@@ -138,9 +138,9 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         match_decisions=match_decisions.keys(lake),
         url_rules={site: book.in_force for site, book in url_rules.read_all(lake).items()},
     )
-    if full or not published or not lake.exists(f"builds/{published.build_id}/plan.json"):
+    if full or not published or not lake.exists(f"{published.folder}/plan.json"):
         return plan
-    last = lake.read_json(f"builds/{published.build_id}/plan.json")
+    last = lake.read_json(f"{published.folder}/plan.json")
     same_rules = (last.get("code"), last.get("carry_days")) == (plan.code, plan.carry_days)
     # A build that died between the ledger and the pointer has left ids that the last one lacks.
     if same_rules and all(_number(key) <= int(published.build_id) for key in ledger):
@@ -161,10 +161,7 @@ def _number(key: str) -> int:
 @cache
 def _code() -> str:
     """A digest of the code behind a build. Any upgrade thus makes the next build a full one."""
-    folders = [
-        Path(__file__).parents[1] / name for name in ("transforms", "lake", "config", "core")
-    ]
-    files = sorted(p for f in folders for p in f.rglob("*") if p.suffix in (".py", ".sql", ".json"))
-    return hashlib.sha256(
-        b"".join([duckdb.__version__.encode(), *map(Path.read_bytes, files)])
-    ).hexdigest()
+    package, layers = Path(__file__).parents[1], ("transforms", "lake", "config", "core")
+    paths = sorted(path for layer in layers for path in (package / layer).rglob("*"))
+    code = [path.read_bytes() for path in paths if path.suffix in (".py", ".sql", ".json")]
+    return hashlib.sha256(b"".join([duckdb.__version__.encode(), *code])).hexdigest()

@@ -6,12 +6,11 @@ import pyarrow as pa
 
 from pricelake.core.quantities import pack_size
 from pricelake.lake import exclusions, rates
-from pricelake.transforms.workspace import Workspace
+from pricelake.transforms.workspace import Row, Workspace, texts
 
 logger = logging.getLogger(__name__)
 
 _PACKS = pa.schema({"offer_id": pa.int64(), "quantity": pa.float64(), "unit": pa.string()})
-_RENAMES = pa.schema({"theirs": pa.string(), "ours": pa.string()})
 _MAY_NAME_A_PACK = r"""
     SELECT offer_id, variant, name FROM offer_states
     WHERE (quantity IS NULL OR unit IS NULL) AND price IS NOT NULL
@@ -26,8 +25,7 @@ def prepare_prices(work: Workspace) -> None:
     work.db.execute("SET VARIABLE own_site = ?::VARCHAR", [pricing.own_site])
     work.view("rates", pricing.rates, rates.SCHEMA)
     work.view("exclusions", pricing.exclusions, exclusions.SCHEMA)
-    renames = [list(pricing.categories), list(pricing.categories.values())]
-    work.db.register("category_renames", pa.table(renames, schema=_RENAMES))
+    work.view_rows("category_renames", pricing.categories.items(), texts("theirs", "ours"))
     work.map_rows("named_packs", _MAY_NAME_A_PACK, _named_pack, _PACKS)
     for script in ("flags", "runs", "categories"):
         work.run(f"sql/prices/{script}")
@@ -42,8 +40,8 @@ def report_gaps(work: Workspace) -> None:
         logger.warning("own_site is %r, but no site of that name has published data", own_site)
 
 
-def _named_pack(offer_id: int, variant: str | None, name: str | None) -> dict[str, object]:
+def _named_pack(offer_id: int, variant: str | None, name: str | None) -> Row:
     quantity, unit = pack_size(variant)
     if not quantity:
         quantity, unit = pack_size(name)
-    return {"offer_id": offer_id, "quantity": float(quantity or 0), "unit": unit}
+    return offer_id, float(quantity or 0), unit

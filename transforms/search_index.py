@@ -4,8 +4,8 @@ import pyarrow as pa
 
 from pricelake.core import search_terms
 from pricelake.core.formatting import sql_literal
-from pricelake.core.search_terms import ASIDES, PAIR, STOP_WORDS
-from pricelake.transforms.workspace import Workspace
+from pricelake.core.search_terms import ASIDES, PAIR, STOP_WORDS, UNITS
+from pricelake.transforms.workspace import Row, Workspace
 
 _LONGEST_WORD = 200  # As long as a query may be.
 _WORD = pa.struct({"word": pa.string(), "stem": pa.string()})
@@ -29,9 +29,7 @@ def _rules_in_sql() -> dict[str, str]:
         text = f"replace({text}, {sql_literal(old)}, {sql_literal(new)})"
     for pattern, replacement in search_terms.REWRITES:
         text = f"regexp_replace({text}, {sql_literal(pattern)}, {sql_literal(replacement)}, 'g')"
-    units = (
-        f"({sql_literal(word)}, {sql_literal(unit)})" for word, unit in search_terms.UNITS.items()
-    )
+    units = (f"({sql_literal(word)}, {sql_literal(unit)})" for word, unit in UNITS.items())
     return {
         "rewritten": text,
         "unspaced": search_terms.UNSPACED,
@@ -40,16 +38,13 @@ def _rules_in_sql() -> dict[str, str]:
     }
 
 
-def _read(chunk: str) -> dict[str, object]:
+def _read(chunk: str) -> Row:
     words = [word for word in search_terms.split(chunk) if len(word) <= _LONGEST_WORD]
     code = search_terms.join(words)
     is_code = len(words) > 1 and 4 < len(code) <= _LONGEST_WORD and not code.isalpha()
-    return {
-        "chunk": chunk,
-        "words": [_stemmed(word) for word in words if word not in STOP_WORDS],
-        "code": _stemmed(code) if is_code else None,
-        "opens_aside": len(words) == 1 and words[0] in ASIDES,
-    }
+    stemmed = [_stemmed(word) for word in words if word not in STOP_WORDS]
+    opens_aside = len(words) == 1 and words[0] in ASIDES
+    return chunk, stemmed, _stemmed(code) if is_code else None, opens_aside
 
 
 def _stemmed(word: str) -> dict[str, str]:

@@ -1,8 +1,9 @@
 """The DuckDB session of one build step. Steps meet only in the build's Parquet files."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice, starmap
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -19,7 +20,9 @@ from pricelake.transforms.plan import Plan
 
 logger = logging.getLogger(__name__)
 
-_HERE = Path(__file__).parent
+Row = tuple[Any, ...]
+
+_ROWS_AT_ONCE = 50_000
 _FEW_ROWS = 10_000
 """With fewer observations than this, more threads cost more than they save."""
 
@@ -63,8 +66,7 @@ class Workspace:
             batches = [batch for batch in batches if batch.id not in lost]
         for table, view in _SOURCES.items():
             self.db.register(view, batch_rows.scan(self.lake, self.db, batches, table))
-        ids = pa.array([batch.id for batch in batches], pa.string())
-        self.db.register("batches_read", pa.table({"batch_id": ids}))
+        self.view_rows("batches_read", [(batch.id,) for batch in batches], texts("batch_id"))
         self.run("sql/sources")
 
     def view(self, name: str, keys: list[str], columns: pa.Schema | None = None) -> None:
@@ -83,19 +85,25 @@ class Workspace:
             elif schema:
                 self.view(f"base_{table}", [], schema)
 
-    def map_rows(
-        self, name: str, query: str, function: Callable[..., dict[str, Any]], schema: pa.Schema
-    ) -> None:
-        """See, as `name`, what a function makes of each row's columns."""
-        parts = [
-            pa.RecordBatch.from_pylist([function(**row) for row in part.to_pylist()], schema)
-            for part in self.db.sql(query).to_arrow_table().to_batches(50_000)
-        ]
+    def rows(self, query: str) -> Iterator[Row]:
+        """A query's rows, of which few are held at once. Read them all before the next query."""
+        result = self.db.execute(query)
+        while part := result.fetchmany(_ROWS_AT_ONCE):
+            yield from part
+
+    def view_rows(self, name: str, rows: Iterable[Row], schema: pa.Schema) -> None:
+        rest, parts = iter(rows), []
+        while part := list(islice(rest, _ROWS_AT_ONCE)):
+            parts.append(pa.RecordBatch.from_struct_array(pa.array(part, pa.struct(schema))))
         self.db.register(name, pa.Table.from_batches(parts, schema))
+
+    def map_rows(self, name: str, query: str, make: Callable[..., Row], schema: pa.Schema) -> None:
+        """See, as `name`, what a function makes of each row's columns."""
+        self.view_rows(name, starmap(make, self.rows(query)), schema)
 
     def run(self, script: str, **fragments: str) -> duckdb.DuckDBPyConnection:
         """Run a .sql file of this package, with pieces of SQL for its $names."""
-        sql = (_HERE / f"{script}.sql").read_text(encoding="utf-8")
+        sql = (Path(__file__).parent / f"{script}.sql").read_text(encoding="utf-8")
         return self.db.execute(Template(sql).safe_substitute(fragments))
 
     def clear(self) -> None:
@@ -122,6 +130,10 @@ def open_workspace(lake: Lake, plan: Plan, memory_gb: float) -> Iterator[Workspa
         scratch_database(scratch, f"{memory_gb}GB", 1 if rows < _FEW_ROWS else None) as db,
     ):
         yield Workspace(lake, plan, db, scratch)
+
+
+def texts(*columns: str) -> pa.Schema:
+    return pa.schema(dict.fromkeys(columns, pa.string()))
 
 
 def _facts(batch: Batch) -> dict[str, object]:

@@ -19,9 +19,7 @@ def candidates(titles: Titles, new: Array) -> tuple[Array, Array]:
     index = keys.T.tocsr()
     pairs = _look_up(titles, keys, index, new)
     found = np.setdiff1d(np.concatenate(np.divmod(pairs, len(titles))), new)
-    pairs = np.union1d(pairs, _look_up(titles, keys, index, found))
-    left, right = np.divmod(pairs, len(titles))
-    return left, right
+    return np.divmod(np.union1d(pairs, _look_up(titles, keys, index, found)), len(titles))
 
 
 def ranks(groups: Array, values: Array) -> Array:

@@ -31,11 +31,8 @@ def features(titles: Titles, left: Array, right: Array) -> Iterator[tuple[slice,
     alike["code"] = np.concatenate([_shared_code(titles, left[run], right[run]) for run in runs])
     overall = alike["likeness"] + alike["code"].clip(0, 8) / 24
     vetoed = _vetoed_rivals(titles, left, right, overall)
-    for name, values in (
-        ("trigrams", alike["trigrams"]),
-        ("likeness", alike["likeness"]),
-        ("overall", overall),
-    ):
+    ranked = {"trigrams": alike["trigrams"], "likeness": alike["likeness"], "overall": overall}
+    for name, values in ranked.items():
         # "Phone 9 Pro" cannot be the "Phone 9", so it must not take the lead from the one that is.
         among_all = leads(titles, left, right, values)
         among_possible = leads(titles, left, right, np.where(vetoed, 0, values))
@@ -43,17 +40,11 @@ def features(titles: Titles, left: Array, right: Array) -> Iterator[tuple[slice,
     numbers = titles.numbers()
     for run in runs:
         a, b = left[run], right[run]
-        yield (
-            run,
-            (
-                {name: values[run] for name, values in alike.items()}
-                | _overlap("words", words[a], words[b])
-                | _overlap("numbers", numbers[a], numbers[b])
-                | _spelling(titles, a, b)
-                | _both("brand", _has_brand(titles, a, b), _has_brand(titles, b, a))
-                | {"price_ratio": _price_ratio(titles, a, b)}
-            ),
-        )
+        found = {name: values[run] for name, values in alike.items()}
+        found |= _overlap("words", words[a], words[b]) | _overlap("numbers", numbers[a], numbers[b])
+        found |= _spelling(titles, a, b)
+        found |= _both("brand", _has_brand(titles, a, b), _has_brand(titles, b, a))
+        yield run, found | {"price_ratio": _price_ratio(titles, a, b)}
 
 
 def leads(titles: Titles, left: Array, right: Array, values: Array) -> list[Array]:
@@ -70,9 +61,8 @@ def leads(titles: Titles, left: Array, right: Array, values: Array) -> list[Arra
 def _vetoed_rivals(titles: Titles, left: Array, right: Array, values: Array) -> Array:
     """Whether a pair's titles conflict. Only pairs in or near the lead are worth the asking."""
     read = lru_cache(_CHUNK)(lambda title: traits(title, None, None, None, None))
-    near = np.flatnonzero(
-        (values > _ALIKE) & (np.maximum(*leads(titles, left, right, values)) > -_NEAR)
-    )
+    lead = np.maximum(*leads(titles, left, right, values))
+    near = np.flatnonzero((values > _ALIKE) & (lead > -_NEAR))
     vetoed = np.zeros(len(left), bool)
     pairs = zip(titles.title[left[near]], titles.title[right[near]], strict=True)
     vetoed[near] = [bool(conflict(read(a), read(b))) for a, b in pairs]
@@ -135,7 +125,6 @@ def _has_brand(titles: Titles, a: Array, b: Array) -> Array:
 
 
 def _price_ratio(titles: Titles, a: Array, b: Array) -> Array:
-    ratio = np.minimum(titles.price[a], titles.price[b]) / np.maximum(
-        titles.price[a], titles.price[b]
-    )
+    prices = titles.price[a], titles.price[b]
+    ratio = np.minimum(*prices) / np.maximum(*prices)
     return np.where((titles.currency[a] == titles.currency[b]) & (ratio > 0), ratio, np.nan)

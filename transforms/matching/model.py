@@ -24,17 +24,13 @@ _PRIOR_OFFERS = 20
 _OVERLAP = (0.3, 0.95)
 
 
-def shipped() -> Model:
-    return dict(json.loads(FILE.read_bytes()))
-
-
-def score_pairs(offers: pa.Table, model: Model) -> pa.Table | None:
+def score_pairs(offers: pa.Table) -> pa.Table | None:
     """The likely pairs that have a new offer, each with its score and the evidence to show."""
     titles, new = Titles(offers), offers["is_new"].to_numpy()
     left, right = candidates(titles, np.flatnonzero(new))
     if not len(left):
         return None
-    odds = np.empty(len(left), np.float32)
+    model, odds = json.loads(FILE.read_bytes()), np.empty(len(left), np.float32)
     evidence = {name: np.empty_like(odds) for name in _EVIDENCE}
     for run, values in features(titles, left, right):
         odds[run] = log_odds(model, values)

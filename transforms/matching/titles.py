@@ -31,9 +31,8 @@ class Titles:
     def __init__(self, offers: pa.Table) -> None:
         self.site, self.currency = _numbered(offers["site"]), _numbered(offers["currency"])
         self.price: Array = offers["price"].to_numpy()
-        self.brand = _texts(
-            "".join(_PIECE.findall(b or "")[:1]) for b in offers["brand"].to_pylist()
-        )
+        brands = offers["brand"].to_pylist()
+        self.brand = _texts("".join(_PIECE.findall(brand or "")[:1]) for brand in brands)
         self.title = _texts(offers["title"].to_pylist())
         self.spaced = _texts(" ".join(_PIECE.findall(title)) for title in self.title)
         self.joined = _texts(text.replace(" ", "") for text in self.spaced)

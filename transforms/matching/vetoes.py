@@ -4,25 +4,19 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+Amounts = tuple[tuple[str, float], ...]
 _COLOUR = re.compile(
     r"\b(black|white|red|blue|green|yellow|orange|pink|purple|brown|gr[ae]y|silver|gold|beige"
     r"|cyan|magenta)\b"
 )
 _UNITS: dict[str, dict[str, float]] = {
-    "bytes": {"mb": 1e-3, "gb": 1, "tb": 1e3},
-    "volume": {
-        "ml": 1,
-        "cl": 10,
-        "l": 1e3,
-        "litre": 1e3,
-        "liter": 1e3,
-        "fl oz": 29.57,
-        "gal": 3785,
-    },
-    "mass": {"mg": 1e-3, "g": 1, "kg": 1e3, "oz": 28.35, "lb": 453.6},
-    "charge": {"mah": 1, "ah": 1e3},
+    "gb": {"mb": 1e-3, "gb": 1, "tb": 1e3},
+    "ml": {"ml": 1, "cl": 10, "l": 1e3, "litre": 1e3, "liter": 1e3, "fl oz": 29.57, "gal": 3785},
+    "g": {"mg": 1e-3, "g": 1, "kg": 1e3, "oz": 28.35, "lb": 453.6},
+    "mah": {"mah": 1, "ah": 1e3},
     "count": {"count": 1, "ct": 1, "piece": 1, "pc": 1, "tablet": 1, "capsule": 1},
 }
+"""Each kind of amount, named by the unit that it is compared in."""
 _SCALE = {unit: (kind, size) for kind, units in _UNITS.items() for unit, size in units.items()}
 _AMOUNT = re.compile(rf"(?:(?<![\w.,])|(?<=\dx))(\d+(?:[.,]\d+)?)[ -]?({'|'.join(_SCALE)})s?\b")
 _THOUSANDS = re.compile(r"(?<=[1-9]),(?=\d{3}$)")
@@ -54,7 +48,7 @@ class Traits(NamedTuple):
     mpn: str
     variant: frozenset[str]
     colours: frozenset[str]
-    amounts: tuple[tuple[str, float], ...]
+    amounts: Amounts
     pack: str
     accessory: str
 
@@ -87,7 +81,7 @@ def conflict(a: Traits, b: Traits) -> str | None:
         return "the colours differ"
     if _packs_differ(a, b) or _packs_differ(b, a):
         return "the pack sizes differ"
-    if _amounts_differ(a, b):
+    if _amounts_differ(a.amounts, b.amounts):
         return "the capacities differ"
     if not (a.variant <= b.variant or b.variant <= a.variant):
         return "the variants differ"
@@ -123,19 +117,17 @@ def _packs_differ(a: Traits, b: Traits) -> bool:
     return a.pack not in ("", "1") and a.pack not in re.findall(r"\d+", b.text)
 
 
-def _amounts_differ(a: Traits, b: Traits) -> bool:
+def _amounts_differ(a: Amounts, b: Amounts) -> bool:
     """Each has an amount that the other lacks, of one kind: 8 GB, 128 GB is not 8 GB, 256 GB."""
 
-    def unmatched(these: Traits, those: Traits) -> set[str]:
+    def unmatched(these: Amounts, those: Amounts) -> set[str]:
         return {
             kind
-            for kind, size in these.amounts
-            if not any(
-                k == kind and s / _ROUNDING <= size <= s * _ROUNDING for k, s in those.amounts
-            )
+            for kind, size in these
+            if not any(k == kind and s / _ROUNDING <= size <= s * _ROUNDING for k, s in those)
         }
 
-    return bool(a.amounts and b.amounts and unmatched(a, b) & unmatched(b, a))
+    return bool(a and b and unmatched(a, b) & unmatched(b, a))
 
 
 def _amount(number: str, unit: str) -> tuple[str, float]:

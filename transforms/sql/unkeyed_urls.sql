@@ -1,6 +1,5 @@
 -- The URLs to which URL rules are yet to be applied. Keys last while a site's rules do.
-CREATE VIEW kept_keys AS
-FROM base_page_keys WHERE site IN (SELECT site FROM sites_with_rules WHERE kept);
+CREATE VIEW kept_keys AS FROM base_page_keys SEMI JOIN same_rule_sites USING (site);
 
 CREATE VIEW unkeyed_urls AS
 WITH raw_urls AS (

@@ -37,3 +37,5 @@ latest AS (
 SELECT l.* REPLACE (if(d.offer_id IS NULL, l.status, 'delisted') AS status)
 FROM latest l
 LEFT JOIN delistings d ON d.offer_id = l.offer_id AND d.delisted_at > l.last_seen;
+
+CREATE VIEW offer_aliases AS SELECT site, old_id, id FROM retired_ids JOIN offer_states ON offer_id = id;

@@ -82,8 +82,6 @@ FROM codes
 GROUP BY step, method, code
 HAVING count(*) > 1;
 
-CREATE VIEW coded_groups AS SELECT method, offers FROM code_groups ORDER BY step, offers[1];
-
 CREATE VIEW linked_offers AS
 SELECT offer_id, shop, since, until, concat_ws(' ', title, contents), gtin, brand, mpn, variant
 FROM titles
