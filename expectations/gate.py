@@ -102,7 +102,6 @@ def judge(measures: list[Measure], limits: Gate, kind: str) -> list[Check]:
     for expectation, rows in reversed(failures(suite, frame)):
         meta = expectation.meta or {}
         for row in rows:
-            checks[row] = Check(
-                checks[row].name, meta["reason"].format_map(measures[row]), meta[kind]
-            )
+            found = meta["reason"].format_map(measures[row])
+            checks[row] = Check(checks[row].name, found, meta[kind])
     return checks

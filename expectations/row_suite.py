@@ -5,7 +5,8 @@ says of a row that fails it, filled in with that row's columns.
 """
 
 from datetime import UTC, datetime, timedelta
-from typing import Any, get_args
+from functools import partial
+from typing import get_args
 
 from great_expectations import ExpectationSuite
 from great_expectations import expectations as gxe
@@ -14,85 +15,61 @@ from pricelake.core.currencies import CURRENCIES
 from pricelake.core.offer import Availability, Condition
 
 CLOCK_SKEW = timedelta(minutes=10)
-
-
-def _says(description: str, reason: str) -> dict[str, Any]:
-    return {"description": description, "meta": {"reason": reason}}
+_HTTP_URL = r"(?i)^https?://[^\s/?#]+(?:[/?#]|$)"
 
 
 def row_suite() -> ExpectationSuite:
-    expectations = [
-        gxe.ExpectColumnValuesToBeNull(
-            column="fault", **_says("The row could be read.", "{fault}")
+    latest = (datetime.now(UTC) + CLOCK_SKEW).timestamp()
+    is_greater = partial(
+        gxe.ExpectColumnPairValuesAToBeGreaterThanB, ignore_row_if="either_value_is_missing"
+    )
+    rules: dict[str, tuple[gxe.Expectation, str]] = {
+        "The row could be read.": (gxe.ExpectColumnValuesToBeNull(column="fault"), "{fault}"),
+        "It has a name.": (gxe.ExpectColumnValuesToNotBeNull(column="name"), "no name"),
+        "No amount is negative.": (
+            gxe.ExpectColumnValuesToBeBetween(column="lowest_amount", min_value=0),
+            "a negative amount, {lowest_amount:.15g}",
         ),
-        gxe.ExpectColumnValuesToNotBeNull(column="name", **_says("It has a name.", "no name")),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="lowest_amount",
-            min_value=0,
-            **_says("No amount is negative.", "a negative amount, {lowest_amount:.15g}"),
+        "No amount is absurd.": (
+            is_greater(column_A="ceiling", column_B="highest_amount"),
+            "an absurd amount, {highest_amount:,.0f}",
         ),
-        gxe.ExpectColumnPairValuesAToBeGreaterThanB(
-            column_A="ceiling",
-            column_B="highest_amount",
-            ignore_row_if="either_value_is_missing",
-            **_says("No amount is absurd.", "an absurd amount, {highest_amount:,.0f}"),
+        "A range runs from low to high.": (
+            is_greater(column_A="price_max", column_B="price", or_equal=True),
+            "price_max {price_max:.15g} is below price {price:.15g}",
         ),
-        gxe.ExpectColumnPairValuesAToBeGreaterThanB(
-            column_A="price_max",
-            column_B="price",
-            or_equal=True,
-            ignore_row_if="either_value_is_missing",
-            **_says(
-                "A range runs from low to high.",
-                "price_max {price_max:.15g} is below price {price:.15g}",
+        "A price has a currency.": (
+            gxe.ExpectColumnValuesToBeNull(column="price_without_currency"),
+            "a price with no currency (set `currency` in the site file, or --currency)",
+        ),
+        "The currency is an ISO 4217 code.": _one_of("currency", sorted(CURRENCIES)),
+        "The availability is known.": _one_of("availability", list(get_args(Availability))),
+        "The condition is known.": _one_of("condition", list(get_args(Condition))),
+        "The URL is http or https.": (
+            gxe.ExpectColumnValuesToMatchRegex(column="url", regex=_HTTP_URL),
+            "{url!r:.80} is not an http(s) URL",
+        ),
+        "The barcode is a valid GTIN-14.": (
+            gxe.ExpectColumnPairValuesToBeEqual(
+                column_A="gtin", column_B="checked_gtin", ignore_row_if="both_values_are_missing"
             ),
+            "{gtin!r:.40} is not a valid GTIN-14",
         ),
-        gxe.ExpectColumnValuesToBeNull(
-            column="price_without_currency",
-            **_says(
-                "A price has a currency.",
-                "a price with no currency (set `currency` in the site file, or --currency)",
-            ),
+        "It was observed in the past.": (
+            gxe.ExpectColumnValuesToBeBetween(column="epoch", max_value=latest),
+            "observed in the future, at {time} UTC",
         ),
-        gxe.ExpectColumnValuesToBeInSet(
-            column="currency",
-            value_set=sorted(CURRENCIES),
-            **_says("The currency is an ISO 4217 code.", "unknown currency {currency!r:.40}"),
+        "A file gives an offer one price at a time.": (
+            gxe.ExpectColumnValuesToBeBetween(column="prices_at_once", max_value=1),
+            "the file gives this offer {prices_at_once:.0f} prices at the same time "
+            "(tell the rows apart by sku, variant, seller, condition or observed_at)",
         ),
-        gxe.ExpectColumnValuesToBeInSet(
-            column="availability",
-            value_set=list(get_args(Availability)),
-            **_says("The availability is known.", "unknown availability {availability!r:.40}"),
-        ),
-        gxe.ExpectColumnValuesToBeInSet(
-            column="condition",
-            value_set=list(get_args(Condition)),
-            **_says("The condition is known.", "unknown condition {condition!r:.40}"),
-        ),
-        gxe.ExpectColumnValuesToMatchRegex(
-            column="url",
-            regex=r"(?i)^https?://[^\s/?#]+(?:[/?#]|$)",
-            **_says("The URL is http or https.", "the URL {url!r:.80} is not a web address"),
-        ),
-        gxe.ExpectColumnPairValuesToBeEqual(
-            column_A="gtin",
-            column_B="checked_gtin",
-            ignore_row_if="both_values_are_missing",
-            **_says("The barcode is a valid GTIN-14.", "{gtin!r:.40} is not a valid GTIN-14"),
-        ),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="epoch",
-            max_value=(datetime.now(UTC) + CLOCK_SKEW).timestamp(),
-            **_says("It was observed in the past.", "observed in the future, at {time} UTC"),
-        ),
-        gxe.ExpectColumnValuesToBeBetween(
-            column="prices_at_once",
-            max_value=1,
-            **_says(
-                "A file gives an offer one price at a time.",
-                "the file gives this offer {prices_at_once:.0f} prices at the same time "
-                "(tell the rows apart by sku, variant, seller, condition or observed_at)",
-            ),
-        ),
-    ]
-    return ExpectationSuite("observations", expectations=expectations)
+    }
+    for description, (expectation, reason) in rules.items():
+        expectation.description, expectation.meta = description, {"reason": reason}
+    return ExpectationSuite("observations", expectations=[each for each, _ in rules.values()])
+
+
+def _one_of(column: str, values: list[str]) -> tuple[gxe.Expectation, str]:
+    expectation = gxe.ExpectColumnValuesToBeInSet(column=column, value_set=values)
+    return expectation, f"unknown {column} {{{column}!r:.40}}"

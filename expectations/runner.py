@@ -27,9 +27,8 @@ def failures(
         batch = _batch_definition().get_batch({"dataframe": frame})
         # Listing the rows doubles the cost of a check, so only one that fails is asked for them.
         for result_format in ("BOOLEAN_ONLY", "COMPLETE"):
-            outcome = batch.validate(
-                gx.ExpectationSuite(suite.name, needed), result_format=result_format
-            )
+            checked = gx.ExpectationSuite(suite.name, needed)
+            outcome = batch.validate(checked, result_format=result_format)
             failed = [result for result in outcome.results if not result.success]
             if not (needed := [result.expectation for result in failed]):
                 break

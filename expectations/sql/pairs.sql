@@ -25,7 +25,6 @@ neighbours AS (
         AND later.observed_at < earlier.observed_at
 ),
 nearest AS (
-    SELECT new, old
     FROM neighbours
     QUALIFY 1 = row_number() OVER (
         PARTITION BY new.offer

@@ -24,7 +24,7 @@ BAD = [
     ({"price_max": 4}, "price_max 4 is below price 5"),
     ({"availability": "soon"}, "unknown availability 'soon'"),
     ({"condition": "mint"}, "unknown condition 'mint'"),
-    ({"url": "javascript:go()"}, "is not a web address"),
+    ({"url": "javascript:go()"}, "is not an http(s) URL"),
     ({"gtin": "04006381333932"}, "is not a valid GTIN-14"),
     ({"observed_at": days_ago(-2)}, "observed in the future"),
     ({"fault": "price {unclear}"}, "price {unclear}"),
