@@ -13,8 +13,6 @@ Trigger it by hand to:
 A batch's id is in the log of its `validate` task, and in the `batches` table.
 """
 
-from datetime import timedelta
-
 from airflow.sdk import (
     DAG,
     Asset,
@@ -31,6 +29,7 @@ from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
+from pricelake.launcher.dag_options import SCHEDULED, dag_options
 
 
 @task
@@ -80,11 +79,6 @@ with DAG(
         assets=Asset(names.BATCHES_ASSET),
         timetable=CronTriggerTimetable("0 0 * * *", timezone="UTC"),
     ),
-    catchup=False,
-    allowed_run_types=names.RUN_TYPES,
-    max_active_runs=1,
-    is_paused_upon_creation=False,
-    tags={"pricelake", "build"},
     params={
         "full": Param(
             False, type="boolean", title="Full build", description="Remake it from the lake alone."
@@ -96,13 +90,8 @@ with DAG(
             None, type=["null", "string"], title="Retract", description="A wrong batch's id."
         ),
     },
-    default_args={
-        "owner": "pricelake",
-        "retries": 2,
-        "retry_delay": timedelta(minutes=1),
-        "execution_timeout": timedelta(hours=6),
-        "priority_weight": 10,
-    },
+    **SCHEDULED,
+    **dag_options("build", retry_minutes=1, timeout_hours=6, priority_weight=10),
 ) as dag:
     build_id = start_build()
     steps = [build_step.override(task_id=step)(build_id, step) for step in pipeline.BUILD_STEPS]

@@ -30,6 +30,7 @@ from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.lake.home import Home
 from pricelake.launcher import names
+from pricelake.launcher.dag_options import SCHEDULED, dag_options
 
 SHARD_PREFIX = "shard_"
 ENDED = ("success", "failed", "skipped")
@@ -121,20 +122,12 @@ def crawl_dag(name: str, schedule: Schedule, start_urls: list[str], shards: Iter
         if task_ids := [task_id for task_id in task_states() if task_id.startswith(SHARD_PREFIX)]:
             raise DownstreamTasksSkipped(tasks=task_ids)  # type: ignore[no-untyped-call]
 
+    listed = indent("\n".join(start_urls), "    ")
     with DAG(
         names.crawl_dag(name),
         description=f"Crawl {name} and check the batch",
-        doc_md=DOCS.format(
-            site=name,
-            build=names.BUILD_DAG,
-            start_urls=indent("\n".join(start_urls), "    "),
-        ),
+        doc_md=DOCS.format(site=name, build=names.BUILD_DAG, start_urls=listed),
         schedule=SiteTimetable(schedule),
-        catchup=False,
-        allowed_run_types=names.RUN_TYPES,
-        max_active_runs=1,
-        is_paused_upon_creation=False,
-        tags={"pricelake", "crawl"},
         params={
             "full": Param(
                 False,
@@ -143,12 +136,8 @@ def crawl_dag(name: str, schedule: Schedule, start_urls: list[str], shards: Iter
                 description="Walk the whole site, not only what is worth a request.",
             )
         },
-        default_args={
-            "owner": "pricelake",
-            "retries": 2,
-            "retry_delay": timedelta(minutes=2),
-            "execution_timeout": timedelta(hours=1),
-        },
+        **SCHEDULED,
+        **dag_options("crawl", retry_minutes=2, timeout_hours=1),
     ) as dag:
         # A teardown runs whatever came before it, and leaves the run's state to those tasks.
         validate(crawl()) >> announce().as_teardown()

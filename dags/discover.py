@@ -5,8 +5,6 @@ It sends at most `budget` requests, and submits no form. A build follows, which 
 `pricelake track` on it.
 """
 
-from datetime import timedelta
-
 from airflow.sdk import DAG, Asset, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException
 
@@ -14,6 +12,7 @@ from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
+from pricelake.launcher.dag_options import dag_options
 
 
 @task(pool=names.CRAWL_POOL, outlets=[Asset(names.BATCHES_ASSET)])
@@ -33,9 +32,6 @@ with DAG(
     description="Find new shops on a topic",
     doc_md=__doc__,
     schedule=None,
-    max_active_runs=1,
-    is_paused_upon_creation=False,
-    tags={"pricelake", "discovery"},
     params={
         "seeds": Param("", type="string", title="Seeds", description="URLs, between spaces."),
         "topic": Param("", type="string", title="Topic", description="What the shops should sell."),
@@ -50,11 +46,6 @@ with DAG(
             description="Private networks of yours that may be reached, between spaces.",
         ),
     },
-    default_args={
-        "owner": "pricelake",
-        "retries": 1,
-        "retry_delay": timedelta(minutes=2),
-        "execution_timeout": timedelta(days=1),
-    },
+    **dag_options("discovery", retry_minutes=2, timeout_hours=24, retries=1),
 ) as dag:
     discover()

@@ -6,14 +6,13 @@ If it fails, its log names each damaged file. That was left as it is, and the re
 done. Restore the file from a backup.
 """
 
-from datetime import timedelta
-
 from airflow.sdk import DAG, CronTriggerTimetable, task
 from airflow.sdk.exceptions import AirflowFailException
 
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
+from pricelake.launcher.dag_options import SCHEDULED, dag_options
 
 
 @task
@@ -34,16 +33,7 @@ with DAG(
     description="Compact small files, and apply retention",
     doc_md=__doc__,
     schedule=CronTriggerTimetable("30 3 * * *", timezone="UTC"),
-    catchup=False,
-    allowed_run_types=names.RUN_TYPES,
-    max_active_runs=1,
-    is_paused_upon_creation=False,
-    tags={"pricelake", "maintenance"},
-    default_args={
-        "owner": "pricelake",
-        "retries": 2,
-        "retry_delay": timedelta(minutes=10),
-        "execution_timeout": timedelta(hours=12),
-    },
+    **SCHEDULED,
+    **dag_options("maintenance", retry_minutes=10, timeout_hours=12),
 ) as dag:
     maintain()

@@ -13,6 +13,7 @@ from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
+from pricelake.launcher.dag_options import dag_options
 
 
 @task(execution_timeout=timedelta(days=2))
@@ -20,10 +21,9 @@ def replay() -> None:
     """Write and validate the correcting batches."""
     params = get_current_context()["params"]
     sites = (params["sites"] or "").replace(",", " ").split()
+    since = params["since"] and date.fromisoformat(params["since"])
     try:
-        pipeline.replay(
-            pulled_home(), sites, params["since"] and date.fromisoformat(params["since"])
-        )
+        pipeline.replay(pulled_home(), sites, since)
     except PricelakeError as error:  # The same replies would only read the same again.
         raise AirflowFailException(str(error)) from None
 
@@ -38,9 +38,6 @@ with DAG(
     description="Read stored replies again, and correct history",
     doc_md=__doc__,
     schedule=None,
-    max_active_runs=1,
-    is_paused_upon_creation=False,
-    tags={"pricelake", "replay"},
     params={
         "sites": Param(
             None, type=["null", "string"], title="Sites", description="Names. Empty: every site."
@@ -49,11 +46,6 @@ with DAG(
             None, type=["null", "string"], format="date", title="Since", description="A UTC day."
         ),
     },
-    default_args={
-        "owner": "pricelake",
-        "retries": 2,
-        "retry_delay": timedelta(minutes=1),
-        "execution_timeout": timedelta(hours=1),
-    },
+    **dag_options("replay", retry_minutes=1, timeout_hours=1),
 ) as dag:
     replay() >> announce().as_teardown()

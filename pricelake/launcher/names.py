@@ -1,7 +1,5 @@
 """What pricelake's things are called in Airflow. The DAGs and those who start them share these."""
 
-from typing import Any
-
 BATCHES_ASSET = "pricelake_batches"
 WAREHOUSE_ASSET = "pricelake_warehouse"
 BUILD_DAG = "build_warehouse"
@@ -11,14 +9,6 @@ MAINTAIN_DAG = "maintain_lake"
 CRAWL_POOL = "pricelake_crawls"
 SHARD_POOL = "pricelake_shards"
 PAGES_PATH = "/pricelake"
-RUN_TYPES: list[Any] = [
-    "scheduled",
-    "manual",
-    "operator_triggered",
-    "asset_triggered",
-    "asset_materialization",
-]
-"""All but "backfill", since no run can go back to a past day. Airflow's enum of them is private."""
 
 
 def crawl_dag(site: str) -> str:
