@@ -1,10 +1,9 @@
 """`pricelake demo`: three made-up shops, through the real DAGs, to a price comparison."""
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from pricelake.demo.history import DAYS, import_history
-from pricelake.demo.runs import run_dags
+from pricelake.demo.runs import run_dags, say
 from pricelake.demo.sites import demo_home, opened_shops
 from pricelake.lake.home import Home
 from pricelake.launcher.local_airflow import locked, running
@@ -14,20 +13,16 @@ def run(home: Home) -> Home:
     """Returns the home that it used."""
     given, home = home, demo_home(home)
     if home is not given:
-        _say(f"{given.path} holds your own sites or data, so the demo keeps out of it.")
-    _say(f"The demo's home is {home.path}. Its shops, products and prices are all made up.")
+        say(f"{given.path} holds your own sites or data, so the demo keeps out of it.")
+    say(f"The demo's home is {home.path}. Its shops, products and prices are all made up.")
     with locked(home), opened_shops(home) as origins, ThreadPoolExecutor() as background:
         for shop, origin in origins.items():
-            _say(f"Opened {shop.site} ({shop.markup}) at {origin}")
-        _say(f"Importing {DAYS} days of made-up history, and starting Airflow...")
+            say(f"Opened {shop.site} ({shop.markup}) at {origin}")
+        say(f"Importing {DAYS} days of made-up history, and starting Airflow...")
         history = background.submit(import_history, home, origins)
         with running(home, port=0) as airflow:
             history.result()
-            _say("Running the DAGs...")
-            run_dags(airflow, [shop.site for shop in origins], _say)
-            _say("Stopping Airflow...")
+            say("Running the DAGs...")
+            run_dags(airflow, [shop.site for shop in origins])
+            say("Stopping Airflow...")
     return home
-
-
-def _say(progress: str) -> None:
-    print(progress, file=sys.stderr)

@@ -48,9 +48,8 @@ class Shop:
 
     def offers(self, day: date) -> list[Offer]:
         """Its offers on a day. Their URLs are paths."""
-        return [
-            self._offer(product, day) for product in PRODUCTS if product.number not in self.lacks
-        ]
+        sold = (product for product in PRODUCTS if product.number not in self.lacks)
+        return [self._offer(product, day) for product in sold]
 
     def _offer(self, product: Product, day: date) -> Offer:
         name = self.naming.format(**vars(product))

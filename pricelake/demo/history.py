@@ -31,7 +31,5 @@ def _write_history(path: Path, shop: Shop, origin: str) -> None:
         for days_ago in range(DAYS, 0, -1):
             day = today - timedelta(days=days_ago)
             for offer in shop.offers(day):
-                row = {column: getattr(offer, column) for column in _COLUMNS[1:]}
-                rows.writerow(
-                    row | {"observed_at": f"{day}T12:00:00Z", "url": f"{origin}{offer.url}"}
-                )
+                row = {"observed_at": f"{day}T12:00:00Z", "url": f"{origin}{offer.url}"}
+                rows.writerow({column: getattr(offer, column) for column in _COLUMNS[1:]} | row)

@@ -1,6 +1,6 @@
 """Triggers the demo's crawls, and follows them through the build."""
 
-from collections.abc import Callable
+import sys
 from datetime import UTC, datetime
 
 from pricelake.core.errors import PricelakeError
@@ -10,7 +10,11 @@ from pricelake.launcher.local_airflow import Airflow
 _TIMEOUT_SECONDS = 600
 
 
-def run_dags(airflow: Airflow, sites: list[str], say: Callable[[str], None]) -> None:
+def say(progress: str) -> None:
+    print(progress, file=sys.stderr)
+
+
+def run_dags(airflow: Airflow, sites: list[str]) -> None:
     dag_ids = {names.crawl_dag(site) for site in sites}
     began = datetime.now(UTC).isoformat()
     shown = set()
@@ -26,12 +30,9 @@ def run_dags(airflow: Airflow, sites: list[str], say: Callable[[str], None]) -> 
         for task in ended["task_instances"]:
             label = f"{task['dag_id']}: {task['task_id']}"
             if task["state"] in ("failed", "up_for_retry"):
-                log = (
-                    f"dag_id={task['dag_id']}/run_id={task['dag_run_id']}/task_id={task['task_id']}"
-                )
-                raise PricelakeError(
-                    f"{label} failed. Its log is in {airflow.home.airflow / 'logs' / log}."
-                )
+                log = "dag_id={dag_id}/run_id={dag_run_id}/task_id={task_id}".format_map(task)
+                logs = airflow.home.airflow / "logs"
+                raise PricelakeError(f"{label} failed. Its log is in {logs / log}.")
             if task["state"] == "success" and task["id"] not in shown:
                 shown.add(task["id"])
                 say(f"  {label} ({task['duration']:.1f} s)")
@@ -41,5 +42,5 @@ def run_dags(airflow: Airflow, sites: list[str], say: Callable[[str], None]) -> 
     for dag_id in (names.BUILD_DAG, *sorted(dag_ids)):
         airflow.unpause(dag_id)  # Someone may have paused it since the last demo.
     for dag_id in sorted(dag_ids):
-        airflow.trigger(dag_id, full=True)
+        airflow.post(f"dags/{dag_id}/dagRuns", logical_date=None, conf={"full": True})
     airflow.wait("the DAG runs to end", have_ended, _TIMEOUT_SECONDS)

@@ -26,9 +26,8 @@ def page(shop: Shop, target: str, day: date) -> str | None:
     categories = sorted({str(offer.category) for offer in offers})
 
     def render(template: str, **values: object) -> str:
-        return TEMPLATES.get_template(f"{template}.html").render(
-            shop=shop, categories=categories, **values
-        )
+        values |= {"shop": shop, "categories": categories}
+        return TEMPLATES.get_template(f"{template}.html").render(values)
 
     for offer in offers:
         if offer.url == target:
@@ -42,11 +41,9 @@ def page(shop: Shop, target: str, day: date) -> str | None:
     for path, (heading, listed) in listings.items():
         for number, first in enumerate(range(0, len(listed), _CARDS_A_PAGE), start=1):
             if target == f"{path}?page={number}" or (target == path and number == 1):
-                end = first + _CARDS_A_PAGE
-                following = number + 1 if end < len(listed) else None
-                return render(
-                    "listing", heading=heading, offers=listed[first:end], next_page=following
-                )
+                cards = listed[first : first + _CARDS_A_PAGE]
+                following = number + 1 if first + _CARDS_A_PAGE < len(listed) else None
+                return render("listing", heading=heading, offers=cards, next_page=following)
     return None
 
 

@@ -35,11 +35,6 @@ class Airflow:
     def post(self, path: str, **body: object) -> Any:
         return self._client.post(f"/api/v2/{path}", json=body).raise_for_status().json()
 
-    def trigger(self, dag_id: str, **params: object) -> str:
-        """Start a run, and return its id."""
-        run = self.post(f"dags/{dag_id}/dagRuns", logical_date=None, conf=params)
-        return str(run["dag_run_id"])
-
     def unpause(self, dag_id: str) -> None:
         self._client.patch(f"/api/v2/dags/{dag_id}", json={"is_paused": False}).raise_for_status()
 
@@ -72,10 +67,9 @@ class Airflow:
 
     def _make_pool(self) -> bool:
         """Only if it is missing, so that a size set in the UI stays."""
-        if self._client.get(f"/api/v2/pools/{names.CRAWL_POOL}").status_code == 404:
-            self.post(
-                "pools", name=names.CRAWL_POOL, slots=CRAWL_SLOTS, description="Crawls at once"
-            )
+        pool = names.CRAWL_POOL
+        if self._client.get(f"/api/v2/pools/{pool}").status_code == 404:
+            self.post("pools", name=pool, slots=CRAWL_SLOTS, description="Crawls at once")
         return True
 
     def _serves_tasks(self) -> bool:
@@ -152,9 +146,8 @@ def _free_port(port: int) -> int:
 def _migrate(home: Home, components: Components) -> None:
     """Make or upgrade Airflow's database. That takes seconds, so once a version is enough."""
     done = home.airflow / f"migrated-{version('apache-airflow-core')}"
-    if not all(
-        p.exists() for p in (done, home.airflow / "airflow.db", home.airflow / "airflow.cfg")
-    ):
+    made = (done, home.airflow / "airflow.db", home.airflow / "airflow.cfg")
+    if not all(path.exists() for path in made):
         done.unlink(missing_ok=True)
         components.run("db", "migrate")
         done.touch()
