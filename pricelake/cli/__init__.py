@@ -43,7 +43,10 @@ def cli(context: click.Context, home: Path | None) -> None:
 
 
 def _with_home(command: click.Command) -> click.Command:
-    """People also type --home after the command, so the home is opened only as that runs."""
+    """Call the command's function with the home first, and a group's only if it runs alone.
+
+    People also type --home after the command, so the home is opened only as that runs.
+    """
     callback = command.callback
     assert callback
 
@@ -51,8 +54,7 @@ def _with_home(command: click.Command) -> click.Command:
     def run(context: click.Context, /, home: str | None, **params: object) -> None:
         context.meta["home"] = home or context.meta["home"]
         if not context.invoked_subcommand:
-            context.obj = Home(context.meta["home"])
-        callback(**params)
+            callback(Home(context.meta["home"]), **params)
 
     command.callback = run
     for subcommand in getattr(command, "commands", {}).values():

@@ -23,8 +23,7 @@ SHOWN = 20
 @options.delay
 @options.queries
 @click.option("--render", is_flag=True, help="Run the pages' scripts, in Chromium.")
-@click.pass_obj
-def add(home: Home, /, url: str, **given: Any) -> None:
+def add(home: Home, url: str, **given: Any) -> None:
     """Probe a shop, write its site file and show a few offers."""
     from pricelake.spiders.add_site import add_site
 
@@ -44,8 +43,7 @@ def add(home: Home, /, url: str, **given: Any) -> None:
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list of every site read.")
 @options.no_build
-@click.pass_obj
-def discover(home: Home, /, as_json: bool, no_build: bool, **given: Any) -> None:
+def discover(home: Home, as_json: bool, no_build: bool, **given: Any) -> None:
     """Find sites on a topic, and their search forms, from the links of some seeds."""
     from pricelake.spiders.discovery import candidates
 
@@ -66,8 +64,7 @@ def discover(home: Home, /, as_json: bool, no_build: bool, **given: Any) -> None
 @options.currency
 @options.delay
 @options.queries
-@click.pass_obj
-def track(home: Home, /, candidate: str, **given: Any) -> None:
+def track(home: Home, candidate: str, **given: Any) -> None:
     """Add a candidate that `discover` found, by its host or URL, as a site."""
     from pricelake.spiders.discovery import track
 

@@ -12,7 +12,6 @@ from pricelake.lake.home import Home
 
 @commands.command()
 @click.option("--full", is_flag=True, help="Remake it from the lake, even if nothing has changed.")
-@click.pass_obj
 def build(home: Home, full: bool) -> None:
     """Build the warehouse from the clean batches."""
     finish(home.make(), full=full)
@@ -20,7 +19,6 @@ def build(home: Home, full: bool) -> None:
 
 @commands.command()
 @click.argument("batch")
-@click.pass_obj
 def accept(home: Home, batch: str) -> None:
     """Release a held or retracted batch, then build."""
     pipeline.accept(home.make(), batch)
@@ -29,7 +27,6 @@ def accept(home: Home, batch: str) -> None:
 
 @commands.command()
 @click.argument("batch")
-@click.pass_obj
 def retract(home: Home, batch: str) -> None:
     """Withdraw a wrong batch, then build."""
     pipeline.retract(home.make(), batch)
@@ -37,7 +34,6 @@ def retract(home: Home, batch: str) -> None:
 
 
 @commands.command()
-@click.pass_obj
 def maintain(home: Home) -> None:
     """Pack the lake's small files, and delete what has expired."""
     from pricelake import maintenance

@@ -18,7 +18,6 @@ from pricelake.lake.home import Home
 @click.argument("sites", nargs=-1, metavar="[SITE]...")
 @click.option("--full", is_flag=True, help="Walk the whole of each site, where a refresh would do.")
 @options.no_build
-@click.pass_obj
 def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     """Crawl, validate and build, with no scheduler.
 
@@ -47,7 +46,6 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     "--query", "queries", multiple=True, metavar="WORDS", help="In place of the usual queries."
 )
 @click.option("--max-pages", default=30, type=click.IntRange(1), help="Requests. Default: 30.")
-@click.pass_obj
 def trace(home: Home, site: str, queries: tuple[str, ...], max_pages: int) -> None:
     """Run a site's flow step by step, and write nothing."""
     from pricelake.spiders.crawl import trace
@@ -86,8 +84,7 @@ def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) 
 )
 @click.option("--complete", is_flag=True, help="Delist what earlier files had and this one lacks.")
 @options.no_build
-@click.pass_obj
-def import_(home: Home, /, file: Path, site: str, no_build: bool, **given: Any) -> None:
+def import_(home: Home, file: Path, site: str, no_build: bool, **given: Any) -> None:
     """Land a price list or catalogue as a batch, then build."""
     problems = []
     try:
@@ -103,7 +100,6 @@ def import_(home: Home, /, file: Path, site: str, no_build: bool, **given: Any) 
     "--since", type=date.fromisoformat, metavar="DATE", help="Only crawls from this UTC day on."
 )
 @options.no_build
-@click.pass_obj
 def replay(home: Home, sites: tuple[str, ...], since: date | None, no_build: bool) -> None:
     """Read stored replies again and correct history, with no request."""
     problems = []

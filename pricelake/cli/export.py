@@ -30,7 +30,6 @@ _OPTIONS = {
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: stdout."
 )
-@click.pass_obj
 def export(home: Home, table: str, form: str | None, output: Path | None) -> None:
     """Write out a table of the warehouse."""
     form = form or (output and output.suffix.lower()[1:]) or "csv"

@@ -34,8 +34,7 @@ _KINDS = {
 @click.option("--site", "site_name", help="Use this site's selectors, currency and locale.")
 @options.currency
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@click.pass_obj
-def extract(home: Home, /, as_json: bool, **given: Any) -> None:
+def extract(home: Home, as_json: bool, **given: Any) -> None:
     """Show what a page gives, from where, and what was passed over."""
     found = _read(home, **given)
     if as_json:

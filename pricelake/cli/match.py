@@ -11,18 +11,15 @@ from pricelake.lake.home import Home
 
 
 @commands.group(invoke_without_command=True)
-@click.pass_context
-def match(context: click.Context) -> None:
+def match(home: Home) -> None:
     """Review which offers are one product; confirm or split them."""
-    if not context.invoked_subcommand:
-        context.invoke(review)
+    click.get_current_context().invoke(review)
 
 
 @match.command()
 @click.option("--product", type=options.ID, metavar="ID", help="Show every pair of this product.")
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list of pairs.")
-@click.pass_obj
 def review(home: Home, product: int | None, limit: int, as_json: bool) -> None:
     """List the doubtful pairs, the likeliest first."""
     with pricelake.connect(home) as warehouse:
@@ -55,7 +52,6 @@ def review(home: Home, product: int | None, limit: int, as_json: bool) -> None:
 @click.argument("offer", type=options.ID)
 @click.argument("others", type=options.ID, nargs=-1, required=True)
 @options.no_build
-@click.pass_obj
 def confirm(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> None:
     """Say that these offers, given by id, are one product."""
     from pricelake.lake import match_decisions
@@ -71,7 +67,6 @@ def confirm(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> 
 @click.argument("offer", type=options.ID)
 @click.argument("others", type=options.ID, nargs=-1)
 @options.no_build
-@click.pass_obj
 def split(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> None:
     """Keep an offer apart from others; by default, from the rest of its product."""
     from pricelake.lake import match_decisions

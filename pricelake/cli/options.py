@@ -3,6 +3,7 @@
 import click
 
 commands = click.Group()
+"""Each one's function is given the home, and then its parameters."""
 
 ID = click.IntRange(1, 2**63 - 1)
 

@@ -26,7 +26,6 @@ _OLD_IDS = "SELECT old_id FROM id_aliases WHERE kind = 'offer' AND id = ?"
 @commands.command()
 @click.argument("source", required=False)
 @options.no_build
-@click.pass_obj
 def rates(home: Home, source: str | None, no_build: bool) -> None:
     """Load exchange rates, then build.
 
@@ -55,7 +54,6 @@ def _amount(context: click.Context, argument: click.Parameter, text: str) -> Dec
 @click.option("--on", type=click.DateTime(["%Y-%m-%d"]), help="Only where it held on this UTC day.")
 @click.option("--undo", is_flag=True, help="Take an exclusion back.")
 @options.no_build
-@click.pass_obj
 def exclude(
     home: Home, offer_id: int, price: Decimal, on: datetime | None, undo: bool, no_build: bool
 ) -> None:

@@ -18,16 +18,13 @@ if TYPE_CHECKING:
 @commands.group(invoke_without_command=True)
 @click.option("--site", help="Only this site's rules.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.pass_context
-def rules(context: click.Context, site: str | None, as_json: bool) -> None:
+def rules(home: Home, site: str | None, as_json: bool) -> None:
     """List the rules that spare duplicate URLs, with their evidence; or pin or ban one."""
-    if context.invoked_subcommand:
-        return
     from pricelake.lake import url_rules
 
     rows = [
         {"site": name, "id": rule.id, "state": state, "rule": str(rule)} | _evidence(book, rule)
-        for name, book in url_rules.read_all(context.obj.make().lake).items()
+        for name, book in url_rules.read_all(home.make().lake).items()
         if site in (None, name)
         for rule, state in book.states.items()
     ]
@@ -69,7 +66,6 @@ def _add_decision(name: str, event: "Event", help: str) -> None:
     @click.argument("site")
     @click.argument("rule_id", metavar="RULE")
     @options.no_build
-    @click.pass_obj
     def decide(home: Home, site: str, rule_id: str, no_build: bool) -> None:
         from pricelake.lake import url_rules
 

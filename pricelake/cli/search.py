@@ -29,15 +29,8 @@ from pricelake.search.request import CONDITIONS, MODES, SORTS, Request
 @click.option("--in-stock", is_flag=True, help="No offers that are sold out or on preorder.")
 @click.option("--condition", type=click.Choice(CONDITIONS))
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list of products.")
-@click.pass_obj
 def search(
-    home: Home,
-    /,
-    query: tuple[str, ...],
-    like: int | None,
-    limit: int,
-    as_json: bool,
-    **filters: Any,
+    home: Home, query: tuple[str, ...], like: int | None, limit: int, as_json: bool, **filters: Any
 ) -> None:
     """Find products, each with its best price and offers."""
     if bool(query) == (like is not None):

@@ -10,7 +10,6 @@ from pricelake.lake.home import Home
 
 
 @commands.command()
-@click.pass_obj
 def demo(home: Home) -> None:
     """Run the whole pipeline on three bundled shops.
 
@@ -25,7 +24,6 @@ def demo(home: Home) -> None:
 
 @commands.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
-@click.pass_obj
 def up(home: Home, port: int) -> None:
     """Run Airflow, with the web pages, on loopback until stopped."""
     from pricelake.cli.up import up
@@ -42,7 +40,6 @@ def up(home: Home, port: int) -> None:
     help="0 takes any free one.",
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The IP address to listen on.")
-@click.pass_obj
 def serve(home: Home, port: int, host: str) -> None:
     """Run the web pages and the JSON API alone: read-only, with no login."""
     from pricelake.web.server import serve
@@ -51,7 +48,6 @@ def serve(home: Home, port: int, host: str) -> None:
 
 
 @commands.command()
-@click.pass_obj
 def push(home: Home) -> None:
     """Give the site files, settings and code to all who share the lake."""
     from pricelake.cli.sharing import push
@@ -60,7 +56,6 @@ def push(home: Home) -> None:
 
 
 @commands.command()
-@click.pass_obj
 def pull(home: Home) -> None:
     """Take the lake's newest warehouse, site files, settings and code."""
     from pricelake.cli.sharing import pull

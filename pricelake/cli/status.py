@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-import click
-
 import pricelake
 from pricelake.cli import terminal
 from pricelake.cli.options import commands
@@ -24,7 +22,6 @@ _NOT_BUILT = {"state": "no data", "offers": 0, "fresh_offers": 0} | dict.fromkey
 
 
 @commands.command()
-@click.pass_obj
 def status(home: Home) -> None:
     """Show each site's health, and what needs a decision."""
     from pricelake.config.sites import read_site, site_files

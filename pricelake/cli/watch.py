@@ -13,7 +13,7 @@ _target = click.argument("words", nargs=-1, required=True, metavar="ID|BARCODE|W
 
 
 @commands.group()
-def watch() -> None:
+def watch(home: Home) -> None:
     """Name the products that you care about."""
 
 
@@ -30,8 +30,7 @@ def watch() -> None:
     help="Alert when a price falls by this much.",
 )
 @options.no_build
-@click.pass_obj
-def add(home: Home, /, words: tuple[str, ...], no_build: bool, **limits: Any) -> None:
+def add(home: Home, words: tuple[str, ...], no_build: bool, **limits: Any) -> None:
     """Watch a product, or change its watch.
 
     A product must have all the words. Quote them to leave one out: "sony wh-1000xm5 -case".
@@ -49,7 +48,6 @@ def add(home: Home, /, words: tuple[str, ...], no_build: bool, **limits: Any) ->
 @watch.command()
 @_target
 @options.no_build
-@click.pass_obj
 def remove(home: Home, words: tuple[str, ...], no_build: bool) -> None:
     """Stop watching."""
     from pricelake.pricing import watches
@@ -59,7 +57,6 @@ def remove(home: Home, words: tuple[str, ...], no_build: bool) -> None:
 
 
 @watch.command("list")
-@click.pass_obj
 def list_(home: Home) -> None:
     """Show each watch, with the products that it names."""
     from pricelake.pricing import watches
@@ -72,7 +69,6 @@ def list_(home: Home) -> None:
 
 @commands.command()
 @click.option("--test", is_flag=True, help="Send a test message to each destination instead.")
-@click.pass_obj
 def alerts(home: Home, test: bool) -> None:
     """Show the alerts that hold now, and send those not yet sent."""
     from pricelake.pricing import alerts
