@@ -1,12 +1,10 @@
 """Keeps a lake quick as it ages: packs small files, and deletes what is not history."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from pricelake.core.errors import PricelakeError
+from pricelake.core.errors import PricelakeError, collecting
 from pricelake.expectations.data_docs import REPORTS_PER_SITE
 from pricelake.lake import (
     batches,
@@ -50,13 +48,6 @@ class Report:
             causes = dict.fromkeys(map(str, self.problems))
             raise PricelakeError("\n".join(["Maintenance left these alone:", *causes]))
 
-    @contextmanager
-    def collecting_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except PricelakeError as problem:
-            self.problems.append(problem)
-
 
 def maintain(home: Home, now: datetime | None = None) -> Report:
     """It may run beside anything else, and be killed at any point."""
@@ -71,16 +62,16 @@ def maintain(home: Home, now: datetime | None = None) -> Report:
         done["Logged searches deleted"] += retention.all_but_latest(
             lake, search_log.FOLDER, now, RECALLED_SEARCHES
         )
-        with report.collecting_errors():
+        with collecting(report.problems):
             recalled = discoveries.files_with_latest(lake, RECALLED_PAGES)
             done["Discovery runs whose pages were deleted"] += retention.all_but_latest(
                 lake, discoveries.folder("pages"), now, recalled
             )
         for folder in (watchlist.FOLDER, *lake.folders(url_rules.FOLDER)):
-            with report.collecting_errors():
+            with collecting(report.problems):
                 done[_REPLACED] += journal.merge(lake, folder, now, lease)
         for site in batches.sites(lake):
-            with report.collecting_errors():
+            with collecting(report.problems):
                 _maintain_site(home, site, now, lease, report)
     return report
 

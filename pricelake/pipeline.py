@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pricelake.core.errors import PricelakeError, StorageError
+from pricelake.core.errors import PricelakeError, StorageError, collecting
 from pricelake.lake.home import Home
 
 logger = logging.getLogger(__name__)
@@ -69,12 +69,9 @@ def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None
         )
     problems: list[PricelakeError] = []
     for name in site_names or crawled:
-        try:
-            with home.lake.storage_errors():
-                for batch_id in replay(home, name, since):
-                    problems += _validate_replay(home, batch_id)
-        except PricelakeError as error:
-            problems.append(error)
+        with collecting(problems), home.lake.storage_errors():
+            for batch_id in replay(home, name, since):
+                problems += _validate_replay(home, batch_id)
     if problems:
         raise PricelakeError("\n\n".join(map(str, problems)))
 
@@ -133,19 +130,14 @@ def validate_pending(home: Home) -> list[PricelakeError]:
     """Validate the batches whose run was cut short after they landed, and return what failed."""
     from pricelake.lake import batches
 
-    problems, unlearned = [], set(home.lake.keys(_UNLEARNED))
+    problems: list[PricelakeError] = []
+    unlearned = set(home.lake.keys(_UNLEARNED))
     for site in batches.sites(home.lake):
-        try:
-            landed = batches.catalogue(home.lake, site)
-        except PricelakeError as error:
-            problems.append(error)
-            continue
-        for batch in landed:
-            try:
+        with collecting(problems):
+            for batch in batches.catalogue(home.lake, site):
                 if batch.status == "pending" or f"{_UNLEARNED}/{batch.id}" in unlearned:
-                    validate(home, batch.id)
-            except PricelakeError as error:
-                problems.append(error)
+                    with collecting(problems):
+                        validate(home, batch.id)
     return problems
 
 

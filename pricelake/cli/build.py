@@ -6,7 +6,7 @@ import click
 
 from pricelake import pipeline
 from pricelake.cli.options import commands
-from pricelake.core.errors import PricelakeError
+from pricelake.core.errors import PricelakeError, collecting
 from pricelake.lake.home import Home
 
 
@@ -64,10 +64,8 @@ def finish(
     problems = list(problems)
     if build:
         problems += pipeline.validate_pending(home)
-        try:
+        with collecting(problems):
             pipeline.build(home, full)
             pipeline.alert(home)
-        except PricelakeError as error:
-            problems.append(error)
     if problems:
         raise PricelakeError("\n\n".join(dict.fromkeys(map(str, problems))))

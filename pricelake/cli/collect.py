@@ -10,7 +10,7 @@ from pricelake import pipeline
 from pricelake.cli import options, terminal
 from pricelake.cli.build import finish, validate
 from pricelake.cli.options import commands
-from pricelake.core.errors import Damaged, PricelakeError
+from pricelake.core.errors import Damaged, PricelakeError, collecting
 from pricelake.lake.home import Home
 
 
@@ -32,11 +32,9 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
         load_site(home, name)  # Refuses a mistyped name before any crawl begins.
     problems = pipeline.validate_pending(home)  # First, so that the crawls know what they found.
     for name in dict.fromkeys(names):
-        try:
+        with collecting(problems):
             if sites or load_site(home, name).start_urls:
                 validate(home, pipeline.crawl(home, name, full))
-        except PricelakeError as error:
-            problems.append(error)
     finish(home, problems, build=not no_build)
 
 
@@ -102,9 +100,7 @@ def import_(home: Home, file: Path, site: str, no_build: bool, **given: Any) -> 
 @options.no_build
 def replay(home: Home, sites: tuple[str, ...], since: date | None, no_build: bool) -> None:
     """Read stored replies again and correct history, with no request."""
-    problems = []
-    try:
+    problems: list[PricelakeError] = []
+    with collecting(problems):
         pipeline.replay(home.make(), sites, since)
-    except PricelakeError as error:
-        problems.append(error)
     finish(home, problems, build=not no_build)

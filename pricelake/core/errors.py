@@ -2,6 +2,8 @@
 
 import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class PricelakeError(Exception):
@@ -14,6 +16,15 @@ class Damaged(PricelakeError):
 
 class StorageError(OSError):
     """A disk is full or the S3 store fails. No other site would fare better, so it ends a run."""
+
+
+@contextmanager
+def collecting(problems: list[PricelakeError]) -> Iterator[None]:
+    """Add the block's error to `problems`, so that the rest of the work goes on."""
+    try:
+        yield
+    except PricelakeError as error:
+        problems.append(error)
 
 
 def is_full_disk(error: BaseException) -> bool:
