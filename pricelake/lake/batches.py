@@ -195,10 +195,7 @@ def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
         if batch.status == "published"
         for old in batch.manifest.supersedes
     }
-    return [
-        replace(batch, superseded_by=successors[batch.id]) if batch.id in successors else batch
-        for batch in batches
-    ]
+    return [replace(batch, superseded_by=successors.get(batch.id)) for batch in batches]
 
 
 def _read(lake: Lake, entry: dict[str, Any] | None, files: dict[str, str]) -> Batch:

@@ -123,9 +123,8 @@ def _of_batch(batch: Batch) -> Input:
     ]
     verdict = batch.verdict and batch.verdict.model_dump(mode="json")
     if batch.verdict:
-        rejected = batch.verdict.quarantined
-        files = batch.digests("quarantine").items()
-        sources += [Source("quarantine", key, rejected, digest) for key, digest in files]
+        for key, digest in batch.digests("quarantine").items():
+            sources.append(Source("quarantine", key, batch.verdict.quarantined, digest))
     entry = {"manifest": batch.manifest.model_dump(mode="json"), "verdict": verdict}
     return Input({batch.id: entry}, sources)
 

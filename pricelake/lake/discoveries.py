@@ -52,7 +52,7 @@ def record(lake: Lake, run: Row, pages: Sequence[Row], candidates: Sequence[Row]
     written: dict[Table, Sequence[Row]] = {"pages": pages, "candidates": candidates, "runs": [run]}
     for table, rows in written.items():
         stamped = [row | {"run_id": run["run_id"]} for row in rows]
-        journal.append(lake, folder(table), pa.Table.from_pylist(stamped, SCHEMAS[table]))
+        journal.append(lake, folder(table), stamped, SCHEMAS[table])
 
 
 def folder(table: Table) -> str:
@@ -80,9 +80,8 @@ def read(lake: Lake, table: Table) -> Iterator[Row]:
     runs = _finished(lake)
     for key in reversed(keys(lake, table)):
         with lake.open(key) as file:
-            yield from (
-                row for row in pq.ParquetFile(file).read().to_pylist() if row["run_id"] in runs
-            )
+            rows = pq.ParquetFile(file).read().to_pylist()
+        yield from (row for row in rows if row["run_id"] in runs)
 
 
 def _finished(lake: Lake) -> set[str]:

@@ -23,8 +23,9 @@ SCHEMA = pa.schema(
 
 def decide(lake: Lake, offer_id: int, price: Decimal, day: date | None, *, excluded: bool) -> None:
     """It covers every time so far that the offer took this price, or only the one around `day`."""
-    row = [offer_id, price, day, excluded, datetime.now(UTC).replace(tzinfo=None)]
-    journal.append(lake, FOLDER, pa.table([[value] for value in row], schema=SCHEMA))
+    row = {"offer_id": offer_id, "price": price, "day": day, "excluded": excluded}
+    now = datetime.now(UTC).replace(tzinfo=None)
+    journal.append(lake, FOLDER, [row | {"decided_at": now}], SCHEMA)
 
 
 def is_excluded(lake: Lake, offer_ids: set[int], price: Decimal) -> bool:

@@ -23,8 +23,8 @@ MERGE_FROM = 20
 _MERGED = "merged-"
 
 
-def append(lake: Lake, folder: str, rows: pa.Table) -> None:
-    _put(lake, f"{folder}/{timestamp()}.parquet", rows)
+def append(lake: Lake, folder: str, rows: list[dict[str, Any]], schema: pa.Schema | None) -> None:
+    _put(lake, f"{folder}/{timestamp()}.parquet", pa.Table.from_pylist(rows, schema))
 
 
 def read(lake: Lake, folder: str) -> Iterator[dict[str, Any]]:

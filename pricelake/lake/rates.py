@@ -41,7 +41,7 @@ def add(lake: Lake, rates: Mapping[Pair, float]) -> int:
         if known.get(pair) != rate
     ]
     if rows:
-        journal.append(lake, FOLDER, pa.Table.from_pylist(rows, SCHEMA))
+        journal.append(lake, FOLDER, rows, SCHEMA)
     return len(rows)
 
 

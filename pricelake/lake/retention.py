@@ -38,9 +38,8 @@ def dead_builds(lake: Lake, now: datetime) -> int:
     published = generations.current(lake)
     written = _last_written(lake, "builds", depth=2)
     later = [one for one in written if not published or one > f"builds/{published.build_id}"]
-    return _delete(
-        lake.delete_folder, [one for one in later[:-1] if written[one] < now - ABANDONED]
-    )
+    dead = [one for one in later[:-1] if written[one] < now - ABANDONED]
+    return _delete(lake.delete_folder, dead)
 
 
 def partial_files(home: Home, now: datetime) -> int:

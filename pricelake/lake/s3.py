@@ -39,9 +39,8 @@ class Store:
         self._failure, self._failed_at = "", 0.0
         if isinstance(plain, fs.S3FileSystem):
             options = plain.__reduce__()[1][0]  # A URL cannot give the ones below.
-            options["retry_strategy"] = fs.AwsDefaultS3RetryStrategy(
-                RETRIES if patient else QUICK_RETRIES
-            )
+            retries = RETRIES if patient else QUICK_RETRIES
+            options["retry_strategy"] = fs.AwsDefaultS3RetryStrategy(retries)
             options["connect_timeout"] = options["request_timeout"] = TIMEOUT_SECONDS
             options["allow_delayed_open"] = True  # A small object is then one request.
             self.fs = fs.S3FileSystem(**options)

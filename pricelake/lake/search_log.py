@@ -21,12 +21,10 @@ def record(home: Home, query: str) -> None:
     words = text.tidy(query)
     try:
         if words and (home.path / "settings.yaml").exists() and home.settings.log_searches:
-            import pyarrow as pa
-
             from pricelake.lake import journal
 
-            row = {"query": [words], "searched_at": [datetime.now(UTC)]}
-            journal.append(home.open_lake(patient=False), FOLDER, pa.table(row))
+            row = {"query": words, "searched_at": datetime.now(UTC)}
+            journal.append(home.open_lake(patient=False), FOLDER, [row], schema=None)
     except (OSError, PricelakeError) as error:
         logger.warning("The search was not logged: %s", error)
 

@@ -109,9 +109,8 @@ def _in_lake(lake: Lake, version: str) -> Files:
         return {}
     try:
         with zipfile.ZipFile(io.BytesIO(lake.read(version))) as archive:
-            return {
-                name: archive.read(name) for name in filter(_NAME.fullmatch, archive.namelist())
-            }
+            names = filter(_NAME.fullmatch, archive.namelist())
+            return {name: archive.read(name) for name in names}
     except (zipfile.BadZipFile, zlib.error) as error:
         raise PricelakeError(
             f"The lake's {version} is damaged ({error}). Restore it from a backup."

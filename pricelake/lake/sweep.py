@@ -105,9 +105,8 @@ def _is_unfinished_pack(
     if not all(key.endswith(".parquet") for key in files):
         return False
     try:
-        if all(
-            batch_id in landed for key in files for batch_id in compaction.count_rows(lake, key)
-        ):
+        held = (batch_id for key in files for batch_id in compaction.count_rows(lake, key))
+        if all(batch_id in landed for batch_id in held):
             return True
         on_error(lake.damaged(files[0].rpartition("/")[0], f"its {batch_packs.INDEX} is missing"))
     except PricelakeError as error:

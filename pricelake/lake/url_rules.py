@@ -89,4 +89,4 @@ def read_all(lake: Lake) -> dict[str, Rulebook]:
 def record(lake: Lake, site: str, entries: Sequence[Entry]) -> None:
     if entries:
         rows = [asdict(entry) | asdict(entry.rule) for entry in entries]
-        journal.append(lake, f"{FOLDER}/site={site}", pa.Table.from_pylist(rows, SCHEMA))
+        journal.append(lake, f"{FOLDER}/site={site}", rows, SCHEMA)

@@ -48,14 +48,11 @@ def add(lake: Lake, watch: Watch) -> None:
     since = {other.target: other.since for other in watches(lake)}
     if watch.target not in since and len(since) >= MAX_WATCHES:
         raise PricelakeError(f"The watchlist is at its limit of {MAX_WATCHES}. Remove one first.")
-    _record(lake, watch.model_dump() | {"since": since.get(watch.target, watch.since)})
+    entry = watch.model_dump() | {"since": since.get(watch.target, watch.since)}
+    journal.append(lake, FOLDER, [entry], SCHEMA)
 
 
 def remove(lake: Lake, target: str) -> None:
     if target not in {watch.target for watch in watches(lake)}:
         raise PricelakeError(f"{target!r} is not watched. `pricelake watch list` shows what is.")
-    _record(lake, {"target": target, "removed": True})
-
-
-def _record(lake: Lake, entry: dict[str, object]) -> None:
-    journal.append(lake, FOLDER, pa.Table.from_pylist([entry], SCHEMA))
+    journal.append(lake, FOLDER, [{"target": target, "removed": True}], SCHEMA)

@@ -1,8 +1,6 @@
 import os
 from datetime import UTC, datetime
 
-import pyarrow as pa
-
 from pricelake import maintenance
 from pricelake.config.sites import site_or_default
 from pricelake.lake import batches, discoveries, journal, search_log, url_rules, watchlist
@@ -85,8 +83,8 @@ def test_searches_and_pages_stay_while_they_are_recent_or_recalled(home, monkeyp
     for word in "abc":
         search_log.record(home, word)
         discoveries.record(home.lake, {"run_id": word}, [{"url": word}] * 2, [{"host": word}])
-    unfinished = pa.Table.from_pylist([{"run_id": "d"}] * 9, discoveries.SCHEMAS["pages"])
-    journal.append(home.lake, "discovery/pages", unfinished)
+    unfinished = [{"run_id": "d"}] * 9
+    journal.append(home.lake, "discovery/pages", unfinished, discoveries.SCHEMAS["pages"])
     assert str(maintain(home, later(89))) == "Nothing to do."
     maintain(home, later(91))
     assert search_log.latest(home, 9) == ["b", "c"]
@@ -99,7 +97,7 @@ def test_a_merged_journal_reads_the_same(home):
     for now in (None, None, later(), later(), None):
         for _ in range(journal.MERGE_FROM):
             expected.append({"n": len(expected)})
-            journal.append(home.lake, folder, pa.Table.from_pylist(expected[-1:]))
+            journal.append(home.lake, folder, expected[-1:], schema=None)
         maintain(home, now).check()
         assert list(journal.read(home.lake, folder)) == expected
     for _ in range(2):
