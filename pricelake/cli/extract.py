@@ -89,9 +89,8 @@ def _print(found: "Extraction") -> None:
     if used := [[e.field, e.value, e.source] for e in found.evidence if not e.passed_over]:
         print("\nRead from")
         terminal.print_columns(used)
-    if unused := [
-        [e.field, e.value, e.source, e.passed_over] for e in found.evidence if e.passed_over
-    ]:
+    unused = [[e.field, e.value, e.source, e.passed_over] for e in found.evidence if e.passed_over]
+    if unused:
         print("\nPassed over")
         terminal.print_columns(unused)
     for url in found.next_urls:

@@ -38,12 +38,9 @@ def review(home: Home, product: int | None, limit: int, as_json: bool) -> None:
     for pair in pairs:
         score = "" if pair["score"] is None else f" {pair['score']:.2f}"
         click.echo(f"{pair['decision']}{score}: {pair['reasons']}")
-        terminal.print_columns(
-            [
-                ["", pair["offer_id"], pair["site"], pair["name"]],
-                ["", pair["other_offer_id"], pair["other_site"], pair["other_name"]],
-            ]
-        )
+        one = ["", pair["offer_id"], pair["site"], pair["name"]]
+        other = ["", pair["other_offer_id"], pair["other_site"], pair["other_name"]]
+        terminal.print_columns([one, other])
     advice = "Decide with `pricelake match confirm OFFER OTHER` or `... split OFFER OTHER`."
     click.echo(advice if pairs else "No pair to review.", err=True)
 
@@ -54,12 +51,7 @@ def review(home: Home, product: int | None, limit: int, as_json: bool) -> None:
 @options.no_build
 def confirm(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> None:
     """Say that these offers, given by id, are one product."""
-    from pricelake.lake import match_decisions
-
-    with pricelake.connect(home) as warehouse:
-        offer, *other_ids = _offer_ids(warehouse, offer, *others)
-    match_decisions.record(home.lake, "confirm", offer, other_ids)
-    click.echo(f"Offer {offer} is the same product as {', '.join(map(str, other_ids))}.")
+    _decide(home, offer, others, same=True)
     finish(home, build=not no_build)
 
 
@@ -69,14 +61,21 @@ def confirm(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> 
 @options.no_build
 def split(home: Home, offer: int, others: tuple[int, ...], no_build: bool) -> None:
     """Keep an offer apart from others; by default, from the rest of its product."""
+    _decide(home, offer, others, same=False)
+    finish(home, build=not no_build)
+
+
+def _decide(home: Home, offer: int, others: tuple[int, ...], *, same: bool) -> None:
     from pricelake.lake import match_decisions
 
     with pricelake.connect(home) as warehouse:
-        offer, *other_ids = _offer_ids(warehouse, offer, *others)
+        offer, *other_ids = (_current_id(warehouse, "offer", given) for given in (offer, *others))
+        if offer in other_ids:
+            raise PricelakeError(f"Offer {offer} is named twice. Name different offers.")
         other_ids = other_ids or _rest_of_product(warehouse, offer)
-    match_decisions.record(home.lake, "split", offer, other_ids)
-    click.echo(f"Offer {offer} is not the same product as {', '.join(map(str, other_ids))}.")
-    finish(home, build=not no_build)
+    match_decisions.record(home.lake, "confirm" if same else "split", offer, other_ids)
+    named = ", ".join(map(str, other_ids))
+    click.echo(f"Offer {offer} is {'' if same else 'not '}the same product as {named}.")
 
 
 def _current_id(warehouse: "pricelake.Warehouse", kind: str, given: int) -> int:
@@ -86,13 +85,6 @@ def _current_id(warehouse: "pricelake.Warehouse", kind: str, given: int) -> int:
             f"There is no {kind} {given}. `pricelake export {kind}s` lists the ids."
         )
     return found
-
-
-def _offer_ids(warehouse: "pricelake.Warehouse", *given: int) -> list[int]:
-    ids = [_current_id(warehouse, "offer", offer) for offer in given]
-    if ids[0] in ids[1:]:
-        raise PricelakeError(f"Offer {ids[0]} is named twice. Name different offers.")
-    return ids
 
 
 def _rest_of_product(warehouse: "pricelake.Warehouse", offer: int) -> list[int]:

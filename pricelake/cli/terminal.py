@@ -1,6 +1,6 @@
 """Results as text for a terminal, or as JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 
@@ -30,10 +30,8 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
 
 def print_offers(offers: Sequence[Offer]) -> None:
     print_columns(
-        [
-            [format_money(o.price, o.currency), o.availability, o.name, o.variant, o.url]
-            for o in offers
-        ]
+        [format_money(o.price, o.currency), o.availability, o.name, o.variant, o.url]
+        for o in offers
     )
 
 
@@ -41,21 +39,13 @@ def print_products(products: Sequence[Product]) -> None:
     for place, product in enumerate(products, 1):
         best = "no current price"
         if product.best_price is not None:
-            best = (
-                f"best {format_money(product.best_price, product.currency)} at {product.best_site}"
-            )
+            price = format_money(product.best_price, product.currency)
+            best = f"best {price} at {product.best_site}"
         print(f"{place}. {tidy(product.name)}: {best} (id {product.product_id})")
-        lines = [
-            [
-                "  ",
-                offer.site,
-                format_money(offer.price, offer.currency),
-                _remarks(offer),
-                offer.url,
-            ]
-            for offer in product.offers[:MAX_OFFERS]
-        ]
-        print_columns(lines)
+        print_columns(
+            ["  ", o.site, format_money(o.price, o.currency), _remarks(o), o.url]
+            for o in product.offers[:MAX_OFFERS]
+        )
         if more := len(product.offers[MAX_OFFERS:]):
             print(f"  and {more} more offer{'s' * (more > 1)}")
 
@@ -80,7 +70,7 @@ def _rounded(value: Decimal) -> str:
     return format_amount(round(value, 2) if value >= 1 else value)
 
 
-def print_columns(lines: Sequence[Sequence[object]]) -> None:
+def print_columns(lines: Iterable[Sequence[object]]) -> None:
     cells = [[_cell(value) for value in line] for line in lines]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for line in cells:

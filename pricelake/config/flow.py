@@ -198,15 +198,10 @@ class MakeOffer(Step):
         return self
 
 
-STEPS: dict[str, type[Step]] = {
-    kind.verb(): kind
-    for kinds in (
-        (Get, Post, Follow, Submit),
-        (For, Pages, While, If, Try, Expect),
-        (Set, Drop, Edit, Read, MakeOffer),
-    )
-    for kind in kinds
-}
+_REQUESTS = (Get, Post, Follow, Submit)
+_CONTROLS = (For, Pages, While, If, Try, Expect)
+_ACTIONS = (Set, Drop, Edit, Read, MakeOffer)
+STEPS: dict[str, type[Step]] = {kind.verb(): kind for kind in (*_REQUESTS, *_CONTROLS, *_ACTIONS)}
 
 
 class Login(Section):

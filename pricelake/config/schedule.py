@@ -74,9 +74,8 @@ class Schedule(Section):
     @field_serializer("every", when_used="unless-none")
     def _every_text(self, every: timedelta) -> str:
         units = {letter: timedelta(**{unit: 1}) for letter, unit in reversed(_UNITS.items())}
-        return next(
-            f"{every // unit}{letter}" for letter, unit in units.items() if not every % unit
-        )
+        letter = next(letter for letter, unit in units.items() if not every % unit)
+        return f"{every // units[letter]}{letter}"
 
     @field_serializer("window", when_used="unless-none")
     def _window_text(self, window: tuple[time, time]) -> str:

@@ -91,9 +91,8 @@ def find_money(
                 sign, end = None, number.end()
         code = currency
         if sign:
-            named = _CODE_AFTER.match(text, end) or _CODE_BEFORE.search(
-                text, max(start - 5, 0), start
-            )
+            named = _CODE_AFTER.match(text, end)
+            named = named or _CODE_BEFORE.search(text, max(start - 5, 0), start)
             hint = named[1] if named and named[1] in CURRENCIES else currency
             code = currency_code(sign, locale=place, currency=hint)
         taken = end
@@ -177,10 +176,8 @@ def _leads_next_number(text: str, after: re.Match[str]) -> bool:
 def _amount(digits: str, locale: str | None, currency: str | None) -> Decimal | None:
     digits = digits.replace(" ", "").replace("'", "")
     *groups, last = re.split("[.,]", digits)
-    if groups and not _ends_in_decimals(digits, groups, last, locale, currency):
+    if not (groups and _ends_in_decimals(digits, groups, last, locale, currency)):
         groups, last = [*groups, last], ""
-    elif not groups:
-        groups, last = [last], ""
     if any(len(group) not in (2, 3) for group in groups[1:]):  # India groups by two.
         return None
     amount = Decimal(f"{''.join(groups) or 0}.{last}")

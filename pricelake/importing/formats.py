@@ -122,9 +122,8 @@ def _parquet(path: Path, _columns: Mapping[str, str]) -> Table:
     def rows() -> Iterator[Row]:
         with pq.ParquetFile(path) as file:
             pieces = file.iter_batches(batch_size=2000)
-            records = (
-                r for piece in pieces for r in zip(*map(_values, piece.columns), strict=True)
-            )
+            columns = (map(_values, piece.columns) for piece in pieces)
+            records = (record for values in columns for record in zip(*values, strict=True))
             yield from (Row(number, record) for number, record in enumerate(records, 1))
 
     return Table(pq.read_schema(path).names, rows)

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -11,7 +12,7 @@ from zipfile import BadZipFile, ZipFile
 import openpyxl
 
 from pricelake.core.errors import PricelakeError
-from pricelake.core.tables.amounts import Amount, number_of
+from pricelake.core.tables.amounts import Amount
 from pricelake.core.tables.table import HEADER_WITHIN, Row, Table, below, find_header, header_rank
 
 MAX_UNPACKED = 1 << 30
@@ -71,5 +72,5 @@ def _value(cell: Any) -> object:
     if re.fullmatch("00+", cell.number_format) and isinstance(cell.value, int):
         return str(cell.value).zfill(len(cell.number_format))
     if sign := _SIGN_IN_FORMAT.search(cell.number_format):
-        return Amount(number_of(cell.value), next(filter(None, sign.groups())))
+        return Amount(Decimal(str(cell.value)), next(filter(None, sign.groups())))
     return cell.value

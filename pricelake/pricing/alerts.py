@@ -37,10 +37,8 @@ class Alert:
 
 def current(home: Home) -> list[Alert]:
     with Warehouse(home) as warehouse:
-        sites, products = (
-            warehouse.sql(_UNHEALTHY_SITES),
-            warehouse.sql("FROM work.alerts ORDER BY ALL"),
-        )
+        sites = warehouse.sql(_UNHEALTHY_SITES)
+        products = warehouse.sql("FROM work.alerts ORDER BY ALL")
     return [*map(_of_site, sites), *map(_of_product, products)]
 
 
@@ -52,9 +50,7 @@ def _of_site(row: Row) -> Alert:
 
 def _of_product(row: Row) -> Alert:
     price, other = (format_money(row[f"{it}price"], row[f"{it}currency"]) for it in ("", "other_"))
-    text = _MESSAGES[row["kind"]].format(
-        name=row["name"], site=row["site"], price=price, other=other
-    )
+    text = _MESSAGES[row["kind"]].format_map(row | {"price": price, "other": other})
     return Alert(f"{row['kind']} {row['what']}", tidy(f"{text} {row['url'] or ''}") or "")
 
 
@@ -107,9 +103,8 @@ def _send(url: str, lines: list[str]) -> bool:
     body = "\n".join(lines).replace(" @", " @\u200b")
     title = f"pricelake: {len(lines)} alert{'s' * (len(lines) > 1)}"
     sender = apprise.Apprise()
-    return sender.add(url) and bool(
-        sender.notify(body, title, body_format=apprise.NotifyFormat.TEXT)
-    )
+    plain = apprise.NotifyFormat.TEXT
+    return sender.add(url) and bool(sender.notify(body, title, body_format=plain))
 
 
 def _destinations() -> list[str]:

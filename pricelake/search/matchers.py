@@ -113,9 +113,8 @@ def _query_terms(words: list[str], known: dict[str, Term]) -> list[QueryTerm]:
         if joined in known:
             places = [place for place in run if not _is_filler(words, place)]
             parts = sum(idf[place] for place in places)
-            terms.append(
-                QueryTerm(known[joined].id, places, max(known[joined].idf, JOINED * parts))
-            )
+            boost = max(known[joined].idf, JOINED * parts)
+            terms.append(QueryTerm(known[joined].id, places, boost))
     for i, word in enumerate(words):
         for first, second in halves(word):
             if first in known and second in known:

@@ -72,14 +72,9 @@ def search_page(
         return render(request, "search.html", params=params, found=found)
     if not (overview := search.read_overview(warehouse)).products:
         return render(request, "empty.html")
-    falls = trends.MoversParams(rising=False, limit=_SHORTLIST)
-    return render(
-        request,
-        "start.html",
-        overview=overview,
-        deals=trends.list_deals(warehouse, trends.DealsParams(limit=_SHORTLIST)),
-        falls=trends.list_movers(warehouse, falls),
-    )
+    deals = trends.list_deals(warehouse, trends.DealsParams(limit=_SHORTLIST))
+    falls = trends.list_movers(warehouse, trends.MoversParams(rising=False, limit=_SHORTLIST))
+    return render(request, "start.html", overview=overview, deals=deals, falls=falls)
 
 
 @routes.get("/products/{product_id}")

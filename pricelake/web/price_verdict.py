@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from statistics import median_low
 from typing import Literal
 
@@ -27,20 +28,13 @@ class Verdict(BaseModel):
 
 
 def judge(price: Decimal, currency: str, earlier: Sequence[Decimal]) -> Verdict:
+    verdict = partial(Verdict, days=len(earlier), price=price, currency=currency)
     if len(earlier) < MIN_DAYS:
-        return Verdict(rating="unknown", days=len(earlier), price=price, currency=currency)
+        return verdict(rating="unknown")
     usual = median_low(earlier)
     rating: Rating = "usual"
     if price > usual * (1 + _USUAL_WITHIN):
         rating = "high"
     elif price < usual * (1 - _USUAL_WITHIN):
         rating = "lowest" if price <= min(earlier) else "good"
-    return Verdict(
-        rating=rating,
-        days=len(earlier),
-        price=price,
-        currency=currency,
-        usual=usual,
-        low=min(price, *earlier),
-        high=max(price, *earlier),
-    )
+    return verdict(rating=rating, usual=usual, low=min(price, *earlier), high=max(price, *earlier))

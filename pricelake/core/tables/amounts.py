@@ -39,16 +39,12 @@ def decimal_mark(locale: str) -> str:
     return "," if get_decimal_symbol(locale) == "," else "."
 
 
-def number_of(value: int | float | Decimal) -> Decimal:
-    return Decimal(str(value))
-
-
 def meanings(cell: object) -> dict[str, Amount]:
     """The cell's amount by decimal mark, for each mark with which it is a number."""
     if isinstance(cell, str):
         return _written(cell) if len(cell) <= MAX_LENGTH else {}
     if isinstance(cell, int | float | Decimal) and not isinstance(cell, bool):
-        cell = Amount(number_of(cell))
+        cell = Amount(Decimal(str(cell)))
     if isinstance(cell, Amount) and cell.number.is_finite():
         return dict.fromkeys(_WRITTEN_WITH, cell)
     return {}

@@ -89,9 +89,8 @@ class RowReader:
         """The row's reading, and its time if it gives one."""
         if row.fault:
             raw = _json(list(row.cells))
-            return Reading(
-                offer=Offer(), kind="row", extractor="file", fault=row.fault, raw=raw
-            ), None
+            garbled = Reading(offer=Offer(), kind="row", extractor="file", fault=row.fault, raw=raw)
+            return garbled, None
         values, unreadable = self._values(row)
         faults = [self._quote(row, f) + " cannot be read" for f in unreadable if f in _REQUIRED]
         if _TOTALS.fullmatch(values.get("name", "")) and not values.keys() & {"sku", "url", "gtin"}:
@@ -104,8 +103,13 @@ class RowReader:
             if values.get("price", 0) > sale_price:
                 values.setdefault("list_price", values["price"])
             values["price"] = sale_price
-        if values.get("price") and "currency" not in values and not faults:
-            self._need_currency(row)
+        # A blank in a column of currencies is one bad row, which validation will catch.
+        has_currency = "currency" in values or "currency" in self._columns
+        if values.get("price") and not has_currency and not faults:
+            raise PricelakeError(
+                f"line {row.line}: the price has no currency. Give --currency, add a `currency` "
+                "column, or set `currency` in the site file."
+            )
         at = values.pop("observed_at", None)
         cells = zip(self._table.headers, row.cells, strict=True)
         return Reading(
@@ -185,14 +189,6 @@ class RowReader:
         if sign and not found and not hint:
             raise PricelakeError(f"{sign!r} stands for several currencies. Give --currency.")
         return found
-
-    def _need_currency(self, row: Row) -> None:
-        # A blank in a column of currencies is one bad row, which validation will catch.
-        if "currency" not in self._columns:
-            raise PricelakeError(
-                f"line {row.line}: the price has no currency. Give --currency, add a `currency` "
-                "column, or set `currency` in the site file."
-            )
 
     def _quote(self, row: Row, field: str) -> str:
         at = self._columns[field]
