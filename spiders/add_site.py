@@ -142,8 +142,7 @@ def _with_scheme(url: str) -> str:
 
 
 def _default_name(url: str) -> str:
-    host = (urls.host(url) or "").removeprefix("www.")
-    return re.sub(r"[^a-z0-9]+", "-", host).strip("-")[:63] or "site"
+    return re.sub(r"[^a-z0-9]+", "-", urls.site_of(url)).strip("-")[:63] or "site"
 
 
 def _locale(language: str | None) -> str | None:

@@ -1,6 +1,6 @@
 """What the spiders that work on one site share: they are set up from a job."""
 
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, Self
 
 from scrapy import Spider, signals
@@ -11,12 +11,13 @@ from scrapy.settings import BaseSettings
 from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
-from pricelake.spiders.crawl import log_report, open_crawl
+from pricelake.spiders.crawl import job_for, log_report, open_crawl
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.job import Job
 from pricelake.spiders.middlewares import browser
 from pricelake.spiders.policy import SitePolicy
-from pricelake.spiders.responses import read_response
+from pricelake.spiders.readers import read
+from pricelake.spiders.responses import header, logged_url
 from pricelake.spiders.secrets import Mask
 from pricelake.spiders.status import CrawlStatus
 
@@ -32,13 +33,16 @@ def configure(settings: BaseSettings, home: Home, concurrency: int) -> None:
 class SiteSpider(Spider):
     """The runner gives it a `job`. Under `scrapy crawl`, `-a site=NAME` makes one."""
 
+    writes_batch = True
+
     def __init__(self, job: Job, policy: SitePolicy) -> None:
         super().__init__()
         self.job, self.policy, self.status = job, policy, policy.status
         self.home = Home(job.home)
 
     def read(self, response: Response) -> Extraction:
-        return read_response(response, self.job.site, self.home)
+        url, kind = logged_url(response.url), header(response, "Content-Type")
+        return read(response.body, url, content_type=kind, site=self.job.site, home=self.home)
 
     @classmethod
     def from_crawler(
@@ -64,10 +68,6 @@ class SiteSpider(Spider):
             return spider
 
     @classmethod
-    def open_job(cls, home: Home, site: str, full: bool) -> AbstractContextManager[Job]:
-        return open_crawl(home, site, full=full)
-
-    @classmethod
     def _job_from(
         cls, site: str = "", home: str = "", full: str = "false", **unknown: str
     ) -> AbstractContextManager[Job]:
@@ -75,9 +75,10 @@ class SiteSpider(Spider):
             raise PricelakeError(
                 f"Run it as: scrapy crawl {cls.name} -a site=NAME [-a home=FOLDER] [-a full=true]"
             )
-        if (has_flow := bool(load_site(Home(home), site).flow)) != (cls.name == "flow"):
-            has, spider = ("a", "flow") if has_flow else ("no", "shop")
-            raise PricelakeError(
-                f"{site} has {has} `flow`. Run: scrapy crawl {spider} -a site={site}"
-            )
-        return cls.open_job(Home(home), site, full == "true")
+        stated = load_site(opened := Home(home), site)
+        if bool(stated.flow) != (cls.name == "flow"):
+            has, other = ("a", "flow") if stated.flow else ("no", "shop")
+            raise PricelakeError(f"{site} has {has} `flow`. Crawl it with the spider `{other}`.")
+        if cls.writes_batch:
+            return open_crawl(opened, site, full=full == "true")
+        return nullcontext(job_for(opened, stated))

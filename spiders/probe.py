@@ -1,11 +1,8 @@
 """The spider behind `pricelake add`: it tries a shop's bulk interface, and ends at a few offers."""
 
-from contextlib import AbstractContextManager, nullcontext
 from decimal import Decimal
 
-from pricelake.config.sites import load_site
 from pricelake.lake.home import Home
-from pricelake.spiders.crawl import job_for
 from pricelake.spiders.frontier.bulk import Bulk
 from pricelake.spiders.frontier.planner import Planner
 from pricelake.spiders.frontier.visit import Visit
@@ -103,7 +100,4 @@ class ProbePlanner(Planner):
 class ProbeSpider(ShopSpider):
     name = "probe"
     planner_class = ProbePlanner
-
-    @classmethod
-    def open_job(cls, home: Home, site: str, full: bool) -> AbstractContextManager[Job]:
-        return nullcontext(job_for(home, load_site(home, site)))
+    writes_batch = False

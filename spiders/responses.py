@@ -12,13 +12,10 @@ from scrapy.http import Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
-from pricelake.config.sites import Site
 from pricelake.core import urls
-from pricelake.lake.home import Home
 from pricelake.lake.schema import Outcome
-from pricelake.spiders import readers
 from pricelake.spiders.exceptions import Forbidden
-from pricelake.spiders.extraction import Extraction, read_reply
+from pricelake.spiders.extraction import read_reply
 from pricelake.spiders.settings import SITEMAP_MAXSIZE
 
 _SIZE_LIMIT = re.compile(r"(?:download max size|DOWNLOAD_MAXSIZE|specified maximum) \((\d+)")
@@ -83,11 +80,6 @@ def last_request(request: Request) -> Request:
 def answered_at(request: Request) -> datetime:
     """Now, but for what a resumed crawl reads from the lake."""
     return request.meta.get("answered_at") or datetime.now(UTC)
-
-
-def read_response(response: Response, site: Site, home: Home) -> Extraction:
-    url, content_type = logged_url(response.url), header(response, "Content-Type")
-    return readers.read(response.body, url, content_type=content_type, site=site, home=home)
 
 
 def why_unread(response: Response) -> Unread | None:

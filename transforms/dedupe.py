@@ -1,4 +1,4 @@
-"""Dedupe: observations -> offers with lasting ids, their latest state and their spans of one price.
+"""Dedupe: observations -> offers with stable ids, their latest state and their spans of one price.
 
 Sites share no offer, so each is taken by itself. One with no new batch keeps what the last build
 made of it. One that has only gained later batches goes on from there. Any other is read again.

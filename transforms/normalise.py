@@ -55,7 +55,7 @@ def _claimed(own: str, options: str, canonical_url: str) -> str | None:
     canonical = urls.normalise(canonical_url, own)
     if not canonical or canonical == urls.absolute("/", canonical):
         return None
-    if len({(urls.host(url) or "").removeprefix("www.") for url in (own, canonical)}) > 1:
+    if urls.site_of(own) != urls.site_of(canonical):
         return None
     if not options:
         return canonical

@@ -64,6 +64,11 @@ def host(url: str) -> str | None:
     return resolved.split("/", 3)[2] if resolved else None
 
 
+def site_of(url: str) -> str:
+    """A site is a host and port, with its `www.` twin."""
+    return (host(url) or "").removeprefix("www.")
+
+
 def normalise(url: str, base: str | None = None) -> str | None:
     """The URL without fragment, tracking or session, and with its parameters in order."""
     if not (resolved := absolute(url, base)):

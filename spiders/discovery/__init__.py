@@ -6,13 +6,13 @@ from typing import Any
 
 from pricelake.config import yaml_file
 from pricelake.config.sites import read_site, site_files
+from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import discoveries
 from pricelake.lake.home import Home
 from pricelake.spiders import runner
 from pricelake.spiders.add_site import Added, add_site
 from pricelake.spiders.discovery.options import DiscoveryOptions
-from pricelake.spiders.urls.hosts import site_of
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def candidates(home: Home, run_id: str) -> list[discoveries.Row]:
 
 def track(home: Home, candidate: str, **options: Any) -> Added:
     """Add a candidate, named by its host or URL, as a site. `options` are `add_site`'s."""
-    host = site_of(candidate if "://" in candidate else f"http://{candidate}")
+    host = urls.site_of(candidate if "://" in candidate else f"http://{candidate}")
     found = (row for row in discoveries.read(home.make().lake, "candidates") if row["host"] == host)
     if not (row := next(found, None)):
         raise PricelakeError(
@@ -54,5 +54,5 @@ def tracked_sites(home: Home) -> dict[str, str]:
     names: dict[str, str] = {}
     for name, path in site_files(home).items():
         with suppress(PricelakeError):  # A broken site file is for its own crawl to report.
-            names |= dict.fromkeys(map(site_of, read_site(path).start_urls), name)
+            names |= dict.fromkeys(map(urls.site_of, read_site(path).start_urls), name)
     return names

@@ -10,7 +10,6 @@ from pricelake.spiders.discovery.pages import Link, PageText, is_shunned
 from pricelake.spiders.discovery.topic import Topic, strength
 from pricelake.spiders.forms import SearchForm
 from pricelake.spiders.urls.classes import label
-from pricelake.spiders.urls.hosts import site_of
 
 MAX_SITES = 10_000
 REPEATS = ("product", "page_flip")
@@ -31,7 +30,8 @@ class DiscoveryFrontier:
         self._to_forms, self._to_sites = LinkRanker(TO_FORMS), LinkRanker(TO_SITES)
         self._pages_read = self._next_review = 0
         for url in options.seeds:
-            seed = self.sites.setdefault(site_of(url), Candidate(site_of(url), url, is_seed=True))
+            host = urls.site_of(url)
+            seed = self.sites.setdefault(host, Candidate(host, url, is_seed=True))
             seed.tree.add(Step(Link(url)))
         self._add_earlier(list(earlier))
 
@@ -105,7 +105,7 @@ class DiscoveryFrontier:
 
     def _lead(self, hub: Hub, source: str | None, link: Link) -> None:
         if not self.options.may_follow(source, link.url):
-            self.out_of_bounds.add(site_of(link.url))
+            self.out_of_bounds.add(urls.site_of(link.url))
         elif site := self._site(link.url):
             site.cite(hub, link, self.topic)
             # A seed may be private under any name, so no other site chooses its pages.
@@ -113,7 +113,7 @@ class DiscoveryFrontier:
                 site.tree.add(Step(link, Step(Link(site.url))))
 
     def _site(self, url: str) -> Candidate | None:
-        host = site_of(url)
+        host = urls.site_of(url)
         if host not in self.sites and len(self.sites) < MAX_SITES:
             home_page = urls.absolute("/", url) or url
             self.sites[host] = Candidate(host, home_page, closed=host in self._tracked)

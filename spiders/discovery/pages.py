@@ -12,7 +12,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pricelake.core import text, urls
 from pricelake.spiders.discovery.topic import Terms, terms
-from pricelake.spiders.urls.hosts import site_of
 from pricelake.spiders.urls.kinds import is_trap
 from pricelake.spiders.urls.parameters import changes_view, switches
 
@@ -52,7 +51,7 @@ class PageText:
         words += [node.text(separator=" ") for node in document.css("body")]
         page = cls(url, _label(*title), _label(*words, limit=MAX_TEXT), [], kind=kind)
         for link in _links(url, document):
-            (page.own_links if site_of(link.url) == page.site else page.links).append(link)
+            (page.own_links if urls.site_of(link.url) == page.site else page.links).append(link)
         return page
 
     @classmethod
@@ -65,7 +64,7 @@ class PageText:
 
     @cached_property
     def site(self) -> str:
-        return site_of(self.url)
+        return urls.site_of(self.url)
 
     @cached_property
     def terms(self) -> Terms:

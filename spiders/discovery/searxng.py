@@ -7,7 +7,6 @@ from pydantic import BaseModel
 from pricelake.core import urls
 from pricelake.spiders.discovery.options import DiscoveryOptions, looks_private
 from pricelake.spiders.discovery.pages import MAX_LABEL, Link
-from pricelake.spiders.urls.hosts import site_of
 
 MAX_QUERIES = 5
 MAX_RESULTS = 100
@@ -25,7 +24,7 @@ class _Answer(BaseModel):
 
 def searches(server: str, options: DiscoveryOptions) -> list[str]:
     """For the topic, then for pages that name a seed. They take a tenth of the budget at most."""
-    seeds = dict.fromkeys(site_of(url) for url in options.seeds if not looks_private(url))
+    seeds = dict.fromkeys(urls.site_of(url) for url in options.seeds if not looks_private(url))
     queries = [options.topic, *(f'"{seed}" -site:{seed}' for seed in seeds)]
     return [
         f"{server.rstrip('/')}/search?{urlencode({'q': query, 'format': 'json'})}"

@@ -30,7 +30,7 @@ from pricelake.spiders.frontier.failures import MAX_WALLS, WALL_PAUSE_SECONDS
 from pricelake.spiders.policy import Pace, SitePolicy
 from pricelake.spiders.responses import Unread, cause, header, is_wall, logged_url, why_unread
 from pricelake.spiders.status import PROGRESS_SECONDS, CrawlStatus
-from pricelake.spiders.urls.hosts import OwnHosts, site_of
+from pricelake.spiders.urls.hosts import OwnHosts
 
 AT_ONCE = 8
 MAX_WAIT_SECONDS = 30
@@ -139,7 +139,7 @@ class DiscoverySpider(Spider):
             url = logged_url(target)
             if target not in policy.hosts:
                 self._frontier.moved(site, passed[-1], url)
-                return Unread("redirect", f"it redirects to {site_of(target)}")
+                return Unread("redirect", f"it redirects to {urls.site_of(target)}")
             # The same page under https or www is not one that was read before.
             is_new = site.tree.claim(url) or _path(target) == _path(passed[-1])
             if not is_new or target in passed or (site.pages and is_shunned(target)):
@@ -162,7 +162,8 @@ class DiscoverySpider(Spider):
     def _policy(self, site: Candidate | None, url: str) -> SitePolicy:
         if site not in self._policies:
             # The ports of a public host share its pace. Those of one's own machine do not.
-            host = site_of(url) if looks_private(url) else urlsplit(f"//{site_of(url)}").hostname
+            own = urls.site_of(url)
+            host = own if looks_private(url) else urlsplit(f"//{own}").hostname
             self._policies[site] = SitePolicy(
                 OwnHosts(urls.host(url) or ""),
                 self._paces.setdefault(host, Pace(self._options.delay)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
+from pricelake.core import urls
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
 from pricelake.core.currencies import currency_code
@@ -14,7 +15,6 @@ from pricelake.core.offer import Offer
 from pricelake.core.text import tidy, unescaped
 from pricelake.spiders.extraction.linked_data import Item, objects_in
 from pricelake.spiders.extraction.page import HtmlPage
-from pricelake.spiders.urls.hosts import site_of
 
 MAX_VARIANTS = 500
 
@@ -174,7 +174,7 @@ def _seller(offer: Item, page: HtmlPage) -> str | None:
     seller = _text(offer, "seller") or ""
     if not (squeezed := re.sub(r"\W", "", seller.casefold())):
         return None
-    host = site_of(page.url)
+    host = urls.site_of(page.url)
     # The seller is part of an offer's key, so another rule here would give offers new ids.
     names = (host.partition(".")[0], page.meta.get("og:site_name", ""))
     shop = [name for given in names if (name := re.sub(r"\W", "", given.casefold()))]

@@ -4,11 +4,6 @@ from pricelake.config.sites import Site
 from pricelake.core import urls
 
 
-def site_of(url: str) -> str:
-    """A site is a host and port, with its `www.` twin."""
-    return (urls.host(url) or "").removeprefix("www.")
-
-
 class OwnHosts:
     def __init__(self, *named: str) -> None:
         self.named = set(named)
@@ -20,4 +15,4 @@ class OwnHosts:
         return cls(*site.hosts, *(urls.host(url) or "" for url in starts))
 
     def __contains__(self, url: str) -> bool:
-        return site_of(url) in self._sites
+        return urls.site_of(url) in self._sites

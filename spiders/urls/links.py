@@ -14,7 +14,7 @@ from pricelake.core import urls
 from pricelake.core.page_numbers import page_number, without_page_one
 from pricelake.core.url_rules import Rule, page_key
 from pricelake.spiders.urls import kinds
-from pricelake.spiders.urls.hosts import OwnHosts, site_of
+from pricelake.spiders.urls.hosts import OwnHosts
 from pricelake.spiders.urls.parameters import changes_view, name_of, switches
 
 # Not "it", "id" or "no", which also name departments and items. A page's hreflang adds those.
@@ -67,7 +67,7 @@ class Links:
     def settle(self, url: str, document: LexborHTMLParser | None) -> None:
         """Learn from where a start URL led: how the shop spells its host, and which edition."""
         parts = urlsplit(url)
-        self._origins[site_of(url)] = f"{parts.scheme}://{parts.netloc}"
+        self._origins[urls.site_of(url)] = f"{parts.scheme}://{parts.netloc}"
         self._own_prefixes.add(_prefix(url))
         self._judge.cache_clear()
         if document and (language := declared_language(document)):
@@ -125,7 +125,7 @@ class Links:
         if self.shuns(url) or self._other_edition(url):
             return None
         parts = urlsplit(url)
-        if origin := self._origins.get(site_of(url)):
+        if origin := self._origins.get(urls.site_of(url)):
             url = origin + url.removeprefix(f"{parts.scheme}://{parts.netloc}")
         # Seen from further on, page=1 is the bare listing. From there, it may be the second page.
         if from_page > 1:

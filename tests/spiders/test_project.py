@@ -61,6 +61,13 @@ def test_a_crawl_that_scrapy_stops_early_does_not_count_and_is_left_to_resume(ho
     assert len(home.lake.keys("unfinished")) == 1
 
 
+def test_probe_writes_nothing(home, scrapy):
+    with ShopServer({"/": product("Kettle")}) as shop:
+        said = scrapy("crawl", "probe", "-a", f"site={write_site(home, shop.url)}").stderr
+    assert "shop: 1 offers read" in said
+    assert not (home.path / "lake").exists()
+
+
 def test_crawl_names_a_site_that_is_not_there(home, scrapy):
     assert "There is no site file" in scrapy("crawl", "shop", "-a", "site=nope", code=1).stderr
 

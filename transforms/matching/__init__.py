@@ -1,4 +1,4 @@
-"""Match: offers -> products with lasting ids.
+"""Match: offers -> products with stable ids.
 
 An offer is scored once, when it is new or changed, and the scores join the ledger. Every build,
 full or not, makes its products from the ledger's scores, so both kinds give the same.

@@ -1,4 +1,4 @@
--- Gives lasting ids to clusters: to offers, whose members are their names, or to products, whose
+-- Gives stable ids to clusters: to offers, whose members are their names, or to products, whose
 -- members are offers. Reads `members (member, cluster, since)` and `entries (member, id, build_id)`.
 CREATE TABLE current_ids AS
 SELECT member, arg_max(id, build_id) AS id FROM entries GROUP BY member;

@@ -14,7 +14,6 @@ from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
 from pricelake.spiders.extraction.page import HtmlPage
-from pricelake.spiders.urls.hosts import site_of
 
 _WEIGHTS = {"rel": 4, "words": 3, "number": 3, "url": 2, "arrow": 2, "class": 2, "pager": 1}
 _ENOUGH = 3
@@ -134,7 +133,7 @@ def _target(link: LexborNode, page: HtmlPage) -> str | None:
     hrefs = (given.get(name) or "" for name in _URL_ATTRIBUTES)
     href = next((one for one in hrefs if re.search(r"^[^#]*[/?.=-]", one) or "page" in one), None)
     url = (page.link(href) or "").partition("#")[0]
-    if not url or site_of(url) != site_of(page.url):
+    if not url or urls.site_of(url) != urls.site_of(page.url):
         return None
     if urls.normalise(url) == urls.normalise(page.url):
         return None
