@@ -6,6 +6,7 @@ from typing import Literal
 
 Availability = Literal["in_stock", "out_of_stock", "preorder"]
 Condition = Literal["new", "used", "refurbished"]
+PriceCondition = Literal["app", "subscription", "member", "coupon", "quantity", "bid"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,6 +35,11 @@ class Offer:
     unit: str | None = None
     image_url: str | None = None
     rating: float | None = None
+    conditional_price: Decimal | None = None
+    """A price that not everyone pays for one item, and `price_condition` is who does."""
+    price_condition: PriceCondition | None = None
+    confidence: float | None = None
+    """From 0 to 1: how likely the price is right."""
 
 
 OFFER_FIELDS = tuple(field.name for field in fields(Offer))
