@@ -20,6 +20,13 @@ def is_country_suffix(ending: str) -> bool:
     return country(ending) is not None and _extractor()(ending).suffix == ending
 
 
+def registered_name(host: str) -> str:
+    """The label that its owner chose: "acme" in shop.acme.co.uk, and in acme.myshopify.com."""
+    parts = _extractor()(host, include_psl_private_domains=True)
+    # The list leaves out endings such as "example", which are then one label long.
+    return parts.domain if parts.suffix else parts.subdomain.rpartition(".")[2] or parts.domain
+
+
 def country(host: str | None) -> str | None:
     """The ISO code of the country whose domain it is under."""
     ending = (host or "").rpartition(".")[2].upper()

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
 from babel import UnknownLocaleError
-from babel.numbers import get_decimal_symbol
+from babel.numbers import get_currency_precision, get_decimal_symbol
 
 from pricelake.core.currencies import CURRENCIES, currency_code, home_currency, is_sign
 
@@ -16,6 +16,7 @@ MAX_TEXT = 2000
 MAX_AMOUNT = Decimal(10) ** 14
 """DECIMAL(18,4) holds less than this."""
 
+_FLOAT_NOISE = Decimal("5e-7")
 _THREE_DECIMALS = frozenset({"BHD", "JOD", "KWD", "LYD", "OMR", "TND"})
 _SAME_LENGTH = str.maketrans(
     "\u00a0\u202f\u2009\u2007\u200e\u200f\u200b’`´٫٬，．", "       '''.,,."
@@ -143,6 +144,21 @@ def markup_amount(value: object, *, currency: str | None = None) -> Decimal | No
     if not isinstance(value, str) or re.match(r"-|[\d.]+[eE]", text.removesuffix("EUR")):
         return None
     return parse_amount(text, currency=currency)
+
+
+def in_minor_units(amount: Decimal, currency: str | None) -> Decimal:
+    """An amount that a program worked out, such as 12.396694, rounded to the currency's unit.
+
+    Shops do charge finer prices: three decimals for fuel, and four for parts that cost under 1.
+    """
+    unit = get_currency_precision(currency) if currency else 2
+    if amount == round(amount, unit):
+        return min(amount, round(amount, unit), key=lambda same: len(str(same)))
+    for places in range(unit, 5 if amount < 1 else 4):
+        if abs(round(amount, places) - amount) < _FLOAT_NOISE:
+            return round(amount, places)
+    step = Decimal(10) ** -unit
+    return amount.quantize(step if amount >= 10 * step else Decimal("0.0001"), ROUND_HALF_UP)
 
 
 def _in_coins(

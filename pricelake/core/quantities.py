@@ -21,6 +21,7 @@ _MEASURE = re.compile(
     r"(?: ?[x×] ?(\d{1,3})\b)?",
     re.IGNORECASE,
 )
+_PER = re.compile(r"[\s*]*(?:/|(?:per|pro|je|par|por|le|al|el|za|за)\b)\s*", re.IGNORECASE)
 _COUNT = re.compile(
     r"\b(?:(?:pack|set|box|case|lot) (?:of|de) (\d{1,4})\b|(\d{1,4})(?:er)?[ -]?"
     r"(?:pack|pk|count|ct|pcs|pieces|stück|stk|pièces|unidades|pezzi|stuks|szt|шт)\b)",
@@ -41,3 +42,13 @@ def pack_size(name: str | None) -> tuple[Decimal, str] | tuple[None, None]:
     if amount and unit in ("kg", "l") and amount > 1000:  # A model number, such as 6620L.
         return None, None
     return (amount * (int(leading or trailing or count) or 1), unit) if amount else (None, None)
+
+
+def measure_after(text: str) -> tuple[Decimal, str] | tuple[None, None]:
+    """What a price is for, if the text after it begins with "/kg", "per 100 g" or the like."""
+    if not (per := _PER.match(text)):
+        return None, None
+    rest = text[per.end() :]
+    rest = rest if rest[:1].isdigit() else f"1 {rest}"
+    measure = _MEASURE.match(rest)
+    return pack_size(measure[0]) if measure else (None, None)

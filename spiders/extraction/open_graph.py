@@ -1,13 +1,16 @@
 """The offer in a page's OpenGraph and product <meta> tags."""
 
+from decimal import Decimal
+
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
 from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import condition_in, plausible_code
-from pricelake.core.money import markup_amount
+from pricelake.core.money import in_minor_units, markup_amount
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.extraction.schema_prices import in_force
 
 
 def open_graph_offer(page: HtmlPage) -> Offer:
@@ -15,15 +18,22 @@ def open_graph_offer(page: HtmlPage) -> Offer:
         keys = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))
         return next((tidy(page.meta[key]) for key in keys if key in page.meta), None)
 
-    regular = markup_amount(tag("price:amount")) or None
-    price = markup_amount(tag("sale_price:amount")) or regular
-    former = markup_amount(tag("original_price:amount", "price:standard_amount")) or regular
+    currency = currency_code(tag("price:currency"), locale=page.place, currency=page.currency)
+
+    def amount(*names: str) -> Decimal | None:
+        stated = markup_amount(tag(*names), currency=currency)
+        return (stated and in_minor_units(stated, currency)) or None
+
+    regular = amount("price:amount")
+    is_on_sale = in_force(tag("sale_price_dates:start"), tag("sale_price_dates:end"), page.at)
+    price = (amount("sale_price:amount") if is_on_sale else None) or regular
+    former = amount("original_price:amount", "price:standard_amount") or regular
     return Offer(
         name=tag("title"),
         sku=plausible_code(tag("retailer_item_id", "sku")),
         price=price,
         list_price=former if price and former and former > price else None,
-        currency=currency_code(tag("price:currency"), locale=page.place, currency=page.currency),
+        currency=currency,
         availability=availability_in(tag("availability")),
         condition=condition_in(tag("condition")),
         gtin=gtin14(tag("ean", "upc", "gtin", "isbn")),

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
+from urllib.parse import parse_qsl
 
 from pricelake.core import urls
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction.heading import likeness, overlap
 from pricelake.spiders.extraction.layout import PageLayout
-from pricelake.spiders.extraction.schema_org import StatedProduct
+from pricelake.spiders.extraction.schema_org import MAX_VARIANTS, StatedProduct
 
 
 def own_product(products: list[StatedProduct], layout: PageLayout) -> StatedProduct | None:
@@ -26,14 +27,37 @@ def own_product(products: list[StatedProduct], layout: PageLayout) -> StatedProd
     if not products:
         return None
     best_fit, best = max(((fit(one), one) for one in products), key=lambda pair: pair[0])
-    is_alone = len({product.name for product in products}) == 1
+    family = [best, *(one for one in products if one is not best and one.groups & best.groups)]
+    is_alone = {one.name for one in products} <= {one.name for one in family}
     if best_fit < (0.15 if is_alone else 0.7):
         return None
+    if len(family) > 1:
+        best = replace(best, offers=_offers_of_group(family))
     # Some shops state each variant as a product, and review widgets state the product again.
-    twins = [one for one in products if one is not best and one.name == best.name]
+    twins = [one for one in products if one.name == best.name]
     skus = {offer.sku for offer in best.offers}
     more = [o for one in twins for o in one.offers if o.price and o.sku and o.sku not in skus]
     return replace(best, offers=best.offers + more) if None not in skus else best
+
+
+def _offers_of_group(family: list[StatedProduct]) -> list[Offer]:
+    """Each variant once. A label is part of an offer's key, so only those that need one get it."""
+    priced = [one for one in family if any(offer.price for offer in one.offers)]
+    members = [one for one in priced if not one.is_group or one.offers[0].variant] or priced
+    if not family[0].is_group and family[0] not in members:
+        members.insert(0, family[0])
+    labels = {(one.offers[0].sku, one.variant) for one in members}
+    needs_labels = len({sku for sku, _ in labels if sku}) < len(labels) > 1
+    offers: list[Offer] = []
+    for one in members:
+        label = one.variant if needs_labels else None
+        own = [replace(offer, variant=offer.variant or label) for offer in one.offers]
+        known = {(offer.sku, offer.url, offer.price, offer.name) for offer in offers}
+        skus = set() if needs_labels else {offer.sku for offer in offers} - {None}
+        offers += [
+            o for o in own if o.sku not in skus and (o.sku, o.url, o.price, o.name) not in known
+        ]
+    return offers[:MAX_VARIANTS] or family[0].offers
 
 
 def under_one_code(offers: list[Offer], code: str | None) -> list[Offer]:
@@ -64,13 +88,16 @@ def distinct_offers(offers: list[Offer], currency: str | None) -> list[Offer]:
 
 def main_first(offers: list[Offer], url: str, shown: Decimal | None) -> list[Offer]:
     """The variant that the URL asks for, else the new one whose price the page shows."""
-    asked = urls.variant_query(url)
+    asked, here = urls.variant_query(url), urls.normalise(url)
+    values = {value for _, value in parse_qsl(asked)}
 
     def rank(offer: Offer) -> tuple[bool, ...]:
         return (
             not (asked and urls.variant_query(offer.url or "") == asked),
+            offer.sku not in values and offer.variant not in values,
             offer.condition in ("used", "refurbished"),
             offer.price is None,
+            urls.normalise(offer.url or "") != here,
             offer.price != shown,
             offer.availability == "out_of_stock",
         )

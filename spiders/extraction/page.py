@@ -1,6 +1,7 @@
 """An HTML reply, parsed once, with what it says about itself."""
 
 import re
+from datetime import datetime
 from functools import cached_property
 from urllib.parse import urlsplit
 
@@ -30,10 +31,13 @@ class HtmlPage:
         locale: str | None = None,
         currency: str | None = None,
         utf8: bytes | None = None,
+        at: datetime | None = None,
     ) -> None:
         """`utf8` is the same HTML as bytes, which spares the parser from encoding it."""
         self.html = html
         self.url = urls.absolute(url) or ""
+        self.at = at
+        """When it was fetched. None is now."""
         self.locale = locale
         self.given_currency = currency
         self.document = parse_html(utf8 or html)

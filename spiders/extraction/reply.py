@@ -3,6 +3,7 @@
 import logging
 import re
 from codecs import BOM_UTF8
+from datetime import datetime
 
 from w3lib.encoding import html_to_unicode
 
@@ -32,11 +33,12 @@ def read_reply(
     site: Site | None = None,
     currency: str | None = None,
     generic: bool = False,
+    at: datetime | None = None,
 ) -> Extraction:
     """What a reply is, and its offers. It never raises: a reply that cannot be read is "other".
 
     `currency` is used where the reply names none. `generic` turns off all that is particular to
-    one site, such as its selectors.
+    one site, such as its selectors. `at` is when it was fetched, if that was not just now.
     """
     if len(body) > MAX_BYTES:
         return _without_offers("other", f"it is larger than {MAX_BYTES // 2**20} MiB")
@@ -53,6 +55,7 @@ def read_reply(
             locale=site.locale if site else None,
             currency=(currency or "").upper() or (site.currency if site else None),
             utf8=body if is_plain else None,
+            at=at,
         )
         with time_limit():
             return read_page(page, None if generic else site)

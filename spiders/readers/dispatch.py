@@ -34,7 +34,7 @@ def read(
     """
     if generic:
         return read_reply(
-            body, url, content_type=content_type, site=site, currency=currency, generic=True
+            body, url, content_type=content_type, site=site, currency=currency, generic=True, at=at
         )
     currency = (currency or "").upper() or (site.currency if site else None)
     reply = Reply(body, url, content_type, site, currency, at)

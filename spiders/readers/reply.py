@@ -51,6 +51,7 @@ class Reply:
             content_type=self.content_type,
             site=self.site,
             currency=self.currency,
+            at=self.at,
         )
 
     @cached_property

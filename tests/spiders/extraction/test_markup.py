@@ -1,5 +1,7 @@
 import json
+from datetime import datetime
 from decimal import Decimal
+from urllib.parse import urljoin
 
 import pytest
 
@@ -135,3 +137,155 @@ def test_selectors_win_over_everything(selector):
     assert (found.price, found.sku, found.brand) == (Decimal("39.5"), "T1", "Hearth")
     assert reading.extractor == "selector"
     assert offer(html, site=site, generic=True).sku == "X"
+
+
+PAST = {"validFrom": "2024-01-01", "validThrough": "2024-01-31"}
+KILO = {"referenceQuantity": {"value": 1, "unitCode": "KGM"}}
+LESSER_PRICES = [
+    ({"eligibleQuantity": {"minValue": 100}}, "quantity"),
+    ({"validForMemberTier": {"@id": "#gold"}}, "member"),
+    ({"eligibleCustomerType": "http://purl.org/goodrelations/v1#Reseller"}, "member"),
+    ({"billingDuration": 12, "unitCode": "MON"}, "subscription"),
+    ({"referenceQuantity": {"value": 1, "unitCode": "MON"}}, "subscription"),
+    ({"priceComponentType": "https://schema.org/Installment", "billingDuration": 6}, None),
+    ({"businessFunction": {"@id": "http://purl.org/goodrelations/v1#LeaseOut"}}, None),
+    ({"valueAddedTaxIncluded": False}, None),
+    ({"validFrom": "2999-01-01T00:00:00+01:00"}, None),
+    (PAST, None),
+    (KILO, None),
+]
+
+
+def marked_up(offers, **options):
+    return offer(page(BUY, head=json_ld(offers=offers)), **options)
+
+
+@pytest.mark.parametrize(("terms", "condition"), LESSER_PRICES, ids=str)
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("shape", ["specifications", "offers", "aggregate", "repeated"])
+def test_the_ordinary_price_is_the_price(terms, condition, order, shape):
+    both = [stated_offer(8, **terms), stated_offer(10)][::order]
+    found = marked_up(
+        {
+            "specifications": {"priceSpecification": both},
+            "offers": both,
+            "aggregate": {"lowPrice": 8, "highPrice": 10, "offers": both},
+            "repeated": stated_offer(8, priceSpecification=both),
+        }[shape]
+    )
+    assert (found.price, found.price_max, found.min_order, found.quantity) == (10, None, None, None)
+    assert (found.conditional_price, found.price_condition) == (condition and 8, condition)
+
+
+@pytest.mark.parametrize(
+    ("day", "price", "list_price"), [("01-31", 7, 10), ("02-02", 10, None)], ids=str
+)
+@pytest.mark.parametrize("usual", [{}, {"priceType": "https://schema.org/ListPrice"}])
+def test_a_dated_price_is_judged_when_the_page_was_fetched(day, price, list_price, usual):
+    parts = [stated_offer(10, **usual), stated_offer(7, **PAST)]
+    found = marked_up({"priceSpecification": parts}, at=datetime.fromisoformat(f"2024-{day}T18:00"))
+    assert (found.price, found.list_price) == (price, list_price)
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"priceValidUntil": "2020-01-01"},
+        {"validThrough": "soon"},
+        {"eligibleCustomerType": "Business"},
+        {"businessFunction": "http://purl.org/goodrelations/v1#Sell"},
+        {"valueAddedTaxIncluded": False},
+        PAST,
+    ],
+    ids=str,
+)
+def test_a_sole_price_stands(terms):
+    assert marked_up(stated_offer(10, **terms)).price == 10
+    assert marked_up({"priceSpecification": stated_offer(10, **terms)}).price == 10
+
+
+def test_the_least_tier_is_the_price_and_the_least_order():
+    tiers = [
+        stated_offer(p, eligibleQuantity={"minValue": n}) for p, n in ((6, 99), (8, 50), (9, 5))
+    ]
+    found = marked_up({"priceSpecification": tiers})
+    assert (found.price, found.min_order, found.conditional_price) == (9, 5, 8)
+
+
+def test_a_charge_or_a_list_price_in_another_currency_is_no_price():
+    parts = [
+        {"@type": "DeliveryChargeSpecification", "price": 4, "priceCurrency": "EUR"},
+        {"@type": "PaymentChargeSpecification", "price": 1, "priceCurrency": "EUR"},
+        {"price": 14, "priceCurrency": "USD", "priceType": "MSRP"},
+        {"price": 10, "priceCurrency": "EUR"},
+    ]
+    found = marked_up({"priceSpecification": parts})
+    assert (found.price, found.currency, found.list_price, found.shipping) == (10, "EUR", None, 4)
+
+
+def test_a_sole_price_by_weight_is_for_that_weight():
+    found = marked_up({"priceSpecification": stated_offer(3, **KILO)})
+    assert (found.price, found.quantity, found.unit) == (3, 1, "kg")
+
+
+def test_a_low_price_that_is_an_open_box_offers_is_not_the_new_price():
+    stated = [
+        {"lowPrice": 30, "highPrice": 48},
+        stated_offer(30, name="Open-Box"),
+        stated_offer(48),
+    ]
+    found = offers(page(BUY, head=json_ld(offers=stated)))
+    assert [(o.price, o.condition) for o in found] == [(48, None), (30, "used")]
+
+
+@pytest.mark.parametrize("link", ["reference", "nested", "id", "listed", "listed by the variant"])
+@pytest.mark.parametrize("url", ["?size={}", "?v={}", "/p/teapot-{}"])
+@pytest.mark.parametrize("has_skus", [True, False])
+def test_a_groups_variants_are_read_together_with_the_urls_first(link, url, has_skus):
+    group = {"@type": "ProductGroup", "@id": "#g", "name": "Iron teapot", "productGroupID": "G"}
+    sizes = [
+        {"@type": "Product", "@id": f"#{size}", "name": f"Iron teapot {size}"}
+        | {"sku": size if has_skus else None, "offers": stated_offer(price, url=url.format(size))}
+        for size, price in (("S", 39), ("L", 49))
+    ]
+    graph = {
+        "reference": [group, *(one | {"isVariantOf": {"@id": "#g"}} for one in sizes)],
+        "nested": [one | {"isVariantOf": group} for one in sizes],
+        "id": [group, *(one | {"inProductGroupWithID": "G"} for one in sizes)],
+        "listed": [group | {"hasVariant": [{"@id": "#S"}, {"@id": "#L"}, {"url": "/x"}]}, *sizes],
+        "listed by the variant": [sizes[1] | {"isVariantOf": group | {"hasVariant": sizes}}],
+    }[link]
+    head = f'<script type="application/ld+json">{json.dumps(graph)}</script>'
+    found = offers(page(BUY, head=head), urljoin(URL, url.format("L")))
+    assert [(o.name, o.price) for o in found] == [("Iron teapot L", 49), ("Iron teapot S", 39)]
+
+
+@pytest.mark.parametrize("amount", ["85.600000000000009", "85.596694"])
+def test_worked_out_amounts_are_rounded(amount):
+    tags = f'<meta property="product:price:amount" content="{amount}">'
+    assert offer(page(BUY, head=tags)).price == Decimal("85.6")
+    assert marked_up(stated_offer(amount)).price == Decimal("85.6")
+
+
+@pytest.mark.parametrize(
+    ("host", "seller", "is_shop"),
+    [
+        ("shop.bazaar.example", "Camera Shop Leeds", False),
+        ("shop.bazaar.example", "Camera Bazaar Leeds", False),
+        ("art.example", "Smart Parts", False),
+        ("camerabazaar.co.uk", "Camera Ltd", False),
+        ("shop.bazaar.example", "Bazaar GmbH & Co. KG", True),
+        ("shop.bazaar.example", "Bazaar.example", True),
+        ("shop.bazaar.example", "shop.bazaar.example", True),
+        ("shop.bazaar.co.uk", "Bazaar Online Store", True),
+        ("bazaar.myshopify.com", "Bazaar | Fine things", True),
+        ("www.mueller-shop.de", "Müller S.p.A.", True),
+        ("bazaar.example", "The Hearth Company", True),
+    ],
+)
+def test_the_shop_is_known_by_its_whole_name(host, seller, is_shop):
+    head = json_ld(offers=stated_offer(48, seller={"name": seller}))
+    head += '<meta property="og:site_name" content="Hearth - Tea things">'
+    assert offer(page(BUY, head=head), f"https://{host}/p/1").seller == (
+        None if is_shop else seller
+    )
