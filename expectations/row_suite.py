@@ -12,7 +12,7 @@ from great_expectations import ExpectationSuite
 from great_expectations import expectations as gxe
 
 from pricelake.core.currencies import CURRENCIES
-from pricelake.core.offer import Availability, Condition
+from pricelake.core.offer import Availability, Condition, PriceCondition
 
 CLOCK_SKEW = timedelta(minutes=10)
 _HTTP_URL = r"(?i)^https?://[^\s/?#]+(?:[/?#]|$)"
@@ -45,6 +45,9 @@ def row_suite() -> ExpectationSuite:
         "The currency is an ISO 4217 code.": _one_of("currency", sorted(CURRENCIES)),
         "The availability is known.": _one_of("availability", list(get_args(Availability))),
         "The condition is known.": _one_of("condition", list(get_args(Condition))),
+        "The price's condition is known.": _one_of(
+            "price_condition", list(get_args(PriceCondition))
+        ),
         "The URL is http or https.": (
             gxe.ExpectColumnValuesToMatchRegex(column="url", regex=_HTTP_URL),
             "{url!r:.80} is not an http(s) URL",

@@ -18,6 +18,12 @@ from pricelake.spiders.readers import read
 
 logger = logging.getLogger(__name__)
 
+# A reader that is only more or less sure of the same reading has nothing to correct.
+_COMPARED = """* EXCLUDE (batch_id) REPLACE (
+    confidence IS NULL AS confidence,
+    regexp_replace(raw, '"confidence": ?[0-9.e-]+', '', 'g') AS raw
+)"""
+
 
 def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[str]:
     """Yield, oldest first, the id of a correcting batch for each crawl that now reads otherwise.
@@ -85,7 +91,7 @@ def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) ->
     with duckdb.connect() as db:
         old = batch_rows.scan_one(lake, db, latest, "observations")
         new = lake.scan(db, writer.flush("observations"), OBSERVATIONS)
-        old, new = (rows.select("* EXCLUDE (batch_id)") for rows in (old, new))
+        old, new = (rows.select(_COMPARED) for rows in (old, new))
         unchanged = not old.except_(new).union(new.except_(old)).limit(1).fetchall()
     if unchanged:
         writer.discard()

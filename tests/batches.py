@@ -15,7 +15,7 @@ from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.lake.schema import QUARANTINE
 
-MONEY = ("price", "price_max", "list_price", "shipping", "quantity")
+MONEY = ("price", "price_max", "list_price", "conditional_price", "shipping", "quantity")
 
 
 def days_ago(days, hour=0):

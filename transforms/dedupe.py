@@ -6,7 +6,7 @@ made of it. One that has only gained later batches goes on from there. Any other
 
 import logging
 
-from pricelake.core.offer import OFFER_FIELDS
+from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES
 from pricelake.transforms import ledger
 from pricelake.transforms.plan import Workload
 from pricelake.transforms.workspace import Workspace, texts
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 STATE = ("attributes", "evidence", "redirects", "spans", "offer_states", "offer_aliases")
 
 # These mean nothing apart from the price, so they are read whenever it is.
-_READ_WITH = {"currency": "price", "price_max": "price"}
+_READ_WITH = dict.fromkeys(("currency", "price_max", *PRICE_NOTES), "price")
 _LATEST_FIELDS = ", ".join(
     f"arg_max_null({field}, (last_seen, batch_id))"
     f" FILTER (NOT list_contains(unread, '{_READ_WITH.get(field, field)}')) AS {field}"

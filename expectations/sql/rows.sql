@@ -1,17 +1,18 @@
 -- What the row suite looks at, for each observation of `chunk`.
 SELECT
-    "row", source, fault, currency, availability, condition, url, gtin,
+    "row", source, fault, currency, availability, condition, price_condition, url, gtin,
     nullif(trim(name), '') AS name,
     price::DOUBLE AS price,
     price_max::DOUBLE AS price_max,
-    least(price, price_max, list_price, shipping)::DOUBLE AS lowest_amount,
-    greatest(price, price_max, list_price, shipping)::DOUBLE AS highest_amount,
+    least(price, price_max, list_price, conditional_price, shipping)::DOUBLE AS lowest_amount,
+    greatest(price, price_max, list_price, conditional_price, shipping)::DOUBLE AS highest_amount,
     -- A house in rupiah or dong runs to eleven digits. In these currencies that is a barcode.
     CASE
         WHEN currency IN ('USD', 'EUR', 'GBP', 'CHF', 'CAD', 'AUD', 'NZD', 'SGD') THEN 1e8
         ELSE 1e12
     END AS ceiling,
-    CASE WHEN currency IS NULL THEN coalesce(price, price_max)::DOUBLE END AS price_without_currency,
+    CASE WHEN currency IS NULL THEN coalesce(price, price_max, conditional_price)::DOUBLE END
+        AS price_without_currency,
     epoch(observed_at) AS epoch,
     strftime(observed_at, '%Y-%m-%d %H:%M') AS time,
     conflicts.prices::DOUBLE AS prices_at_once

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 
 from pricelake.config.selectors import FlowSelector, Template, checked_template, checked_xpath
 from pricelake.config.yaml_file import Section
-from pricelake.core.offer import OFFER_FIELDS
+from pricelake.core.offer import STATED_FIELDS
 
 EXTRACTOR = "flow"
 """That of each observation that an `offer` step makes."""
@@ -27,8 +27,8 @@ def _variable(name: str) -> str:
 
 
 def offer_field(name: str) -> str:
-    if name not in OFFER_FIELDS:
-        raise ValueError(f"not a field of an offer. Use one of: {', '.join(OFFER_FIELDS)}.")
+    if name not in STATED_FIELDS:
+        raise ValueError(f"not a field of an offer. Use one of: {', '.join(STATED_FIELDS)}.")
     return name
 
 

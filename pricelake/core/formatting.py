@@ -1,5 +1,6 @@
 """Values written out: amounts for people, and text for SQL."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 
 
@@ -13,6 +14,16 @@ def format_money(value: Decimal | None, currency: str | None) -> str:
     return "no price" if value is None else f"{format_amount(value)} {currency or ''}".strip()
 
 
+def format_confidence(confidence: float) -> str:
+    """A percentage that is never rounded up to certainty."""
+    return f"{confidence if confidence == 1 else min(confidence, 0.99):.0%}"
+
+
 def sql_literal(text: str) -> str:
     """Unlike a parameter, DuckDB can push it into a scan, and binds it without importing pandas."""
     return "'" + text.encode(errors="replace").decode().replace("\0", "").replace("'", "''") + "'"
+
+
+def sql_columns(names: Iterable[str]) -> str:
+    """Those of these columns that exist. A warehouse lacks an upgrade's until its next build."""
+    return f"COLUMNS('^({'|'.join(names)})$')"

@@ -1,8 +1,9 @@
 """What a product's name and short texts tell of it: its condition and codes."""
 
 import re
+from typing import get_args
 
-from pricelake.core.offer import Condition
+from pricelake.core.offer import Condition, PriceCondition
 
 _CONDITIONS: dict[Condition, re.Pattern[str]] = {
     "refurbished": re.compile(
@@ -33,6 +34,12 @@ def condition_in(text: str | None) -> Condition | None:
 def condition_in_name(name: str | None) -> Condition | None:
     found = _CONDITION_IN_NAME.search(name or "")
     return condition_in(found[0]) if found else None
+
+
+def price_condition_in(text: str) -> PriceCondition | None:
+    """The one that a text names, such as "Members only"."""
+    named = (one for one in get_args(PriceCondition) if re.search(rf"(?i)\b{one}s?\b", text))
+    return next(named, None)
 
 
 def plausible_code(text: str | None) -> str | None:

@@ -43,6 +43,13 @@ class Offer:
 
 
 OFFER_FIELDS = tuple(field.name for field in fields(Offer))
+STATED_FIELDS = tuple(field for field in OFFER_FIELDS if field != "confidence")
+"""Those that a site file may select, or a price file hold."""
+PRICE_NOTES = ("conditional_price", "price_condition", "confidence")
+"""These are read whenever the price is, so `Reading.unread` has no say over them."""
+
+DOUBTFUL_PRICE = "the price is doubtful"
+"""The fault of a page whose price is withheld. Its `raw` holds the candidates."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

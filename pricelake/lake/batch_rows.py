@@ -16,7 +16,7 @@ from pricelake.core.errors import Damaged
 from pricelake.core.formatting import sql_literal
 from pricelake.lake import batch_packs, checksums
 from pricelake.lake.batches import Batch, Manifest
-from pricelake.lake.schema import PACKED, PackedTable, Table
+from pricelake.lake.schema import PACKED, TABLES, PackedTable, Table, conformed
 from pricelake.lake.storage import Lake
 
 _Files = Mapping[str, Mapping[str, str | None]]
@@ -48,7 +48,7 @@ def parts(lake: Lake, manifest: Manifest, table: Table) -> Iterator[pa.Table]:
             for group in range(file.num_row_groups):
                 ids = file.metadata.row_group(group).column(0).statistics
                 if ids.min <= batch_id <= ids.max:
-                    rows = file.read_row_group(group)
+                    rows = conformed(file.read_row_group(group), TABLES[table])
                     yield rows.filter(rows["batch_id"].to_numpy() == batch_id)
         return
     for key, digest in keys.items():
@@ -63,7 +63,7 @@ def parts(lake: Lake, manifest: Manifest, table: Table) -> Iterator[pa.Table]:
                 advice = "Restore it from a backup, or delete it: the batch's prices stay."
                 raise lake.damaged(key, "its checksum has changed", advice)
             raise _damaged(lake, key, "its checksum has changed", [batch_id])
-        yield pq.read_table(pa.BufferReader(data))
+        yield conformed(pq.read_table(pa.BufferReader(data)), TABLES[table])
 
 
 def damaged(lake: Lake, batches: Sequence[Batch]) -> set[str]:

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pricelake.config.sites import Site
-from pricelake.core.offer import OFFER_FIELDS, Reading
+from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES, Reading
 from pricelake.lake import batches
 from pricelake.lake.batches import Manifest, Part
-from pricelake.lake.schema import MONEY, OBSERVATIONS, TABLES, Outcome, Table
+from pricelake.lake.schema import MONEY, OBSERVATIONS, PRICES, TABLES, Outcome, Table
 from pricelake.lake.storage import Lake
 
 PART_ROWS = 25_000
@@ -56,7 +56,7 @@ class BatchWriter:
             "extractor": reading.extractor,
             "source": source,
             "reply_id": reply_id,
-            "unread": sorted(reading.unread),
+            "unread": sorted(reading.unread.difference(PRICE_NOTES)),
             "fault": reading.fault,
             "raw": reading.raw,
         }
@@ -134,6 +134,8 @@ class BatchWriter:
         pq.write_table(rows, sink, compression="zstd", **options)
         data = sink.getvalue().to_pybytes()
         file = f"{table}-{len(self._parts):05}.parquet"
+        if not self._parts:
+            self._lake.raise_format()
         self._lake.put(batches.key(self.batch_id, file), data)
         digest = hashlib.sha256(data).hexdigest()
         self._parts.append(Part(table=table, file=file, rows=len(rows), sha256=digest))
@@ -150,5 +152,5 @@ def _fit_numbers(row: dict[str, Any]) -> None:
             row["fault"], row[field] = row["fault"] or f"{field} is out of range", None
         elif field != "min_order":
             row[field] = number.quantize(_STEP)
-    for field in ("price", "price_max", "list_price"):
+    for field in PRICES:
         row[field] = row[field] or None

@@ -18,7 +18,7 @@ from pricelake.lake import batch_packs, batches, checksums
 from pricelake.lake.batch_packs import File, Index
 from pricelake.lake.batches import Batch
 from pricelake.lake.lease import Lease
-from pricelake.lake.schema import PACKED, PackedTable
+from pricelake.lake.schema import PACKED, PackedTable, conformed, is_known
 from pricelake.lake.scratch import scratch_folder
 from pricelake.lake.storage import ABANDONED, Lake
 
@@ -153,12 +153,13 @@ def _checked(lake: Lake, source: Source) -> Iterator[pq.ParquetFile]:
     with lake.parquet(source.key) as file:
         if (rows := file.metadata.num_rows) != source.rows:
             raise lake.damaged(source.key, f"it has {rows} rows, not {source.rows}")
-        if file.schema_arrow.names != PACKED[source.table].names:
+        if not is_known(file.schema_arrow.names, source.table):
             raise lake.damaged(source.key, f"its columns are not those of {source.table}")
         yield file
 
 
 def _write(lake: Lake, site: str, inputs: list[Input], lease: Lease) -> None:
+    lake.raise_format()
     root = batch_packs.root(site)
     numbers = [int(pack.split("/")[2][:6]) for pack in batch_packs.among(lake.keys(root))]
     # The rest of the name keeps it apart from the files of a run that was killed.
@@ -206,7 +207,7 @@ def _join(lake: Lake, sources: list[Source], key: str) -> str:
         with pq.ParquetWriter(path, schema, compression="zstd") as writer:
             group, rows, size = [], 0, 0
             for piece in _pieces(lake, sources):
-                group.append(piece if piece.schema == schema else piece.cast(schema))
+                group.append(conformed(piece, schema))
                 rows, size = rows + len(piece), size + piece.get_total_buffer_size()
                 if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
                     writer.write_table(pa.Table.from_batches(group))

@@ -1,18 +1,20 @@
-"""The Parquet schemas of lake format 1. docs/reference/lake.md describes each column."""
+"""The Parquet schemas of the lake. docs/reference/lake.md describes each column."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 import pyarrow as pa
 
-from pricelake.core.offer import OFFER_FIELDS
+from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES
 
 MONEY = pa.decimal128(18, 4)
 TIME = pa.timestamp("us", tz="UTC")
+PRICES = ("price", "price_max", "list_price", "conditional_price")
 
 _NOT_TEXT = {
-    **dict.fromkeys(("price", "price_max", "list_price", "shipping", "quantity"), MONEY),
+    **dict.fromkeys((*PRICES, "shipping", "quantity"), MONEY),
     "min_order": pa.int64(),
     "rating": pa.float64(),
+    "confidence": pa.float64(),
 }
 
 OBSERVATIONS = pa.schema(
@@ -82,3 +84,20 @@ PACKED: dict[PackedTable, pa.Schema] = {
     "quarantine": QUARANTINE,
 }
 """What a pack holds. Each begins with `batch_id`. Replies expire, so they stay with their batch."""
+
+_Rows = TypeVar("_Rows", pa.Table, pa.RecordBatch)
+
+
+def is_known(columns: list[str], table: PackedTable) -> bool:
+    """Whether these are the table's columns in some format. Format 1 had no `PRICE_NOTES`."""
+    current = PACKED[table].names
+    return columns in (current, [name for name in current if name not in PRICE_NOTES])
+
+
+def conformed(rows: _Rows, schema: pa.Schema) -> _Rows:
+    """Rows of any format in the current one, with NULL in the columns that theirs lacked."""
+    if rows.schema == schema:
+        return rows
+    has = set(rows.schema.names)
+    columns = [rows[f.name] if f.name in has else pa.nulls(len(rows), f.type) for f in schema]
+    return type(rows).from_arrays(columns, schema=schema)

@@ -17,9 +17,10 @@ import pyarrow.parquet as pq
 from pyarrow import fs
 
 from pricelake.core.errors import Damaged, PricelakeError, StorageError, is_full_disk
+from pricelake.core.formatting import sql_literal
 from pricelake.lake import s3
 
-FORMAT = 1
+FORMAT = 2
 GRACE = timedelta(hours=12)
 """How long a file stays after it was replaced, for whoever had just set out to read it."""
 ABANDONED = timedelta(days=7)
@@ -78,6 +79,11 @@ class Lake:
                 f"The lake at {self._root} has format {found}, and this release reads up to "
                 f"{FORMAT}. Upgrade pricelake."
             )
+
+    def raise_format(self) -> None:
+        """Call before writing rows. An earlier release then refuses what it would misread."""
+        if self.read_json(_FORMAT_FILE)["format"] < FORMAT:
+            self.put_json(_FORMAT_FILE, {"format": FORMAT})
 
     def _path(self, key: str) -> str:
         return f"{self._root}/{key}"
@@ -218,14 +224,29 @@ class Lake:
     def scan(
         self, db: duckdb.DuckDBPyConnection, keys: Sequence[str], schema: pa.Schema | None = None
     ) -> duckdb.DuckDBPyRelation:
-        """Parquet objects as one lazy relation. With no keys, it is empty and has `schema`."""
+        """Parquet objects as one lazy relation. A column of `schema` that a file lacks is NULL."""
         if not keys and schema is not None:
             return db.from_arrow(schema.empty_table())
         paths = [self._path(key) for key in keys]
         if not self._store:
             literal = ["".join(f"[{c}]" if c in "*?[" else c for c in path) for path in paths]
-            return db.read_parquet(literal, hive_partitioning=False)
+            if schema is None:
+                return db.read_parquet(literal, hive_partitioning=False)
+            # `union_by_name` would open every file once more for each query.
+            return db.sql(
+                f"FROM read_parquet([{', '.join(map(sql_literal, literal))}], "
+                f"hive_partitioning = false, schema = {_columns_by_name(db, schema)})"
+            )
         from pyarrow import dataset  # Slow to import, and only S3 needs it.
 
         with self.storage_errors():
             return db.from_arrow(dataset.dataset(paths, schema=schema, filesystem=self._fs))
+
+
+def _columns_by_name(db: duckdb.DuckDBPyConnection, schema: pa.Schema) -> str:
+    types = db.from_arrow(schema.empty_table()).types
+    columns = (
+        f"'{name}': {{name: '{name}', type: {sql_literal(str(kind))}, default_value: NULL}}"
+        for name, kind in zip(schema.names, types, strict=True)
+    )
+    return f"MAP {{{', '.join(columns)}}}"

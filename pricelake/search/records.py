@@ -9,13 +9,13 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from pricelake.core.formatting import sql_literal
+from pricelake.core.formatting import sql_columns, sql_literal
 from pricelake.search.products import Product, SiteOffer
 
 Row = dict[str, Any]
 
 _PRODUCT = ", ".join(field.name for field in fields(Product) if field.name != "offers")
-_OFFER = ", ".join(field.name for field in fields(SiteOffer))
+_OFFER = sql_columns(field.name for field in fields(SiteOffer))
 
 
 def read_rows(db: DuckDBPyConnection, query: str, parameters: Sequence[object]) -> list[Row]:

@@ -7,6 +7,7 @@ from babel.dates import format_timedelta
 from babel.numbers import format_compact_decimal, format_currency
 
 from pricelake.core import urls
+from pricelake.core.formatting import format_confidence
 
 
 def money(amount: Decimal, currency: str | None) -> str:
@@ -47,4 +48,6 @@ def http_url(text: str | None) -> str | None:
     return urls.absolute(text) if text else None
 
 
-FILTERS = {f.__name__: f for f in (money, percent, tick, count, day, ago, http_url)}
+FILTERS = {
+    f.__name__: f for f in (money, percent, tick, count, day, ago, http_url, format_confidence)
+}

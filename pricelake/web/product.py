@@ -51,6 +51,8 @@ class TracedOffer(BaseModel):
     price: Decimal | None
     price_max: Decimal | None
     list_price: Decimal | None
+    conditional_price: Decimal | None = None
+    price_condition: str | None = None
     shipping: Decimal | None
     unit_price: Decimal | None
     price_unit: str | None
@@ -67,6 +69,7 @@ class TracedOffer(BaseModel):
     flag: str | None
     price_seen: datetime | None
     last_seen: datetime
+    confidence: float | None = Field(default=None, description="That the price was read right.")
     read_at: datetime | None
     read_from: str | None = Field(description="The URL fetched, or the file and line imported.")
     read_by: str | None

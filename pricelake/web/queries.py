@@ -5,6 +5,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from fastapi import Query
 from pydantic import BaseModel, Field, model_validator
 
+from pricelake.core.formatting import sql_columns
 from pricelake.search.request import MAX_QUERY
 from pricelake.search.warehouse import Warehouse
 
@@ -42,7 +43,7 @@ class Rows(BaseModel, Generic[Model]):
 
 def select(warehouse: Warehouse, model: type[Model], rest: str, *values: object) -> list[Model]:
     """The columns that a model names, from a query that begins at its FROM."""
-    columns = ", ".join(f'"{name}"' for name in model.model_fields)
+    columns = sql_columns(model.model_fields)
     return [model(**row) for row in warehouse.sql(f"SELECT {columns} {rest}", values)]
 
 

@@ -9,7 +9,7 @@ from pricelake.config.sites import Selector
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
 from pricelake.core.currencies import currency_code
-from pricelake.core.item_details import condition_in
+from pricelake.core.item_details import condition_in, price_condition_in
 from pricelake.core.money import markup_amount
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.page import HtmlPage
@@ -17,7 +17,9 @@ from pricelake.spiders.extraction.shown_prices import price_paid, prices_in
 
 STRUCK = "ancestor-or-self::*[self::del or self::s or self::strike]"
 _NUMBERS = {"min_order": int, "rating": float}
-_AMOUNTS = frozenset({"price", "price_max", "list_price", "shipping", "quantity", *_NUMBERS})
+_AMOUNTS = frozenset(
+    {"price", "price_max", "list_price", "conditional_price", "shipping", "quantity", *_NUMBERS}
+)
 
 
 def selected_fields(page: HtmlPage, fields: dict[str, Selector]) -> dict[str, Any]:
@@ -54,6 +56,8 @@ def _word(field: str, text: str, page: HtmlPage) -> str | None:
             return availability_in(tidy(text))
         case "condition":
             return condition_in(text)
+        case "price_condition":
+            return price_condition_in(text)
         case "gtin":
             return gtin14(text)
         case "url" | "image_url":

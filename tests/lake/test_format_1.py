@@ -13,12 +13,22 @@ from pathlib import Path
 import pytest
 
 import pricelake
+from pricelake.lake import batch_packs, batches, replies
+from tests.batches import ask, land_clean
+
+ARCHIVES = ["format-1.tar.gz", "format-1-packed.tar.gz"]
+HISTORY = "FROM price_history WHERE extractor <> 'test' ORDER BY ALL"
+NEW = "SELECT conditional_price, confidence FROM offers WHERE name = 'New'"
 
 
-@pytest.mark.parametrize("name", ["format-1.tar.gz", "format-1-packed.tar.gz"])
-def test_a_stored_lake_gives_the_same_ids_and_history(home, cli, name):
+def unpack(home, name):
     with tarfile.open(Path(__file__).with_name(name)) as archive:
         archive.extractall(home.path, filter="data")
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_a_stored_lake_gives_the_same_ids_and_history(home, cli, name):
+    unpack(home, name)
     cli("build")
     with pricelake.connect(home) as warehouse:
         for query, expected in json.loads((home.path / "expected.json").read_text()).items():
@@ -26,3 +36,25 @@ def test_a_stored_lake_gives_the_same_ids_and_history(home, cli, name):
             assert [[str(value) for value in row.values()] for row in rows] == expected
             assert expected
     assert "corner" in cli("rules").out
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_old_and_new_batches_are_built_and_packed_together(home, cli, name):
+    unpack(home, name)
+    cli("build")
+    assert home.lake.read_json("format.json") == {"format": 1}
+    before = ask(home, HISTORY)
+    row = {"name": "New", "price": 9, "conditional_price": 8, "confidence": 0.9}
+    for site in ("corner", "north", "south") * 3:
+        land_clean(home, site, [row], complete=False)
+    assert home.lake.read_json("format.json") == {"format": 2}
+
+    for step in (["status"], ["maintain"]):
+        cli(*step)
+        cli("build", "--full")
+        assert ask(home, HISTORY) == before
+        assert ask(home, NEW) == [(8, 0.9)] * 3
+    landed = batches.catalogue(home.lake, "corner")
+    assert len(batch_packs.locate(home.lake, [batch.id for batch in landed])) == 1
+    rows = [row for b in landed for row in replies.rows(home.lake, b.manifest, "observations")]
+    assert {row["confidence"] for row in rows} == {None, 0.9}

@@ -31,6 +31,9 @@ def sighting(dice, item, oddness):
         "price": dice.choice([5, 5, 5, 6, None]),
     }
     row["availability"] = dice.choice(["in_stock"] * 4 + ["out_of_stock"])
+    row["confidence"] = dice.choice([None, 0.9, 0.95])
+    if dice.random() < 0.3:
+        row |= {"conditional_price": dice.choice([3, 4]), "price_condition": "member"}
     if dice.random() < 0.3:
         unread = CARD_UNREAD | set(dice.sample(["price", "availability"], dice.choice([0, 0, 1])))
         return row | {"kind": "card", "unread": unread}

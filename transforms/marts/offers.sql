@@ -38,7 +38,8 @@ SELECT
     getvariable('base_currency')::VARCHAR AS base_currency,
     as_money(price / amount) AS unit_price,
     per AS price_unit,
-    if(price IS NULL, NULL, flag) AS flag
+    if(price IS NULL, NULL, flag) AS flag,
+    conditional_price, price_condition, confidence
 FROM offer_states o
 JOIN offer_products USING (offer_id)
 JOIN tax_bases USING (site)
@@ -57,7 +58,7 @@ COMMENT ON COLUMN offers.sku IS 'The shop''s own code for the item, or a marketp
 COMMENT ON COLUMN offers.price IS 'What a buyer pays, or the low end of a range. A missing price is NULL, never 0.';
 COMMENT ON COLUMN offers.price_max IS 'The high end, where the price is a range.';
 COMMENT ON COLUMN offers.list_price IS 'The former or recommended price that the shop shows beside its own.';
-COMMENT ON COLUMN offers.currency IS 'The currency of price, price_max, list_price and shipping.';
+COMMENT ON COLUMN offers.currency IS 'The currency of price, price_max, list_price, conditional_price and shipping.';
 COMMENT ON COLUMN offers.availability IS 'It is in_stock, out_of_stock or preorder, or NULL if the shop does not say.';
 COMMENT ON COLUMN offers.condition IS 'It is new, used or refurbished, or NULL if the shop does not say.';
 COMMENT ON COLUMN offers.gtin IS 'The barcode, as a valid GTIN-14.';
@@ -85,3 +86,6 @@ COMMENT ON COLUMN offers.base_currency IS 'The base_currency setting, or else th
 COMMENT ON COLUMN offers.unit_price IS 'The price of one price_unit, in currency. It comes from quantity and unit, or else the pack size in the variant or name.';
 COMMENT ON COLUMN offers.price_unit IS 'It is kg, l, m or piece, or else the shop''s own unit.';
 COMMENT ON COLUMN offers.flag IS 'It is outlier, excluded (by a user) or NULL. Best prices, trends, deals and indices ignore a flagged price.';
+COMMENT ON COLUMN offers.conditional_price IS 'A price that not everyone pays for one item. No other table counts it.';
+COMMENT ON COLUMN offers.price_condition IS 'Who pays conditional_price: it is app, subscription, member, coupon, quantity or bid.';
+COMMENT ON COLUMN offers.confidence IS 'From 0 to 1, how likely the price was read right. It is NULL where nothing estimated that, as for an import.';

@@ -15,7 +15,7 @@ SELECT
     valid_from,
     lead(valid_from) OVER in_time AS valid_to,
     lead(previous_seen, 1, latest_seen) OVER in_time AS last_seen,
-    price, currency, availability, batch_id, source AS url, extractor, reply_id, flag
+    price, currency, availability, batch_id, source AS url, extractor, reply_id, flag, confidence
 FROM changes
 WINDOW in_time AS (PARTITION BY offer_id ORDER BY valid_from)
 QUALIFY listed
@@ -34,3 +34,4 @@ COMMENT ON COLUMN price_history.url IS 'Where it was read: the URL fetched, or t
 COMMENT ON COLUMN price_history.extractor IS 'What read it, such as json-ld.';
 COMMENT ON COLUMN price_history.reply_id IS 'The stored reply that it was read from, or NULL for an import.';
 COMMENT ON COLUMN price_history.flag IS 'It is outlier, excluded (by a user) or NULL. Best prices, trends, deals and indices ignore a flagged price.';
+COMMENT ON COLUMN price_history.confidence IS 'From 0 to 1, how likely that observation''s price was read right, or NULL where nothing estimated that.';

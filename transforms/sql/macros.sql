@@ -22,3 +22,9 @@ CREATE TEMP MACRO as_money(amount) AS nullif(TRY_CAST(amount AS DECIMAL(18, 4)),
 
 -- Unlike floats, these give the same sum in any order.
 CREATE TEMP MACRO exact(number) AS number::DECIMAL(18, 14);
+
+-- What an observation says of its price.
+CREATE TEMP MACRO price_reading(o) AS {
+    seen: o.observed_at, price: o.price, currency: if(o.price IS NULL, NULL, o.currency),
+    conditional_price: o.conditional_price, price_condition: o.price_condition, confidence: o.confidence
+};

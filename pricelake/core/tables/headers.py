@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from pricelake.core.currencies import is_sign
 from pricelake.core.errors import PricelakeError
-from pricelake.core.offer import OFFER_FIELDS
+from pricelake.core.offer import STATED_FIELDS
 from pricelake.core.text import words
 
 MAX_COLUMNS = 1000
-FIELDS = (*OFFER_FIELDS, "sale_price", "observed_at")
+FIELDS = (*STATED_FIELDS, "sale_price", "observed_at")
 
 # Tried in order, after the field's own name. Case, accents, spaces and punctuation do not count.
 _USUAL = {

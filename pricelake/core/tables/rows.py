@@ -17,7 +17,7 @@ from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
 from pricelake.core.currencies import currency_code, is_sign
 from pricelake.core.errors import PricelakeError
-from pricelake.core.item_details import condition_in
+from pricelake.core.item_details import condition_in, price_condition_in
 from pricelake.core.offer import OFFER_FIELDS, Availability, Offer, Reading
 from pricelake.core.tables import amounts, dates, headers
 from pricelake.core.tables.amounts import Amount
@@ -25,7 +25,7 @@ from pricelake.core.tables.conventions import Convention
 from pricelake.core.tables.table import Row, Table
 from pricelake.core.text import tidy
 
-_MONEY = ("price", "sale_price", "price_max", "list_price", "shipping")
+_MONEY = ("price", "sale_price", "price_max", "list_price", "conditional_price", "shipping")
 _NUMBERS = (*_MONEY, "quantity", "min_order", "rating")
 _REQUIRED = frozenset({"name", "sku", "price", "sale_price", "currency", "observed_at"})
 """A row is no good without these. Any other cell that cannot be read is only dropped."""
@@ -42,6 +42,7 @@ _FROM_TEXT: dict[str, Callable[[str], object]] = {
     "gtin": lambda text: gtin14(text.removesuffix(".0").removeprefix("'")),
     "availability": lambda text: _stock(text) or availability_in(text),
     "condition": condition_in,
+    "price_condition": price_condition_in,
 }
 
 

@@ -6,7 +6,7 @@ WITH latest_sightings AS (
         min(observed_at) AS first_seen,
         unnest(max({observed_at: observed_at, batch: batch, "row": "row", assignment: assignment}))
     FROM sightings
-    GROUP BY offer_id, unread_set
+    GROUP BY offer_id, unread_set, is_card
 ),
 
 readings AS (
@@ -15,6 +15,7 @@ readings AS (
         s.offer_id, t.attributes_id, s.first_seen,
         s.observed_at AS last_seen,
         if(list_contains(o.unread, 'price'), NULL, s.observed_at) AS price_seen,
+        if(o.kind = 'card' OR list_contains(o.unread, 'price'), NULL, price_reading(o)) AS page_reading,
         'listed' AS status
     FROM latest_sightings s
     JOIN assignments t USING (assignment)
@@ -29,13 +30,31 @@ latest AS (
         min(first_seen) AS first_seen,
         max(last_seen) AS last_seen,
         max(price_seen) AS price_seen,
-        arg_max(COLUMNS('^(batch_id|attributes_id|status)$'), (last_seen, batch_id))
+        arg_max(COLUMNS('^(batch_id|attributes_id|status|page_reading)$'), (last_seen, batch_id))
     FROM readings
     GROUP BY offer_id, site
+),
+
+-- A card has no room for all that its page says of a price. That holds until another price is seen.
+standing_readings AS (
+    SELECT offer_id, page_reading AS page
+    FROM latest l
+    ANTI JOIN spans s ON s.offer_id = l.offer_id AND s.valid_from >= page_reading.seen
+        AND (s.price, s.currency) IS DISTINCT FROM (page_reading.price, page_reading.currency)
 )
 
-SELECT l.* REPLACE (if(d.offer_id IS NULL, l.status, 'delisted') AS status)
+SELECT
+    l.* REPLACE (
+        if(d.offer_id IS NULL, l.status, 'delisted') AS status,
+        coalesce(l.conditional_price, page.conditional_price) AS conditional_price,
+        CASE
+            WHEN l.conditional_price IS NOT NULL THEN l.price_condition
+            WHEN page.conditional_price IS NOT NULL THEN page.price_condition
+        END AS price_condition,
+        coalesce(page.confidence, l.confidence) AS confidence
+    )
 FROM latest l
+LEFT JOIN standing_readings r ON r.offer_id = l.offer_id
 LEFT JOIN delistings d ON d.offer_id = l.offer_id AND d.delisted_at > l.last_seen;
 
 CREATE VIEW offer_aliases AS SELECT site, old_id, id FROM retired_ids JOIN offer_states ON offer_id = id;

@@ -15,7 +15,7 @@ LEFT JOIN cluster_ids c ON c.cluster = if(p.attributes_id IS NULL, k.offer_key, 
 
 -- One new fact per offer and moment, however many cards and URLs showed it.
 CREATE TABLE sightings AS
-SELECT t.offer_id, t.assignment, f.* EXCLUDE (attributes_id, moment)
+SELECT t.offer_id, t.assignment, t.kind = 'card' AS is_card, f.* EXCLUDE (attributes_id, moment)
 FROM new_facts f
 JOIN assignments t ON t.attributes_id = f.attributes_id
     AND t.since <= f.observed_at AND f.observed_at < t.until

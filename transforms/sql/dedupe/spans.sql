@@ -75,7 +75,8 @@ SELECT
     coalesce(p.batch_id, o.batch_id) AS batch_id,
     coalesce(p.source, o.source) AS source,
     coalesce(p.extractor, o.extractor) AS extractor,
-    coalesce(p.reply_id, o.reply_id) AS reply_id
+    coalesce(p.reply_id, o.reply_id) AS reply_id,
+    coalesce(p.confidence, o.confidence) AS confidence
 FROM closed c
 JOIN (SELECT DISTINCT offer_id, site FROM assignments) site_of ON site_of.offer_id = c.offer_id
 LEFT JOIN open_spans p ON p.offer_id = c.offer_id AND p.last_seen = c.observed_at

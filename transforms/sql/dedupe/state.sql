@@ -16,13 +16,14 @@ CREATE TABLE old_redirects (site VARCHAR, url VARCHAR, target VARCHAR, fetched_a
 CREATE TABLE old_spans (
     site VARCHAR, offer_id BIGINT, valid_from TIMESTAMP, last_seen TIMESTAMP, price_seen TIMESTAMP,
     listed BOOLEAN, price DECIMAL(18, 4), currency VARCHAR, availability VARCHAR, batch_id VARCHAR,
-    source VARCHAR, extractor VARCHAR, reply_id VARCHAR
+    source VARCHAR, extractor VARCHAR, reply_id VARCHAR, confidence DOUBLE
 );
 
 CREATE TABLE old_offer_states AS
 SELECT
     site, 0::BIGINT AS offer_id, $fields, ''::VARCHAR AS status, observed_at AS first_seen,
-    observed_at AS last_seen, observed_at AS price_seen, batch_id, NULL::UUID AS attributes_id
+    observed_at AS last_seen, observed_at AS price_seen, batch_id, NULL::UUID AS attributes_id,
+    price_reading(observations) AS page_reading
 FROM observations
 LIMIT 0;
 
