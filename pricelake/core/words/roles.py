@@ -7,8 +7,10 @@ from pricelake.core.words.tokens import PhraseIndex, keys_of, tokens_of
 
 _PLAIN = {"price", "sale", "from"}
 _TAX = {"with_tax", "before_tax"}
+_RANGED = {*_PLAIN, *_TAX, "regular"}
+"""Labels of the product's own price, which a "from" after them makes the start of a range."""
 _REACH = 100
-_LONGEST_LABEL = 12
+_LONGEST_LABEL = 16
 _FEWEST_BYTES = 3
 """A shorter phrase, such as "ab" or "/ l", means nothing in the middle of a text."""
 
@@ -45,6 +47,8 @@ def _roles_before(text: str) -> frozenset[str]:
         start, found = _ending(tokens)
         if not found:
             break
+        if _RANGED.isdisjoint(found):
+            roles.clear()
         roles = {*found, *(roles if _PLAIN.issuperset(found) else roles & {"from"})}
         tokens = tokens[:start]
     label, _, code = text.rstrip(": ").rpartition(" ")

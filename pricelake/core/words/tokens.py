@@ -8,7 +8,7 @@ DATE = "@"
 
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
 """Thai, Japanese, Chinese and Korean, in which each character is a token."""
-_WORD = rf"[^\W\d_{_UNSPACED}]+|[{_UNSPACED}/+%]"
+_WORD = rf"[^\W\d_{_UNSPACED}]+|[{_UNSPACED}/+%=]"
 _TOKEN = re.compile(rf"{_WORD}|\d+(?:[.,]\d+)*")
 _LISTED_TOKEN = re.compile(rf"{_WORD}|[,#^$0{DATE}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u0640\u064b-\u0655\xad]")
