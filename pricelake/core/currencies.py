@@ -12,72 +12,90 @@ _DOLLARS = (
     "BND BMD KYD SRD LRD CUP MOP"
 )
 _CODES_OF_SIGNS = {
-    "$ ＄ dollars": _DOLLARS,
+    "$ ＄ ﹩ dollar dollars": _DOLLARS,
     "£ ￡": "GBP EGP LBP SYP GIP",
     "¥ ￥": "JPY CNY",
     "元": "CNY TWD",
     "kr": "SEK NOK DKK ISK",
+    "kroner": "NOK DKK",
+    "kronor skr": "SEK",
+    "nkr": "NOK",
+    "dkr": "DKK",
+    "krónur ikr": "ISK",
     ":-": "SEK NOK DKK",
-    "rs ₨ रु रू": "INR PKR LKR NPR MUR SCR",
+    "rs ₨ रु रू rupees": "INR PKR LKR NPR MUR SCR",
     "lei": "RON MDL",
-    "руб р py6": "RUB BYN",
+    "лей лея леев": "MDL RON",
+    "руб р": "RUB BYN",
     "c$": "CAD NIO",
     "fr": "CHF XOF XAF",
     "cfa fcfa": "XOF XAF",
-    "dh dhs درهم": "AED MAD",
+    "dh dhs dirham dirhams درهم": "AED MAD",
     "ريال ریال ﷼": "SAR QAR OMR YER IRR",
     "دينار": "KWD JOD BHD IQD TND DZD LYD",
     "pesos": "MXN ARS CLP COP UYU DOP PHP",
     "br": "BYN ETB",
     "bs": "BOB VES",
-    "€ euro euros eur евро": "EUR",
-    "us$ u$s usd$ $us usd": "USD",
-    "ca$ can$ cad$ cdn$ $ca": "CAD",
-    "a$ au$ aud$": "AUD",
-    "nz$": "NZD",
+    "€ euro euros eur евро ευρώ": "EUR",
+    "us$ u$s u$d u$ $us usd": "USD",
+    "ca$ can$ cdn$ $ca": "CAD",
+    "a$ au$ $au": "AUD",
+    "nz$ $nz": "NZD",
     "s$ sg$": "SGD",
     "hk$": "HKD",
     "nt$": "TWD",
     "mx$ mex$": "MXN",
-    "r$": "BRL",
+    "ar$": "ARS",
+    "cl$": "CLP",
+    "col$": "COP",
+    "n$": "NAD",
+    "j$": "JMD",
+    "tt$": "TTD",
+    "ec$": "XCD",
+    "fj$": "FJD",
+    "bz$": "BZD",
+    "r$ reais": "BRL",
     "rd$": "DOP",
     "$u": "UYU",
-    "e£ egp جنيه ج.م": "EGP",
+    "e£ egp le l.e جنيه ج.م": "EGP",
     "gbp": "GBP",
     "chf sfr": "CHF",
-    "zł zl pln": "PLN",
+    "zł zl złotych pln": "PLN",
     "kč kc czk": "CZK",
-    "ft": "HUF",
-    "лв": "BGN",
+    "ft forint": "HUF",
+    "лв лева": "BGN",
     "kn": "HRK",
     "km": "BAM",
     "din дин dinara": "RSD",
     "ден": "MKD",
     "lek lekë": "ALL",
     "₽ рублей рубля": "RUB",
-    "₴ грн": "UAH",
-    "₸ тг тенге": "KZT",
-    "сум so'm": "UZS",
+    "₴ грн гривень гривен grn": "UAH",
+    "₸ тг тнг тенге": "KZT",
+    "сум сўм so'm": "UZS",
+    "сом": "KGS",
     "₺ tl": "TRY",
     "₾ ლარი": "GEL",
-    "֏": "AMD",
+    "֏ դր դրամ": "AMD",
     "₼": "AZN",
-    '₪ ש"ח ש״ח nis': "ILS",
+    '₪ ש"ח ש״ח שח nis': "ILS",
     "₹": "INR",
-    "৳ tk": "BDT",
+    "৳ tk টাকা": "BDT",
     "රු": "LKR",
     "円": "JPY",
     "rmb": "CNY",
     "₩ ￦ 원": "KRW",
-    "₫ đ vnđ": "VND",
-    "฿ บาท": "THB",
+    "₫ đ vnđ đồng": "VND",
+    "฿ บาท baht": "THB",
     "₱ php": "PHP",
     "rp": "IDR",
     "rm": "MYR",
     "ks": "MMK",
     "₮": "MNT",
+    "₭": "LAK",
+    "៛": "KHR",
     "₦": "NGN",
-    "₵ gh₵": "GHS",
+    "₵ gh₵ gh¢": "GHS",
     "ksh kshs": "KES",
     "tsh": "TZS",
     "ush": "UGX",
@@ -87,7 +105,7 @@ _CODES_OF_SIGNS = {
     "₡": "CRC",
     "₲ gs": "PYG",
     "د.إ": "AED",
-    "ر.س sr": "SAR",
+    "ر.س رس sr \u20c1": "SAR",
     "ر.ق qr": "QAR",
     "ر.ع": "OMR",
     "د.ك kd": "KWD",
@@ -104,10 +122,18 @@ SIGNS = {
 
 # Beside a number these are more often a unit, a word or a model name: "6 ft", "AMD 7600".
 _UNITS_AND_NAMES = (
-    "r q fr ft km kn kc ks br bs gs sr qr bd jd dt da dh din "
+    "r q fr ft km kn kc ks br bs gs sr qr bd jd dt da dh din le "
     "all amd bam bob cop cup gel mad mop pen sos top"
 )
-_ALSO_WORDS = frozenset(_UNITS_AND_NAMES.split())
+_OF_THIS_CENTURY = {
+    code
+    for history in get_global("territory_currencies").values()
+    for code, _, end, is_tender in history
+    if is_tender and (not end or end[0] >= 2000)
+}
+_ALSO_WORDS = frozenset(_UNITS_AND_NAMES.split()) | (
+    {code.lower() for code in CURRENCIES - _OF_THIS_CENTURY} - SIGNS.keys()  # "ARM 64"
+)
 
 
 def checked_currency(code: str) -> str:
@@ -131,6 +157,14 @@ def home_currency(place: str | None) -> str | None:
     return next(iter(get_territory_currencies(country.upper())), None)
 
 
+@lru_cache(maxsize=512)
+def meanings(sign: str | None) -> tuple[str, ...]:
+    """The currencies that a sign or code can mean."""
+    key = _key(sign or "")
+    code = key.strip("$").upper()  # "NZD$"
+    return SIGNS.get(key) or ((code,) if code in CURRENCIES else ())
+
+
 def currency_code(
     sign: str | None, *, locale: str | None = None, currency: str | None = None
 ) -> str | None:
@@ -138,10 +172,7 @@ def currency_code(
 
     `locale` may also be a bare country, such as "CA".
     """
-    key = _key(sign or "")
-    if key.upper() in CURRENCIES and key not in SIGNS:
-        return key.upper()
-    codes = SIGNS.get(key, ())
+    codes = meanings(sign)
     if len(codes) == 1:
         return codes[0]
     if hinted := next((code for code in (currency, home_currency(locale)) if code in codes), None):
@@ -154,13 +185,18 @@ def currency_code(
     return None
 
 
+def is_also_word(sign: str) -> bool:
+    """Whether this is a sign only where its currency is at home."""
+    return _key(sign) in _ALSO_WORDS
+
+
 def is_sign(word: str, *, locale: str | None = None, currency: str | None = None) -> bool:
     """Whether this word, standing beside a number, makes it money."""
     key = _key(word)
     if key in _ALSO_WORDS:
         codes = SIGNS.get(key, (word,))
         return word == "Ft" or currency in codes or home_currency(locale) in codes
-    return key in SIGNS or word in CURRENCIES
+    return key in SIGNS or word.removesuffix("$") in CURRENCIES
 
 
 def _key(sign: str) -> str:

@@ -1,7 +1,7 @@
 """Amounts of money, as people in each locale write them and as markup does."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
@@ -9,7 +9,7 @@ from functools import lru_cache
 from babel import UnknownLocaleError
 from babel.numbers import get_currency_precision, get_decimal_symbol
 
-from pricelake.core.currencies import CURRENCIES, currency_code, home_currency, is_sign
+from pricelake.core.currencies import currency_code, home_currency, is_also_word, is_sign, meanings
 
 MAX_TEXT = 2000
 """Characters of one text that are searched for money."""
@@ -27,24 +27,28 @@ _NUMBER = re.compile(
     (?: [.,]\ \d\d(?![\d.,%]) )?  # Cents that sat in an element of their own.""",
     re.VERBOSE,
 )
-_SYMBOL = "[$£¥€＄￡￥￦₠-₿֏৳฿﷼円元원]"
+_SYMBOL = "[$£¥€＄﹩￡￥￦₠-\u20c1֏৳฿៛﷼円元원]"
 _WORD = r"(?:[^\W\d_]|[\u0900-\u0eff])"
 _SIGN_BEFORE = re.compile(
-    rf"(?:(?<![A-Za-z])(?:(?:US|CA|AU|NZ|HK|CDN|C|R)\ |[A-Za-z]{{1,3}})\$|U\$S|\$U|E£|GH₵|{_SYMBOL}"
-    rf"|S/\.?|(?<!\w){_WORD}(?:\.?{_WORD}){{0,5}}\.?)(?=[ :]{{0,2}}$)"
+    rf"(?:(?<![A-Za-z])(?:(?:US|CA|AU|NZ|HK|CDN|C|R)\ |[A-Za-z]{{1,3}})\$|U\$[SD]|\$U"
+    rf"|E£|GH[₵¢]|{_SYMBOL}|S/\.?|(?<!\w){_WORD}(?:\.?{_WORD}){{0,5}}\.?)(?=[ :]{{0,2}}$)"
 )
 _SIGN_AFTER = re.compile(
-    rf"(?:[.,:][-–—]{{1,2}})?\ {{0,2}}(\$\ ?(?:US|CA)\b|[A-Z]{{1,2}}\$|{_SYMBOL}"
+    rf"(?:[.,:][-–—]{{1,2}})?\ {{0,2}}(\$\ ?(?:US|CA|AU|NZ)\b|[A-Z]{{1,2}}\$|{_SYMBOL}"
     rf"|so'm|{_WORD}{{1,7}}(?:(?<![A-zА-я])[.\"״]{_WORD})?(?!{_WORD})|:-(?!\ ?\d|\ ?(?:kr|SEK)))"
 )
-_CODE_AFTER = re.compile(r" ?\(?([A-Z]{3})\b")
+_CODE_AFTER = re.compile(r" ?\(?([A-Z]{3}|usd|cad|aud|nzd|mxn)\b")
 _CODE_BEFORE = re.compile(r"\b([A-Z]{3}) ?$")
 _CENTS_AFTER_SIGN = re.compile(r" ?((?<=€)\d{3}|\d\d)(?![\d.,]| ?[%€a-zA-Z])")
+_WITH_CENTS = re.compile(r"\d\d[.,]\d\d$")
 _COINS = re.compile(r"(\d\d?(?:\.\d)?)( ?¢|p\b)")
 _DATE = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _RANGE = re.compile(r"\s*(?:[-–—~]|to|bis|à|до)\s*")
 _NOW = re.compile(r"\b(?:now|jetzt|maintenant|ahora)\W*$", re.IGNORECASE)
 _FREE = re.compile(r"\W*(free|gratis|gratuit|kostenlos|бесплатно)\W*", re.IGNORECASE)
+
+Settle = Callable[[str | None], str | None]
+"""Gives the currency of a sign, or of a number that has none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,29 +63,38 @@ class Money:
 
 
 def find_money(
-    text: str, *, locale: str | None = None, currency: str | None = None, country: str | None = None
+    text: str,
+    *,
+    locale: str | None = None,
+    currency: str | None = None,
+    country: str | None = None,
+    settle: Settle | None = None,
 ) -> Iterator[Money]:
     """Each number in the text that could be an amount, with the sign that it has, if any.
 
     The hints settle a shared sign such as "$", and `locale` also whether "1.299" is a thousand.
+    `settle` takes the place of `currency`, and is asked only when an amount needs it.
     """
     text = text[:MAX_TEXT].translate(_SAME_LENGTH)
     place = country or locale
+    settle = settle or _by_hints(place, currency)
     taken = 0
     for number in _NUMBER.finditer(text):
         start, end = number.span()
         if start < taken or text[end : end + 2].lstrip()[:1] == "%" or _DATE.fullmatch(number[0]):
             continue
-        if coins := _in_coins(text, number, place, currency):
+        if coins := _in_coins(text, number, place, settle):
             taken = coins.end
             yield coins
             continue
         digits, sign = number[0], None
         before = _SIGN_BEFORE.search(text, max(taken, start - 10), start)
         after = _SIGN_AFTER.match(text, end)
-        if before and (sign := _sign(before[0], place, currency)):
+        if before and (sign := _sign(before[0], place, settle)):
             start = before.start()
-        elif after and (sign := _sign(after[1], place, currency)):
+        elif before and before[0] == "R" and _WITH_CENTS.search(digits):  # Rand, not a model.
+            sign, start = "R", before.start()
+        elif after and (sign := _sign(after[1], place, settle)):
             end = after.end()
             if sign == "€" and digits.isdigit() and text[end - 2].isdigit():
                 if cents := _CENTS_AFTER_SIGN.match(text, end):  # "35€ 99", and fuel at "1€759"
@@ -90,12 +103,7 @@ def find_money(
                     digits, end = f"{digits}.{decimals}", cents.end()
             elif _leads_next_number(text, after):
                 sign, end = None, number.end()
-        code = currency
-        if sign:
-            named = _CODE_AFTER.match(text, end)
-            named = named or _CODE_BEFORE.search(text, max(start - 5, 0), start)
-            hint = named[1] if named and named[1] in CURRENCIES else currency
-            code = currency_code(sign, locale=place, currency=hint)
+        code = (sign and _code_beside(text, sign, start, end)) or settle(sign)
         taken = end
         if (amount := _amount(digits, locale, code)) is not None:
             yield Money(amount, code, sign, start, end)
@@ -161,24 +169,31 @@ def in_minor_units(amount: Decimal, currency: str | None) -> Decimal:
     return amount.quantize(step if amount >= 10 * step else Decimal("0.0001"), ROUND_HALF_UP)
 
 
-def _in_coins(
-    text: str, number: re.Match[str], place: str | None, currency: str | None
-) -> Money | None:
+def _by_hints(place: str | None, currency: str | None) -> Settle:
+    return lambda sign: currency_code(sign, locale=place, currency=currency) if sign else currency
+
+
+def _in_coins(text: str, number: re.Match[str], place: str | None, settle: Settle) -> Money | None:
     """An amount such as "48¢", or "85p" where the money is pounds."""
     coins = _COINS.match(text, number.start())
     if not coins or text[: number.start()].endswith(("£", "$")):
         return None
     is_pence = coins[2] == "p"
-    if is_pence and (currency or home_currency(place)) != "GBP":
+    if is_pence and (settle(None) or home_currency(place)) != "GBP":
         return None
-    code = "GBP" if is_pence else currency_code("$", locale=place, currency=currency)
+    code = "GBP" if is_pence else settle("$")
     return Money(Decimal(coins[1]) / 100, code, coins[2].strip(), *coins.span())
 
 
-def _sign(word: str, place: str | None, currency: str | None) -> str | None:
-    if is_sign(word, locale=place, currency=currency):
+def _sign(word: str, place: str | None, settle: Settle) -> str | None:
+    if is_sign(word, locale=place, currency=settle(None) if is_also_word(word) else None):
         return word
     return "$" if word.endswith("$") else None  # "Now$5"
+
+
+def _code_beside(text: str, sign: str, start: int, end: int) -> str | None:
+    named = _CODE_AFTER.match(text, end) or _CODE_BEFORE.search(text, max(start - 5, 0), start)
+    return named[1].upper() if named and named[1].upper() in meanings(sign) else None
 
 
 def _leads_next_number(text: str, after: re.Match[str]) -> bool:

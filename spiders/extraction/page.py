@@ -1,25 +1,21 @@
 """An HTML reply, parsed once, with what it says about itself."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
-from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from pricelake.core import domains, urls
-from pricelake.core.currencies import CURRENCIES
+from pricelake.core import urls
 from pricelake.core.html_parser import parse_html
 from pricelake.core.money import Money, find_money
 from pricelake.core.text import tidy
+from pricelake.spiders.extraction import shop_country
+from pricelake.spiders.extraction.currency_evidence import Clue, CurrencyEvidence
 
-_STATED_CURRENCY = re.compile(
-    r"""urrency(?:_?[cC]ode|_?[iI]so\w{0,4})?\\?["']?\s?[:=]\s?(?:\{"active":)?\\?["']([A-Z]{3})\b"""
-)
 _KEPT = ("script", "style", "h1", "select")
 _ONE_CLASS = re.compile(r"\s*\w*\.([\w-]+)\s*")
-_PATH_LOCALE = re.compile(r"/[a-z]{2}[-_]([a-zA-Z]{2})(?:/|$)")
-_SOLD_WORLDWIDE = frozenset({"AI", "CC", "CO", "EU", "FM", "GG", "IO", "LY", "ME", "TO", "TV"})
 
 
 class HtmlPage:
@@ -30,6 +26,7 @@ class HtmlPage:
         *,
         locale: str | None = None,
         currency: str | None = None,
+        shop_clues: Mapping[Clue, int] = {},
         utf8: bytes | None = None,
         at: datetime | None = None,
     ) -> None:
@@ -40,6 +37,7 @@ class HtmlPage:
         """When it was fetched. None is now."""
         self.locale = locale
         self.given_currency = currency
+        self._currency_evidence = CurrencyEvidence(self, shop_clues)
         self.document = parse_html(utf8 or html)
         self.meta: dict[str, str] = {}
         """The first value of each <meta>, and of <base> and the canonical link."""
@@ -78,8 +76,10 @@ class HtmlPage:
     def money_in(self, text: str) -> list[Money]:
         """The numbers in this page's text, with their currencies."""
         if text not in self._amounts:
-            hints = {"locale": self.locale, "currency": self.currency, "country": self.place}
-            self._amounts[text] = list(find_money(text, **hints))
+            found = find_money(
+                text, locale=self.locale, country=self.place, settle=self.currency_of
+            )
+            self._amounts[text] = list(found)
         return self._amounts[text]
 
     def signed_money_in(self, text: str) -> list[Money]:
@@ -95,30 +95,46 @@ class HtmlPage:
         # A theme that points every page at the home page would make all products one.
         return link if link and (_path(link) or urls.item_parameters(link)) else self.url
 
-    @cached_property
+    def currency_clue(self, sign: str | None) -> Clue | None:
+        """How a sign, or a bare number, is settled by this page's clues and its shop's."""
+        return self._currency_evidence.clue_for(sign)
+
+    def currency_of(self, sign: str | None) -> str | None:
+        clue = self.currency_clue(sign)
+        return clue.currency if clue else None
+
+    @property
     def currency(self) -> str | None:
-        """The currency in the page's tags, else the given one, else the only one in scripts."""
-        stated = self.meta.get("product:price:currency") or self.meta.get("og:price:currency") or ""
-        if stated.upper() in CURRENCIES:
-            return stated.upper()
-        if self.given_currency:
-            return self.given_currency
-        named = set(_STATED_CURRENCY.findall(self.html)) & CURRENCIES
-        return named.pop() if len(named) == 1 else None
+        """The currency of a number with no sign."""
+        return self.currency_of(None)
+
+    @cached_property
+    def clues(self) -> frozenset[Clue]:
+        """All that this page tells of its currency. Finding it takes a search of the text."""
+        return self._currency_evidence.all()
+
+    @property
+    def clues_seen(self) -> frozenset[Clue]:
+        """The clues that reading this page has turned up so far."""
+        return self._currency_evidence.seen
+
+    @cached_property
+    def language(self) -> str:
+        """The page's own language tag, in lower case."""
+        root = self.document.root
+        return ((root.attributes.get("lang") or "") if root else "")[:12].lower()
 
     @cached_property
     def place(self) -> str | None:
         """The shop's country or locale. Themes say en-US everywhere, so the URL goes first."""
         if self.locale and not self.locale.startswith("en"):
             return self.locale
-        parts = urlsplit(self.url)
-        if in_path := _PATH_LOCALE.match(parts.path):
-            return in_path[1].upper()
-        if (country := domains.country(parts.hostname)) and country not in _SOLD_WORLDWIDE:
-            return country
-        root = self.document.root
-        language = (root.attributes.get("lang") or "") if root else ""
-        return self.locale or language[:12].lower() or None
+        return self.url_country or self.locale or self.language or None
+
+    @cached_property
+    def url_country(self) -> str | None:
+        section = shop_country.of_section(self.url, self.language[:2])
+        return section or shop_country.of_domain(self.url)
 
     @cached_property
     def struck_classes(self) -> set[str]:

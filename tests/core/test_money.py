@@ -5,6 +5,7 @@ from babel.numbers import format_currency
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pricelake.core.currencies import CURRENCIES, SIGNS
 from pricelake.core.money import (
     MAX_AMOUNT,
     currency_code,
@@ -39,6 +40,19 @@ from pricelake.core.money import (
         ("-20% 16,00 €", "16", "EUR"),
         ("AMD 7600 for €210", "210", "EUR"),
         ("0.125", "0.125", None),
+        ("ARM 64 board, €35", "35", "EUR"),
+        ("R 1 299,00", "1299", "ZAR"),
+        ("EOS R 50", "50", None),
+        ("N$ 45", "45", "NAD"),
+        ("Mex$ 300", "300", "MXN"),
+        ("NZD$ 40", "40", "NZD"),
+        ("U$D 40", "40", "USD"),
+        ("$40 mxn", "40", "MXN"),
+        ("$5 cup", "5", None),
+        ("19,99 $ AU", "19.99", "AUD"),
+        ("1.299,00 TL", "1299", "TRY"),
+        ("500 грн.", "500", "UAH"),
+        ("499 kronor", "499", "SEK"),
     ],
 )
 def test_money_is_read_as_it_is_written(text, amount, currency):
@@ -78,6 +92,9 @@ def test_a_locale_settles_three_digits_after_a_mark(text, locale, amount):
         ("kr", {"currency": "EUR"}, None),
         ("kr.", {"locale": "da"}, "DKK"),
         ("Rs", {"locale": "PK"}, "PKR"),
+        ("лей", {}, None),
+        ("леев", {"locale": "ru_MD"}, "MDL"),
+        ("Lei", {"locale": "ro"}, "RON"),
         ("¥", {"locale": "en"}, None),
         ("€", {"currency": "USD"}, "EUR"),
         ("usd", {}, "USD"),
@@ -124,6 +141,15 @@ def test_what_a_locale_writes_is_read_back(amount, market):
     locale, currency = market
     money = parse_money(format_currency(amount, currency, locale=locale), locale=locale)
     assert (money.amount, money.currency) == (amount, currency)
+
+
+@pytest.mark.parametrize("sign", SIGNS)
+def test_every_sign_is_read_on_one_side_of_an_amount(sign):
+    code = SIGNS[sign][0]
+    forms = [form for one in (sign, sign.upper()) for form in (f"{one} 250", f"250 {one}")]
+    found = [parse_money(form, currency=code) for form in forms]
+    assert code in CURRENCIES
+    assert any(one.sign and (one.amount, one.currency) == (250, code) for one in found)
 
 
 @given(st.text() | st.text("0123456789.,' €$-%kr"))
