@@ -96,8 +96,6 @@ class Page(Protocol):
     @property
     def place(self) -> str | None: ...
     @property
-    def url_country(self) -> str | None: ...
-    @property
     def clues(self) -> frozenset[Clue]: ...
 
 
@@ -233,8 +231,6 @@ def _in_markup(page: Page) -> Iterable[Clue]:
 
 def _in_scripts(page: Page) -> Iterator[Clue]:
     active, named = named_currencies.in_scripts(page.html)
-    if named == {"USD"} and home_currency(page.url_country) not in (None, "USD"):
-        named = set()  # Trackers and widgets come set to US dollars, so the URL knows better.
     yield from _clues(SCRIPTS, _if_one(active or named))
     yield from _clues(SWITCHER, _if_one(named_currencies.in_switchers(page.elements["select"])))
 

@@ -129,12 +129,8 @@ class HtmlPage:
         """The shop's country or locale. Themes say en-US everywhere, so the URL goes first."""
         if self.locale and not self.locale.startswith("en"):
             return self.locale
-        return self.url_country or self.locale or self.language or None
-
-    @cached_property
-    def url_country(self) -> str | None:
         section = shop_country.of_section(self.url, self.language[:2])
-        return section or shop_country.of_domain(self.url)
+        return section or shop_country.of_domain(self.url) or self.locale or self.language or None
 
     @cached_property
     def struck_classes(self) -> set[str]:

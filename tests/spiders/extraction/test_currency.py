@@ -71,7 +71,7 @@ def test_what_settles_a_dollar(body, currency, source):
         ("https://example.com/ca/a", "ca", "", None, None),
         ("https://example.ca/a", "en", "All prices in USD", "$", "USD"),
         ("https://example.ca/a", "en", "$1 $2 $3 $4 Duty is due over US$800", "$", "CAD"),
-        ("https://example.ca/a", "en", script("track({currency: 'USD'})"), "$", "CAD"),
+        ("https://example.ca/a", "en", script("track({currency: 'USD'})"), "$", "USD"),
         ("https://example.de/a", "de", "", "$", "USD"),
         ("https://example.de/a", "de", "", None, "EUR"),
         (COM, "en-AU", "", "$", "AUD"),
