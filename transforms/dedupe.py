@@ -57,8 +57,10 @@ def _identify(work: Workspace, workload: Workload) -> list[str]:
     work.view_rows("appended", zip(workload.appended), texts("site"))
     for table in STATE if workload.appended else ():
         work.db.execute(f"INSERT INTO old_{table} FROM base_{table} WHERE site IN (FROM appended)")
-    for script in ("attributes", "pages", "items", "offer_keys", "cards"):
+    for script in ("attributes", "pages", "corrections", "items", "offer_keys", "cards"):
         work.run(f"sql/dedupe/{script}")
+    ledger.view_entries(work, "offer")
+    work.run("sql/dedupe/former_members")
     ledger.assign_ids(work, "offer")
     work.run("sql/dedupe/sightings")
     return [site for (site,) in work.rows("FROM sites_to_reread ORDER BY site")]

@@ -16,10 +16,14 @@ _CHECKSUMS = f"{_FOLDER}/{checksums.FILE}"
 _ENTRIES = pa.schema({"member": pa.string(), "id": pa.int64(), "build_id": pa.string()})
 
 
-def assign_ids(work: Workspace, kind: Kind) -> None:
-    """From the table KIND_members, make `cluster_ids`, `retired_ids` and `new_entries`."""
+def view_entries(work: Workspace, kind: Kind) -> None:
     files = [key for key in work.plan.ledger if key.startswith(f"ledger/{kind}/")]
     work.view("entries", files, _ENTRIES)
+
+
+def assign_ids(work: Workspace, kind: Kind) -> None:
+    """From the table KIND_members, make `cluster_ids`, `retired_ids` and `new_entries`."""
+    view_entries(work, kind)
     work.db.execute(f"CREATE VIEW members AS FROM {kind}_members")
     work.run("sql/assign_ids")
 

@@ -12,9 +12,10 @@ logger = logging.getLogger(__name__)
 
 _PACKS = pa.schema({"offer_id": pa.int64(), "quantity": pa.float64(), "unit": pa.string()})
 _MAY_NAME_A_PACK = r"""
-    SELECT offer_id, variant, name FROM offer_states
+    SELECT offer_id, name, variant, currency FROM offer_states
     WHERE (quantity IS NULL OR unit IS NULL) AND price IS NOT NULL
-        AND regexp_matches(concat_ws('|', variant, name), '(?i)\d[ -]?\pL|(of|de) \d')
+        AND regexp_matches(concat_ws('|', variant, name),
+            '(?i)\d[ -]?\pL| \d|gallon|quart|pint|pack')
 """
 
 
@@ -40,8 +41,6 @@ def report_gaps(work: Workspace) -> None:
         logger.warning("own_site is %r, but no site of that name has published data", own_site)
 
 
-def _named_pack(offer_id: int, variant: str | None, name: str | None) -> Row:
-    quantity, unit = pack_size(variant)
-    if not quantity:
-        quantity, unit = pack_size(name)
+def _named_pack(offer_id: int, name: str | None, variant: str | None, currency: str | None) -> Row:
+    quantity, unit = pack_size(name, variant, currency)
     return offer_id, float(quantity or 0), unit

@@ -37,6 +37,7 @@ _BATCHES = pa.schema(
         **dict.fromkeys(("complete", "tax_included"), pa.bool_()),
         **dict.fromkeys(("observed_from", "observed_to"), pa.timestamp("us")),
         "batch": pa.int32(),  # Its place in the order of ids, which is cheaper to carry.
+        "format": pa.int32(),
         "country": pa.string(),
         "counts": pa.map_(pa.string(), pa.int64()),
         "quarantined": pa.int64(),

@@ -11,10 +11,21 @@ _CONDITIONS: dict[Condition, re.Pattern[str]] = {
     ),
     "used": re.compile(
         r"\bused|pre-?owned|second[ -]?hand|open[ -]box|damaged|gebraucht|occasion|usa[dt]o"
-        r"|like new|б/у"
+        r"|б/у|gebruikt|tweedehands|używan|begagna|\b(?:like|as|nearly|almost)[ -]new|neuwertig"
+        r"|wie neu|comme neuf|como n(?:ue|o)vo|come nuovo|als nieuw|jak now|как нов"
     ),
     "new": re.compile(r"\b(?:new(?:condition)?|neuf?|nuevo|nuovo|novo|nieuw|nowy|новый)\b"),
 }
+_NOT = (
+    r"\b(?:(?:never|not|non|no|nicht|nie|niemals|jamais|pas|nunca|não|sin|mai|nooit|niet|nigdy|не)"
+    r"[ -](?:been |ever |été |stato |d['’])?|un-?|in|on|nie)"
+)
+_UNUSED = re.compile(
+    rf"{_NOT}(?:used|worn|gebraucht|benutzt|getragen|utilisée?|portée?|servi|occasion|usa[dt][oa]"
+    r"|usar|gebruikt|używan\w*|б/у|использов\w*)\b"
+)
+_DENIED = re.compile(rf"{_NOT}(?:damaged|refurbished|renewed|new)\b")
+_KIND_OF_NEW = re.compile(r"\W*new\W+(?:other|with|without)\b")
 _CONDITION_IN_NAME = re.compile(
     r"\b(?:refurbished|renewed|reconditionné|generalüberholt|pre-owned|open[ -]box)\b"
     r"|[(\[]used\b|[-–] used$",
@@ -27,7 +38,9 @@ _NO_CODE = re.compile(
 
 def condition_in(text: str | None) -> Condition | None:
     """The condition in a text that is known to state one, such as schema.org's "UsedCondition"."""
-    lowered = (text or "").lower()
+    lowered = _UNUSED.sub("new", _DENIED.sub("", (text or "").lower()))
+    if _KIND_OF_NEW.match(lowered):  # What follows explains it, often with the word "used".
+        return "new"
     return next((state for state, words in _CONDITIONS.items() if words.search(lowered)), None)
 
 

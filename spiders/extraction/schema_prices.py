@@ -8,7 +8,7 @@ from decimal import Decimal
 from pricelake.core.currencies import currency_code
 from pricelake.core.money import in_minor_units
 from pricelake.core.offer import Offer, PriceCondition
-from pricelake.core.quantities import measure_after
+from pricelake.core.quantities import Measure, measure_after
 from pricelake.spiders.extraction.linked_data import Item
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.schema_properties import (
@@ -44,7 +44,7 @@ class StatedPrice:
     is_in_force: bool
     is_sale: bool
     has_tax: bool | None
-    measure: tuple[Decimal, str] | tuple[None, None]
+    measure: Measure
     """How much it is the price of, such as 1 kg."""
     is_per_unit: bool
 

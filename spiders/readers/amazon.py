@@ -9,7 +9,7 @@ from pricelake.core.availability import availability_in
 from pricelake.core.offer import Availability, Offer
 from pricelake.spiders.readers.html_text import Box, attribute_at, stars, text_at
 from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
-from pricelake.spiders.readers.price_tags import counts_in, priced
+from pricelake.spiders.readers.price_tags import counts_in, priced, with_conditional
 from pricelake.spiders.readers.reader import Reply
 
 _TO_PAY = ".a-price:not(.a-text-price):not([data-a-strike])"
@@ -31,6 +31,13 @@ _LIST_PRICES = (
     *(f"{box} {_STRUCK}" for box in _PRICE_BOXES),
     *("#price .priceBlockStrikePriceString", "#price .a-text-strike", "#listPrice"),
 )
+_ONE_TIME = f"[id^=newAccordionRow] {_MAIN_PRICE}"
+_SUBSCRIBED = ("#sns-base-price", f"[id^=snsAccordionRow] {_MAIN_PRICE}")
+_SUBSCRIPTION = re.compile(
+    r"subscribe (?:&|and) save|spar-abo|prévoyez et économisez|iscriviti e risparmia"
+    r"|compra recurrente|定期おトク便",
+    re.IGNORECASE,
+)
 _NONE_FEATURED = "#unqualifiedBuyBox, #buybox-see-all-buying-choices"
 _BRAND = re.compile(r"Visit the (.+) Store|(?:Brand|Marke|Marque|Marca|Merk) ?: (.+)")
 
@@ -49,8 +56,12 @@ class Amazon(Marketplace):
     def item(self, reply: Reply) -> list[Found]:
         page = reply.document
         before = _tag(page, *_LIST_PRICES)
-        tags = ((priced(reply, _tag(page, where), before), where) for where in _PRICES)
+        subscribed = priced(reply, _tag(page, *_SUBSCRIBED))
+        # The main price is that of whichever way to buy is selected, which may be a subscription.
+        places = (_ONE_TIME, *_PRICES) if subscribed.price else _PRICES
+        tags = ((priced(reply, _tag(page, where), before), where) for where in places)
         offer, source = next((pair for pair in tags if pair[0].price), (Offer(), ""))
+        offer = with_conditional(offer, subscribed, "subscription")
         brand = _BRAND.fullmatch(text_at(page, "#bylineInfo") or "")
         offer = replace(
             Offer() if page.css_first("#outOfStock") else offer,
@@ -87,6 +98,11 @@ def _card(box: LexborNode, reply: Reply) -> Found:
     asin = box.attributes["data-asin"]
     tags = box.css_first("[data-cy=price-recipe]") or box
     offer = priced(reply, _tag(tags, ".a-price-range", _TO_PAY, ".s-price"), _tag(tags, _STRUCK))
+    rows = (row.text() for row in tags.css(".a-row") if not row.css_first(".a-price"))
+    subscribed = priced(reply, next(filter(_SUBSCRIPTION.search, rows), None))
+    # A row may name what is saved instead, which is far less than the price.
+    if offer.price and subscribed.price and offer.price / 2 < subscribed.price < offer.price:
+        offer = with_conditional(offer, subscribed, "subscription")
     offer = replace(
         offer,
         name=text_at(box, "a h2", "h2 a", "[data-cy=title-recipe] a.a-text-normal", "h2", "h5"),

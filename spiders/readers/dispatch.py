@@ -75,7 +75,8 @@ def _with_selectors(found: Extraction, reply: Reply) -> Extraction:
     offer, extractor = main.offer, main.extractor
     if "price" in selected:
         variants, extractor = [], "selector"
-        offer = replace(offer, currency=offer.currency or reply.currency)
+        main = replace(main, fault=None, raw=None)
+        offer = replace(offer, currency=offer.currency or reply.currency, confidence=1.0)
         if selected["price"] != offer.price:
             offer = replace(offer, price_max=None, list_price=None)
     offer = replace(offer, **selected)

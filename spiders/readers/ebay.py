@@ -1,4 +1,4 @@
-"""eBay. An item is a listing; its price is Buy It Now if it has one, else the current bid."""
+"""eBay. An item is a listing; its price is Buy It Now, and a bid is a price on a condition."""
 
 import re
 from dataclasses import replace
@@ -10,14 +10,19 @@ from pricelake.core.item_details import condition_in
 from pricelake.core.offer import Availability, Condition, Offer
 from pricelake.spiders.readers.html_text import Box, attribute_at, text_at
 from pricelake.spiders.readers.marketplace import Found, Marketplace, Results
-from pricelake.spiders.readers.price_tags import counts_in, priced
+from pricelake.spiders.readers.price_tags import counts_in, priced, with_conditional
 from pricelake.spiders.readers.reader import Reply
 
 MAX_RESULTS = 10_000
 
 _PRICES = (
     *(".x-bin-price .x-price-primary", ".x-price-primary"),
-    *("#prcIsum", "#mm-saleDscPrc", "#prcIsum_bidPrice", ".vi-price .notranslate"),
+    *("#prcIsum", "#mm-saleDscPrc", ".vi-price .notranslate"),
+)
+_BUY_IT_NOW = (".x-bin-price .x-price-primary", "#prcIsum", "#mm-saleDscPrc")
+_BID = (".x-bid-price .x-price-primary", "#prcIsum_bidPrice")
+_BID_COUNT = re.compile(
+    r"\d+ (?:bids?|gebote?|enchères?|offert[ae]|pujas?|biedingen|bod|ofert[ay]?)\b", re.IGNORECASE
 )
 _LIST_PRICES = (".x-price-section .ux-textspans--STRIKETHROUGH", "#orgPrc", "#mm-saleOrgPrc")
 _STRUCK = ".strikethrough, .STRIKETHROUGH"
@@ -43,18 +48,23 @@ class Ebay(Marketplace):
     def item(self, reply: Reply) -> list[Found]:
         page = reply.document
         before = text_at(page, *_LIST_PRICES)
-        tags = ((priced(reply, text_at(page, where), before), where) for where in _PRICES)
+        bid = text_at(page, *_BID)
+        if not bid and page.css_first("[id^=bidBtn_btn]") and not text_at(page, *_BUY_IT_NOW):
+            bid = text_at(page, *_PRICES)
+        places = _BUY_IT_NOW if bid else _PRICES
+        tags = ((priced(reply, text_at(page, where), before), where) for where in places)
         offer, source = next((pair for pair in tags if pair[0].price), (Offer(), ""))
+        offer = with_conditional(offer, priced(reply, bid), "bid")
         condition = text_at(page, ".x-item-condition-text .ux-textspans", "#vi-itm-cond")
         seller = (".x-sellercard-atf__info__about-seller .ux-textspans--BOLD", ".mbg-nw")
         offer = replace(
             offer,
             name=_title(page, ".x-item-title__mainTitle, #itemTitle"),
-            availability=_stock(reply, is_priced=bool(offer.price)),
+            availability=_stock(reply, is_priced=bool(offer.price or offer.conditional_price)),
             condition=_condition(condition),
             seller=text_at(page, *seller),
         )
-        return [Found(offer, source)]
+        return [Found(offer, source, is_unpriced=bool(offer.conditional_price))]
 
     def results(self, reply: Reply) -> Results | None:
         page = reply.document
@@ -78,6 +88,11 @@ def _card(box: LexborNode, reply: Reply) -> Found:
     # Buy It Now stands in a row below the bid, and a range is several tags in one row.
     text = " ".join(tag.text() for tag in tags if tag.parent == tags[-1].parent)
     offer = priced(reply, " ".join(text.split()), text_at(box, _STRUCK))
+    counts = box.css(".s-item__bids, .s-item__bidCount, .s-card__attribute-row span, .bsig span")
+    if tags and any(_BID_COUNT.match(one.text().strip()) for one in counts):
+        has_both = tags[0].parent != tags[-1].parent
+        bid = priced(reply, tags[0].text())
+        offer = with_conditional(offer if has_both else Offer(), bid, "bid")
     subtitles = box.css(".s-card__subtitle > :first-child, .SECONDARY_INFO")
     is_ended = "1" in (reply.query.get("LH_Sold"), reply.query.get("LH_Complete"))
     offer = replace(

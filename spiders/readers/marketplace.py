@@ -102,8 +102,10 @@ class Marketplace(Reader):
             is_same = seen.extractor in _MARKUP and len(found) == 1
             fields = _OF_ANY_VARIANT + _OF_ONE_VARIANT if is_same else _OF_ANY_VARIANT
             found = [one._replace(offer=filled(one.offer, seen.offer, fields)) for one in found]
-            if is_same and seen.offer.price and not found[0].offer.price:
-                priced = {field: getattr(seen.offer, field) for field in OF_THE_PRICE}
+            # An auction's markup gives the bid as its price.
+            is_priced = found[0].offer.price or found[0].offer.conditional_price
+            if is_same and seen.offer.price and not is_priced:
+                priced = {key: getattr(seen.offer, key) for key in OF_THE_PRICE | {"confidence"}}
                 offer = replace(found[0].offer, **priced)
                 found = [found[0]._replace(offer=offer, source=seen.extractor)]
         main = found[0]

@@ -73,6 +73,12 @@ class Platform(Reader):
             why = f"the page's {self.name} data says otherwise"
             evidence = [one.overruled({"price"}, why) for one in evidence]
         found = [replace(reading, canonical_url=main.canonical_url) for reading in found]
+        # The generic reader's doubt stands wherever the platform's own data has no price.
+        if doubt := next((one for one in generic.readings if one.fault), None):
+            found = [
+                one if one.offer.price else replace(one, fault=doubt.fault, raw=doubt.raw)
+                for one in found
+            ]
         if item_id := found[0].item_id:
             evidence = [*evidence, Evidence("item_id", item_id, self.name)]
         return replace(generic, readings=found, evidence=evidence)

@@ -1,11 +1,12 @@
 """Prices as a marketplace writes them, in the currency of its country's domain."""
 
 import re
+from dataclasses import replace
 
 from pricelake.core import domains
 from pricelake.core.currencies import home_currency
 from pricelake.core.money import Money, find_money, is_range
-from pricelake.core.offer import Offer
+from pricelake.core.offer import Offer, PriceCondition
 from pricelake.spiders.readers.reply import Reply
 
 
@@ -33,6 +34,15 @@ def priced(reply: Reply, tag: object, before: object = None) -> Offer:
         price_max=high.amount if high else None,
         list_price=was[0].amount if was else None,
         currency=currency,
+    )
+
+
+def with_conditional(offer: Offer, other: Offer, condition: PriceCondition) -> Offer:
+    """The offer, with the other's price, if it has one, as its price on a condition."""
+    if not other.price or offer.currency not in (None, other.currency):
+        return offer
+    return replace(
+        offer, conditional_price=other.price, price_condition=condition, currency=other.currency
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pricelake.core.money import markup_amount
+from pricelake.core.money import in_minor_units, markup_amount
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.spiders.extraction.product_page import OF_THE_PRICE, with_details_in_name
 from pricelake.spiders.readers.fields import string
@@ -35,14 +35,18 @@ def card(offer: Offer, reply: Reply, extractor: str) -> Reading:
     """A card with a price tells the whole of it, so a list price that it lacks has ended."""
     offer = _finished(offer, reply)
     empty = frozenset(field for field in OFFER_FIELDS if getattr(offer, field) is None)
-    unread = empty - OF_THE_PRICE if offer.price else empty
+    unread = empty - OF_THE_PRICE if offer.price or offer.conditional_price else empty
     return Reading(offer=offer, kind="card", extractor=extractor, unread=unread)
 
 
 def _finished(offer: Offer, reply: Reply) -> Offer:
     given = {field: getattr(offer, field) for field in _TEXTS}
     texts = {field: string(text) for field, text in given.items() if text is not None}
-    price, high, before = map(markup_amount, (offer.price, offer.price_max, offer.list_price))
+    currency = offer.currency or reply.currency
+    stated = (offer.price, offer.price_max, offer.list_price, offer.conditional_price)
+    amounts = map(markup_amount, stated)
+    price, high, before, special = (one and in_minor_units(one, currency) for one in amounts)
+    confidence = 1.0 if offer.confidence is None and price else offer.confidence
     offer = replace(
         offer,
         **texts,  # type: ignore[arg-type]
@@ -51,6 +55,9 @@ def _finished(offer: Offer, reply: Reply) -> Offer:
         price=price or None,
         price_max=high if price and high and high > price else None,
         list_price=before if price and before and before > price else None,
-        currency=offer.currency or (reply.currency if price else None),
+        currency=currency if price or special else offer.currency,
+        conditional_price=special or None,
+        price_condition=offer.price_condition if special else None,
+        confidence=confidence,
     )
     return with_details_in_name(offer)

@@ -87,14 +87,17 @@ class Shopify(Platform):
         url = re.sub(r"/collections/[^/]+(?=/products/)", "", bare)
         if len(variants) == 1:
             stated = _offer(variants[0], replace(main, url=url), is_alone=True)
+            stated = replace(stated, currency=main.currency or _active_currency(reply))
             if main.price and main.price != stated.price:  # An app has changed the price on show.
                 stated = replace(stated, price=main.price, list_price=main.list_price)
+                stated = replace(stated, confidence=main.confidence)
             return [self.page_record(stated, reply, variants[0]["id"])]
         chosen = [one for one in variants if str(one["id"]) == reply.query.get("variant")]
         chosen += [one for one in variants if _is_of(main, one)]
         chosen += [one for one in variants if _price(one, "price") == main.price]
         first = next(iter(chosen or variants), None)
         whole = replace(main, sku=None, gtin=None, mpn=None, list_price=None, availability=None)
+        whole = replace(whole, conditional_price=None)
         found = []
         for variant in sorted(variants, key=lambda one: one is not first):
             own = next((offer for offer in shown if _is_of(offer, variant)), whole)
@@ -116,6 +119,7 @@ def _offer(variant: Record, known: Offer, *, is_alone: bool) -> Offer:
         variant=None if title == "Default Title" else title,
         price=_price(variant, "price"),
         price_max=None,
+        confidence=None,
         list_price=_price(variant, "compare_at_price") or known.list_price,
         availability=in_stock(variant, "available") or known.availability,
         gtin=gtin14(string(variant, "barcode")) or known.gtin,

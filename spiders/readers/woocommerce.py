@@ -103,8 +103,10 @@ class WooCommerce(Platform):
             # The form names no currency, and a converter may have changed the one on show.
             offers, variations = [], []
         # Past 30 variations the form holds none, and only the markup may tell their prices.
-        if len(prices := [offer.price for offer in offers or shown if offer.price]) > 1:
-            whole = replace(whole, price=min(prices), price_max=max(prices))
+        prices = [offer.price for offer in offers or shown if offer.price]
+        if prices and (offers or whole.price) and (len(prices) > 1 or not whole.price):
+            confidence = None if offers else whole.confidence
+            whole = replace(whole, price=min(prices), price_max=max(prices), confidence=confidence)
         if whole.price_max and whole.price_max != whole.price:
             whole = replace(whole, list_price=None)
         if any(offer.availability == "in_stock" for offer in offers):
@@ -124,6 +126,8 @@ def _variation(variation: Record, whole: Offer) -> Offer:
         sku=plausible_code(string(variation, "sku")),
         price=amount(variation, "display_price"),
         price_max=None,
+        conditional_price=None,
+        confidence=None,
         list_price=amount(variation, "display_regular_price"),
         availability=_stock(variation),
         gtin=None,

@@ -1,3 +1,4 @@
+import random
 from decimal import Decimal
 
 import pytest
@@ -10,6 +11,7 @@ from pricelake.core.money import (
     MAX_AMOUNT,
     currency_code,
     find_money,
+    in_minor_units,
     markup_amount,
     parse_amount,
     parse_money,
@@ -155,3 +157,30 @@ def test_every_sign_is_read_on_one_side_of_an_amount(sign):
 @given(st.text() | st.text("0123456789.,' €$-%kr"))
 def test_any_text_gives_amounts_that_can_be_stored(text):
     assert all(0 <= money.amount < MAX_AMOUNT for money in find_money(text))
+
+
+@pytest.mark.parametrize(
+    ("stated", "currency", "rounded"),
+    [
+        ("85.600000000000009", "EUR", "85.60"),
+        ("19.989999771118164", None, "19.99"),
+        ("12.396694", "EUR", "12.40"),
+        ("0.826446", "EUR", "0.83"),
+        ("1818.181818", "JPY", "1818"),
+        ("12.396694", "KWD", "12.397"),
+        ("1.759", "EUR", "1.759"),
+        ("1.7590000000000001", "EUR", "1.759"),
+        ("0.0125", "USD", "0.0125"),
+        ("0.004132", "USD", "0.0041"),
+        ("48", "USD", "48"),
+    ],
+)
+def test_in_minor_units(stated, currency, rounded):
+    assert str(in_minor_units(Decimal(stated), currency)) == rounded
+
+
+def test_a_price_outlasts_being_a_float():
+    dice = random.Random(12)
+    for _ in range(500):
+        price = Decimal(dice.randint(1, 10**8)).scaleb(-dice.choice([0, 2, 3]))
+        assert in_minor_units(Decimal(f"{float(price):.17f}"), "EUR") == price

@@ -11,6 +11,7 @@ units (spellings, per, size) AS (
     (['kg', 'kgm', 'kilo', 'kilogram'], 'kg', 1), (['g', 'gr', 'grm', 'gram'], 'kg', 0.001),
     (['mg'], 'kg', 0.000001), (['lb', 'pound'], 'kg', 0.45359237), (['oz', 'ounce'], 'kg', 0.028349523),
     (['l', 'ltr', 'litre', 'liter'], 'l', 1), (['cl'], 'l', 0.01), (['ml', 'mlt'], 'l', 0.001),
+    (['gal', 'gallon'], 'l', 3.785411784), (['qt', 'quart'], 'l', 0.946352946),
     (['fl oz', 'floz'], 'l', 0.02957353), (['m', 'metre', 'meter'], 'm', 1), (['cm'], 'm', 0.01),
     (['item', 'piece', 'pc', 'ct', 'count', 'each', 'ea', 'unit'], 'piece', 1)
 ),

@@ -203,3 +203,37 @@ BRAZIL = {"listId": 1200000001, "subject": "Kettle", "price": "R$ 1.250", "url":
 def test_olx_in_its_other_layouts(url, body, currency):
     offer = first(page(body), url)
     assert (offer.sku, offer.price, offer.currency) == ("1200000001", 1250, currency)
+
+
+def prices(offer):
+    return offer.price, offer.conditional_price, offer.price_condition, offer.confidence
+
+
+def test_subscribe_and_save_is_a_price_on_a_condition():
+    ways = (
+        f'<div id="corePrice_feature_div">{amazon_tag("$19.00")}</div>'
+        f'<div id="snsAccordionRowMiddle">{amazon_tag("$19.00")}</div>'
+        f'<div id="newAccordionRow_1">{amazon_tag("$20.00")}</div>'
+    )
+    offer = first(made.amazon_item(ways), "https://www.amazon.com/dp/B000KETTLE")
+    assert prices(offer) == (20, 19, "subscription", 1)
+    row = '<div class="a-row">$19.00 with Subscribe &amp; Save discount</div>'
+    listing = made.amazon_search("$20.00").replace("</span></div>", f"</span>{row}</div>")
+    assert prices(first(listing, "https://www.amazon.com/s?k=a")) == (20, 19, "subscription", 1)
+
+
+@pytest.mark.parametrize(("buy_now", "price"), [("$20.00", 20), ("", None)])
+def test_a_bid_is_a_price_on_a_condition(buy_now, price):
+    expected = (price, 5, "bid", price and 1)
+    boxes = (
+        f'<div class="x-{kind}-price"><div class="x-price-primary">{tag}</div></div>'
+        for kind, tag in (("bid", "$5.00"), ("bin", buy_now))
+    )
+    item = page(made.marked("5.00", "USD") + "".join(boxes))
+    offer = first(item, "https://www.ebay.com/itm/110000000001")
+    assert (prices(offer), offer.currency, offer.availability) == (expected, "USD", "in_stock")
+    rows = [f'<span class="s-card__price">{tag}</span>' for tag in ("$5.00", buy_now) if tag]
+    rows.insert(1, '<p class="s-card__attribute-row"><span>3 bids</span></p>')
+    [card] = read(made.ebay_search(rows), "https://www.ebay.com/sch/i.html?_nkw=a").readings
+    assert prices(card.offer) == expected
+    assert "price" not in card.unread

@@ -1,8 +1,11 @@
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
 from pricelake.spiders.readers import Reply, all_readers
+from pricelake.spiders.readers.shopify import Shopify
+from pricelake.spiders.readers.woocommerce import WooCommerce
 from tests.spiders.readers import miniatures as made
 from tests.spiders.readers.miniatures import SHOPS, page, read
 
@@ -102,3 +105,31 @@ def test_an_error_cuts_the_crawl_short(name, body, offers):
     found = read(body, SHOPS[name].listing_url)
     assert "Too far" in found.cut_short
     assert len(found.readings) == offers
+
+
+def read_after(reader, body, url, *, fault=None, **changes):
+    """What a platform's reader makes of a page of which the generic reader said this."""
+    reply = Reply(body.encode(), url)
+    [main] = reply.generic.readings
+    main = replace(main, offer=replace(main.offer, **changes), fault=fault)
+    vars(reply)["generic"] = replace(reply.generic, readings=[main])
+    return [
+        (one.offer.price, one.offer.confidence, one.fault) for one in reader.read(reply).readings
+    ]
+
+
+def test_a_platforms_own_data_settles_a_doubtful_page():
+    doubt = {"price": None, "confidence": 0.4, "fault": "doubtful"}
+    url, sure = "https://shop.example/products/kettle", [(20, 1, None), (30, 1, None)]
+    assert read_after(Shopify(), made.SHOPIFY_ITEM, url, **doubt) == sure
+    assert read_after(WooCommerce(), made.woo_item(), url, **doubt) == [sure[0], *sure]
+    simple = made.woo_item().replace("variations_form", "cart")
+    assert read_after(WooCommerce(), simple, url, **doubt) == [(None, 0.4, "doubtful")]
+    assert read_after(WooCommerce(), simple, url, confidence=0.9) == [(20, 0.9, None)]
+
+
+def test_an_interfaces_amounts_are_rounded():
+    reply = made.shopify_product()
+    reply["variants"][0]["price"] = "85.600000000000009"
+    found = read({"products": [reply]}, "https://shop.example/products.json").readings[0].offer
+    assert (str(found.price), found.confidence) == ("85.60", 1)

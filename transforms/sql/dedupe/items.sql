@@ -1,7 +1,11 @@
 -- One row per set of attributes: its item, and its qualifiers (variant, seller, condition).
 CREATE TABLE items AS
 WITH stated AS (
-    SELECT *, item_key(item_id, sku, page, name) AS stated_item FROM attributes
+    SELECT
+        a.* REPLACE (coalesce(c.seller, a.seller) AS seller, coalesce(c.condition, a.condition) AS condition),
+        item_key(item_id, sku, page, name) AS stated_item
+    FROM attributes a
+    LEFT JOIN corrections c USING (attributes_id)
 ),
 
 -- A file without these columns means the item's only variant, seller or condition, if it has one.
