@@ -159,6 +159,8 @@ def in_minor_units(amount: Decimal, currency: str | None) -> Decimal:
 
     Shops do charge finer prices: three decimals for fuel, and four for parts that cost under 1.
     """
+    if not 0 < amount < MAX_AMOUNT:
+        return amount
     unit = get_currency_precision(currency) if currency else 2
     if amount == round(amount, unit):
         return min(amount, round(amount, unit), key=lambda same: len(str(same)))

@@ -49,7 +49,7 @@ RATED_BY_VOLUME = """
     kettle oven microwave fryer cooker instant_pot stockpot stock_pot saucepan casserole_dish
     blender stand_mixer vacuum dehumidifier humidifier compressor boiler water_heater aquarium
     tank bin trash_can trash_bag garbage_bag bin_bag bin_liner storage_box watering_can wheelbarrow
-    thermos flask mug tumbler
+    thermos flask mug tumbler bucket pail tote wastebasket planter grow_bag sprayer grill
     kuhlschrank gefrierschrank gefriertruhe gefrierkombination kuhlbox koffer reisetasche
     wasserkocher backofen mikrowelle fritteuse kochtopf standmixer staubsauger kompressor
     mulleimer mullbeutel trinkflasche thermoskanne
@@ -63,7 +63,7 @@ RATED_BY_VOLUME = """
 """Things whose size in a name is what they carry or hold, which is not sold with them."""
 
 CONSUMABLES = """
-    cleaner descaler detergent powder liquid gel softener salt oil paint spray fluid refill tablets
+    cleaner descaler detergent powder gel softener salt oil paint spray fluid refill tablets
     conditioner treatment food gravel sand substrate milk juice cider soup sauce
     reiniger entkalker waschmittel pulver salz futter nettoyant detartrant lessive
     limpiador detergente descalcificador detersivo anticalcare sabao wasmiddel proszek plyn

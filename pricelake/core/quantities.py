@@ -16,7 +16,7 @@ _UNITS = {
     "l": "l|ltr|lit(?:er|re|ro)s?|л",
     "cl": "cl",
     "ml": "ml|мл",
-    "fl oz": r"fl\.? ?oz|fluid ounces?",
+    "fl oz": r"fl\.?[ -]?oz|fluid ounces?",
     "oz": "oz|ounces?",
     "lb": "lbs?|pounds?",
     "gal": "gal|gallons?",
@@ -42,19 +42,19 @@ def _any_of(table: str) -> str:
 def _naming(table: str) -> re.Pattern[str]:
     """A long word may end a compound, as in "Wanderrucksack"."""
     long = " ".join(word for word in table.split() if len(word) > 6)
-    return re.compile(rf"(?:\b{_any_of(table)}|{_any_of(long)})[sn]?\b")
+    return re.compile(rf"(?:\b{_any_of(table)}|{_any_of(long)})[sn]?\b(?![ -]free)")
 
 
 _MEASURE = re.compile(
     r"(?<![\w.,/⁄-])(?P<times>(?:\d{1,3} ?[x×*] ?){0,2})(?P<size>\d{1,5}(?:[.,]\d{1,3})?)[ -]?"
     rf"(?:{'|'.join(f'({spellings})' for spellings in _UNITS.values())})"
-    r"(?: ?[x×*] ?(?P<by>\d{1,3})(?![.,]?\d| ?[cm]m)|(?![\w/]))",
+    r"(?: ?[x×*] ?(?P<by>\d{1,3})(?![.,]?\d| ?(?:[cm][ml]|k?gr?|l|oz)\b)|(?![\w/]))",
     re.IGNORECASE,
 )
 _PACK, _CONTAINER = _any_of(pack_words.PACKS), _any_of(pack_words.CONTAINERS)
 _COUNT = re.compile(
     rf"\b{_PACK} (?:of|de|da|di|van|mit|com|a) (\d{{1,4}})\b(?![.,]\d)"
-    rf"|(?<![\w.,])(\d{{1,4}})(?:er[ -]?{_PACK}|[ -]?(?:pack|pk|pak)|x? ?{_CONTAINER}(?! ?oz)"
+    rf"|(?<![\w.,])(\d{{1,4}})(?:er[ -]?{_PACK}|[ -]?(?:pack|pk|pak)|x? ?{_CONTAINER}"
     rf"|[ -]?(?P<pieces>{_any_of(pack_words.PIECES)}))(?!\w)"
     rf"|(?<![\w.,])(\d{{1,2}})(?= (?:a|je) #| # {_CONTAINER})"
 )
@@ -63,7 +63,7 @@ _LIMIT_BEFORE = re.compile(
     rf"(?:\b{_any_of(pack_words.LIMITS_BEFORE)}(?: weight| of| de)?:?|[<>≤]"
     r"|(?<![\w.,])\d{1,2} (?:to|–)|\d ?(?:kg|lbs?) ?(?:to|–)) ?$"
 )
-_LIMIT_AFTER = re.compile(rf" {_any_of(pack_words.LIMITS_AFTER)}\b(?!:? ?\d)|(?:-| ?– ?| to )\d")
+_LIMIT_AFTER = re.compile(rf"\.? {_any_of(pack_words.LIMITS_AFTER)}\b(?!:? ?\d)|(?:-| ?– ?| to )\d")
 _RATED_BY_WEIGHT = _naming(pack_words.RATED_BY_WEIGHT)
 _RATED_BY_VOLUME = _naming(pack_words.RATED_BY_VOLUME)
 _CONSUMABLE = _naming(pack_words.CONSUMABLES)

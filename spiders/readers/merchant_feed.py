@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pricelake.core.errors import PricelakeError
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.readers.reader import Reader, Reply
+from pricelake.spiders.readers.readings import with_exact_prices
 
 MAX_UNPACKED = 256 << 20
 
@@ -47,6 +48,9 @@ class MerchantFeed(Reader):
         rows = RowReader(table, headers.assign(table.headers, {}), reply.currency, locale)
         readings = (rows.read(row)[0] for row in table.rows())
         found = [replace(one, kind="page", extractor=self.name) for one in readings]
+        found = [
+            one if one.fault else replace(one, offer=with_exact_prices(one.offer)) for one in found
+        ]
         is_garbled = any(one.fault and not one.offer.sku for one in found)
         why = "Some of the feed's rows are too garbled to tell their offers."
         listing = Extraction("listing", found, notes=rows.notes())

@@ -173,6 +173,8 @@ def test_any_text_gives_amounts_that_can_be_stored(text):
         ("0.0125", "USD", "0.0125"),
         ("0.004132", "USD", "0.0041"),
         ("48", "USD", "48"),
+        ("-5", "USD", "-5"),
+        ("1E+400", "USD", "1E+400"),
     ],
 )
 def test_in_minor_units(stated, currency, rounded):

@@ -133,3 +133,6 @@ def test_an_interfaces_amounts_are_rounded():
     reply["variants"][0]["price"] = "85.600000000000009"
     found = read({"products": [reply]}, "https://shop.example/products.json").readings[0].offer
     assert (str(found.price), found.confidence) == ("85.60", 1)
+    feed = made.rss("<g:price>12.396694 EUR</g:price>")
+    found = read(feed, "https://shop.example/feed.xml").readings[0].offer
+    assert (str(found.price), found.confidence) == ("12.40", 1)
