@@ -6,6 +6,7 @@ from datetime import timedelta
 from duckdb import DuckDBPyConnection
 
 from pricelake.core import urls
+from pricelake.core.offer import DOUBTFUL_PRICE
 from pricelake.core.url_rules import page_key
 from pricelake.expectations.queries import sql
 from pricelake.lake import batch_rows, url_rules
@@ -53,6 +54,7 @@ def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: B
     compared = [batch, *baseline.batches]
     batch_rows.scan(lake, db, compared, "observations").create_view("observations")
     batch_rows.scan(lake, db, compared, "quarantine").create_view("quarantine")
+    batch_rows.scan(lake, db, [batch], "fetches").create_view("fetches")
     rules = url_rules.read(lake, batch.manifest.site).in_force
 
     def key(url: str) -> str:
@@ -60,5 +62,6 @@ def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: B
         return page_key(rules, normal) if normal else url
 
     db.create_function("page_key", key)
+    db.execute("SET VARIABLE doubtful_price = ?", [DOUBTFUL_PRICE])
     db.execute(sql("sightings"), {"batch_id": batch.id})
     db.execute(sql("pairs"))

@@ -6,6 +6,7 @@ import orjson
 from filelock import FileLock
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from pricelake.core.doubt import teach_command
 from pricelake.lake import batches
 from pricelake.lake.batches import Batch, Manifest
 from pricelake.lake.home import Home
@@ -19,6 +20,7 @@ REPORTS_PER_SITE = 20
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
 )
+_TEMPLATES.globals["teach_command"] = teach_command
 
 
 def store_report(

@@ -1,7 +1,7 @@
 """The gate: a suite that holds a batch whose rows may each be fine, but whose whole is not.
 
-It runs on the rows of measures.py. An expectation's `meta["reason"]` is filled in with the columns
-of a row that fails it.
+It runs on the rows of measures.py. An expectation's `meta["reason"]` and advice are filled in with
+the columns of a row that fails it.
 """
 
 from typing import Any, NamedTuple
@@ -39,6 +39,7 @@ def gate_suite(limits: Gate) -> ExpectationSuite:
         "Check whether the shop served another country's pages",
         "Check the file's currency column and --currency",
     )
+    doubt = "needs a look: {found}", "Read the right price off one page, and teach it: {command}"
     expectations = [
         _expect(
             "blocked",
@@ -58,6 +59,8 @@ def gate_suite(limits: Gate) -> ExpectationSuite:
             "Their reasons are in Data Docs and the quarantine table",
             max_value=0.5,
         ),
+        _expect("doubtful_share", *doubt, max_value=0.5),
+        _expect("doubtful_rise", *doubt, max_value=1 / 3),
         _expect(
             "size_ratio",
             f"far smaller: {{found}} (gate.min_size_ratio is {limits.min_size_ratio:g})",
@@ -102,6 +105,6 @@ def judge(measures: list[Measure], limits: Gate, kind: str) -> list[Check]:
     for expectation, rows in reversed(failures(suite, frame)):
         meta = expectation.meta or {}
         for row in rows:
-            found = meta["reason"].format_map(measures[row])
-            checks[row] = Check(checks[row].name, found, meta[kind])
+            found, advice = (meta[text].format_map(measures[row]) for text in ("reason", kind))
+            checks[row] = Check(checks[row].name, found, advice)
     return checks

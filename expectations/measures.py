@@ -10,6 +10,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from pricelake.core.doubt import teach_command
 from pricelake.expectations.baseline import Baseline
 from pricelake.expectations.queries import sql
 from pricelake.lake.batches import Manifest
@@ -17,20 +18,22 @@ from pricelake.lake.batches import Manifest
 Measure = dict[str, Any]
 
 MIN_COMMON_OFFERS = 3
+MIN_NEW_DOUBTS = 5
 
 
-def alone(manifest: Manifest, rows: int, quarantined: int) -> Iterator[Measure]:
-    """The measures that need no baseline."""
+def alone(manifest: Manifest, rows: int, faulty: int, doubtful: int) -> Iterator[Measure]:
+    """The measures that need no baseline. `faulty` and `doubtful` rows are both in quarantine."""
     if manifest.blocked or manifest.kind == "crawl":
         blocked = manifest.blocked.rstrip(".") if manifest.blocked else None
         yield {"check": "Access", "found": "not blocked", "blocked": blocked}
     # A budget may go wholly on pages that have gone. Holding that would only repeat the crawl.
     may_be_empty = "budget" in manifest.counts and manifest.counts.get("gone")
+    besides = f", besides {doubtful:,} with a doubtful price" if doubtful else ""
     yield {
         "check": "Rows",
-        "found": f"{quarantined:,} of {rows:,} rows are in quarantine",
+        "found": f"{faulty:,} of {rows:,} rows are in quarantine{besides}",
         "rows": None if may_be_empty else rows,
-        "quarantined_share": _ratio(quarantined, rows),
+        "quarantined_share": _ratio(faulty, rows),
     }
 
 
@@ -40,6 +43,25 @@ def compared(db: DuckDBPyConnection, manifest: Manifest, baseline: Baseline) -> 
     offers = sizes.get(manifest.batch_id, 0)
     size = _size(manifest, offers, [sizes.get(batch.id, 0) for batch in baseline.whole])
     return [size, *_fields(db, manifest, offers), _currency(db), _prices(db)]
+
+
+def doubt(db: DuckDBPyConnection, manifest: Manifest, baseline: Baseline) -> Measure:
+    """Of a batch that withholds prices, with its sightings loaded into `db`."""
+    # Format 1 withheld nothing, so it does not tell what is usual.
+    earlier = [batch.id for batch in baseline.batches if batch.manifest.format > 1]
+    given = {"batch_id": manifest.batch_id, "batch_ids": [manifest.batch_id, *earlier]}
+    [(products, doubtful, expected, url)] = db.execute(sql("doubt"), given).fetchall()
+    found = f"the price is doubtful for {doubtful:,} of {products:,} products"
+    measure = {"check": "Doubt", "found": found, "command": teach_command(manifest.site, url)}
+    if expected is None:
+        return measure | {"doubtful_share": doubtful / products}
+    rise = doubtful - expected
+    # A few pages may well turn doubtful, unless those few are most of the shop.
+    is_many = rise >= MIN_NEW_DOUBTS or (manifest.whole and rise > products / 2)
+    return measure | {
+        "found": f"{found}, where earlier batches suggest {expected:,.0f}",
+        "doubtful_rise": rise / products if is_many else None,
+    }
 
 
 def _size(manifest: Manifest, offers: int, recent: list[int]) -> Measure:

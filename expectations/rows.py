@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -13,6 +14,8 @@ from duckdb import DuckDBPyConnection
 from great_expectations import ExpectationSuite
 
 from pricelake.core.barcodes import gtin14
+from pricelake.core.doubt import describe_candidates
+from pricelake.core.offer import DOUBTFUL_PRICE
 from pricelake.expectations.queries import sql
 from pricelake.expectations.row_suite import row_suite
 from pricelake.expectations.runner import failures
@@ -25,15 +28,25 @@ PARTS_AT_ONCE = 3
 EXAMPLES = 50
 
 
+class Example(NamedTuple):
+    source: str
+    name: str
+    reason: str
+    is_doubtful: bool
+    candidates: str | None
+
+
 @dataclass
 class Findings:
     failures: Counter[str]
     """How many rows failed each expectation, by its description."""
     rows: int = 0
     quarantined: int = 0
+    doubtful: int = 0
+    """Those of the quarantined rows whose price is withheld."""
     quarantine_sha256: str | None = None
-    examples: list[tuple[str, str, str]] = field(default_factory=list)
-    """The source, name and reason of the first quarantined rows."""
+    examples: list[Example] = field(default_factory=list)
+    """The first quarantined rows."""
 
 
 def check_rows(lake: Lake, db: DuckDBPyConnection, manifest: Manifest) -> Findings:
@@ -73,8 +86,12 @@ def _rejected(
             reasons[row["row"]].append((expectation.meta or {})["reason"].format_map(row))
     rejected = [(row, "; ".join(sorted(found))) for row, found in sorted(reasons.items())]
     shown = dict(rejected[: EXAMPLES - len(findings.examples)])
-    examples = frame.loc[frame["row"].isin(shown), ["row", "source", "name"]].fillna("")
-    findings.examples += [(source, name, shown[row]) for row, source, name in examples.to_numpy()]
+    examples = frame.loc[frame["row"].isin(shown), ["row", "source", "name", "fault", "raw"]]
+    findings.examples += [
+        Example(source, name, shown[row], fault == DOUBTFUL_PRICE, describe_candidates(raw))
+        for row, source, name, fault, raw in examples.astype(object).fillna("").to_numpy()
+    ]
+    findings.doubtful += int((frame["fault"] == DOUBTFUL_PRICE).sum())
     findings.rows += len(frame)
     findings.quarantined += len(rejected)
     return rejected

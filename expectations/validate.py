@@ -48,12 +48,16 @@ def _judge(home: Home, batch: Batch) -> Verdict:
             quarantined=findings.quarantined,
             quarantine_sha256=findings.quarantine_sha256,
         )
-        measured = list(measures.alone(manifest, findings.rows, findings.quarantined))
+        faulty = findings.quarantined - findings.doubtful
+        measured = list(measures.alone(manifest, findings.rows, faulty, findings.doubtful))
+        if (baseline.batches and findings.rows > faulty) or findings.doubtful:
+            load_sightings(lake, db, replace(batch, verdict=verdict), baseline)
+        if findings.doubtful:
+            measured.append(measures.doubt(db, manifest, baseline))
         if not baseline.batches:
             found = "no earlier published batch to compare with"
             measured.append({"check": "Baseline", "found": found})
-        elif findings.rows > findings.quarantined:
-            load_sightings(lake, db, replace(batch, verdict=verdict), baseline)
+        elif findings.rows > faulty:
             measured += measures.compared(db, manifest, baseline)
     checks = judge(measured, limits, manifest.kind)
     verdict.reasons = [check.reason for check in checks if check.reason]
@@ -61,8 +65,8 @@ def _judge(home: Home, batch: Batch) -> Verdict:
     for description, rows in (+findings.failures).items():
         share = f"{rows} of {findings.rows} rows"
         log.info("%s: %s fail the check %r", manifest.site, share, description)
-    for source, _, reason in findings.examples[:3]:
-        log.info("%s: quarantined %r: %s", manifest.site, source, reason)
+    for example in findings.examples[:3]:
+        log.info("%s: quarantined %r: %s", manifest.site, example.source, example.reason)
     failed = [check for check in checks if check.reason]
     shown = failed or [check for check in checks if not check.name.startswith("Field")]
     found = "; ".join(check.found for check in shown)

@@ -1,5 +1,6 @@
 """Puts batches into a lake, and reads what a build made of them."""
 
+import json
 import shutil
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -9,7 +10,7 @@ import pyarrow.parquet as pq
 
 import pricelake
 from pricelake.config.sites import site_or_default
-from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
+from pricelake.core.offer import DOUBTFUL_PRICE, OFFER_FIELDS, Offer, Reading
 from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
@@ -23,6 +24,16 @@ def days_ago(days, hour=0):
     return midnight - timedelta(days=days, hours=-hour)
 
 
+def doubtful(row, source="page span.price"):
+    """The row as a reader gives it that withholds its price."""
+    candidates = [
+        {"price": "73.90", "currency": "EUR", "confidence": 0.41, "source": source},
+        {"price": "7.39", "currency": None, "confidence": 0.3, "source": "json-ld"},
+    ]
+    withheld = {"price": None, "list_price": None, "conditional_price": None, "confidence": 0.41}
+    return row | withheld | {"fault": DOUBTFUL_PRICE, "raw": json.dumps({"candidates": candidates})}
+
+
 def land(home, site, rows, *, at=None, gone=(), **facts):
     """Write a raw batch, by default a complete crawl. Rows hold Offer's and Reading's fields."""
     at = at or datetime.now(UTC)
@@ -34,8 +45,9 @@ def land(home, site, rows, *, at=None, gone=(), **facts):
         if row.get("price") is not None:
             row.setdefault("currency", "USD")
         when = row.pop("observed_at", at)
+        source = row.pop("source", row.get("url") or "test")
         offer = Offer(**{field: row.pop(field) for field in OFFER_FIELDS if field in row})
-        writer.observe(Reading(offer=offer, **row), when, offer.url or "test")
+        writer.observe(Reading(offer=offer, **row), when, source)
     for url in gone:
         writer.fetched(url, at, "gone", status=404)
     if not rows:
@@ -46,7 +58,8 @@ def land(home, site, rows, *, at=None, gone=(), **facts):
 def land_clean(home, site, rows, **options):
     """Write a batch that has already passed the gate."""
     batch_id = land(home, site, rows, **options)
-    judge(home, batch_id)
+    faults = {n: row["fault"] for n, row in enumerate(rows) if row.get("fault")}
+    judge(home, batch_id, rejected=faults)
     return batch_id
 
 

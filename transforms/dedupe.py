@@ -13,7 +13,10 @@ from pricelake.transforms.workspace import Workspace, texts
 
 logger = logging.getLogger(__name__)
 
-STATE = ("attributes", "evidence", "redirects", "spans", "offer_states", "offer_aliases")
+STATE = (
+    *("attributes", "evidence", "redirects", "spans"),
+    *("offer_states", "offer_aliases", "product_pages"),
+)
 
 # These mean nothing apart from the price, so they are read whenever it is.
 _READ_WITH = dict.fromkeys(("currency", "price_max", *PRICE_NOTES), "price")
@@ -36,6 +39,7 @@ def dedupe(work: Workspace) -> None:
     work.run("sql/dedupe/delistings")
     work.run("sql/dedupe/spans")
     work.run("sql/dedupe/offer_states", latest_fields=_LATEST_FIELDS)
+    work.run("sql/dedupe/product_pages")
     logger.info(
         "%d new observations in %d batches; the sites that changed have %d offers",
         *(work.count("new_facts"), len(workload.batches), work.count("offer_states")),

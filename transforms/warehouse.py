@@ -3,7 +3,9 @@
 import logging
 
 import pyarrow as pa
+from duckdb.func import SPECIAL
 
+from pricelake.core import doubt
 from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import sql_literal
 from pricelake.lake import discoveries, watchlist
@@ -54,7 +56,10 @@ _FILE_OPTIONS = "STORAGE_VERSION 'v1.4.0', RECOVERY_MODE 'no_wal_writes'"
 
 def build_marts(work: Workspace) -> None:
     work.load("offer_states", "spans", "offer_products", "offer_aliases", "product_aliases")
-    work.load("match_outcomes")
+    work.load("match_outcomes", "product_pages")
+    work.db.create_function("needs_a_look", doubt.needs_a_look)
+    work.db.create_function("teach_command", doubt.teach_command)
+    work.db.create_function("candidates_in", doubt.describe_candidates, null_handling=SPECIAL)
     _carry_over(work)
     prepare_prices(work)
     work.db.register("index_levels", index_levels(work))

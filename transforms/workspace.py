@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from pricelake.core.offer import DOUBTFUL_PRICE
 from pricelake.lake import batch_rows
 from pricelake.lake.batches import Batch
 from pricelake.lake.schema import PackedTable
@@ -54,6 +55,7 @@ class Workspace:
         db.execute("SET VARIABLE as_of = ?::TIMESTAMP", [plan.as_of.replace(tzinfo=None)])
         db.execute("SET VARIABLE carry_days = ?::INTEGER", [plan.carry_days])
         db.execute("SET VARIABLE site_files = ?::VARCHAR[]", [plan.sites])
+        db.execute("SET VARIABLE doubtful_price = ?::VARCHAR", [DOUBTFUL_PRICE])
         facts = [_facts(batch) | {"batch": n} for n, batch in enumerate(plan.batches)]
         db.register("manifests", pa.Table.from_pylist(facts, _BATCHES))
         self.run("sql/macros")

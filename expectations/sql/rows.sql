@@ -1,6 +1,7 @@
 -- What the row suite looks at, for each observation of `chunk`.
 SELECT
     "row", source, fault, currency, availability, condition, price_condition, url, gtin,
+    if(kind = 'page', raw, NULL) AS raw,
     nullif(trim(name), '') AS name,
     price::DOUBLE AS price,
     price_max::DOUBLE AS price_max,

@@ -1,4 +1,5 @@
--- The clean rows of the batch and of its baseline, cut down to what the gate compares.
+-- The clean rows of the batch and of its baseline, cut down to what the gate compares. A page whose
+-- price is withheld is among them, as it still shows its offer.
 
 -- With today's rules on both sides, a crawl that skips duplicates is no smaller for it.
 CREATE TABLE page_keys AS
@@ -29,7 +30,7 @@ SELECT
     list_distinct([own.page, canonical.page, if(kind = 'page', fetched.page, NULL)])
         .list_transform(lambda page: hash(page)) AS pages,
     {
-        price: price IS NOT NULL,
+        price: if(fault IS NULL, price IS NOT NULL, NULL),
         sku: shows(sku, 'sku', unread),
         gtin: shows(gtin, 'gtin', unread),
         mpn: shows(mpn, 'mpn', unread),
@@ -38,7 +39,8 @@ SELECT
         url: shows(o.url, 'url', unread)
     } AS has
 FROM observations o
-ANTI JOIN quarantine USING (batch_id, "row")
+LEFT JOIN quarantine USING (batch_id, "row")
 LEFT JOIN page_keys own ON own.url = o.url
 LEFT JOIN page_keys canonical ON canonical.url = o.canonical_url
 LEFT JOIN page_keys fetched ON fetched.url = o.source
+WHERE reason IS NULL OR fault = getvariable('doubtful_price')

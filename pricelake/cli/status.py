@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pricelake
 from pricelake.cli import terminal
 from pricelake.cli.options import commands
+from pricelake.core.doubt import needs_a_look, teach_command
 from pricelake.core.errors import PricelakeError
 from pricelake.core.text import tidy
 from pricelake.lake.home import Home
@@ -13,9 +14,6 @@ if TYPE_CHECKING:
     from pricelake.lake.batches import Batch
 
 
-_HEALTH = """
-SELECT site, state, offers, fresh_offers, age_hours, quarantined, last_batch_id FROM site_health
-"""
 _NOT_BUILT = {"state": "no data", "offers": 0, "fresh_offers": 0} | dict.fromkeys(
     ("age_hours", "quarantined", "last_batch_id")
 )
@@ -32,7 +30,7 @@ def status(home: Home) -> None:
     gaps: list[dict[str, Any]] = []
     if home.make().warehouse.exists():
         with pricelake.connect(home) as warehouse:
-            health = {row["site"]: row for row in warehouse.sql(_HEALTH)}
+            health = {row["site"]: row for row in warehouse.sql("FROM site_health")}
             built = {row["batch_id"]: row["status"] for row in warehouse.sql("FROM batches")}
             # A warehouse from before an upgrade lacks the table until the next build.
             if warehouse.sql("FROM duckdb_tables() WHERE table_name = 'missing_rates'"):
@@ -40,7 +38,7 @@ def status(home: Home) -> None:
     landed, files = batches.catalogue(home.lake), site_files(home)
     latest = {b.manifest.site: b for b in landed if b.status not in ("retracted", "superseded")}
     rows = {
-        site: health.get(site) or {"site": site, **_NOT_BUILT}
+        site: {"site": site} | {k: health.get(site, _NOT_BUILT)[k] for k in _NOT_BUILT}
         for site in sorted({*health, *latest, *files})
     }
     if not rows:
@@ -51,6 +49,7 @@ def status(home: Home) -> None:
         if batch.status in ("held", "failed"):
             rows[site] |= {"state": batch.status, "last_batch_id": batch.id}
     remarks = [_describe(batch) for batch in _undecided(landed)]
+    remarks += filter(None, map(_describe_doubt, health.values()))
     remarks += map(rates.describe_gap, gaps)
     for site, path in files.items():
         try:
@@ -79,3 +78,14 @@ def _describe(batch: "Batch") -> str:
     if batch.status == "held":
         return f"{what}\n  If it is right after all: pricelake accept {batch.id} (else: retract)"
     return what
+
+
+def _describe_doubt(health: dict[str, Any]) -> str | None:
+    doubtful, pages = health.get("doubtful_pages", 0), health.get("product_pages", 0)
+    if not needs_a_look(doubtful, pages):
+        return None
+    return (
+        f"{health['site']} needs a look: the price is doubtful on {doubtful:,} of {pages:,} "
+        "product pages, and is withheld.\n  See the candidates: pricelake export quarantine\n"
+        f"  Teach it the right one: {teach_command(health['site'], health['doubtful_url'])}"
+    )

@@ -2,8 +2,10 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import count
 from typing import Any
 
 import orjson
@@ -12,7 +14,7 @@ import pyarrow.parquet as pq
 
 from pricelake.config.sites import Site
 from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES, Reading
-from pricelake.lake import batches
+from pricelake.lake import batches, replacement
 from pricelake.lake.batches import Manifest, Part
 from pricelake.lake.schema import MONEY, OBSERVATIONS, PRICES, TABLES, Outcome, Table
 from pricelake.lake.storage import Lake
@@ -27,6 +29,9 @@ _STEP = Decimal("0.0001")
 # No two bodies are equal. Level 3 looks far enough back to find a shop's theme in the last page.
 _FOR_REPLIES = {"use_dictionary": False, "write_statistics": False, "compression_level": 3}
 
+Reply = Mapping[str, Any]
+"""A row of `schema.REPLIES`."""
+
 
 class BatchWriter:
     """Takes observations, fetches and replies. Nothing counts until `commit`."""
@@ -36,6 +41,7 @@ class BatchWriter:
         self.counts = Counter(observations=0)
         self._lake, self._site = lake, site
         self._parts: list[Part] = []
+        self._file_numbers = count()
         self._rows: dict[Table, list[dict[str, Any]]] = {table: [] for table in TABLES}
         self._columns: dict[Table, list[pa.Table]] = {table: [] for table in TABLES}
         self._waiting: Counter[Table] = Counter()
@@ -46,24 +52,8 @@ class BatchWriter:
         self, reading: Reading, at: datetime, source: str, reply_id: str | None = None
     ) -> None:
         """Add an observation. `source` is the URL fetched, or the file and line imported."""
-        row = {field: getattr(reading.offer, field) for field in OFFER_FIELDS} | {
-            "batch_id": self.batch_id,
-            "row": self.counts["observations"],
-            "observed_at": at,
-            "item_id": reading.item_id,
-            "canonical_url": reading.canonical_url,
-            "kind": reading.kind,
-            "extractor": reading.extractor,
-            "source": source,
-            "reply_id": reply_id,
-            "unread": sorted(reading.unread.difference(PRICE_NOTES)),
-            "fault": reading.fault,
-            "raw": reading.raw,
-        }
-        _fit_numbers(row)
+        row = self._observation(reading, at, source, reply_id, self.counts["observations"])
         self.counts["observations"] += 1
-        if not row["fault"] and at <= datetime.now(UTC):
-            self._cover(at)
         self._add("observations", row, len(reading.offer.description or ""))
 
     def fetched(self, url: str, at: datetime, outcome: Outcome, **columns: object) -> None:
@@ -80,6 +70,54 @@ class BatchWriter:
         row = {"reply_id": reply_id, "url": url, "fetched_at": at, "content_type": content_type}
         self._add("replies", row | {"body": body}, len(body))
         return reply_id
+
+    def replies(self, reply_ids: Collection[str]) -> Iterator[Reply]:
+        """Those of this batch's replies, in order, with one part in memory at a time."""
+        wanted = set(reply_ids)
+        for key in self.flush("replies"):
+            with self._lake.parquet(key) as file:
+                ids = file.read(["reply_id"])["reply_id"].to_pylist()
+                if not (rows := [row for row, reply_id in enumerate(ids) if reply_id in wanted]):
+                    continue
+                part = file.read()
+            for row in rows:
+                yield part.slice(row, 1).to_pylist()[0]
+
+    def replace_observations(self, readings: Iterable[tuple[Reply, Sequence[Reading]]]) -> None:
+        """Each reply, given once, loses its observations and gets these. If that fails, none does.
+
+        The replies may be another batch's. Each call writes all observations again, so make few.
+        """
+        numbers = count()
+
+        def rows(reply: Reply, found: Sequence[Reading]) -> list[dict[str, Any]]:
+            lineage = reply["fetched_at"], reply["url"], reply["reply_id"]
+            return [self._observation(one, *lineage, next(numbers)) for one in found]
+
+        new = ((reply["reply_id"], rows(reply, found)) for reply, found in readings)
+        written: list[Part] = []
+        try:
+            for group in _grouped(replacement.merged(self._lake, self.flush("observations"), new)):
+                written.append(self._store("observations", group))
+        except BaseException:
+            self._delete(written)
+            raise
+        old = [part for part in self._parts if part.table == "observations"]
+        self._parts = [part for part in self._parts if part.table != "observations"] + written
+        self.counts["observations"] = sum(part.rows for part in written)
+        self._delete(old)
+
+    def reread(
+        self,
+        reply_ids: Collection[str],
+        read: Callable[[str, datetime, str | None, bytes], Sequence[Reading]],
+    ) -> None:
+        """Replace these replies' observations with `read(url, at, content_type, body)`."""
+        if reply_ids:
+            self.replace_observations(
+                (one, read(one["url"], one["fetched_at"], one["content_type"], one["body"]))
+                for one in self.replies(reply_ids)
+            )
 
     def commit(self, **facts: Any) -> Manifest:
         """Write what is left, then the manifest. `facts` are its fields that only callers know."""
@@ -109,6 +147,28 @@ class BatchWriter:
     def discard(self) -> None:
         self._lake.delete_folder(batches.folder(self.batch_id))
 
+    def _observation(
+        self, reading: Reading, at: datetime, source: str, reply_id: str | None, number: int
+    ) -> dict[str, Any]:
+        row = {field: getattr(reading.offer, field) for field in OFFER_FIELDS} | {
+            "batch_id": self.batch_id,
+            "row": number,
+            "observed_at": at,
+            "item_id": reading.item_id,
+            "canonical_url": reading.canonical_url,
+            "kind": reading.kind,
+            "extractor": reading.extractor,
+            "source": source,
+            "reply_id": reply_id,
+            "unread": sorted(reading.unread.difference(PRICE_NOTES)),
+            "fault": reading.fault,
+            "raw": reading.raw,
+        }
+        _fit_numbers(row)
+        if not row["fault"] and at <= datetime.now(UTC):
+            self._cover(at)
+        return row
+
     def _cover(self, at: datetime) -> None:
         first, last = self._span or (at, at)
         self._span = min(first, at), max(last, at)
@@ -128,18 +188,36 @@ class BatchWriter:
 
     def _write_part(self, table: Table) -> None:
         self._to_columns(table)
-        rows = pa.concat_tables(self._columns[table])
-        sink = pa.BufferOutputStream()
+        self._parts.append(self._store(table, self._columns[table]))
+        self._columns[table], self._waiting[table], self._bytes[table] = [], 0, 0
+
+    def _store(self, table: Table, pieces: list[pa.Table]) -> Part:
+        rows, sink = pa.concat_tables(pieces), pa.BufferOutputStream()
         options = _FOR_REPLIES if table == "replies" else {}
         pq.write_table(rows, sink, compression="zstd", **options)
         data = sink.getvalue().to_pybytes()
-        file = f"{table}-{len(self._parts):05}.parquet"
         if not self._parts:
             self._lake.raise_format()
+        file = f"{table}-{next(self._file_numbers):05}.parquet"
         self._lake.put(batches.key(self.batch_id, file), data)
-        digest = hashlib.sha256(data).hexdigest()
-        self._parts.append(Part(table=table, file=file, rows=len(rows), sha256=digest))
-        self._columns[table], self._waiting[table], self._bytes[table] = [], 0, 0
+        return Part(table=table, file=file, rows=len(rows), sha256=hashlib.sha256(data).hexdigest())
+
+    def _delete(self, parts: Iterable[Part]) -> None:
+        for part in parts:
+            self._lake.delete(batches.key(self.batch_id, part.file))
+
+
+def _grouped(pieces: Iterable[pa.Table]) -> Iterator[list[pa.Table]]:
+    """In groups that each make one part."""
+    group, rows, size = [], 0, 0
+    for piece in pieces:
+        group.append(piece)
+        rows, size = rows + len(piece), size + piece.nbytes
+        if rows >= PART_ROWS or size >= PART_BYTES:
+            yield group
+            group, rows, size = [], 0, 0
+    if group:
+        yield group
 
 
 def _fit_numbers(row: dict[str, Any]) -> None:

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field
 
+from pricelake.core.doubt import needs_a_look, teach_command
 from pricelake.web.published import Current
 from pricelake.web.queries import MAX_LIMIT, FromQuery, Rows, SiteParams, select, select_page
 
@@ -19,6 +20,16 @@ class Site(BaseModel):
     fresh_offers: int
     requests: int | None
     quarantined: int | None
+    product_pages: int = 0
+    doubtful_pages: int = 0
+    doubtful_url: str | None = None
+
+    @property
+    def command(self) -> str | None:
+        """For a site that needs a look."""
+        if self.doubtful_url and needs_a_look(self.doubtful_pages, self.product_pages):
+            return teach_command(self.site, self.doubtful_url)
+        return None
 
 
 class Batch(BaseModel):
@@ -43,6 +54,8 @@ class QuarantinedRow(BaseModel):
     currency: str | None
     source: str | None
     observed_at: datetime | None
+    candidates: str | None = Field(default=None, description="What a doubtful price might be.")
+    command: str | None = Field(default=None, description="What settles a doubtful price.")
 
 
 class Health(BaseModel):

@@ -211,7 +211,7 @@ class Planner:
         if not (self._by_pages and route.history.offers.any()):
             return
         # What a complete walk did not see is delisted, and so not stale.
-        seen = route.priced | (route.exhaustive and not self._status.gaps)
+        seen = (route.priced | (route.exhaustive and not self._status.gaps)) & ~route.withheld
         now, tomorrow = (round(1e6 * history.fresh_share(seen, today(), days)) for days in (0, 1))
         self._status.counts.update(fresh_ppm=now, fresh_next_day_ppm=tomorrow)
 

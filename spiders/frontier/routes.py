@@ -7,7 +7,7 @@ import numpy as np
 
 from pricelake.config.sites import Site
 from pricelake.core import urls
-from pricelake.core.offer import Reading
+from pricelake.core.offer import DOUBTFUL_PRICE, Reading
 from pricelake.core.page_numbers import page_number
 from pricelake.spiders.frontier.cards import shows_what_is_known, stands_for_page
 from pricelake.spiders.frontier.change_rates import Flags, today
@@ -39,6 +39,8 @@ class Walk:
     def __post_init__(self) -> None:
         self.priced = self.history.no_flags()
         """The known items that this crawl has brought up to date."""
+        self.withheld = self.history.no_flags()
+        """Those of them whose page was read, but gave a doubtful price."""
 
     def next_page(self) -> QueuedPage | None:
         return self.frontier.pop()
@@ -54,6 +56,8 @@ class Walk:
         known = self.history.product(visit.page.key)
         if known and visit.outcome in ("product", "gone"):
             self.priced[self.history.item(known)] = True
+            faults = (reading.fault for reading in visit.found.readings)
+            self.withheld[self.history.item(known)] = DOUBTFUL_PRICE in faults
         if visit.outcome != "blocked":
             self.follow(visit)
 

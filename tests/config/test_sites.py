@@ -29,6 +29,7 @@ def test_a_site_file_as_people_write_it(home, encoding):
         (START + "throttle: {delay: fast}", "Give the seconds between requests"),
         (START + "fields: {price: {xpath: '//['}}", "fields.price: '//[' is not a valid selector"),
         (START + "fields: {cost: b}", "fields.cost: not a field of an offer"),
+        (START + "fields: {confidence: b}", "fields.confidence: not a field"),
         (START + "schedule: {cron: daily}", "schedule.cron: 'daily' is not a cron"),
         (START + "schedule: {timezone: Mars}", "schedule.timezone: 'Mars' is no time zone"),
         (START + "schedule: daily", "schedule: it takes keys of its own (not 'daily')"),

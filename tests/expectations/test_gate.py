@@ -7,7 +7,7 @@ from pricelake import pipeline
 from pricelake.core.url_rules import Rule
 from pricelake.expectations.validate import validate
 from pricelake.lake import batches, url_rules
-from tests.batches import days_ago, land, land_clean
+from tests.batches import days_ago, doubtful, land, land_clean
 from tests.duplicate_shops import DuplicateShop
 from tests.shop_server import ShopServer, write_site
 
@@ -182,3 +182,57 @@ def test_a_shop_whose_urls_carry_a_changing_path_token_is_not_held(home):
     first, second = batches.catalogue(home.lake)
     assert first.manifest.counts["observations"] > 3 * second.manifest.counts["observations"]
     assert second.status == "published"
+
+
+def doubting(some, count=20):
+    rows = offers(count)
+    return [*map(doubtful, rows[:some]), *rows[some:]]
+
+
+VARIANTS = [doubtful(offers()[0] | {"variant": f"V{n}", "sku": f"V{n}"}) for n in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("before", "rows", "facts"),
+    [
+        ([], doubting(10), {}),
+        ([], [*VARIANTS, *offers()[1:]], {}),
+        (offers(20), doubting(6), {}),
+        (offers(3), doubting(1, 3), {}),
+        (doubting(6), doubting(9), {}),
+        (doubting(14), doubting(14), {}),
+        (doubting(6), [*offers(20, **CARD), *doubting(6, 6)], {}),
+        (doubting(6), doubting(6, 6), PARTIAL),
+    ],
+    ids=["half", "variants", "few", "small", "usual", "usually most", "refresh", "budget"],
+)
+def test_doubtful_pages_do_not_hold_the_sure_ones(home, before, rows, facts):
+    if before:
+        land_clean(home, "shop", before)
+    assert reasons(home, rows, **facts) == ""
+
+
+@pytest.mark.parametrize(
+    ("before", "rows", "found"),
+    [
+        ([], doubting(11), "11 of 20 products."),
+        ([], [*offers(20, **CARD), *doubting(20)], "20 of 20 products."),
+        (offers(20), doubting(20), "20 of 20 products, where earlier batches suggest 0."),
+        (offers(2), doubting(2, 2), "2 of 2 products, where"),
+        (doubting(2), doubting(12), "12 of 20 products, where earlier batches suggest 2."),
+    ],
+)
+def test_much_new_doubt_holds_a_batch_and_says_how_to_settle_it(home, before, rows, found):
+    if before:
+        land_clean(home, "shop", before)
+    [reason] = validate(home, batch_id := land(home, "shop", rows)).reasons
+    assert reason.startswith(f"needs a look: the price is doubtful for {found}")
+    assert re.search(r"pricelake teach shop https://shop.example/mug/\d+ --price AMOUNT$", reason)
+    report = home.lake.read(batches.key(batch_id, "report.html")).decode()
+    assert "73.90 EUR (41%, page span.price); 7.39 (30%, json-ld)" in report
+    assert "<code>pricelake teach shop https://shop.example/mug/1 --price AMOUNT</code>" in report
+
+
+def test_a_batch_from_before_prices_were_withheld_does_not_say_that_none_is_doubtful(home):
+    land_clean(home, "shop", offers(20), format=1)
+    assert reasons(home, doubting(9)) == ""

@@ -239,3 +239,10 @@ def test_a_bad_file_leaves_no_batch(home, load, monkeypatch, name, content, opti
 def test_entities_are_decoded_in_prose_alone(load):
     (row,) = load("sku,name,brand,price\nA&amp;1,Pen&notebook&nbsp;5&#34;&#27;,B&amp;Q,3\n")
     assert (row["sku"], row["name"], row["brand"]) == ("A&amp;1", 'Pen&notebook 5"', "B&Q")
+
+
+def test_a_file_gives_a_conditional_price_but_no_confidence(load):
+    header = "name,price,Conditional price,Price condition,confidence\n"
+    rows = load(header + "Mug,9.50,8.50 €,Members only,0.9\nCup,3,0,,high")
+    notes = [(row["conditional_price"], row["price_condition"], row["confidence"]) for row in rows]
+    assert notes == [(Decimal("8.5"), "member", None), (None, None, None)]

@@ -12,7 +12,7 @@ from pricelake.lake import batches, exclusions, rates
 from pricelake.transforms import plan
 from pricelake.transforms.build import build
 from pricelake.transforms.warehouse import MARTS
-from tests.batches import days_ago, judge, land_clean
+from tests.batches import days_ago, doubtful, judge, land_clean
 
 SHOP = "https://shop.example"
 BARCODES = ("00036000291452", "04006381333931", "05901234123457", "00012345678905")
@@ -44,7 +44,7 @@ def sighting(dice, item, oddness):
         row[dice.choice(["name", "variant", "seller"])] = "Other"
     if odd():
         row["gtin"] = "00036000291452"
-    return row
+    return doubtful(row) if odd() else row
 
 
 def crawl(home, dice, site, day, oddness, **facts):
@@ -58,7 +58,7 @@ def crawl(home, dice, site, day, oddness, **facts):
     batch_id = land_clean(
         home, site, rows, at=days_ago(day, 1), gone=gone, complete=complete, **facts
     )
-    if rows and dice.random() < 0.2:
+    if rows and not any("fault" in row for row in rows) and dice.random() < 0.2:
         judge(home, batch_id, rejected={0: "unclear"})
     return batch_id
 

@@ -11,10 +11,11 @@ import pytest
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
-from tests.batches import days_ago, land, land_clean
+from tests.batches import days_ago, doubtful, land, land_clean
 
 MARKUP = '<script>alert(1)</script><img src="/planted" onerror="alert(1)">'
 KETTLE = {"name": "Brewhollow Steel Kettle", "brand": "Brewhollow", "mpn": "BK-200", "sku": "k"}
+FOR_MEMBERS = {"conditional_price": 27, "price_condition": "member", "confidence": 0.997}
 
 
 def offer(site, sku, **fields):
@@ -25,7 +26,7 @@ def fill(home):
     for age in (40, 35, 30, 10, 5, 0):  # Twenty days pass with no crawl.
         rows = [
             offer("alpha", **KETTLE, price="39.99" if age == 0 else "49.99"),
-            offer("alpha", "t", name="Toaster", price=30, list_price=45),
+            offer("alpha", "t", name="Toaster", price=30, list_price=45, **FOR_MEMBERS),
             offer("alpha", "b", name="Blender", price=88 if age == 0 else 80),
         ]
         land_clean(home, "alpha", rows, at=days_ago(age))
@@ -39,6 +40,7 @@ def fill(home):
         offer("beta", "x", price="1234567890123.4567") | hostile,
         offer("beta", "y", name="Yunomi", price=1500, currency="JPY"),
         offer("beta", "z", name="Unpriced Teapot"),
+        *(doubtful(offer("beta", f"d{n}?a='&b={MARKUP}", name="Jug"), MARKUP) for n in range(4)),
         *(offer("beta", f"m{n}", name=f"Mug pattern {n}", price=n) for n in range(1, 26)),
     ]
     land_clean(home, "beta", rows, at=days_ago(0))

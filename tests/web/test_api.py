@@ -52,7 +52,7 @@ def test_lists(web, path, names):
 def test_health(web):
     health = web.get("/api/sites").json()
     states = {site["site"]: site["state"] for site in health["sites"]}
-    assert states == {"alpha": "ok", "beta": "ok", "gamma": "held", "delta": "failed"}
+    assert states == {"alpha": "ok", "beta": "needs a look", "gamma": "held", "delta": "failed"}
     assert health["held"] == web.get("/api/batches?site=gamma").json()["rows"]
     rejected = web.get("/api/quarantine?limit=4").json()
     assert (rejected["total"], len(rejected["rows"])) == (30, 4)

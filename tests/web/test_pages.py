@@ -1,11 +1,13 @@
 """The pages in headless Chromium, as `pricelake serve` gives them."""
 
 import re
+import shlex
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import chromium, tab
+from tests.web.conftest import MARKUP
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +75,7 @@ def test_filters_stand_open_on_a_wide_screen(page):
 
 def test_a_held_batch_leads_to_its_report_and_back(page):
     page.goto("/sites")
-    expect(page.locator(".held")).to_contain_text("pricelake accept")
+    expect(page.locator(".held").first).to_contain_text("pricelake accept")
     page.get_by_role("link", name="Read its report").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("gamma: crawl held")
     page.get_by_role("link", name="Data Docs").click()
@@ -93,3 +95,22 @@ def test_every_page_fits_a_phone_and_keeps_shop_text_as_text(page, product_path)
         assert page.locator("main :is(script, img), [href^=javascript]").count() == 0, path
         assert path not in quoting or "<script>" in page.locator("main").inner_text(), path
     assert complaints == []
+
+
+def test_from_a_site_that_needs_a_look_to_its_candidates(page):
+    page.goto("/sites")
+    notice = page.locator(".held", has_text="beta needs a look")
+    expect(notice).to_contain_text("4 of 33 product pages")
+    expect(notice).to_contain_text("pricelake teach beta 'https://beta.example/d3")
+    notice.get_by_role("link", name="See the candidates").click()
+    row = page.locator(".record").first
+    expect(row).to_contain_text("73.90 EUR (41%, <script>alert(1)</script>")
+    url = f"https://beta.example/d0?a='&b={MARKUP}"
+    command = shlex.split(row.locator("pre").inner_text())
+    assert command == ["pricelake", "teach", "beta", url, "--price", "AMOUNT"]
+
+
+def test_an_offer_shows_its_conditional_price_and_confidence(page, product_path):
+    page.goto(product_path("toaster"))
+    expect(page.locator(".offer")).to_contain_text("$27.00 for members")
+    expect(page.locator(".offer")).to_contain_text("Confidence in this price: 99%")

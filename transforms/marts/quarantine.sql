@@ -6,7 +6,9 @@ SELECT
     o.name, o.url, o.sku, o.price, o.currency,
     json_merge_patch('{}', to_json(struct_pack(*COLUMNS(o.* EXCLUDE (raw, unread, fault)))))::VARCHAR
         AS observation,
-    o.raw
+    o.raw,
+    if(o.fault = getvariable('doubtful_price'), candidates_in(o.raw), NULL) AS candidates,
+    if(o.fault = getvariable('doubtful_price'), teach_command(m.site, o.source), NULL) AS command
 FROM rejects r
 JOIN raw_observations o USING (batch_id, "row")
 JOIN manifests m USING (batch_id)
@@ -28,3 +30,5 @@ COMMENT ON COLUMN quarantine.price IS 'The price that was read, if it was a numb
 COMMENT ON COLUMN quarantine.currency IS 'The currency that was read.';
 COMMENT ON COLUMN quarantine.observation IS 'Every field that was read, as JSON.';
 COMMENT ON COLUMN quarantine.raw IS 'The source''s own values as JSON, where some could not be read.';
+COMMENT ON COLUMN quarantine.candidates IS 'For a doubtful price, each amount that it might be, with its confidence and where it stood. raw has them as JSON.';
+COMMENT ON COLUMN quarantine.command IS 'For a doubtful price, the command that settles it, once the right price replaces AMOUNT.';

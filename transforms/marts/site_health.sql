@@ -20,6 +20,14 @@ listed AS (
     GROUP BY site
 ),
 
+doubts AS (
+    SELECT
+        site, count(*) AS pages, count(*) FILTER (is_doubtful) AS doubts,
+        arg_max(url, (observed_to, url)) FILTER (is_doubtful) AS doubtful_url
+    FROM product_pages
+    GROUP BY site
+),
+
 crawls AS (
     SELECT
         site, observed_from, observed_to, counts['requests'] AS sent,
@@ -56,11 +64,16 @@ SELECT
     coalesce(offers, 0) AS offers,
     coalesce(fresh_offers, 0) AS fresh_offers,
     (last_good_at::DATE + getvariable('carry_days') + 1)::TIMESTAMP AS stale_at,
-    estimated_at, fresh_then, kept_a_day, offers_per_request, requests_saved
+    estimated_at, fresh_then, kept_a_day, offers_per_request, requests_saved,
+    coalesce(pages, 0) AS product_pages,
+    coalesce(doubts, 0) AS doubtful_pages,
+    needs_a_look(doubts, pages) AS needs_a_look,
+    doubtful_url
 FROM sites
 LEFT JOIN latest USING (site)
 LEFT JOIN good USING (site)
 LEFT JOIN listed USING (site)
+LEFT JOIN doubts USING (site)
 LEFT JOIN request_counts USING (site)
 LEFT JOIN estimates USING (site);
 
@@ -72,6 +85,7 @@ SELECT
         WHEN status IS NULL THEN 'no data'
         WHEN status <> 'published' THEN status
         WHEN epoch_ms(now()) >= epoch_ms(stale_at) THEN 'stale'
+        WHEN needs_a_look THEN 'needs a look'
         ELSE 'ok'
     END AS state,
     CASE WHEN status <> 'published' THEN reason END AS reason,
@@ -80,13 +94,13 @@ SELECT
     requests, quarantined,
     round(fresh_then * pow(kept_a_day, greatest(epoch_ms(now()) - epoch_ms(estimated_at), 0) / 86400000), 3)
         AS freshness,
-    offers_per_request, requests_saved
+    offers_per_request, requests_saved, product_pages, doubtful_pages, doubtful_url
 FROM work.site_facts
 ORDER BY site;
 
 COMMENT ON VIEW site_health IS 'One row per site, with the age and state of its last crawl or import.';
 COMMENT ON COLUMN site_health.site IS 'The shop.';
-COMMENT ON COLUMN site_health.state IS 'It is ok, held, failed, stale (no good data within carry_days) or no data.';
+COMMENT ON COLUMN site_health.state IS 'It is ok, held, failed, stale (no good data within carry_days), needs a look (many doubtful_pages) or no data.';
 COMMENT ON COLUMN site_health.reason IS 'Why the last batch was held or failed.';
 COMMENT ON COLUMN site_health.age_hours IS 'The hours since last_good_at, at query time.';
 COMMENT ON COLUMN site_health.last_good_at IS 'The latest observation or request in a published batch, UTC.';
@@ -99,3 +113,6 @@ COMMENT ON COLUMN site_health.quarantined IS 'Rows of the last batch that valida
 COMMENT ON COLUMN site_health.freshness IS 'The estimated share of offers whose price and stock are still current, at query time. It is NULL until the second crawl, and for bulk interfaces, flows and imports.';
 COMMENT ON COLUMN site_health.offers_per_request IS 'How many offers the last published crawl saw per request.';
 COMMENT ON COLUMN site_health.requests_saved IS 'How many fewer requests that crawl sent than the last whole walk.';
+COMMENT ON COLUMN site_health.product_pages IS 'The product pages that published crawls have read, since the last walk began.';
+COMMENT ON COLUMN site_health.doubtful_pages IS 'Those whose price was withheld as doubtful when the page itself was last read.';
+COMMENT ON COLUMN site_health.doubtful_url IS 'One of the doubtful pages, on which to run pricelake teach.';

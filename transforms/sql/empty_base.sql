@@ -6,5 +6,5 @@ CREATE TEMP TABLE base_day_summaries (
 CREATE TEMP TABLE base_quarantine (
     batch_id VARCHAR, site VARCHAR, row_number BIGINT, reason VARCHAR, source VARCHAR,
     observed_at TIMESTAMP, name VARCHAR, url VARCHAR, sku VARCHAR, price DECIMAL(18, 4),
-    currency VARCHAR, observation VARCHAR, raw VARCHAR
+    currency VARCHAR, observation VARCHAR, raw VARCHAR, candidates VARCHAR, command VARCHAR
 );

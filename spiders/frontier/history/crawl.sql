@@ -63,6 +63,7 @@ CREATE OR REPLACE TABLE page_offers AS
 SELECT
     key, "row", price, price_max, list_price, currency, availability, category,
     days(observed_at) AS seen_at,
+    fault IS NOT DISTINCT FROM getvariable('doubtful_price') AS is_withheld,
     -- Offers that share a key may still differ in name or price.
     hash(offer_key(item_id, sku, NULL, name, variant, seller, condition), name, price) AS offer,
     hash(offer, item_key(item_id, sku, coalesce(canonical_url, key), NULL)) AS item
@@ -71,9 +72,10 @@ JOIN keys k ON k.url = o.source
 WHERE kind = 'page' AND hash(source) IN (SELECT hash(url) FROM fetches WHERE outcome = 'product');
 
 CREATE OR REPLACE TABLE page_totals AS
-SELECT min("row") AS "row", count(*) AS offers, bit_xor(state) AS digest
+SELECT min("row") AS "row", count(*) AS offers, bit_xor(state) AS digest, bool_or(is_withheld) AS is_doubtful
 FROM (
-    SELECT hash(key) AS page, min(hash(offer, availability)) AS state, min("row") AS "row"
+    SELECT hash(key) AS page, min(hash(offer, availability)) AS state, min("row") AS "row",
+        bool_or(is_withheld) AS is_withheld
     FROM page_offers
     GROUP BY page, offer
 )

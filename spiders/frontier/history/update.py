@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from pricelake.core.offer import DOUBTFUL_PRICE
 from pricelake.lake import batch_rows
 from pricelake.lake.batches import Manifest
 from pricelake.lake.storage import Lake
@@ -34,6 +35,7 @@ def add_crawl(
     db.register("fetches", batch_rows.scan_one(lake, db, crawl, "fetches"))
     db.register("observations", batch_rows.scan_one(lake, db, crawl, "observations"))
     db.execute("SET VARIABLE forget_before = ?::DOUBLE", [forget])
+    db.execute("SET VARIABLE doubtful_price = ?::TEXT", [DOUBTFUL_PRICE])
     run(db, "crawl")
     run(db, "update")
     unrated = into / "unrated.parquet"

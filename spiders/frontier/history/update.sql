@@ -16,7 +16,8 @@ WITH compared AS (
         key, touched_at, requested, o AS old, v AS visit, p AS page, c AS card,
         v.key IS NOT NULL AS answered,
         coalesce(p.offers, o.offers, 0) AS offer_count,
-        coalesce(c.agrees, o.agrees) AS card_agrees,
+        -- No card stands for a doubtful page, so every refresh reads the page again.
+        if(p.is_doubtful, false, coalesce(c.agrees, o.agrees)) AS card_agrees,
         -- As `tells_price` in cards.py.
         coalesce(
             c.is_sound AND offer_count <= 1 AND coalesce(card_agrees, offer_count = 0)
@@ -28,7 +29,7 @@ WITH compared AS (
             false
         ) AS card_prices,
         CASE
-            WHEN p.key IS NOT NULL THEN {price: p.price, price_max: p.price_max, stock: coalesce(p.availability, c.availability), seen_at: p.seen_at}
+            WHEN NOT p.is_doubtful THEN {price: p.price, price_max: p.price_max, stock: coalesce(p.availability, c.availability), seen_at: p.seen_at}
             WHEN card_prices THEN {price: c.price, price_max: c.price_max, stock: c.availability, seen_at: c.seen_at}
         END AS shows,
         f.found_news
@@ -55,7 +56,7 @@ SELECT
     found_news IS NOT NULL OR coalesce(old.leads, false) AS leads,
     coalesce(page.item, old.item, hash(key) * (card.key = key)::UBIGINT) AS item,
     offer_count::INTEGER AS offers,
-    coalesce(page.digest, old.digest) AS digest,
+    if(NOT page.is_doubtful, page.digest, old.digest) AS digest,
     card_agrees AS agrees,
     if(shows IS NULL, old.price, shows.price) AS price,
     if(shows IS NULL, old.price_max, shows.price_max) AS price_max,

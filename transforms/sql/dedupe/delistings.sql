@@ -37,6 +37,12 @@ unused_sightings AS (
     LEFT JOIN joined_urls j ON j.site = o.site AND j.page_url = u.own_url
     WHERE rejected
     UNION
+    -- Only the price is in doubt, so the offer is known under another URL too.
+    SELECT o.batch, unnest(['url:' || u.claimed_url, 'sku:' || o.sku])
+    FROM all_observations o
+    LEFT JOIN parsed_urls u USING (url, canonical_url)
+    WHERE fault = getvariable('doubtful_price')
+    UNION
     SELECT f.batch, 'url:' || t.page_url
     FROM new_facts f
     JOIN assignments t ON t.attributes_id = f.attributes_id

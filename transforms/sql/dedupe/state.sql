@@ -28,3 +28,7 @@ FROM observations
 LIMIT 0;
 
 CREATE TABLE old_offer_aliases (site VARCHAR, old_id BIGINT, id BIGINT);
+
+CREATE TABLE old_product_pages (
+    site VARCHAR, url VARCHAR, observed_to TIMESTAMP, batch_id VARCHAR, is_doubtful BOOLEAN
+);
