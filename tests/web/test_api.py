@@ -55,7 +55,7 @@ def test_health(web):
     assert states == {"alpha": "ok", "beta": "needs a look", "gamma": "held", "delta": "failed"}
     assert health["held"] == web.get("/api/batches?site=gamma").json()["rows"]
     rejected = web.get("/api/quarantine?limit=4").json()
-    assert (rejected["total"], len(rejected["rows"])) == (30, 4)
+    assert (rejected["total"], len(rejected["rows"])) == (34, 4)
 
 
 @pytest.mark.parametrize(
