@@ -88,21 +88,22 @@ class BatchWriter:
 
         The replies may be another batch's. Each call writes all observations again, so make few.
         """
-        numbers = count()
 
         def rows(reply: Reply, found: Sequence[Reading]) -> list[dict[str, Any]]:
             lineage = reply["fetched_at"], reply["url"], reply["reply_id"]
-            return [self._observation(one, *lineage, next(numbers)) for one in found]
+            return [self._observation(one, *lineage, number=0) for one in found]
 
         new = ((reply["reply_id"], rows(reply, found)) for reply, found in readings)
+        self.flush("observations")
+        old = [part for part in self._parts if part.table == "observations"]
+        digests = {batches.key(self.batch_id, part.file): part.sha256 for part in old}
         written: list[Part] = []
         try:
-            for group in _grouped(replacement.merged(self._lake, self.flush("observations"), new)):
+            for group in _grouped(replacement.merged(self._lake, digests, new)):
                 written.append(self._store("observations", group))
         except BaseException:
             self._delete(written)
             raise
-        old = [part for part in self._parts if part.table == "observations"]
         self._parts = [part for part in self._parts if part.table != "observations"] + written
         self.counts["observations"] = sum(part.rows for part in written)
         self._delete(old)

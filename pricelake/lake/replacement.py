@@ -1,46 +1,60 @@
 """Puts new readings of some replies in the place of an unfinished batch's old ones."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import heapq
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from pricelake.lake import checksums
 from pricelake.lake.schema import OBSERVATIONS
-from pricelake.lake.scratch import scratch_database, scratch_folder
+from pricelake.lake.scratch import scratch_folder
 from pricelake.lake.storage import Lake
 
-MEMORY_LIMIT = "256MB"
 ROWS_AT_ONCE = 500
-# In the order of replies, as a replay writes them, so that it can find the two the same.
-_MERGED = """
-SELECT * REPLACE (row_number() OVER () - 1 AS "row")
-FROM (
-    FROM (FROM old ANTI JOIN replaced USING (reply_id) UNION ALL FROM new)
-    ORDER BY TRY_CAST(split_part(reply_id, '/', 2) AS BIGINT), "row"
-)"""
+Row = dict[str, Any]
 
 
 def merged(
-    lake: Lake, parts: Sequence[str], readings: Iterable[tuple[str, list[dict[str, Any]]]]
+    lake: Lake, parts: Mapping[str, str], readings: Iterable[tuple[str, list[Row]]]
 ) -> Iterator[pa.Table]:
-    """The rows of `parts`, numbered anew, in small pieces. `readings` are rows by reply id."""
-    with (
-        lake.storage_errors(),
-        scratch_folder() as scratch,
-        scratch_database(scratch, MEMORY_LIMIT, threads=1) as db,
-    ):
-        replaced, waiting = [], []
-        with pq.ParquetWriter(path := scratch / "new.parquet", OBSERVATIONS) as file:
-            for reply_id, rows in readings:
-                replaced.append(reply_id)
-                waiting += rows
-                if len(waiting) >= ROWS_AT_ONCE:
-                    file.write_table(pa.Table.from_pylist(waiting, OBSERVATIONS))
-                    waiting = []
-            file.write_table(pa.Table.from_pylist(waiting, OBSERVATIONS))
-        db.register("old", lake.scan(db, parts, OBSERVATIONS))
-        db.register("new", db.read_parquet(str(path)))
-        db.register("replaced", pa.table({"reply_id": pa.array(replaced, pa.string())}))
-        for piece in db.sql(_MERGED).to_arrow_reader(ROWS_AT_ONCE):
-            yield pa.Table.from_batches([piece]).cast(OBSERVATIONS)
+    """The rows of `parts` (digests by key) in small pieces, with `readings` for their replies'.
+
+    They stay in the order of replies, as a replay writes them, so that it finds the two the same.
+    """
+    replaced = set()
+
+    def new_rows() -> Iterator[Row]:
+        for reply_id, rows in readings:
+            replaced.add(reply_id)
+            yield from rows
+
+    with scratch_folder() as scratch:
+        # They wait on disk, because no old row can be kept until all replaced replies are known.
+        with pa.ipc.new_stream(path := str(scratch / "new.arrow"), OBSERVATIONS) as waiting:
+            for piece in _pieces(new_rows()):
+                waiting.write_table(piece)
+        with pa.OSFile(path) as file:
+            new = (row for piece in pa.ipc.open_stream(file) for row in piece.to_pylist())
+            kept = (row for row in _stored(lake, parts) if row["reply_id"] not in replaced)
+            in_order = heapq.merge(kept, new, key=_reply_number)
+            yield from _pieces(row | {"row": number} for number, row in enumerate(in_order))
+
+
+def _stored(lake: Lake, parts: Mapping[str, str]) -> Iterator[Row]:
+    for key, why in checksums.faults(lake, parts).items():
+        raise lake.damaged(key, why, "Run it again.")
+    for key in parts:
+        with lake.parquet(key) as file:
+            for piece in file.iter_batches(ROWS_AT_ONCE, use_threads=False):
+                yield from piece.to_pylist()
+
+
+def _reply_number(row: Row) -> int:
+    return int(row["reply_id"].rpartition("/")[2]) if row["reply_id"] else 0
+
+
+def _pieces(rows: Iterator[Row]) -> Iterator[pa.Table]:
+    while some := list(islice(rows, ROWS_AT_ONCE)):
+        yield pa.Table.from_pylist(some, OBSERVATIONS)

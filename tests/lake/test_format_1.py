@@ -10,10 +10,13 @@ import json
 import tarfile
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import pricelake
+from pricelake.core.offer import PRICE_NOTES
 from pricelake.lake import batch_packs, batches, replies
+from pricelake.web.product import HistoryParams, get_product
 from tests.batches import ask, land_clean
 
 ARCHIVES = ["format-1.tar.gz", "format-1-packed.tar.gz"]
@@ -58,3 +61,15 @@ def test_old_and_new_batches_are_built_and_packed_together(home, cli, name):
     assert len(batch_packs.locate(home.lake, [batch.id for batch in landed])) == 1
     rows = [row for b in landed for row in replies.rows(home.lake, b.manifest, "observations")]
     assert {row["confidence"] for row in rows} == {None, 0.9}
+
+
+def test_a_warehouse_from_before_an_upgrade_is_read_until_the_next_build(home, cli):
+    land_clean(home, "shop", [{"name": "Kettle", "price": 9}])
+    cli("build")
+    with duckdb.connect(home.warehouse) as db:
+        older = f"SELECT * EXCLUDE ({', '.join(PRICE_NOTES)}) FROM offers"
+        db.execute(f"CREATE OR REPLACE TABLE offers AS {older}")
+    assert "9.00 USD" in cli("search", "kettle").out
+    with pricelake.connect(home) as warehouse:
+        [offer] = get_product(warehouse, 1, HistoryParams()).offers
+    assert (offer.price, offer.confidence) == (9, None)
