@@ -4,6 +4,7 @@ Importing any module runs this file, so each public name is imported only when i
 """
 
 import os
+from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,7 @@ _MODULES = {
     "SiteOffer": "search.products",
     "Warehouse": "search.warehouse",
 }
-__all__ = ["PricelakeError", "connect", "extract", *_MODULES]
+__all__ = ["PricelakeError", "connect", "extract", "extract_shop", *_MODULES]
 
 
 def __getattr__(name: str) -> object:
@@ -51,9 +52,23 @@ def extract(
     A product page gives its main offer first, then its variants. `currency` is used where the
     reply names none. `generic=True` turns the readers of named shops and platforms off.
     """
+    return extract_shop([(body, url)], generic=generic, currency=currency)[0]
+
+
+def extract_shop(
+    replies: Iterable[tuple[bytes, str]], *, generic: bool = False, currency: str | None = None
+) -> "list[list[Offer]]":
+    """The offers in each of one shop's `(body, url)` replies, read together as a crawl reads them.
+
+    The confident pages settle the doubtful ones. A price that is still doubtful is None.
+    """
+    from pricelake.spiders.extraction.shop import Shop, read_together
     from pricelake.spiders.readers import read
 
-    if isinstance(body, str):
+    listed, shop = list(replies), Shop()
+    if any(isinstance(body, str) for body, _ in listed):
         raise PricelakeError("Give the reply's bytes, such as response.content, and not its text.")
-    extraction = read(body, url, generic=generic, currency=currency)
-    return [reading.offer for reading in extraction.readings]
+    found = read_together(
+        listed, lambda reply: read(*reply, generic=generic, currency=currency, shop=shop), shop
+    )
+    return [[reading.offer for reading in one.readings] for one in found]

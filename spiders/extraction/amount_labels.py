@@ -6,13 +6,13 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pricelake.core.money import Money
-from pricelake.spiders.extraction import price_roles
+from pricelake.core.words import roles_around
 from pricelake.spiders.extraction.lines import Line, ancestors, lines_in
 
 _DIGIT = re.compile(r"\d")
 _CAPTION = re.compile(r"\D{1,24}")
 _NO_CAPTION = "a, button, h1, h2, h3, h4, [class*=title], [class*=name]"
-_TERMS = (price_roles.INSTALMENT, price_roles.BEFORE_TAX, price_roles.PER_UNIT)
+_TERMS = frozenset({"instalment", "before_tax", "with_tax", "per_unit"})
 _CLOSING = re.compile(r"[^()]*\)")
 
 
@@ -29,7 +29,7 @@ def words_after(line: Line, first: Money, second: Money) -> str:
         return ""
     if bracketed := _CLOSING.match(between):  # "($120 value) $65"
         return bracketed[0]
-    if price_roles.role_from_words("", between) == price_roles.BEFORE_TAX:
+    if "before_tax" in roles_around("", between):
         return between if first.amount < second.amount else ""
     own = _around(element_of(line, first)) - _around(element_of(line, second))
     end = first.end
@@ -51,7 +51,7 @@ def captions(line: Line) -> tuple[str, str]:
         if texts[0] == other[0]:
             return other[0], ""
         # Most words below a price, such as "Delivery" or "Members", start a new subject.
-        return "", other[0] if price_roles.role_from_words("", other[0]) in _TERMS else ""
+        return "", other[0] if roles_around("", other[0]) & _TERMS else ""
     return "", ""
 
 

@@ -4,10 +4,10 @@ import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from pricelake.core.availability import availability_in
-from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import plausible_code
 from pricelake.core.money import markup_amount
 from pricelake.core.offer import Availability, Offer
@@ -18,11 +18,17 @@ from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.schema_org import MAX_VARIANTS
 
 MAX_VALUES_PER_SCRIPT = 12
+MAX_SCRIPT_PRICES = 60
 MAX_VARIANT_SCRIPT = 1_000_000
 """Characters. Most product pages are searched for variants, and a larger script is slow to read."""
 
 _ASSIGNED = re.compile(r'[=(]\s*+(?=\[?\s*\{\s*")|JSON\.parse\((?=")')
 _STREAMED = "self.__next_f.push([1,"
+_KEYED_PRICE = re.compile(
+    r"""rice((?:_?(?i:value|amount|net|gross|cents|in[a-z_]{2,12}|ex[a-z_]{2,12}|[a-z]{3}))?)\\?["']?\s?[:=]\s?(?:\{[^{}]{0,40}?(?:value|amount)\\?":\s?)?\[?\\?["']?"""
+    r"(\d{1,9}+(?:\.\d{1,4})?)(?!,?\d{2,3}[\"'.]|\.\d{3}[,.]\d)"
+)
+_KEY_START = re.compile(r"\w+$")
 _SELLS = re.compile("rice|ariant")
 _NAMES = ("name", "title", "productname", "displayname", "itemname", "producttitle")
 _PRICES = (
@@ -38,10 +44,8 @@ _STOCK = ("available", "instock", "isinstock", "availableforsale", "availability
 
 def embedded_json(page: HtmlPage, holding: str, longest: float = math.inf) -> Iterator[Any]:
     """Each JSON value in the scripts that hold this word."""
-    for script in page.elements["script"]:
-        text = script.text()
-        is_markup = "ld+json" in (script.attributes.get("type") or "")
-        if is_markup or len(text) > longest or holding not in text:
+    for text in page.scripts:
+        if len(text) > longest or holding not in text:
             continue
         text = text.strip()
         if text.startswith(_STREAMED):
@@ -51,6 +55,17 @@ def embedded_json(page: HtmlPage, holding: str, longest: float = math.inf) -> It
         for start in starts[:MAX_VALUES_PER_SCRIPT]:
             value = json_at(text, start)
             yield json_at(value) if isinstance(value, str) else value
+
+
+def script_prices(page: HtmlPage) -> list[tuple[str, Decimal]]:
+    """Each number that a script gives under a key such as "salePrice", whatever it belongs to."""
+    found = (one for text in page.scripts for one in _KEYED_PRICE.finditer(text))
+    prices = []
+    for one in islice(found, MAX_SCRIPT_PRICES):
+        start = _KEY_START.search(one.string, max(one.start() - 24, 0), one.start())
+        if (amount := Decimal(one[2])) and one[2] != "1":  # That is a flag, such as show_price.
+            prices.append((f"{start[0] if start else ''}rice{one[1]}", amount))
+    return prices
 
 
 def _streamed(script: str) -> Iterator[Any]:
@@ -130,7 +145,7 @@ def _offer(item: Item, page: HtmlPage) -> Offer | None:
         name=title,
         sku=_sku(item),
         price=price,
-        currency=currency_code(sign, locale=page.place, currency=page.currency),
+        currency=page.currency_of(sign) if sign else None,
         availability=_availability(item),
     )
 

@@ -18,7 +18,7 @@ MARKUP = "the pages' markup"
 SCRIPTS = "the pages' scripts"
 SWITCHER = "the pages' currency switcher"
 NOTICE = "a notice on the pages"
-CODE = "a code beside the prices"
+CODE = "a code or sign beside the prices"
 LOCALE = "the site file's locale"
 SECTION = "the country in the pages' URLs"
 DOMAIN = "the shop's domain"
@@ -136,6 +136,16 @@ class CurrencyEvidence:
     @property
     def seen(self) -> frozenset[Clue]:
         return frozenset[Clue]().union(*self._found)
+
+    @property
+    def unsure(self) -> frozenset[tuple[str | None, str | None]]:
+        """The shared signs asked for that no strong clue of the page's own has settled."""
+        own = self.seen | _clues(SITE_FILE, [self._page.given_currency])
+        return frozenset(
+            (sign, clue.currency if clue else None)
+            for sign, clue in self._settled.items()
+            if len(meanings(sign)) != 1 and not (clue and clue in own and _is_strong(clue))
+        )
 
     def all(self) -> frozenset[Clue]:
         return self._up_to(len(_SEARCHES))

@@ -7,6 +7,8 @@ from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
+from pricelake.core.words import kinds_in
+from pricelake.spiders.extraction.class_names import marks
 from pricelake.spiders.extraction.heading import find_headings, heading_text
 from pricelake.spiders.extraction.lines import (
     Line,
@@ -27,39 +29,15 @@ _OTHER_PRODUCTS = re.compile(
     r"|cross ?sell\w*|similar|recently|also|suggest\w*|sponsored"
     r"|accessories|complementary|bought together|fbt|product (card|tile))\b"
 )
-_OTHERS_HEADING = re.compile(
-    r"bought together|also (?:like|bought|viewed)|(?:related|similar) (?:products|items)"
-    r"|complete the look|goes well with|zusammen gekauft|kauften auch|ähnliche (?:produkte|artikel)"
-    r"|achetés ensemble|produits similaires|comprados juntos|productos relacionados"
-)
 _FRAME = re.compile(
     r"\b(mini ?(cart|basket|bag)|(cart|basket) (mini|drawer|total|summary|dropdown)|site header"
-    r"|footer|announcement|newsletter|cookies?|facets?|filters?|breadcrumbs?|top ?bar)\b"
+    r"|(site|page|main|global) footer|announcement|newsletter|cookies?|facets?|filters?"
+    r"|breadcrumbs?|top ?bar)\b"
 )
-_NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-test", "data-qa", "data-price-type")
-_WORD_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+")
 _NAMING = re.compile(r"\b(name|title)\b")
 _OF_A_SELLER = re.compile("brand|seller|shop|store")
 _MAX_CARD_TEXT = 500
 _MAX_LEVELS = 40
-
-
-def marks(node: LexborNode) -> str:
-    """The words that the page's author gave an element: its tag, classes, id and test hooks."""
-    given = node.attributes
-    names = [value for key, value in given.items() if value and key.startswith(_NAMING_ATTRIBUTES)]
-    return _spaced(node.tag or "", *names)
-
-
-@lru_cache(maxsize=4096)
-def _spaced(*names: str) -> str:
-    return _WORD_BREAKS.sub(" ", " ".join(names)[:400]).lower()
-
-
-def describe(node: LexborNode) -> str:
-    """An element as a selector, for people: "span.price"."""
-    classes = (node.attributes.get("class") or "").split()[:2]
-    return f"{node.tag}#{node.id}" if node.id else ".".join([node.tag or "", *classes])
 
 
 class PageLayout:
@@ -72,7 +50,9 @@ class PageLayout:
         headings = shown or headings
         self.heading = headings[0] if headings else None
         self.name = heading_text(headings[0], page) if headings else None
-        self._around_heading = {node.mem_id for one in headings for node in ancestors(one)}
+        self._around_heading = {
+            node.mem_id: level for one in headings for level, node in enumerate(ancestors(one))
+        }
         start = self.heading or page.document.body
         self._unread = {
             1: lines_from(start, self._around_heading) if start else iter(()),
@@ -117,6 +97,13 @@ class PageLayout:
             if element.mem_id in self._around_heading or element.tag == "body":
                 return
             yield element
+
+    def levels_to(self, node: LexborNode) -> tuple[int, int]:
+        """How far an element and the heading lie below the nearest element that holds both."""
+        for level, element in enumerate(islice(ancestors(node), _MAX_LEVELS)):
+            if element.mem_id in self._around_heading:
+                return level, self._around_heading[element.mem_id]
+        return _MAX_LEVELS, _MAX_LEVELS
 
     def foreign(self, node: LexborNode) -> str | None:
         """Why an element is not about the page's own product, if it is not."""
@@ -172,7 +159,7 @@ def _called(named: str) -> str | None:
 def _is_headed_as_others(element: LexborNode) -> bool:
     first = next(element.iter(), None)
     is_heading = first is not None and first.tag in ("h2", "h3", "h4")
-    return bool(first and is_heading and _OTHERS_HEADING.search(first.text()[:80].lower()))
+    return bool(first and is_heading and "others" in kinds_in(first.text()[:80]))
 
 
 def _href(link: LexborNode) -> str:

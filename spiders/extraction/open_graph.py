@@ -4,7 +4,6 @@ from decimal import Decimal
 
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
-from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import condition_in, plausible_code
 from pricelake.core.money import in_minor_units, markup_amount
 from pricelake.core.offer import Offer
@@ -18,7 +17,7 @@ def open_graph_offer(page: HtmlPage) -> Offer:
         keys = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))
         return next((tidy(page.meta[key]) for key in keys if key in page.meta), None)
 
-    currency = currency_code(tag("price:currency"), locale=page.place, currency=page.currency)
+    currency = page.currency_of(sign) if (sign := tag("price:currency")) else None
 
     def amount(*names: str) -> Decimal | None:
         stated = markup_amount(tag(*names), currency=currency)

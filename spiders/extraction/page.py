@@ -37,7 +37,7 @@ class HtmlPage:
         """When it was fetched. None is now."""
         self.locale = locale
         self.given_currency = currency
-        self._currency_evidence = CurrencyEvidence(self, shop_clues)
+        self.currency_evidence = CurrencyEvidence(self, shop_clues)
         self.document = parse_html(utf8 or html)
         self.meta: dict[str, str] = {}
         """The first value of each <meta>, and of <base> and the canonical link."""
@@ -97,7 +97,7 @@ class HtmlPage:
 
     def currency_clue(self, sign: str | None) -> Clue | None:
         """How a sign, or a bare number, is settled by this page's clues and its shop's."""
-        return self._currency_evidence.clue_for(sign)
+        return self.currency_evidence.clue_for(sign)
 
     def currency_of(self, sign: str | None) -> str | None:
         clue = self.currency_clue(sign)
@@ -111,12 +111,7 @@ class HtmlPage:
     @cached_property
     def clues(self) -> frozenset[Clue]:
         """All that this page tells of its currency. Finding it takes a search of the text."""
-        return self._currency_evidence.all()
-
-    @property
-    def clues_seen(self) -> frozenset[Clue]:
-        """The clues that reading this page has turned up so far."""
-        return self._currency_evidence.seen
+        return self.currency_evidence.all()
 
     @cached_property
     def language(self) -> str:
@@ -131,6 +126,12 @@ class HtmlPage:
             return self.locale
         section = shop_country.of_section(self.url, self.language[:2])
         return section or shop_country.of_domain(self.url) or self.locale or self.language or None
+
+    @cached_property
+    def scripts(self) -> list[str]:
+        """The text of each script that is not markup."""
+        found = self.elements["script"]
+        return [one.text() for one in found if "ld+json" not in (one.attrs.get("type") or "")]
 
     @cached_property
     def struck_classes(self) -> set[str]:

@@ -1,83 +1,131 @@
-"""Chooses among the prices that a page's sources claim, and says why the others lost."""
+"""Chooses a page's price: by a template where one fits, and otherwise by the ranker."""
 
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import Decimal
 
-from pricelake.core.offer import Offer
-from pricelake.spiders.extraction import price_roles
-from pricelake.spiders.extraction.candidates import Candidates
-from pricelake.spiders.extraction.layout import OTHER_PRODUCT, PAGE_FRAME, describe
-from pricelake.spiders.extraction.shown_prices import GOOD, SURE, list_price
+from pricelake.core import urls
+from pricelake.core.template import Template
+from pricelake.spiders.extraction.candidates import Candidate, Candidates
+from pricelake.spiders.extraction.ranking.price_features import list_price_features, price_features
+from pricelake.spiders.extraction.ranking.ranker import Features, rankers
+from pricelake.spiders.extraction.templates import Templates, at_path, template_of
 
-
-def choose_price(
-    candidates: Candidates, marked: dict[str, Offer], variants: list[Offer]
-) -> tuple[str, Offer]:
-    """The winning source, and an offer that holds its price, range, list price and currency."""
-    varies = len({offer.price for offer in variants}) > 1
-    source, offer = _from_markup(candidates, marked, varies=varies) or _from_elsewhere(candidates)
-    same = [one for one in candidates.prices if one.amount == offer.price]
-    shown = next((one for one in same if one is candidates.paid or not one.role), None)
-    for one in candidates.prices:
-        reason = None if one is shown else one.role or "less likely"
-        if one is shown or one.amount != offer.price:
-            candidates.note("price", one.amount, f"page {describe(one.element)}", reason)
-    if shown:
-        offer = replace(offer, list_price=offer.list_price or list_price(candidates.prices, shown))
-        if len(variants) == 1:
-            offer = replace(offer, price_max=offer.price_max or shown.high)
-    if not offer.currency:
-        named = [other.currency for other in marked.values() if other.price == offer.price]
-        signed = next((one for one in same if one.sign), None)
-        usual = signed.currency if signed else candidates.page.currency
-        offer = replace(offer, currency=next(filter(None, named), usual))
-    return source, offer
+PUBLISH = 0.65
+"""A price that is less likely than this is withheld."""
+CONFIDENT = 0.9
+"""A page whose price is this likely votes for its template."""
 
 
-def _from_markup(
-    candidates: Candidates, marked: dict[str, Offer], *, varies: bool
-) -> tuple[str, Offer] | None:
-    chosen = None
-    if price := candidates.selected.get("price"):
-        chosen = "selector", Offer(price=price)
-        candidates.note("price", price, "selector")
-    for source, offer in marked.items():
-        if offer.price and chosen:
-            candidates.note("price", offer.price, source, f"{chosen[0]} goes first")
-        elif offer.price:
-            objection = _objection(candidates, offer, varies=varies)
-            candidates.note("price", offer.price, source, objection)
-            chosen = None if objection else (source, offer)
-    return chosen
+@dataclass(frozen=True)
+class PriceChoice:
+    ranked: list[tuple[Candidate, float]]
+    """Each amount's best showing, with the probability that it is the price. The best is first."""
+    method: str = "ranker"
+    """Or "template", "taught" or "selector"."""
+    list_price: Candidate | None = None
+    template: Template | None = None
+    """The page's own, if it is confident."""
+    excluded: dict[str, str] = field(default_factory=dict)
+    """Why the amounts at some paths had no chance."""
+
+    @property
+    def best(self) -> Candidate | None:
+        return self.ranked[0][0] if self.ranked else None
+
+    @property
+    def confidence(self) -> float:
+        return self.ranked[0][1] if self.ranked else 0
+
+    @property
+    def priced(self) -> float:
+        """The probability that the page has a price of its own."""
+        return sum(probability for _, probability in self.ranked)
+
+    @property
+    def price(self) -> Candidate | None:
+        return self.best if self.confidence >= PUBLISH else None
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Neither an amount is likely enough, nor that there is no price."""
+        return max(self.confidence, 1 - self.priced) < PUBLISH
 
 
-def _from_elsewhere(candidates: Candidates) -> tuple[str, Offer]:
-    paid = candidates.paid
-    is_good = paid is not None and paid.score >= GOOD
-    if not is_good and candidates.state:
-        candidates.note("price", candidates.state.price, "app-state")
-        return "app-state", candidates.state
-    if paid and (is_good or candidates.stock.says != "out_of_stock"):
-        return "page", Offer(price=paid.amount, price_max=paid.high, currency=paid.currency)
-    return next(iter(candidates.stated), "page"), Offer()
+def choose_price(found: Candidates, templates: Templates) -> PriceChoice:
+    if amount := found.selected.get("price"):
+        same = [one for one in found.prices if one.amount == amount and not one.foreign]
+        price = min(same, key=lambda one: not one.shown, default=Candidate(amount, "selector", ""))
+        return PriceChoice([(price, 1)], "selector", _list_price(found, price))
+    if fit := templates.taught_fit(found):
+        template, price = fit
+        if price.path not in _other_variants(found):
+            before = _higher(at_path(found, template.list_price), price)
+            return PriceChoice([(price, 1)], "taught", before or _list_price(found, price))
+    found.narrow()
+    if not templates.taught and (fit := templates.fit(found)):
+        template, price = fit
+        before = _higher(at_path(found, template.list_price), price)
+        return PriceChoice(
+            [(price, templates.learned[template].confidence)], "template", before, template
+        )
+    return _by_ranker(found, templates)
 
 
-def _objection(candidates: Candidates, stated: Offer, *, varies: bool) -> str | None:
-    """Why the visible page overrules a price in markup, if it does."""
-    paid = candidates.paid
-    if not paid or not stated.price or paid.amount == stated.price or paid.score < GOOD:
-        return None
-    if stated.price in (paid.amount * 100, paid.amount / 1000):
-        return "the page shows it with another decimal point"
-    if paid.role or (stated.currency or paid.currency) != paid.currency:
-        return None
-    own = (one for one in candidates.prices if one.role not in (OTHER_PRODUCT, PAGE_FRAME))
-    same = [one for one in own if one.amount == stated.price]
-    if same and all(one.currency not in (None, paid.currency) for one in same):
-        return f"the page shows that amount in {same[0].currency}"
-    if varies or any(one.role is None for one in same):
-        return None
-    if same:
-        is_sound = same[0].role != price_roles.LIST or paid.amount < stated.price
-        return f"the page shows it as {same[0].role}" if is_sound else None
-    is_alone = paid.score >= SURE and paid.sign and not candidates.rivals and not stated.price_max
-    return "the page shows another price, and not this one" if is_alone else None
+def _by_ranker(found: Candidates, templates: Templates) -> PriceChoice:
+    rows = price_features(found)
+    probabilities = rankers()["price"].probabilities(rows)
+    excluded = dict.fromkeys(templates.ruled_out(found), "not the amount that was taught")
+    excluded |= dict.fromkeys(_other_variants(found), "another variant's")
+    barred = {one.amount for one in found.prices if one.path in excluded}
+    chances: dict[Decimal, float] = defaultdict(float)
+    best: dict[Decimal, tuple[tuple[bool, float], Candidate]] = {}
+    for one, probability in zip(found.prices, probabilities, strict=True):
+        if one.amount not in barred:
+            chances[one.amount] += probability
+            merit = bool(one.shown and not one.foreign), probability
+            if one.amount not in best or merit > best[one.amount][0]:
+                best[one.amount] = merit, one
+    none = max(1 - sum(probabilities), 1e-6)
+    favoured = templates.odds(found)
+    odds = {amount: p * favoured.get(amount, (1, 0))[0] for amount, p in chances.items()}
+    total, ranked = none + sum(odds.values()), []
+    for amount, odd in odds.items():
+        # Pages of one layout err together, so a template is no surer than those that made it.
+        most = max(chances[amount], favoured[amount][1]) if amount in favoured else 1
+        ranked.append((best[amount][1], min(odd / total, most)))
+    choice = PriceChoice(sorted(ranked, key=lambda pair: -pair[1]), excluded=excluded)
+    if not (price := choice.price):
+        return choice
+    before = _list_price(found, price, rows)
+    # A page votes on its own evidence, or a template would go on confirming itself.
+    is_confident = chances[price.amount] >= CONFIDENT
+    template = template_of(found, price, before) if is_confident else None
+    return PriceChoice(choice.ranked, "ranker", before, template, excluded)
+
+
+def _list_price(
+    found: Candidates, price: Candidate, rows: list[Features] | None = None
+) -> Candidate | None:
+    higher = list_price_features(found, rows or price_features(found), price)
+    probabilities = rankers()["list_price"].probabilities([row for _, row in higher])
+    chances: dict[Decimal, float] = defaultdict(float)
+    for (one, _), probability in zip(higher, probabilities, strict=True):
+        chances[one.amount] += probability
+    likely = (one for one, _ in higher if chances[one.amount] > 0.5)
+    return min(likely, key=lambda one: (bool(one.foreign), not one.role), default=None)
+
+
+def _higher(one: Candidate | None, price: Candidate) -> Candidate | None:
+    return one if one and one.amount > price.amount else None
+
+
+def _other_variants(found: Candidates) -> set[str]:
+    """Where the URL names a variant, the page may still show another until its scripts run."""
+    if not (asked := urls.variant_query(found.page.url)):
+        return set()
+    for main, *others in found.markup.values():
+        if main.price and urls.variant_query(main.url or "") == asked:
+            theirs = {one.price for one in others} - {main.price}
+            return {one.path for one in found.prices if one.amount in theirs}
+    return set()

@@ -1,58 +1,80 @@
 """Puts a product page's offers together from what its sources claim."""
 
+import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from pricelake.core.item_details import condition_in_name
-from pricelake.core.offer import OFFER_FIELDS, Availability, Offer, Reading
+from pricelake.core.offer import DOUBTFUL_PRICE, OFFER_FIELDS, Availability, Offer, Reading
 from pricelake.core.quantities import pack_size
 from pricelake.spiders.extraction.candidates import Candidates
-from pricelake.spiders.extraction.price_choice import choose_price
+from pricelake.spiders.extraction.price_choice import PriceChoice
+from pricelake.spiders.extraction.price_terms import currency_of, note_prices, priced_offer
+from pricelake.spiders.extraction.ranking.ranker import rankers
+from pricelake.spiders.extraction.ranking.stock_features import stock_candidates
 from pricelake.spiders.extraction.shown_details import category_on, id_in_url
 from pricelake.spiders.extraction.variants import unstated_variants
 
-OF_THE_PRICE = frozenset({"price", "price_max", "list_price", "currency"})
+OF_THE_PRICE = frozenset(
+    {
+        "price",
+        "price_max",
+        "list_price",
+        "currency",
+        "conditional_price",
+        "price_condition",
+        "confidence",
+    }
+)
 _OF_ONE_VARIANT = ("sku", "variant", "seller", "condition", "gtin", "mpn", "url")
 _OF_ALL_VARIANTS = ("name", "brand", "category", "description", "image_url", "rating", "currency")
+_MOST_CANDIDATES = 5
 _WORTH_NOTING = ("name", "gtin", "condition")
 
 
-def product_readings(candidates: Candidates) -> list[Reading]:
+def product_readings(candidates: Candidates, choice: PriceChoice) -> list[Reading]:
     """The main offer, then its variants."""
-    stated = sorted(candidates.stated.items(), key=lambda pair: pair[1][0].price is None)
+    extractor, priced = priced_offer(candidates, choice)
+    note_prices(candidates, choice)
+    by_markup = candidates.stated(priced.price).items()
+    stated = sorted(by_markup, key=lambda pair: pair[1][0].price is None)
     source, offers = stated[0] if stated else ("page", [Offer()])
     sources = {name: found[0] for name, found in stated}
-    marked = sources | {"opengraph": candidates.tags}
-    extractor, priced = choose_price(candidates, marked, offers)
     is_alone = len(offers) == 1
 
     sources["page"] = replace(candidates.details.offer, name=candidates.layout.name)
-    if extractor == "app-state":
-        sources[extractor] = priced
+    if extractor == "app-state" and choice.price and choice.price.stated:
+        sources[extractor] = choice.price.stated
     sources["opengraph"] = candidates.tags
     values = _first_of_each(candidates, sources, is_alone=is_alone)
     values |= {field: getattr(priced, field) for field in OF_THE_PRICE}
+    values |= {field: getattr(priced, field) for field in ("quantity", "unit", "min_order")}
     values["name"] = _without_shop(values.get("name") or candidates.page.title, candidates)
     values["category"] = values.get("category") or category_on(candidates.layout)
-    values["availability"] = _availability(candidates, sources, is_alone=is_alone)
+    values["availability"] = _availability(candidates, choice)
     item_id = None
     if is_alone:
-        values["sku"], item_id = _codes(candidates, sources)
+        values["sku"], item_id = _codes(candidates, dict(stated))
     main = Offer(**values | candidates.selected)
     for field, value in candidates.selected.items():
         if field != "price":
             candidates.note(field, value, "selector")
 
     others = [] if "price" in candidates.selected else offers[1:]
-    variants = [filled(offer, main, _OF_ALL_VARIANTS) for offer in others]
+    variants = [_beside(main, offers[0], offer) for offer in others]
     if is_alone and not (main.variant or candidates.selected.keys() & {"price", "sku"}):
-        found_in, found = unstated_variants(candidates.layout, main)
+        # A doubtful page's variants must be the offers that they were when it was not.
+        likely = replace(main, price=choice.best.amount) if choice.best else main
+        found_in, found = unstated_variants(
+            candidates.layout, likely if choice.is_doubtful else main
+        )
         if found:
             source, is_alone, (main, *variants) = found_in, False, found
             candidates.note("variant", f"{len(found)} variants", source)
-    return [
+    readings = [
         Reading(
             offer=_finished(offer, candidates, is_alone=is_alone),
             kind="page",
@@ -62,6 +84,44 @@ def product_readings(candidates: Candidates) -> list[Reading]:
         )
         for offer in (main, *variants)
     ]
+    return [
+        _withheld(one, candidates, choice)
+        if choice.is_doubtful or one.offer.confidence == 0
+        else one
+        for one in readings
+    ]
+
+
+def _beside(main: Offer, as_stated: Offer, variant: Offer) -> Offer:
+    """Another variant in markup. It is as sure as markup proved to be for the main one."""
+    variant = filled(variant, main, _OF_ALL_VARIANTS)
+    if variant.price == as_stated.price:
+        variant = replace(
+            variant, price=main.price, list_price=variant.list_price or main.list_price
+        )
+    elif variant.price and as_stated.price not in (None, main.price):
+        return replace(variant, confidence=0)
+    if not variant.price:
+        return variant
+    return replace(variant, currency=main.currency, confidence=main.confidence or 0)
+
+
+def _withheld(reading: Reading, candidates: Candidates, choice: PriceChoice) -> Reading:
+    listed = [
+        {
+            "price": str(one.amount),
+            "currency": currency_of(candidates, one),
+            "confidence": round(chance, 3),
+            "source": one.place,
+        }
+        for one, chance in choice.ranked[:_MOST_CANDIDATES]
+        if chance >= 0.01
+    ]
+    confidence = round(choice.confidence, 3) if choice.is_doubtful else 0
+    terms: dict[str, Any] = dict.fromkeys(OF_THE_PRICE) | {"confidence": confidence}
+    offer = replace(reading.offer, **terms)
+    raw = json.dumps({"candidates": listed}, ensure_ascii=False)
+    return replace(reading, offer=offer, fault=DOUBTFUL_PRICE, raw=raw)
 
 
 def _first_of_each(
@@ -87,11 +147,11 @@ def _without_shop(name: str, candidates: Candidates) -> str | None:
     return (first if is_title else name) or None
 
 
-def _codes(candidates: Candidates, sources: dict[str, Offer]) -> tuple[str | None, str | None]:
+def _codes(candidates: Candidates, stated: dict[str, list[Offer]]) -> tuple[str | None, str | None]:
     """The SKU, and the platform's id if the markup gives that in place of the SKU on show."""
     if "sku" in candidates.selected:
         return None, None
-    marked = {name: offer.sku for name, offer in sources.items() if name in candidates.stated}
+    marked = {name: offers[0].sku for name, offers in stated.items()}
     ranked = [
         ("page", candidates.details.headline_sku),
         *marked.items(),
@@ -102,29 +162,22 @@ def _codes(candidates: Candidates, sources: dict[str, Offer]) -> tuple[str | Non
     source, sku = next((pair for pair in ranked if pair[1]), ("", None))
     if sku:
         candidates.note("sku", sku, source)
-    stated = next(filter(None, marked.values()), None)
-    return sku, stated if stated != sku else None
+    in_markup = next(filter(None, marked.values()), None)
+    return sku, in_markup if in_markup != sku else None
 
 
-def _availability(
-    candidates: Candidates, sources: dict[str, Offer], *, is_alone: bool
-) -> Availability | None:
-    stock = candidates.stock
-    stating = ((name, offer.availability) for name, offer in sources.items() if offer.availability)
-    source, stated = next(stating, ("", None))
-    shown, words = stock.says, stock.words
-    # Themes keep a "Sold out" badge in every page and hide it by style, so a button outweighs it.
-    is_belied = shown == "out_of_stock" and (stated or not stock.is_plain)
-    if stock.can_buy and (shown is None or is_belied):
-        shown, words = "in_stock", "buy button"
-    overrules = is_alone and (stated, shown) == ("in_stock", "out_of_stock")
-    if stated:
-        objection = "the page says otherwise" if overrules else None
-        candidates.note("availability", stated, source, objection)
-    if shown and (overrules or not stated):
-        candidates.note("availability", shown, f"page {words!r}")
-        return shown
-    return stated
+def _availability(candidates: Candidates, choice: PriceChoice) -> Availability | None:
+    listed = stock_candidates(candidates, choice.price)
+    probabilities = rankers()["availability"].probabilities([one.features for one in listed])
+    chances: dict[Availability | None, float] = defaultdict(float, {None: 1 - sum(probabilities)})
+    for one, probability in zip(listed, probabilities, strict=True):
+        chances[one.says] += probability
+    state = max(chances, key=chances.__getitem__)
+    likeliest = sorted(zip(listed, probabilities, strict=True), key=lambda pair: pair[1])
+    for says, one in {one.says: one for one, _ in likeliest}.items():
+        lost = None if says == state else f"only {chances[says]:.0%} likely"
+        candidates.note("availability", says, one.source, lost)
+    return state
 
 
 def _finished(offer: Offer, candidates: Candidates, *, is_alone: bool) -> Offer:
@@ -141,9 +194,7 @@ def filled(offer: Offer, other: Offer, fields: Iterable[str]) -> Offer:
 
 def with_details_in_name(offer: Offer) -> Offer:
     """Fills in the condition and the pack size that its name or its variant's tells."""
-    quantity, unit = pack_size(offer.variant)
-    if not quantity:
-        quantity, unit = pack_size(offer.name)
+    quantity, unit = pack_size(offer.name, offer.variant, offer.currency)
     return replace(
         offer,
         condition=offer.condition or condition_in_name(offer.name),

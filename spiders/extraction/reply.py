@@ -3,21 +3,27 @@
 import logging
 import re
 from codecs import BOM_UTF8
+from dataclasses import replace
 from datetime import datetime
 
 from w3lib.encoding import html_to_unicode
 
 from pricelake.config.sites import Site
 from pricelake.spiders.extraction.candidates import Candidates
+from pricelake.spiders.extraction.currency_evidence import CODE, MARKUP, Clue
 from pricelake.spiders.extraction.dead_ends import bot_wall, not_found
 from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.limits import time_limit, too_tangled
 from pricelake.spiders.extraction.listing.readings import read_listing
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.page_kind import is_listing, is_product
+from pricelake.spiders.extraction.price_choice import PriceChoice, choose_price
 from pricelake.spiders.extraction.product_page import product_readings
-from pricelake.spiders.extraction.result import Evidence, Extraction, Kind
+from pricelake.spiders.extraction.result import Evidence, Extraction, Findings, Kind
+from pricelake.spiders.extraction.shop import Shop
 from pricelake.spiders.extraction.site_fields import selected_fields
+from pricelake.spiders.extraction.templates import Templates
+from pricelake.spiders.extraction.text_paths import taught_fields
 
 MAX_BYTES = 16 * 2**20
 
@@ -34,11 +40,13 @@ def read_reply(
     currency: str | None = None,
     generic: bool = False,
     at: datetime | None = None,
+    shop: Shop | None = None,
 ) -> Extraction:
     """What a reply is, and its offers. It never raises: a reply that cannot be read is "other".
 
     `currency` is used where the reply names none. `generic` turns off all that is particular to
     one site, such as its selectors. `at` is when it was fetched, if that was not just now.
+    `shop` is what its other pages have shown.
     """
     if len(body) > MAX_BYTES:
         return _without_offers("other", f"it is larger than {MAX_BYTES // 2**20} MiB")
@@ -56,9 +64,10 @@ def read_reply(
             currency=(currency or "").upper() or (site.currency if site else None),
             utf8=body if is_plain else None,
             at=at,
+            shop_clues=shop.clues if shop else {},
         )
         with time_limit():
-            return read_page(page, None if generic else site)
+            return read_page(page, None if generic else site, shop.templates if shop else None)
     except TimeoutError as error:
         return _without_offers("other", str(error))
     except Exception as error:  # One page that nobody foresaw must not end a crawl.
@@ -66,15 +75,42 @@ def read_reply(
         return _without_offers("other", f"reading it failed: {error!r}")
 
 
-def read_page(page: HtmlPage, site: Site | None = None) -> Extraction:
+def read_page(
+    page: HtmlPage, site: Site | None = None, templates: Templates | None = None
+) -> Extraction:
     """The generic reader. A page with an offer of its own is never a wall or gone."""
-    layout = PageLayout(page)
-    candidates = Candidates(layout, selected_fields(page, site.fields if site else {}))
+    layout, templates = PageLayout(page), templates or Templates()
+    selected = selected_fields(page, site.fields if site else {})
+    candidates = Candidates(layout, selected, everywhere=bool(templates.taught))
+    candidates.selected = taught_fields(candidates, templates.texts) | selected
+    choice = choose_price(candidates, templates)
+    found = _offers_on(candidates, choice)
+    return replace(found, findings=_findings(found, page, choice))
+
+
+def _findings(found: Extraction, page: HtmlPage, choice: PriceChoice) -> Findings:
+    evidence = page.currency_evidence
+    if found.kind == "other" and not page.given_currency:  # It may hold the shop's address.
+        return Findings(clues=page.clues, is_ranked=bool(choice.ranked))
+    if found.kind != "product":
+        return Findings(clues=evidence.seen, unsure_signs=evidence.unsure)
+    sources = (one for one in found.evidence if one.field == "currency")
+    named = {Clue(one.value, one.source) for one in sources if one.source in (CODE, MARKUP)}
+    if evidence.unsure:  # A currency that the shop lent the page is no further evidence of it.
+        named = set()
+    is_ranked = choice.method == "ranker"
+    return Findings(
+        choice.template, choice.confidence, evidence.seen | named, is_ranked, evidence.unsure
+    )
+
+
+def _offers_on(candidates: Candidates, choice: PriceChoice) -> Extraction:
+    layout, page = candidates.layout, candidates.page
     missing = not_found(layout)
-    is_price_given = candidates.tags.price or candidates.selected.get("price")
-    is_priced = candidates.paid or candidates.stated or is_price_given
-    if (is_priced or not missing) and is_product(candidates):
-        readings = product_readings(candidates)
+    if (choice.price or len(candidates.markup) > 1 or not missing) and is_product(
+        candidates, choice
+    ):
+        readings = product_readings(candidates, choice)
         return Extraction("product", readings, page.document, candidates.evidence)
     if missing:
         return _without_offers("gone", f"the page says {missing!r}", page)

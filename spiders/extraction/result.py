@@ -7,6 +7,8 @@ from typing import Literal
 from selectolax.lexbor import LexborHTMLParser
 
 from pricelake.core.offer import Reading
+from pricelake.core.template import Template
+from pricelake.spiders.extraction.currency_evidence import Clue
 
 Kind = Literal["product", "listing", "other", "blocked", "gone"]
 
@@ -28,6 +30,20 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class Findings:
+    """What a page tells of its shop, and what the shop's other pages may yet tell of it."""
+
+    template: Template | None = None
+    """Where it showed its price, if that was read with `confidence` enough."""
+    confidence: float = 0
+    clues: frozenset[Clue] = frozenset()
+    is_ranked: bool = False
+    """Whether the ranker chose its price, as no template fitted."""
+    unsure_signs: frozenset[tuple[str | None, str | None]] = frozenset()
+    """The signs that the page did not settle for itself, with the currency that each was given."""
+
+
+@dataclass(frozen=True, slots=True)
 class Extraction:
     kind: Kind
     """"blocked" is a bot wall, and "gone" a page that says that it does not exist."""
@@ -42,3 +58,4 @@ class Extraction:
     """What a person should hear, such as that a reader did not know the layout."""
     cut_short: str | None = None
     """Why offers beyond this reply cannot be had, such as a platform's paging limit or error."""
+    findings: Findings = field(default_factory=Findings)

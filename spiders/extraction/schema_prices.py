@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
-from pricelake.core.currencies import currency_code
 from pricelake.core.money import in_minor_units
 from pricelake.core.offer import Offer, PriceCondition
 from pricelake.core.quantities import Measure, measure_after
@@ -126,7 +125,7 @@ def currency_of(item: Item, page: HtmlPage) -> str | None:
     parts = [item, *items_of(item, "priceSpecification")[:_MAX_PRICES]]
     parts.sort(key=lambda part: bool(_LIST_PRICE.search(text_of(part, "priceType") or "")))
     sign = next((sign for part in parts if (sign := text_of(part, "priceCurrency"))), None)
-    return currency_code(sign, locale=page.place, currency=page.given_currency)
+    return page.currency_of(sign) if sign else None
 
 
 def in_force(start: str | None, end: str | None, at: datetime | None) -> bool:

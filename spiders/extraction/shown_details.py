@@ -8,7 +8,8 @@ from pricelake.core.barcodes import gtin14
 from pricelake.core.item_details import condition_in, plausible_code
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy
-from pricelake.spiders.extraction.layout import PageLayout, marks
+from pricelake.spiders.extraction.class_names import marks
+from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.lines import Line
 from pricelake.spiders.extraction.page import HtmlPage
 

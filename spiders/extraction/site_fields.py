@@ -8,12 +8,11 @@ from selectolax.lexbor import LexborHTMLParser
 from pricelake.config.sites import Selector
 from pricelake.core.availability import availability_in
 from pricelake.core.barcodes import gtin14
-from pricelake.core.currencies import currency_code
 from pricelake.core.item_details import condition_in, price_condition_in
 from pricelake.core.money import markup_amount
 from pricelake.core.text import tidy
+from pricelake.spiders.extraction.listing.card_price import plain_prices, prices_in
 from pricelake.spiders.extraction.page import HtmlPage
-from pricelake.spiders.extraction.shown_prices import price_paid, prices_in
 
 STRUCK = "ancestor-or-self::*[self::del or self::s or self::strike]"
 _NUMBERS = {"min_order": int, "rating": float}
@@ -63,7 +62,7 @@ def _word(field: str, text: str, page: HtmlPage) -> str | None:
         case "url" | "image_url":
             return page.link(text.strip())
         case "currency":
-            return currency_code(text, locale=page.place, currency=page.currency)
+            return page.currency_of(text) if text.strip() else None
     return tidy(text)
 
 
@@ -77,7 +76,8 @@ def _amount(
     paid = None
     if field == "price" and is_element and not is_markup:
         box = LexborHTMLParser(found.get()).body
-        paid = price_paid(prices_in(box, page)) if box else None
+        plain = plain_prices(prices_in(box, page)) if box else []
+        paid = plain[0].money if plain else None
     money = paid or page.first_money_in(" ".join(text.split()))
     amount = markup_amount(text) if is_markup else money.amount if money else None
     if amount is None or not (amount or field == "shipping"):

@@ -9,10 +9,12 @@ from selectolax.lexbor import LexborNode
 from pricelake.core.availability import availability_in
 from pricelake.core.offer import Offer
 from pricelake.core.text import tidy
+from pricelake.core.words import roles_around
 from pricelake.spiders.extraction.app_state import state_variants
-from pricelake.spiders.extraction.layout import PageLayout, marks
-from pricelake.spiders.extraction.price_roles import role_from_words
+from pricelake.spiders.extraction.class_names import marks
+from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.schema_org import MAX_VARIANTS
+from pricelake.spiders.extraction.shown_prices import NOT_THE_PRICE
 
 _MAX_LISTS = 12
 _NO_VARIANTS = re.compile(r"qty|quantit|menge|sort|ship|deliver|currenc|warrant|plan|instal")
@@ -54,7 +56,7 @@ def _options(select: LexborNode, layout: PageLayout, main: Offer) -> list[Offer]
         if len(amounts) > 1 or (money and main.currency not in (None, money.currency)):
             return []
         before, after = (text[: money.start], text[money.end :]) if money else (text, "")
-        if money and role_from_words(before, after):
+        if money and (roles_around(before, after) & NOT_THE_PRICE.keys() or before.endswith("+")):
             return []
         stock = availability_in(text)
         parts = (part.strip(" :-–—") for part in _PARTING.split(f"{before} - {after}"))
@@ -79,6 +81,9 @@ def _sibling(variant: Offer, main: Offer) -> Offer:
         price=variant.price,
         list_price=variant.list_price,
         availability=variant.availability,
+        conditional_price=None,
+        price_condition=None,
+        confidence=main.confidence if variant.price else None,
         gtin=None,
         mpn=None,
     )

@@ -9,6 +9,7 @@ from pricelake.lake.home import Home
 from pricelake.spiders.extraction import Evidence, Extraction, read_reply
 from pricelake.spiders.extraction.limits import time_limit
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.extraction.shop import Shop
 from pricelake.spiders.extraction.site_fields import selected_fields
 from pricelake.spiders.readers.merchant_feed import MerchantFeed
 from pricelake.spiders.readers.reader import Reader, Reply
@@ -27,6 +28,7 @@ def read(
     generic: bool = False,
     home: Home | None = None,
     at: datetime | None = None,
+    shop: Shop | None = None,
 ) -> Extraction:
     """What a reply is, and its offers. `at` is when it was fetched, if that was not just now.
 
@@ -34,10 +36,17 @@ def read(
     """
     if generic:
         return read_reply(
-            body, url, content_type=content_type, site=site, currency=currency, generic=True, at=at
+            body,
+            url,
+            content_type=content_type,
+            site=site,
+            currency=currency,
+            generic=True,
+            at=at,
+            shop=shop,
         )
     currency = (currency or "").upper() or (site.currency if site else None)
-    reply = Reply(body, url, content_type, site, currency, at)
+    reply = Reply(body, url, content_type, site, currency, at, shop)
     for reader in all_readers(home):
         try:
             if reader.claims(reply):
@@ -78,7 +87,9 @@ def _with_selectors(found: Extraction, reply: Reply) -> Extraction:
         main = replace(main, fault=None, raw=None)
         offer = replace(offer, currency=offer.currency or reply.currency, confidence=1.0)
         if selected["price"] != offer.price:
-            offer = replace(offer, price_max=None, list_price=None)
+            offer = replace(
+                offer, price_max=None, list_price=None, conditional_price=None, price_condition=None
+            )
     offer = replace(offer, **selected)
     empty = frozenset(one for one in main.unread if getattr(offer, one) is None or one == "variant")
     main = replace(main, offer=offer, extractor=extractor, unread=empty - selected.keys())

@@ -15,6 +15,7 @@ from pricelake.core import urls
 from pricelake.core.money import Money, parse_money
 from pricelake.spiders.extraction import Extraction, read_reply
 from pricelake.spiders.extraction.linked_data import json_at
+from pricelake.spiders.extraction.shop import Shop
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Reply:
     """For prices that name none."""
     at: datetime | None = None
     """When it was fetched. None is now."""
+    shop: Shop | None = None
+    """What the shop's other pages have shown."""
 
     @cached_property
     def text(self) -> str:
@@ -52,6 +55,7 @@ class Reply:
             site=self.site,
             currency=self.currency,
             at=self.at,
+            shop=self.shop,
         )
 
     @cached_property

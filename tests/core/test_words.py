@@ -45,7 +45,8 @@ def test_each_phrase_has_its_own_meaning_and_no_other_language_changes_it(langua
             assert roles_around("", f" {phrase}") == {role}, phrase
     for kind in KINDS:
         for phrase in written(language, kind):
-            assert kinds_in(phrase) - {"buy", "preorder"} <= {kind} <= kinds_in(phrase), phrase
+            meant = {kind, "out_of_stock"} if kind == "discontinued" else {kind}
+            assert kinds_in(phrase) - {"buy", "preorder"} <= meant <= kinds_in(phrase), phrase
             assert kinds_in(phrase.upper()) == kinds_in(phrase), phrase
 
 

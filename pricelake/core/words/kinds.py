@@ -127,6 +127,8 @@ def kinds_in(text: str) -> frozenset[str]:
         for start, token in enumerate(tokens)
     ):
         kinds = _Statement(text).kinds()
+    if "discontinued" in kinds:
+        kinds.add("out_of_stock")
     if "?" in text or "？" in text:  # A question states nothing.
         kinds.add("elsewhere")
     return frozenset(kinds)

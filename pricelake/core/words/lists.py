@@ -10,7 +10,7 @@ ROLES: tuple[str, ...] = (
     *("value", "used", "extra", "payment"),
 )
 KINDS: tuple[str, ...] = (
-    *("buy", "in_stock", "out_of_stock", "preorder", "elsewhere", "others", "free"),
+    *("buy", "in_stock", "out_of_stock", "discontinued", "preorder", "elsewhere", "others", "free"),
 )
 LANGUAGES: tuple[str, ...] = tuple(
     sorted(

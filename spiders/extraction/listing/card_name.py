@@ -7,8 +7,8 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pricelake.core.text import tidy
+from pricelake.spiders.extraction.class_names import marks
 from pricelake.spiders.extraction.heading import likeness
-from pricelake.spiders.extraction.layout import marks
 from pricelake.spiders.extraction.lines import lines_in
 from pricelake.spiders.extraction.listing.grid import Card
 from pricelake.spiders.extraction.listing.product_links import HEADINGS, is_title

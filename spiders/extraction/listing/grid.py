@@ -139,8 +139,7 @@ class _Grid:
             return False
         if any(map(stands_alone, amounts_in(lines, self._page))):
             return True
-        stock = stock_in(lines)
-        return bool(stock.says or stock.can_buy)
+        return any(one.can_buy or not one.is_button for one in stock_in(lines))
 
 
 def _build(box: LexborNode) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pricelake.core import urls
 from pricelake.core.page_numbers import page_number
-from pricelake.spiders.extraction.layout import marks
+from pricelake.spiders.extraction.class_names import marks
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
 from pricelake.spiders.extraction.page import HtmlPage

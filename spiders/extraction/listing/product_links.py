@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborNode
 
 from pricelake.core import urls
-from pricelake.spiders.extraction.layout import marks
+from pricelake.spiders.extraction.class_names import marks
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.urls.kinds import is_trap

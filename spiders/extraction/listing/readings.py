@@ -13,7 +13,7 @@ from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
 from pricelake.spiders.extraction.listing.stated_cards import stated_cards
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.result import Evidence, Extraction
-from pricelake.spiders.extraction.stock import stock_in
+from pricelake.spiders.extraction.stock import card_stock, stock_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,8 @@ def read_listing(page: HtmlPage) -> Extraction:
 def _read(card: Card, page: HtmlPage, source: str, stated: Offer) -> _ReadCard:
     name = name_of(card, page, stated.name)
     lines = islice(lines_in(card.box), 60)
-    stock = stock_in(line for line in lines if line.text.rstrip(".… ") not in (name or ""))
+    shown = stock_in(line for line in lines if line.text.rstrip(".… ") not in (name or ""))
+    stock = card_stock(shown)
     price = price_of(card.box, page, name, stated.price)
     offer, doubt = price.offer, price.doubt
     is_stated_only = stated.price and not price.is_shown
@@ -70,14 +71,15 @@ def _read(card: Card, page: HtmlPage, source: str, stated: Offer) -> _ReadCard:
     elif stated.price and stated.price == offer.price:
         currency = stated.currency or offer.currency
         offer = replace(offer, currency=currency, price_max=offer.price_max or stated.price_max)
-    elif not price.is_shown and stock.says == "out_of_stock":
+    elif not price.is_shown and stock == "out_of_stock":
         doubt = None
-    has_badge = bool(offer.price) and stock.says == "out_of_stock" and not stock.is_plain
+    is_plain = any(one.is_plain for one in shown)
+    has_badge = bool(offer.price) and stock == "out_of_stock" and not is_plain
     offer = replace(
         offer,
         name=name,
         url=card.links[0].url,
-        availability=stock.says or stated.availability,
+        availability=stock or stated.availability,
         image_url=image_of(card, page) or stated.image_url,
     )
     return _ReadCard(offer, source if is_stated_only else "page", doubt, has_badge)

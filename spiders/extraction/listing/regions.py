@@ -6,7 +6,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from pricelake.spiders.extraction.layout import marks
+from pricelake.spiders.extraction.class_names import marks
 from pricelake.spiders.extraction.lines import ancestors, is_hidden
 from pricelake.spiders.extraction.page import HtmlPage
 

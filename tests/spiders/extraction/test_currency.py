@@ -166,7 +166,7 @@ def test_the_text_is_searched_only_when_nothing_cheaper_decides():
     ]:
         one = page(body, shop_clues=shop)
         one.money_in(text)
-        assert (address in one.clues_seen) == is_searched
+        assert (address in one.currency_evidence.seen) == is_searched
         assert address in one.clues
 
 

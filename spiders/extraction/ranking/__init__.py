@@ -1,0 +1,1 @@
+"""The trained rankers of price, list price and stock, and what they see of a page."""
