@@ -96,6 +96,12 @@ def gate_suite(limits: Gate) -> ExpectationSuite:
     return ExpectationSuite("gate", expectations=expectations)
 
 
+def is_new_change(reason: str, earlier: list[str]) -> bool:
+    """Whether a reason is a change of prices or fields, of a kind that `earlier` did not name."""
+    kinds = ("prices jumped together", " is missing: ", "the currency changed")
+    return any(kind in reason and not any(kind in one for one in earlier) for kind in kinds)
+
+
 def judge(measures: list[Measure], limits: Gate, kind: str) -> list[Check]:
     """One check for each measure of a crawl or import, with the first reason that it fails for."""
     suite = gate_suite(limits)

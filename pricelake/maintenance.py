@@ -11,6 +11,7 @@ from pricelake.lake import (
     compaction,
     discoveries,
     journal,
+    lessons,
     replies,
     retention,
     search_log,
@@ -67,7 +68,8 @@ def maintain(home: Home, now: datetime | None = None) -> Report:
             done["Discovery runs whose pages were deleted"] += retention.all_but_latest(
                 lake, discoveries.folder("pages"), now, recalled
             )
-        for folder in (watchlist.FOLDER, *lake.folders(url_rules.FOLDER)):
+        by_site = (*lake.folders(url_rules.FOLDER), *lake.folders(lessons.FOLDER))
+        for folder in (watchlist.FOLDER, *by_site):
             with collecting(report.problems):
                 done[_REPLACED] += journal.merge(lake, folder, now, lease)
         for site in batches.sites(lake):

@@ -7,10 +7,14 @@ import logging
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pricelake.core.errors import PricelakeError, StorageError, collecting
+from pricelake.core.template import Lesson, TaughtField
 from pricelake.lake.home import Home
+
+if TYPE_CHECKING:
+    from pricelake.spiders.teach import Taught
 
 logger = logging.getLogger(__name__)
 
@@ -89,6 +93,89 @@ def _validate_replay(home: Home, batch_id: str) -> list[BatchHeld]:
             return [held]
         accept(home, batch_id)
     return []
+
+
+def teach(
+    home: Home,
+    site_name: str,
+    url: str,
+    *,
+    price: str | None = None,
+    list_price: str | None = None,
+    name: str | None = None,
+    sku: str | None = None,
+) -> "Taught":
+    """Learn where a page has these values, as a person typed them, and correct the site's history.
+
+    It shows after the next build. If a value cannot be learned, it raises and changes nothing.
+    """
+    from pricelake.config.sites import load_site
+    from pricelake.lake import lessons
+    from pricelake.spiders.crawl import crawl_lease
+    from pricelake.spiders.stored_pages import page_readings
+    from pricelake.spiders.teach import make_lessons
+
+    given: dict[TaughtField, str | None]
+    given = {"price": price, "list_price": list_price, "name": name, "sku": sku}
+    if not (typed := {field: text for field, text in given.items() if text is not None}):
+        raise PricelakeError("Give a price, a list price, a name or a SKU to teach.")
+    site, lake = load_site(home, site_name), home.lake
+    # A crawl that is under way would land with the old reading, after the correction.
+    with lake.storage_errors(), crawl_lease(lake, site.name):
+        before = page_readings(lake, site.name)
+        taught = make_lessons(home, site, url, typed, list(before))
+        lessons.record(lake, site.name, taught.lessons, taught.replaced)
+        held = _correct_history(home, site.name)
+        taught.compare(site, before, page_readings(lake, site.name), held)
+    return taught
+
+
+def lessons_of(home: Home, site_name: str) -> list[Lesson]:
+    from pricelake.config.sites import load_site
+    from pricelake.lake import lessons
+
+    return lessons.read(home.lake, load_site(home, site_name).name)
+
+
+def forget(home: Home, site_name: str, url: str | None = None) -> list[Lesson]:
+    """Forget a site's lessons, or those of one page, and read its history without them."""
+    from pricelake.core import urls
+    from pricelake.lake import lessons
+    from pricelake.spiders.crawl import crawl_lease
+
+    taught = lessons_of(home, site_name)
+    if not (chosen := [one for one in taught if not url or one.url == urls.normalise(url)]):
+        raise PricelakeError(f"{site_name} has no lesson{' of that URL' if url else ''} to forget.")
+    with home.lake.storage_errors(), crawl_lease(home.lake, site_name):
+        lessons.record(home.lake, site_name, [], chosen)
+        _correct_history(home, site_name)
+    return chosen
+
+
+def _correct_history(home: Home, site_name: str) -> str | None:
+    """Replay after a user's decision, and return why the last correction is held, if it is.
+
+    The gate may not hold one for what the decision itself has changed.
+    """
+    from pricelake.expectations.gate import is_new_change
+    from pricelake.lake import batches
+    from pricelake.spiders.replay import replay
+
+    held = None
+    for batch_id in replay(home, site_name):
+        held = None
+        if not (problems := _validate_replay(home, batch_id)):
+            continue
+        landed = {batch.id: batch for batch in batches.catalogue(home.lake, site_name)}
+        earlier = [landed[one] for one in landed[batch_id].manifest.supersedes]
+        reasons = landed[batch_id].hold_reasons
+        if any(one.status == "published" for one in earlier) or all(
+            is_new_change(reason, earlier[0].hold_reasons) for reason in reasons
+        ):
+            accept(home, batch_id)
+        else:
+            held = str(problems[0])
+    return held
 
 
 def validate(home: Home, batch_id: str) -> None:

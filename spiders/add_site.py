@@ -3,9 +3,8 @@
 import json
 import logging
 import re
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,29 +17,40 @@ from w3lib.encoding import html_to_unicode
 from pricelake.config import yaml_file
 from pricelake.config.sites import Site, site_files
 from pricelake.core import urls
+from pricelake.core.doubt import needs_a_look, teach_command
 from pricelake.core.errors import PricelakeError
 from pricelake.core.offer import Offer
 from pricelake.lake.home import Home
 from pricelake.spiders import runner
 from pricelake.spiders.crawl import fetch, job_for
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.extraction.currency_evidence import GUESS
+from pricelake.spiders.extraction.shop import Shop, read_together
 from pricelake.spiders.frontier.searches import has_search_reader, is_confined
 from pricelake.spiders.job import Report
+from pricelake.spiders.readers import read
+from pricelake.spiders.samples import Samples, samples_of
 
 logger = logging.getLogger(__name__)
 
 BUDGET = 30
 FLOW_BUDGET = 8
-SAMPLES = 3
 
 
 @dataclass(frozen=True)
 class Added:
     name: str
     path: Path
-    offers: list[Offer]
-    """A few samples. It is empty if the probe found none."""
+    samples: Samples
+    currency: str | None
+    """Which it is and where that came from, in a sentence."""
     advice: str | None
-    """What the user should put in the site file before the first crawl, if anything."""
+    """What the user should do before the first crawl, if anything."""
+
+    @property
+    def offers(self) -> list[Offer]:
+        """It is empty if the probe found none."""
+        return [reading.offer for reading in self.samples.readings]
 
 
 def add_site(
@@ -75,8 +85,8 @@ def add_site(
         site = yaml_file.check("Cannot add the site", Site, given)
     report = _probe(home, site)
     locale = _locale(language or report.language)
-    currencies = Counter(offer.currency for offer in report.samples if offer.currency)
-    currency = site.currency or next((code for code, _ in currencies.most_common()), None)
+    samples = _read_samples(home, site, report)
+    currency, provenance = _currency(site, samples, path)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(_site_file(site, currency, locale, report.bulk_url, flow))
@@ -84,14 +94,14 @@ def add_site(
         raise _taken(path) from None
     except OSError as error:
         raise PricelakeError(f"Cannot write {path}: {error.strerror}.") from error
-    advice = _advice(report, currency, path)
-    if flow and not report.samples:
+    advice = _advice(site, report, samples, path)
+    if flow and not samples.readings:
         advice = f"The search found no offer. `pricelake trace {site.name}` shows each step."
-    if is_confined(home, site) and not (report.samples or site.queries):
+    if is_confined(home, site) and not (samples.readings or site.queries):
         advice = (
             f"A marketplace is not crawled whole. List what to search for as `queries` in {path}."
         )
-    return Added(site.name, path, report.samples[:SAMPLES] if flow else report.samples, advice)
+    return Added(site.name, path, samples, provenance, advice)
 
 
 def _search_flow(home: Home, site: Site) -> tuple[str, str | None]:
@@ -109,7 +119,7 @@ def _search_flow(home: Home, site: Site) -> tuple[str, str | None]:
 
 
 def _probe(home: Home, site: Site) -> Report:
-    job = job_for(home, site)
+    job = replace(job_for(home, site), keeps_pages=True)
     logger.info("%s: probing %s, with up to %d requests", site.name, job.site.start_urls[0], BUDGET)
     report = runner.run("flow" if site.flow else "probe", job)
     if report.blocked:
@@ -152,13 +162,50 @@ def _locale(language: str | None) -> str | None:
         return None
 
 
-def _advice(report: Report, currency: str | None, path: Path) -> str | None:
-    if not report.samples:
+def _read_samples(home: Home, site: Site, report: Report) -> Samples:
+    shop = Shop()
+
+    def read_page(page: tuple[str, str | None, bytes]) -> Extraction:
+        url, content_type, body = page
+        return read(body, url, content_type=content_type, site=site, home=home, shop=shop)
+
+    return samples_of(read_together(report.pages, read_page, shop), shop.clues)
+
+
+def _currency(site: Site, samples: Samples, path: Path) -> tuple[str | None, str | None]:
+    """The currency for the site file, if it is a fact, and what to say of it."""
+    how = f"set `currency` in {path}."
+    match samples.currencies:
+        case _ if site.currency:
+            others = sorted({clue.currency for clue in samples.currencies} - {site.currency})
+            but = f" Some prices name {' or '.join(others)}, and keep it." if others else ""
+            return site.currency, f"Currency: {site.currency}, from --currency.{but}"
+        case []:
+            unknown = f"The pages name no currency. No price is published until you {how}"
+            return None, unknown if samples.readings else None
+        case [clue] if clue.source == GUESS:
+            return None, f"Currency: {clue.currency}, from {GUESS}. To confirm or correct it, {how}"
+        case [clue]:
+            return clue.currency, f"Currency: {clue.currency}, from {clue.source}."
+    each = "; ".join(f"{clue.currency}, from {clue.source}" for clue in samples.currencies)
+    return None, f"The pages disagree on the currency: {each}. For those that name none, {how}"
+
+
+def _advice(site: Site, report: Report, samples: Samples, path: Path) -> str | None:
+    if not samples.readings:
         return (
-            f"No offer was found in {report.requests} requests. In {path}, add a product page to "
+            f"No offer was found in {report.requests} requests. Teach it the price on a product's "
+            f"page: {teach_command(site.name, '')}\nOr, in {path}, add a product page to "
             "`start_urls`, or give selectors for the name and price under `fields`."
         )
-    return None if currency else f"The pages name no currency. Set `currency` in {path}."
+    if not needs_a_look(len(samples.doubtful), samples.pages):
+        return None
+    return (
+        f"{site.name} needs a look: the price is doubtful on {len(samples.doubtful)} of "
+        f"{samples.pages} product pages, and would be withheld.\n"
+        f"Teach it the right one: {teach_command(site.name, samples.doubtful[0])}\n"
+        f"Then: pricelake run {site.name}"
+    )
 
 
 def _site_file(
@@ -181,7 +228,7 @@ throttle:
 {flow}
 # schedule: {{cron: "0 6 * * *", timezone: UTC}}
 # exclude: ["/blog/"]  # Regular expressions for URLs to leave alone.
-# fields:  # Selectors, needed only where a product page is misread.
+# fields:  # Selectors, for what `pricelake teach` cannot correct.
 #   name: h1
 #   price: .product .price
 """

@@ -19,6 +19,7 @@ from pricelake.spiders.policy import SitePolicy
 from pricelake.spiders.readers import read
 from pricelake.spiders.responses import header, logged_url
 from pricelake.spiders.secrets import Mask
+from pricelake.spiders.signals import page_read
 from pricelake.spiders.status import CrawlStatus
 
 
@@ -42,7 +43,8 @@ class SiteSpider(Spider):
 
     def read(self, response: Response) -> Extraction:
         url, kind = logged_url(response.url), header(response, "Content-Type")
-        return read(response.body, url, content_type=kind, site=self.job.site, home=self.home)
+        site, shop = self.job.site, self.job.shop
+        return read(response.body, url, content_type=kind, site=site, home=self.home, shop=shop)
 
     @classmethod
     def from_crawler(
@@ -62,6 +64,8 @@ class SiteSpider(Spider):
                 settings["DOWNLOADER_MIDDLEWARES"].update(settings["RENDER_MIDDLEWARE"], "spider")
                 settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", browser.launch_options(), "spider")
             spider = super().from_crawler(crawler, job, policy, **arguments)
+            if job.keeps_pages:
+                crawler.signals.connect(status.keep_page, page_read)
             if by_hand:
                 held.callback(log_report, site.name, status.report, job.batch_id)
                 crawler.signals.connect(held.pop_all().close, signals.engine_stopped, weak=False)

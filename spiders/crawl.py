@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pricelake.config.sites import Site, load_site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, watchlist
+from pricelake.lake import batches, lessons, watchlist
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
@@ -15,6 +15,7 @@ from pricelake.lake.storage import Lake
 from pricelake.spiders import runner
 from pricelake.spiders.frontier.searches import is_confined, with_searches
 from pricelake.spiders.job import Job, Report
+from pricelake.spiders.known_shop import load_shop
 from pricelake.spiders.middlewares import browser, shards
 from pricelake.spiders.secrets import resolve
 
@@ -50,20 +51,36 @@ def open_crawl(home: Home, site_name: str, *, full: bool) -> Iterator[Job]:
     site = load_site(home, site_name)
     if not site.start_urls:
         raise PricelakeError(f"The site {site.name} has no `start_urls` to crawl. List one.")
+    if site.bulk_url and lessons.read(home.lake, site.name) and has_pages(site):
+        logger.info(
+            "%s: reading its pages in place of bulk_url, as it was taught on them", site.name
+        )
+        pages = [url for url in site.start_urls if url != site.bulk_url]
+        site = site.model_copy(update={"bulk_url": None, "start_urls": pages})
     job = job_for(home, site, (watch.query for watch in watchlist.watches(home.lake)))
     if site.shards > 1 and not shards.redis_url():
         logger.info("%s: without %s, one worker crawls it all", site.name, shards.REDIS_VARIABLE)
     logger.info("%s: crawling %s", site.name, ", ".join(job.site.start_urls))
     with _crawling(home.lake, site.name) as (batch_id, unfinished):
+        job = replace(job, shop=load_shop(home.lake, site.name))
         # A flow's pages belong to a session, so it is not resumed.
         yield replace(job, batch_id=batch_id, full=full, unfinished=() if site.flow else unfinished)
+
+
+def has_pages(site: Site) -> bool:
+    """Whether a crawl could do without the site's bulk interface."""
+    return any(url != site.bulk_url for url in site.start_urls)
+
+
+def crawl_lease(lake: Lake, site: str) -> Lease:
+    return Lease(lake, f"crawl-{site}")
 
 
 @contextmanager
 def _crawling(lake: Lake, site: str) -> Iterator[tuple[str, list[str]]]:
     """Be the site's one crawl. Yields a new batch id, and those of the crawls to resume from."""
     folder = f"unfinished/site={site}"
-    with Lease(lake, f"crawl-{site}"):
+    with crawl_lease(lake, site):
         begun = [key.rpartition("/")[2] for key in lake.keys(folder)]
         ended = _statuses(lake, site) if begun else {}
         batch_id = batches.new_batch_id(site)
@@ -107,7 +124,8 @@ def crawl_shard(home: Home, site_name: str, shard: int) -> None:
     if not (0 < shard < site.shards and shards.redis_url()):
         logger.info("%s: there is no shard %d, or no %s", site.name, shard, shards.REDIS_VARIABLE)
         return
-    report = runner.run("shard", Job(home.path, site), shard=shard)
+    job = Job(home.path, site, shop=load_shop(home.lake, site.name))
+    report = runner.run("shard", job, shard=shard)
     if report.error:
         raise PricelakeError(f"Shard {shard} of {site.name} left the crawl: {report.error}")
     logger.info("%s: shard %d fetched %d pages", site.name, shard, report.requests)
@@ -123,7 +141,8 @@ def trace(home: Home, site_name: str, queries: Sequence[str], max_pages: int) ->
         )
     watched = [] if queries else [watch.query for watch in watchlist.watches(home.lake)]
     site = site.model_copy(update={"queries": queries or site.queries, "max_pages": max_pages})
-    return runner.run("flow", replace(job_for(home, site, watched), trace=True))
+    job = replace(job_for(home, site, watched), shop=load_shop(home.lake, site.name))
+    return runner.run("flow", replace(job, trace=True))
 
 
 def fetch(home: Home, site: Site, url: str) -> tuple[str, str | None, bytes]:

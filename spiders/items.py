@@ -6,6 +6,7 @@ from datetime import datetime
 
 from pricelake.core.offer import Reading
 from pricelake.lake.schema import Outcome
+from pricelake.spiders.extraction.result import Findings, Kind
 
 
 @dataclass
@@ -14,6 +15,7 @@ class StoredReply:
     body: bytes = field(repr=False)
     id: str | None = None
     """Set by the pipeline, which so stores a reply once however many items share it."""
+    first_reading: tuple[Kind, Findings] | None = field(default=None, repr=False)
 
 
 def _exported(readings: Sequence[Reading]) -> list[dict[str, object]]:

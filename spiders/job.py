@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pricelake.config.sites import Site
 from pricelake.core.offer import Offer
+from pricelake.spiders.extraction.shop import Shop
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Job:
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     trace: bool = False
     """Log each step of a flow."""
+    keeps_pages: bool = False
+    """Put the replies in the report."""
+    shop: Shop = field(default_factory=Shop, repr=False)
+    """What is known of the site's pages. The spider adds to it as it reads them."""
 
 
 @dataclass
@@ -37,7 +42,9 @@ class Report:
     crashed: bool = False
     """The crawler ended without recording its `error`, or anything else."""
     samples: list[Offer] = field(default_factory=list)
-    """The first few offers of a probe or a flow."""
+    """The first few offers of a flow."""
+    pages: list[tuple[str, str | None, bytes]] = field(default_factory=list)
+    """The URL, content type and body of each reply that was read."""
     language: str | None = None
     """As the pages declare it, such as "de-DE"."""
     bulk_url: str | None = None

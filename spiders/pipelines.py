@@ -10,6 +10,7 @@ from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.spiders.items import Fetch, OffersItem
 from pricelake.spiders.job import Job
+from pricelake.spiders.second_readings import SecondReadings
 from pricelake.spiders.signals import fetch_logged
 from pricelake.spiders.status import Coverage, CrawlStatus
 
@@ -22,6 +23,7 @@ class BatchPipeline:
         self._writer = BatchWriter(Home(job.home).lake, job.site, job.batch_id)
         self._status, self._can_resume = status, not job.site.flow
         self._began = self._saved = time.monotonic()
+        self._second_readings = SecondReadings(job, status, self._writer)
         status.signals.connect(self._log_fetch, fetch_logged)
 
     @classmethod
@@ -37,6 +39,7 @@ class BatchPipeline:
             reply.id = self._writer.store_reply(item.url, at, reply.content_type, reply.body)
         for reading in item.readings:
             self._writer.observe(reading, at, item.url, reply.id)
+        self._second_readings.stored(item)
         self._checkpoint()
         return item
 
@@ -47,9 +50,10 @@ class BatchPipeline:
             status.fail("it was stopped before its end, so its batch does not count")
             return
         coverage = status.coverage or Coverage()
-        status.counts.update(requests=report.requests, walks=int(coverage.walked))
-        self._writer.counts.update(status.counts)
         with status.catching():
+            self._second_readings.conclude(walked=coverage.walked)
+            status.counts.update(requests=report.requests, walks=int(coverage.walked))
+            self._writer.counts.update(status.counts)
             self._writer.commit(
                 kind="crawl",
                 scope="site",

@@ -10,10 +10,12 @@ from pricelake.spiders.job import Job
 from pricelake.spiders.policy import SitePolicy
 from pricelake.spiders.readers import Reply, all_readers
 from pricelake.spiders.responses import header
+from pricelake.spiders.samples import SAMPLES
 from pricelake.spiders.shop import ShopSpider
 from pricelake.spiders.urls.links import Link, Rank, declared_language
 
-SAMPLES = 3
+MAX_PRODUCTS = 10
+"""So many product pages are read while too few of them give a sure price."""
 SITEMAPS = 5
 
 
@@ -23,7 +25,7 @@ class ProbePlanner(Planner):
         self._report = policy.status.report
         self._sitemaps = 0
         self._candidates: list[str] = []
-        self._listed: list[Visit] = []
+        self._sure = 0
         self._bulk_prices: dict[str, set[Decimal | None]] = {}
         self._agreements: list[bool] = []
 
@@ -39,15 +41,14 @@ class ProbePlanner(Planner):
             report.language = report.language or declared_language(found.document)
         if visit.outcome == "product":
             self._sample(visit)
-        elif found.readings:
-            self._listed.append(visit)
         if visit.page.role == "start" and visit.records and not found.document:
             report.bulk_url = visit.page.url  # The URL given is itself a feed.
-            report.samples += [record.offer for record in visit.records if not record.fault]
+            self._sure += sum(not record.fault for record in visit.records)
         elif visit.page.role == "start" and found.document:
             self._candidates = self._bulk_urls(visit)
             self._try_next_candidate()
-        if len(report.samples) >= SAMPLES and not self._leading_open:
+        has_enough = self._sure >= SAMPLES or report.outcomes["product"] >= MAX_PRODUCTS
+        if has_enough and not self._leading_open:
             self._status.max_requests = report.requests
 
     def conclude(self) -> None:
@@ -55,8 +56,6 @@ class ProbePlanner(Planner):
         if self._agreements and not any(self._agreements):
             self._status.log(f"not using {report.bulk_url}: its prices are not the pages' prices")
             report.bulk_url = None
-        listed = [r.offer for visit in self._listed for r in visit.found.readings if not r.fault]
-        report.samples = (report.samples or listed)[:SAMPLES]
         super().conclude()
 
     def _bulk_urls(self, start: Visit) -> list[str]:
@@ -91,7 +90,7 @@ class ProbePlanner(Planner):
 
     def _sample(self, visit: Visit) -> None:
         readings = [reading for reading in visit.found.readings if not reading.fault]
-        self._report.samples += [reading.offer for reading in readings[:1]]
+        self._sure += bool(readings)
         prices = {reading.offer.price for reading in readings} - {None}
         if prices and (in_bulk := self._bulk_prices.get(visit.page.key)):
             self._agreements.append(bool(prices & in_bulk))

@@ -9,11 +9,16 @@ import duckdb
 
 from pricelake.config.flow import EXTRACTOR
 from pricelake.config.sites import Site, site_or_default
-from pricelake.lake import batch_rows, batches, replies
-from pricelake.lake.batch_writer import BatchWriter
+from pricelake.core.offer import Reading
+from pricelake.core.template import Learned
+from pricelake.lake import batch_rows, batches, replies, templates
+from pricelake.lake.batch_writer import BatchWriter, Reply
 from pricelake.lake.batches import Batch, Manifest
 from pricelake.lake.home import Home
 from pricelake.lake.schema import OBSERVATIONS, Outcome
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.extraction.shop import FirstReadings, Shop, may_replace
+from pricelake.spiders.known_shop import load_shop
 from pricelake.spiders.readers import read
 
 logger = logging.getLogger(__name__)
@@ -32,10 +37,10 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
     """
     site = site_or_default(home, site_name)
     same = expired = corrected = typed = 0
-    for versions in _crawls(home, site_name):
+    landed = batches.catalogue(home.lake, site_name)
+    for versions in crawls_in(landed):
         crawl = versions[0].manifest
-        standing = [batch for batch in versions if batch.status in ("published", "held", "pending")]
-        if not standing or not crawl.files("replies"):
+        if not (latest := standing(versions)) or not crawl.files("replies"):
             continue
         if since and crawl.observed_to.date() < since:
             continue
@@ -44,9 +49,10 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
                 expired += 1
             elif _has_typed_offers(home, crawl):
                 typed += 1
-            elif batch_id := _correct(home, site, versions, standing[-1].manifest):
+            elif batch_id := _correct(home, site, versions, latest.manifest, landed):
                 corrected += 1
                 yield batch_id
+                landed = batches.catalogue(home.lake, site_name)
             else:
                 same += 1
         except FileNotFoundError:
@@ -68,25 +74,58 @@ def _has_typed_offers(home: Home, crawl: Manifest) -> bool:
         return bool(rows.filter(f"extractor = '{EXTRACTOR}'").limit(1).fetchall())
 
 
-def _crawls(home: Home, site_name: str) -> list[list[Batch]]:
+def crawls_in(landed: list[Batch]) -> list[list[Batch]]:
     """Each crawl, followed by its replays."""
     versions = defaultdict(list)
-    for batch in batches.catalogue(home.lake, site_name):
+    for batch in landed:
         if batch.manifest.kind == "crawl":
             versions[min([batch.id, *batch.manifest.supersedes])].append(batch)
     return list(versions.values())
 
 
-def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) -> str | None:
+def standing(versions: list[Batch]) -> Batch | None:
+    """The latest reading of a crawl that has not been withdrawn."""
+    return next((b for b in versions[::-1] if b.status in ("published", "held", "pending")), None)
+
+
+def _read_together(
+    home: Home, site: Site, crawl: Manifest, shop: Shop, writer: BatchWriter
+) -> tuple[dict[str, Outcome], Learned]:
+    """Write the observations of a crawl's replies, and return what each came to."""
+    outcomes: dict[str, Outcome] = {}
+    first = FirstReadings[str]()
+
+    def read_stored(reply: Reply) -> Extraction:
+        url, at, kind = reply["url"], reply["fetched_at"], reply["content_type"]
+        return read(reply["body"], url, content_type=kind, site=site, home=home, at=at, shop=shop)
+
+    def read_again(outdated: set[str]) -> Iterator[tuple[Reply, list[Reading]]]:
+        for reply in replies.rows(home.lake, crawl, "replies"):
+            found = read_stored(reply) if reply["reply_id"] in outdated else None
+            if found and may_replace(outcomes[reply["url"]], found.kind):
+                outcomes[reply["url"]] = found.kind
+                yield reply, found.readings
+
+    for reply in replies.rows(home.lake, crawl, "replies"):
+        shop.learn(found := read_stored(reply), is_stored=True)
+        first.add(reply["reply_id"], found.findings)
+        outcomes[reply["url"]] = found.kind
+        for reading in found.readings:
+            writer.observe(reading, reply["fetched_at"], reply["url"], reply["reply_id"])
+    learned = shop.conclude(walked=templates.is_walk(crawl))
+    if outdated := first.outdated(shop):
+        writer.replace_observations(read_again(set(outdated)))
+    return outcomes, learned
+
+
+def _correct(
+    home: Home, site: Site, versions: list[Batch], latest: Manifest, landed: list[Batch]
+) -> str | None:
     lake, crawl = home.lake, versions[0].manifest
     writer = BatchWriter(lake, site, batches.next_batch_id(lake, versions[-1].id))
-    outcomes: dict[str, Outcome] = {}
-    for reply in replies.rows(lake, crawl, "replies"):
-        url, at, content_type = reply["url"], reply["fetched_at"], reply["content_type"]
-        found = read(reply["body"], url, content_type=content_type, site=site, home=home, at=at)
-        outcomes[url] = found.kind
-        for reading in found.readings:
-            writer.observe(reading, at, url, reply["reply_id"])
+    shop = load_shop(lake, site.name, [batch for batch in landed if batch.id < crawl.batch_id])
+    shop.recall_unstored(templates.load(lake, latest) or Learned())
+    outcomes, learned = _read_together(home, site, crawl, shop, writer)
 
     with duckdb.connect() as db:
         old = batch_rows.scan_one(lake, db, latest, "observations")
@@ -95,7 +134,9 @@ def _correct(home: Home, site: Site, versions: list[Batch], latest: Manifest) ->
         unchanged = not old.except_(new).union(new.except_(old)).limit(1).fetchall()
     if unchanged:
         writer.discard()
+        templates.store(lake, site.name, latest.batch_id, learned)
         return None
+    templates.store(lake, site.name, writer.batch_id, learned)
 
     for fetch in replies.rows(lake, crawl, "fetches"):
         url, at, outcome = map(fetch.pop, ("url", "fetched_at", "outcome"))

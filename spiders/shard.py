@@ -98,7 +98,7 @@ class ShardSpider(SiteSpider):
         # What cannot be read here, the crawl reads itself, and it then reports the cause.
         with suppress(Exception):
             if response.status < 300:
-                found = self.read(response)
+                self.job.shop.learn(found := self.read(response))
                 sent = replace(found, document=None, evidence=[])
                 read = unread.model_copy(update={"found": sent, "is_html": bool(found.document)})
                 return read.pack(response.body)

@@ -21,7 +21,7 @@ from pricelake.spiders.job import Job
 from pricelake.spiders.middlewares import shards
 from pricelake.spiders.policy import SitePolicy
 from pricelake.spiders.responses import header, logged_url
-from pricelake.spiders.signals import page_visited, send, sitemap_found
+from pricelake.spiders.signals import page_read, page_visited, pages_settled, send, sitemap_found
 from pricelake.spiders.urls.rules.content import outline
 
 
@@ -39,6 +39,7 @@ class ShopSpider(SiteSpider):
         spider = super().from_crawler(crawler, *args, **arguments)
         crawler.signals.connect(spider.planner.visited, page_visited)
         crawler.signals.connect(spider.planner.add_sitemap, sitemap_found)
+        crawler.signals.connect(spider.planner.settled, pages_settled)
         crawler.signals.connect(spider._idle, signals.spider_idle)
         if spider.job.batch_id and spider.job.site.shards > 1 and shards.redis_url():
             settings = crawler.settings
@@ -73,8 +74,9 @@ class ShopSpider(SiteSpider):
             visit = self._parse_page(response.request, response)
         at = responses.answered_at(visit.request)  # Before the fetch log's rows, which may delist.
         send(self.crawler.signals, page_visited, visit=visit)
+        reply = StoredReply(header(response, "Content-Type"), response.body)
+        send(self.crawler.signals, page_read, url=visit.url, at=at, reply=reply, found=visit.found)
         if readings := visit.found.readings:
-            reply = StoredReply(header(response, "Content-Type"), response.body)
             yield OffersItem(visit.url, at, readings, reply)
 
     def errback(self, failure: Failure) -> None:
@@ -105,6 +107,7 @@ class ShopSpider(SiteSpider):
         page, url = request.meta["page"], logged_url(response.url)
         # A shard may have read it already.
         found = request.meta.pop("extraction", None) or self.read(response)
+        self.job.shop.learn(found)
         is_garbled = found.kind == "other" and not found.document
         looks_like_html = b"<html" in response.body[:1024].lower()
         if is_garbled and (looks_like_html or self.planner.had_offers(page)):

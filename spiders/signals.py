@@ -7,6 +7,10 @@ fetch_logged = object()
 """Sent with `fetch`, a row for the fetch log."""
 page_visited = object()
 """Sent with `visit`, once for each page that the frontier asked for."""
+page_read = object()
+"""Sent with `url`, `at`, `reply` and `found`, for each reply whose offers a reader gives."""
+pages_settled = object()
+"""Sent with `doubtful`: for each product URL that was read again, whether its price is withheld."""
 sitemap_found = object()
 """Sent with `href` and `referrer`, for each sitemap that a robots.txt names."""
 

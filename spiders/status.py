@@ -18,7 +18,8 @@ from twisted.python.failure import Failure
 
 from pricelake.core.errors import PricelakeError, StorageError
 from pricelake.lake.schema import Outcome
-from pricelake.spiders.items import Fetch, OffersItem
+from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.items import Fetch, OffersItem, StoredReply
 from pricelake.spiders.job import Report
 from pricelake.spiders.responses import answered_at, cause, header, hops, last_request, logged_url
 from pricelake.spiders.signals import fetch_logged, send
@@ -141,6 +142,10 @@ class CrawlStatus:
         """Log as a redirect that a card's link is tidied, so that the card still finds its page."""
         fetch = Fetch(url, datetime.now(UTC), "redirect", detail=fetched_as)
         send(self.signals, fetch_logged, fetch=fetch)
+
+    def keep_page(self, url: str, reply: StoredReply, found: Extraction) -> None:
+        if found.kind in ("product", "listing", "other") and (found.readings or found.document):
+            self.report.pages.append((url, reply.content_type, reply.body))
 
     def conclude(self, coverage: Coverage) -> None:
         self.coverage = coverage

@@ -83,6 +83,13 @@ class Plan(BaseModel):
         return [batch for batch in self.batches if batch.status == "published"]
 
     @property
+    def corrected(self) -> set[str]:
+        """The batches that a replay has taken the place of, in the tables or at the gate."""
+        held = [batch for batch in self.batches if batch.status == "held"]
+        replayed = {old for batch in held for old in batch.manifest.supersedes}
+        return {b.id for b in self.batches if b.superseded_by} | {b.id for b in held} & replayed
+
+    @property
     def inputs(self) -> str:
         """Equal for two plans that give the same warehouse. Prices expire by the UTC day."""
         states = [(batch.id, batch.status) for batch in self.batches]

@@ -100,4 +100,6 @@ def _carry_over(work: Workspace) -> None:
     else:
         work.run("sql/empty_base")
     known = set(work.db.sql("SELECT DISTINCT batch_id FROM base_quarantine").fetchall())
+    work.db.execute("SET VARIABLE corrected = ?::VARCHAR[]", [list(work.plan.corrected)])
+    known |= {(batch_id,) for batch_id in work.plan.corrected}
     work.read([b for b in work.plan.batches if b.quarantine_files and (b.id,) not in known])

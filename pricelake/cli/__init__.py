@@ -18,6 +18,7 @@ from pricelake.cli import (  # noqa: F401  Each adds its commands to the group.
     search,
     services,
     status,
+    teach,
     watch,
 )
 from pricelake.cli.options import commands

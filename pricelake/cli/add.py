@@ -73,7 +73,9 @@ def track(home: Home, candidate: str, **given: Any) -> None:
 
 def _print_added(added: "Added") -> None:
     click.echo(f"Added {added.name}: {added.path}\n")
-    terminal.print_offers(added.offers)
+    terminal.print_samples(added.samples.readings)
+    if added.currency:
+        click.echo(f"\n{added.currency}")
     click.echo(f"\n{added.advice or f'Next: pricelake run {added.name}'}")
 
 

@@ -31,7 +31,7 @@ _KINDS = {
 @commands.command()
 @click.argument("source", metavar="FILE|URL")
 @click.option("--url", help="The URL that a file was saved from.")
-@click.option("--site", "site_name", help="Use this site's selectors, currency and locale.")
+@click.option("--site", "site_name", help="Use this site's file, templates and lessons.")
 @options.currency
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def extract(home: Home, as_json: bool, **given: Any) -> None:
@@ -51,6 +51,7 @@ def _read(
     from pricelake.config.sites import Site, load_site
     from pricelake.spiders.crawl import fetch
     from pricelake.spiders.extraction.reply import MAX_BYTES
+    from pricelake.spiders.known_shop import load_shop
     from pricelake.spiders.readers import read
 
     is_url = "://" in source
@@ -61,8 +62,17 @@ def _read(
         url, content_type, body = fetch(home, site, url)
     else:  # One byte over the limit is enough for the reader to say that it is too large.
         content_type, body = None, _saved(Path(source), MAX_BYTES + 1)
+    shop = load_shop(home.lake, site.name) if site_name else None
+    if shop:
+        shop.conclude(walked=False)
     return read(
-        body, url, content_type=content_type, site=site, currency=checked.currency, home=home
+        body,
+        url,
+        content_type=content_type,
+        site=site,
+        currency=checked.currency,
+        home=home,
+        shop=shop,
     )
 
 

@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import orjson
 
-from pricelake.core.formatting import format_amount, format_money
-from pricelake.core.offer import Offer
+from pricelake.core.doubt import describe_candidates
+from pricelake.core.formatting import format_amount, format_confidence, format_money
+from pricelake.core.offer import Offer, Reading
 from pricelake.core.text import tidy
 from pricelake.search.products import Product, SiteOffer
 
@@ -33,6 +34,23 @@ def print_offers(offers: Sequence[Offer]) -> None:
         [format_money(o.price, o.currency), o.availability, o.name, o.variant, o.url]
         for o in offers
     )
+
+
+def print_samples(readings: Sequence[Reading]) -> None:
+    """With how sure each price is. Below them, what the doubtful ones might be."""
+    print_columns(
+        [
+            "doubtful" if one.fault else format_money(one.offer.price, one.offer.currency),
+            f"{format_confidence(sure)} sure"
+            if (sure := one.offer.confidence) and not one.fault
+            else "",
+            *(one.offer.availability, one.offer.name, one.offer.variant, one.offer.url),
+        ]
+        for one in readings
+    )
+    for one in readings:
+        if one.fault and (candidates := describe_candidates(one.raw)):
+            print(f"  {_cell(one.offer.name or one.offer.url)} may cost: {candidates}")
 
 
 def print_products(products: Sequence[Product]) -> None:

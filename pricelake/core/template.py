@@ -1,18 +1,23 @@
-"""A shop template: where one layout of a shop's product pages shows each field."""
+"""Where a shop's product pages show each field, as a crawl found it or a user taught it."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Others = tuple[tuple[str, int], ...]
+"""The path of each other amount: -1 if it is lower, 0 if it is equal, and 1 if it is higher."""
+TaughtField = Literal["price", "list_price", "name", "sku"]
 
 
 @dataclass(frozen=True, slots=True)
 class Template:
-    """A path names an element and those around it, or a kind of markup."""
+    """One layout. A path names an element and those around it, or a kind of markup."""
 
     heading: str
+    sells: bool
+    """Whether it has a buy button, stock or markup, which a page of delivery terms lacks."""
     price: str
     list_price: str | None
-    others: tuple[tuple[str, int], ...]
-    """The path of each other amount near the price: -1 if it is lower, 0 if equal, 1 if higher."""
+    others: Others
 
 
 class Votes(NamedTuple):
@@ -22,13 +27,49 @@ class Votes(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class AmountPath:
+    """Where a user showed a price or a list price to be."""
+
+    heading: str
+    sells: bool
+    path: str
+    others: Others
+    is_usual: bool
+    """Whether it is among the ranker's candidates, which are quicker to find than all numbers."""
+    label: str = ""
+    other_labels: tuple[str, ...] = ()
+    """The words beside it, and beside each other amount in elements just like its own."""
+
+
+@dataclass(frozen=True, slots=True)
 class TextPath:
     """Where a user showed a name or a SKU to be."""
 
-    field: str
     path: str
     before: str = ""
-    after: str = ""
-    """The text on either side of the value, such as its label."""
+    after: str | None = ""
+    """The text on either side, such as a label. With None, it is the word after `before`."""
     nth: int = 0
     """How many others like it come first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    field: TaughtField
+    url: str
+    value: str
+    place: AmountPath | TextPath
+
+
+@dataclass
+class Learned:
+    """What one crawl found out about its shop."""
+
+    templates: list[tuple[Template, Votes]] = field(default_factory=list)
+    """The one that was seen last comes last."""
+    clues: list[tuple[str, str, int]] = field(default_factory=list)
+    """A currency, what points to it, and on how many pages."""
+    unstored_clues: list[tuple[str, str, int]] = field(default_factory=list)
+    """Those of pages that gave no offer, which a replay cannot read again."""
+    cards_mislead: bool = False
+    """Whether cards show another amount than the one that was taught."""

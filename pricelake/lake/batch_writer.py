@@ -111,14 +111,32 @@ class BatchWriter:
     def reread(
         self,
         reply_ids: Collection[str],
-        read: Callable[[str, datetime, str | None, bytes], Sequence[Reading]],
+        read: Callable[[str, datetime, str | None, bytes], Sequence[Reading] | None],
     ) -> None:
-        """Replace these replies' observations with `read(url, at, content_type, body)`."""
+        """Replace these replies' observations with `read(url, at, content_type, body)`, if any."""
         if reply_ids:
-            self.replace_observations(
+            again = (
                 (one, read(one["url"], one["fetched_at"], one["content_type"], one["body"]))
                 for one in self.replies(reply_ids)
             )
+            self.replace_observations((one, found) for one, found in again if found is not None)
+
+    def restate(self, urls: Collection[str], *, was: Outcome, outcome: Outcome) -> None:
+        """Give another outcome to those fetches of these URLs that had the first."""
+        wanted = set(urls)
+        self.flush("fetches")
+        old = [part for part in self._parts if part.table == "fetches"]
+        self._parts = [part for part in self._parts if part.table != "fetches"]
+        for part in old:
+            with self._lake.parquet(batches.key(self.batch_id, part.file)) as file:
+                rows = file.read().to_pylist()
+            for row in rows:
+                if row["url"] in wanted and row["outcome"] == was:
+                    row |= {"outcome": outcome, "detail": None}
+                    self.counts.update({was: -1, outcome: 1})
+                self._add("fetches", row, len(row["url"]))
+        self.flush("fetches")
+        self._delete(old)
 
     def commit(self, **facts: Any) -> Manifest:
         """Write what is left, then the manifest. `facts` are its fields that only callers know."""

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pricelake.lake import batch_rows, batches
+from pricelake.lake import batch_rows, batches, templates
 from pricelake.lake.batches import Manifest
 from pricelake.lake.home import Home
 from pricelake.lake.schema import Table
@@ -46,12 +46,18 @@ def are_kept(lake: Lake, manifest: Manifest) -> bool:
 
 
 def expire(home: Home, site: str | None = None, now: datetime | None = None) -> int:
-    """Delete the replies older than `keep_replies_days`, and return how many files they were."""
-    oldest = (now or datetime.now(UTC)) - timedelta(days=home.settings.keep_replies_days)
+    """Delete the replies older than `keep_replies_days`, and return how many files they were.
+
+    What was learned from them goes too, once no crawl recalls it.
+    """
+    now = now or datetime.now(UTC)
+    oldest = now - timedelta(days=home.settings.keep_replies_days)
     manifests = (batch.manifest for batch in batches.catalogue(home.lake, site))
     old = [manifest for manifest in manifests if manifest.observed_to < oldest]
     stored = set(home.lake.keys(batches.root(site)))
     expired = [key for manifest in old for key in manifest.files("replies") if key in stored]
     for key in expired:
         home.lake.delete(key)
+    for name in [site] if site else batches.sites(home.lake):
+        templates.expire(home.lake, name, oldest, now)
     return len(expired)

@@ -86,12 +86,6 @@ class Candidates:
         while self._steps < steps + 1 and not self._is_read:
             self._read_line()
 
-    def narrow(self) -> None:
-        """Start again with only the likely numbers, which are all that the ranker knows."""
-        if self._everywhere:
-            self._start(everywhere=False)
-            self.__dict__.pop("prices", None)
-
     def stated(self, price: Decimal | None = None) -> dict[str, list[Offer]]:
         """The page's own offers in each kind of markup, the main one first."""
         plain = [one.shown for one in self.shown if one.shown and not (one.role or one.foreign)]

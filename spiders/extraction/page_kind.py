@@ -14,7 +14,7 @@ from pricelake.spiders.extraction.layout import OTHER_PRODUCT
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.grid import cards_on
 from pricelake.spiders.extraction.page import HtmlPage
-from pricelake.spiders.extraction.price_choice import CONFIDENT, PUBLISH, PriceChoice
+from pricelake.spiders.extraction.price_choice import CONFIDENT, PUBLISH, TAUGHT, PriceChoice
 from pricelake.spiders.extraction.shown_details import id_in_url
 from pricelake.spiders.extraction.shown_prices import ShownPrice
 from pricelake.spiders.urls.kinds import looks_like_reviews
@@ -32,7 +32,8 @@ _PRODUCT_BOX = re.compile(r"\b(product|pdp)\b(?! (list|grid|categor))")
 def is_product(candidates: Candidates, choice: PriceChoice) -> bool:
     if looks_like_reviews(candidates.page.url):
         return False
-    if _has_selected_price(candidates, choice):
+    is_taught = choice.method == TAUGHT and choice.price and choice.price.shown
+    if is_taught or _has_selected_price(candidates, choice):
         return True
     stated = [offers[0] for name, offers in candidates.markup.items() if name != "opengraph"]
     paid = choice.best.shown if choice.best and choice.priced >= _MAY_BE_PRICED else None

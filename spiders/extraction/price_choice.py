@@ -1,11 +1,13 @@
 """Chooses a page's price: by a template where one fits, and otherwise by the ranker."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from pricelake.core import urls
-from pricelake.core.template import Template
+from pricelake.core.template import AmountPath, Lesson, Template
+from pricelake.spiders.extraction.amount_paths import PageAmounts
 from pricelake.spiders.extraction.candidates import Candidate, Candidates
 from pricelake.spiders.extraction.ranking.price_features import list_price_features, price_features
 from pricelake.spiders.extraction.ranking.ranker import Features, rankers
@@ -15,6 +17,8 @@ PUBLISH = 0.65
 """A price that is less likely than this is withheld."""
 CONFIDENT = 0.9
 """A page whose price is this likely votes for its template."""
+TAUGHT = "taught"
+_IN_THE_RUNNING, _NOT_RULED_OUT = 0.2, 0.03
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class PriceChoice:
     """The page's own, if it is confident."""
     excluded: dict[str, str] = field(default_factory=dict)
     """Why the amounts at some paths had no chance."""
+    is_vetoed: bool = False
+    """Whether the shop's other pages or a lesson speak against the best amount."""
 
     @property
     def best(self) -> Candidate | None:
@@ -35,7 +41,7 @@ class PriceChoice:
 
     @property
     def confidence(self) -> float:
-        return self.ranked[0][1] if self.ranked else 0
+        return min(self.ranked[0][1], 0.5 if self.is_vetoed else 1) if self.ranked else 0
 
     @property
     def priced(self) -> float:
@@ -49,34 +55,41 @@ class PriceChoice:
     @property
     def is_doubtful(self) -> bool:
         """Neither an amount is likely enough, nor that there is no price."""
-        return max(self.confidence, 1 - self.priced) < PUBLISH
+        return self.is_vetoed or max(self.confidence, 1 - self.priced) < PUBLISH
 
 
-def choose_price(found: Candidates, templates: Templates) -> PriceChoice:
+def choose_price(
+    found: Candidates, templates: Templates, lessons: Sequence[Lesson] = ()
+) -> PriceChoice:
     if amount := found.selected.get("price"):
         same = [one for one in found.prices if one.amount == amount and not one.foreign]
         price = min(same, key=lambda one: not one.shown, default=Candidate(amount, "selector", ""))
         return PriceChoice([(price, 1)], "selector", _list_price(found, price))
-    if fit := templates.taught_fit(found):
-        template, price = fit
-        if price.path not in _other_variants(found):
-            before = _higher(at_path(found, template.list_price), price)
-            return PriceChoice([(price, 1)], "taught", before or _list_price(found, price))
-    found.narrow()
-    if not templates.taught and (fit := templates.fit(found)):
+    amounts = PageAmounts(found)
+    prices, listed = _places(lessons, "price"), _places(lessons, "list_price")
+    if (taught := amounts.price(prices)) and taught.path not in _other_variants(found):
+        return PriceChoice([(taught, 1)], TAUGHT, _list_price(found, taught))
+    ruled_out = amounts.ruled_out(prices, listed)
+    if (fit := templates.fit(found)) and not (ruled_out or _other_variants(found)):
         template, price = fit
         before = _higher(at_path(found, template.list_price), price)
-        return PriceChoice(
-            [(price, templates.learned[template].confidence)], "template", before, template
-        )
-    return _by_ranker(found, templates)
+        confidence = templates.learned[template].confidence
+        return PriceChoice([(price, confidence)], "template", before, template)
+    return _by_ranker(found, templates, ruled_out, list(filter(None, map(amounts.at, prices))))
 
 
-def _by_ranker(found: Candidates, templates: Templates) -> PriceChoice:
+def _places(lessons: Sequence[Lesson], field: str) -> list[AmountPath]:
+    places = (lesson.place for lesson in reversed(lessons) if lesson.field == field)
+    return [place for place in places if isinstance(place, AmountPath)]
+
+
+def _by_ranker(
+    found: Candidates, templates: Templates, ruled_out: set[str], taught: list[Candidate]
+) -> PriceChoice:
+    """`taught` are the amounts at a lesson's place, on a page that differs from the lesson's."""
     rows = price_features(found)
     probabilities = rankers()["price"].probabilities(rows)
-    excluded = dict.fromkeys(templates.ruled_out(found), "not the amount that was taught")
-    excluded |= dict.fromkeys(_other_variants(found), "another variant's")
+    excluded = dict.fromkeys(_other_variants(found), "another variant's")
     barred = {one.amount for one in found.prices if one.path in excluded}
     chances: dict[Decimal, float] = defaultdict(float)
     best: dict[Decimal, tuple[tuple[bool, float], Candidate]] = {}
@@ -86,10 +99,16 @@ def _by_ranker(found: Candidates, templates: Templates) -> PriceChoice:
             merit = bool(one.shown and not one.foreign), probability
             if one.amount not in best or merit > best[one.amount][0]:
                 best[one.amount] = merit, one
-    none = max(1 - sum(probabilities), 1e-6)
-    favoured = templates.odds(found)
+    # A lesson against one amount is no reason to believe another that had no chance.
+    passed = {amount for amount, (_, one) in best.items() if one.path in ruled_out}
+    if any(p >= _IN_THE_RUNNING for amount, p in chances.items() if amount not in passed):
+        chances = {amount: p for amount, p in chances.items() if amount not in passed}
+        excluded |= dict.fromkeys(ruled_out, "not what was taught")
+    # A confident page stands on its own evidence, or no redesign would ever be noticed.
+    is_confident = any(_is_confident(found, best[one][1], p) for one, p in chances.items())
+    favoured = {} if is_confident else templates.odds(found)
     odds = {amount: p * favoured.get(amount, (1, 0))[0] for amount, p in chances.items()}
-    total, ranked = none + sum(odds.values()), []
+    total, ranked = max(1 - sum(probabilities), 1e-6) + sum(odds.values()), []
     for amount, odd in odds.items():
         # Pages of one layout err together, so a template is no surer than those that made it.
         most = max(chances[amount], favoured[amount][1]) if amount in favoured else 1
@@ -97,11 +116,23 @@ def _by_ranker(found: Candidates, templates: Templates) -> PriceChoice:
     choice = PriceChoice(sorted(ranked, key=lambda pair: -pair[1]), excluded=excluded)
     if not (price := choice.price):
         return choice
+    if price.amount in passed:
+        return replace(choice, is_vetoed=True)
+    if not (is_confident or price.amount in favoured):
+        # Only a style sheet may tell that the amount in the price's usual place is struck out.
+        usual = {one.amount for one in (*taught, *templates.usual_prices(found))}
+        may_be_old = any(one < price.amount and p >= _NOT_RULED_OUT for one, p in chances.items())
+        if (price.amount in usual and may_be_old) or templates.passed_over(found, price):
+            return replace(choice, is_vetoed=True)
     before = _list_price(found, price, rows)
-    # A page votes on its own evidence, or a template would go on confirming itself.
-    is_confident = chances[price.amount] >= CONFIDENT
     template = template_of(found, price, before) if is_confident else None
-    return PriceChoice(choice.ranked, "ranker", before, template, excluded)
+    return replace(choice, list_price=before, template=template)
+
+
+def _is_confident(found: Candidates, price: Candidate, chance: float) -> bool:
+    """Likely, or likely enough and both shown and stated in markup."""
+    is_stated = any(one.amount == price.amount and not one.role for one in found.marked)
+    return chance >= (PUBLISH if price.shown and is_stated else CONFIDENT)
 
 
 def _list_price(

@@ -13,6 +13,7 @@ from pricelake.spiders.extraction.price_choice import PriceChoice
 from pricelake.spiders.extraction.shown_prices import NOT_THE_PRICE, ShownPrice
 
 _MOST_NOTED = 30
+_ELSEWHERE = {"taught": "not what was taught", "template": "not the price in the shop's template"}
 
 
 def priced_offer(found: Candidates, choice: PriceChoice) -> tuple[str, Offer]:
@@ -75,8 +76,8 @@ def note_prices(found: Candidates, choice: PriceChoice) -> None:
                 found.note("price", one.amount, one.place)
         elif one.shown or one.stated:
             why = choice.excluded.get(one.path) or one.foreign or NOT_THE_PRICE.get(one.role or "")
-            chance = chances.get(one.amount, 0)
-            found.note("price", one.amount, one.place, why or f"only {chance:.0%} likely")
+            lost = _ELSEWHERE.get(choice.method) or f"only {chances.get(one.amount, 0):.0%} likely"
+            found.note("price", one.amount, one.place, why or lost)
     if price:
         found.note("confidence", f"{choice.confidence:.3f}", choice.method)
         if clue := _currency_clue(found, price):

@@ -22,8 +22,7 @@ from pricelake.spiders.extraction.product_page import product_readings
 from pricelake.spiders.extraction.result import Evidence, Extraction, Findings, Kind
 from pricelake.spiders.extraction.shop import Shop
 from pricelake.spiders.extraction.site_fields import selected_fields
-from pricelake.spiders.extraction.templates import Templates
-from pricelake.spiders.extraction.text_paths import taught_fields
+from pricelake.spiders.extraction.taught import taught_offer, with_taught
 
 MAX_BYTES = 16 * 2**20
 
@@ -67,7 +66,7 @@ def read_reply(
             shop_clues=shop.clues if shop else {},
         )
         with time_limit():
-            return read_page(page, None if generic else site, shop.templates if shop else None)
+            return read_page(page, None if generic else site, shop)
     except TimeoutError as error:
         return _without_offers("other", str(error))
     except Exception as error:  # One page that nobody foresaw must not end a crawl.
@@ -75,32 +74,34 @@ def read_reply(
         return _without_offers("other", f"reading it failed: {error!r}")
 
 
-def read_page(
-    page: HtmlPage, site: Site | None = None, templates: Templates | None = None
-) -> Extraction:
+def read_page(page: HtmlPage, site: Site | None = None, shop: Shop | None = None) -> Extraction:
     """The generic reader. A page with an offer of its own is never a wall or gone."""
-    layout, templates = PageLayout(page), templates or Templates()
+    layout, shop = PageLayout(page), shop or Shop()
     selected = selected_fields(page, site.fields if site else {})
-    candidates = Candidates(layout, selected, everywhere=bool(templates.taught))
-    candidates.selected = taught_fields(candidates, templates.texts) | selected
-    choice = choose_price(candidates, templates)
+    candidates = Candidates(layout, selected)
+    choice = choose_price(candidates, shop.templates, shop.lessons)
     found = _offers_on(candidates, choice)
+    if shop.lessons and found.kind != "listing":
+        taught = taught_offer(candidates, choice, shop.lessons, found)
+        found = replace(with_taught(found, taught), taught=taught)
     return replace(found, findings=_findings(found, page, choice))
 
 
 def _findings(found: Extraction, page: HtmlPage, choice: PriceChoice) -> Findings:
     evidence = page.currency_evidence
-    if found.kind == "other" and not page.given_currency:  # It may hold the shop's address.
-        return Findings(clues=page.clues, is_ranked=bool(choice.ranked))
+    is_unsure = choice.method == "ranker" and bool(choice.ranked) and not choice.template
+    if found.kind == "other":  # It may hold the shop's address.
+        clues = evidence.seen if page.given_currency else page.clues
+        return Findings(clues=clues, is_unsure=is_unsure)
     if found.kind != "product":
         return Findings(clues=evidence.seen, unsure_signs=evidence.unsure)
     sources = (one for one in found.evidence if one.field == "currency")
     named = {Clue(one.value, one.source) for one in sources if one.source in (CODE, MARKUP)}
     if evidence.unsure:  # A currency that the shop lent the page is no further evidence of it.
         named = set()
-    is_ranked = choice.method == "ranker"
+    clues = evidence.seen | named
     return Findings(
-        choice.template, choice.confidence, evidence.seen | named, is_ranked, evidence.unsure
+        choice.template, choice.confidence, clues, choice.method, is_unsure, evidence.unsure
     )
 
 

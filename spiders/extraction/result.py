@@ -2,11 +2,12 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pricelake.core.offer import Reading
+from pricelake.core.offer import Offer, Reading
 from pricelake.core.template import Template
 from pricelake.spiders.extraction.currency_evidence import Clue
 
@@ -37,10 +38,17 @@ class Findings:
     """Where it showed its price, if that was read with `confidence` enough."""
     confidence: float = 0
     clues: frozenset[Clue] = frozenset()
-    is_ranked: bool = False
-    """Whether the ranker chose its price, as no template fitted."""
+    method: str | None = None
+    """How a product page's price was chosen."""
+    is_unsure: bool = False
+    """Whether it has amounts, and the ranker alone was not confident of any."""
     unsure_signs: frozenset[tuple[str | None, str | None]] = frozenset()
     """The signs that the page did not settle for itself, with the currency that each was given."""
+    card_prices: tuple[tuple[str, Decimal], ...] = ()
+    taught_prices: tuple[tuple[str, Decimal], ...] = ()
+    """By URL, in a shop that was taught its price: what cards show, and what a lesson read."""
+    cards_misled: bool | None = None
+    """Whether such a shop's cards were taken to mislead when this listing was read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,3 +67,5 @@ class Extraction:
     cut_short: str | None = None
     """Why offers beyond this reply cannot be had, such as a platform's paging limit or error."""
     findings: Findings = field(default_factory=Findings)
+    taught: Offer | None = None
+    """What the shop's lessons find on the page, which outranks any reader."""

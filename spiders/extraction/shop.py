@@ -1,27 +1,90 @@
-"""What is known of one shop while its pages are read: its templates, and clues to its currency."""
+"""What is known of one shop while its pages are read: templates, lessons and currency clues."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Generic, TypeVar
 
-from pricelake.spiders.extraction.currency_evidence import Clue, settled
+from pricelake.core.template import Learned, Lesson, Votes
+from pricelake.spiders.extraction.currency_evidence import ADDRESS, RANKS, Clue, settled
 from pricelake.spiders.extraction.result import Extraction, Findings
 from pricelake.spiders.extraction.templates import MIN_PAGES, Templates
 
 Key = TypeVar("Key")
 
+MISLEADING_SHARE = 0.25
+"""Cards mislead if this share of them differ from their pages' taught price."""
+
 
 @dataclass
 class Shop:
+    lessons: Sequence[Lesson] = ()
+    """The newest comes last."""
     templates: Templates = field(default_factory=Templates)
     clues: Counter[Clue] = field(default_factory=Counter)
     """How many pages gave each."""
+    cards_mislead: bool = False
+    methods: Counter[str] = field(default_factory=Counter)
+    """On how many product pages each way of choosing a price was used."""
 
-    def learn(self, findings: Findings) -> None:
+    def __post_init__(self) -> None:
+        self._earlier_clues = Counter[Clue]()
+        self._unstored_clues = Counter[Clue]()
+        self._last_walk = Learned()
+        self._on_cards: dict[str, Decimal] = {}
+        self._on_pages: dict[str, set[Decimal]] = defaultdict(set)
+
+    @property
+    def has_taught_price(self) -> bool:
+        return any(lesson.field == "price" for lesson in self.lessons)
+
+    def remember(self, learned: Learned, *, walked: bool) -> None:
+        """Take in what an earlier crawl learned, the oldest crawl first."""
+        self.templates.remember(learned.templates)
+        self.cards_mislead = learned.cards_mislead and self.has_taught_price
+        if walked:
+            self._earlier_clues = _renewed(self._earlier_clues, _counted(learned.clues))
+            self._last_walk = learned
+
+    def recall_unstored(self, learned: Learned) -> None:
+        """For a replay of the crawl that learned this."""
+        self._unstored_clues = _counted(learned.unstored_clues)
+        self.clues += self._unstored_clues
+
+    def learn(self, found: Extraction, *, is_stored: bool = False) -> None:
+        findings = found.findings
         self.clues.update(findings.clues)
+        if not (found.readings or is_stored):
+            self._unstored_clues.update(findings.clues)
         if findings.template:
-            self.templates.vote(findings.template, findings.confidence)
+            self.templates.vote(findings.template, Votes(1, findings.confidence))
+        if findings.method:
+            self.methods[findings.method] += 1
+        self._on_cards.update(findings.card_prices)
+        for url, price in findings.taught_prices:
+            self._on_pages[url].add(price)
+
+    def conclude(self, *, walked: bool) -> Learned:
+        """End the first readings. Earlier clues count only now, so that none hides a new one."""
+        both = self._on_cards.keys() & self._on_pages.keys()
+        differ = sum(self._on_cards[url] not in self._on_pages[url] for url in both)
+        if both:  # A refresh may open too few pages to clear the cards.
+            is_uncleared = self.cards_mislead and not walked
+            self.cards_mislead = is_uncleared or differ >= MISLEADING_SHARE * len(both)
+        templates, clues = list(self.templates.learned.items()), _listed(self.clues)
+        earlier = self._earlier_clues
+        self.clues = _renewed(earlier, self.clues) if walked else earlier | self.clues
+        return Learned(templates, clues, _listed(self._unstored_clues), self.cards_mislead)
+
+    def misfit(self) -> str | None:
+        """After a walk: the path of the price in the last one's main template, if it has gone."""
+        if not (self._last_walk.templates and self.methods) or self.methods["taught"]:
+            return None
+        main, votes = max(self._last_walk.templates, key=lambda pair: pair[1].pages)
+        paths = {(one.heading, one.price) for one in self.templates.learned}
+        holds = main in self.templates.remembered and (main.heading, main.price) in paths
+        return None if holds or votes.pages < MIN_PAGES else main.price
 
     def may_differ(self, findings: Findings) -> bool:
         """Whether a page that was read earlier may read otherwise with what is known now."""
@@ -29,41 +92,63 @@ class Shop:
             now = settled(sign, self.clues)
             if (now and now.currency) != currency:
                 return True
-        learned = self.templates.learned
-        own = findings.template and learned.get(findings.template)
-        if not findings.is_ranked or (own and own.pages >= MIN_PAGES):
-            return False
-        price = findings.template and findings.template.price
-        return any(votes.pages and one.price != price for one, votes in learned.items())
+        if findings.cards_misled not in (None, self.cards_mislead):
+            return True
+        templates = self.templates
+        return findings.is_unsure and bool(
+            templates.learned or templates.remembered or self._last_walk.templates
+        )
 
 
 class FirstReadings(Generic[Key]):
-    """Lets a shop learn from pages as they come, and tells at the end which to read again."""
+    """Tells, once a shop has learned from all its pages, which of them to read again."""
 
-    def __init__(self, shop: Shop) -> None:
-        self._shop = shop
+    def __init__(self) -> None:
         self._keys: dict[Findings, list[Key]] = defaultdict(list)
 
     def add(self, key: Key, findings: Findings) -> None:
-        self._shop.learn(findings)
-        if findings.is_ranked or findings.unsure_signs:
-            self._keys[replace(findings, confidence=0, clues=frozenset())].append(key)
+        open_to_doubt = Findings(
+            is_unsure=findings.is_unsure,
+            unsure_signs=findings.unsure_signs,
+            cards_misled=findings.cards_misled,
+        )
+        if open_to_doubt != Findings():
+            self._keys[open_to_doubt].append(key)
 
-    def outdated(self) -> list[Key]:
-        may_differ = self._shop.may_differ
-        return [
-            key for findings, keys in self._keys.items() if may_differ(findings) for key in keys
-        ]
+    def outdated(self, shop: Shop) -> list[Key]:
+        return [key for one, keys in self._keys.items() if shop.may_differ(one) for key in keys]
+
+
+def may_replace(first_kind: str, second_kind: str) -> bool:
+    """Other pages may show that a page is a product's, but never take its offers away."""
+    return second_kind in (first_kind, "product")
 
 
 def read_together(
     replies: Sequence[Key], read: Callable[[Key], Extraction], shop: Shop
 ) -> list[Extraction]:
     """Read replies as a crawl does: each in turn, then again those that later ones bear on."""
-    first, found = FirstReadings[int](shop), []
+    first, found = FirstReadings[int](), []
     for index, reply in enumerate(replies):
         found.append(replace(read(reply), document=None))
+        shop.learn(found[-1])
         first.add(index, found[-1].findings)
-    for index in first.outdated():
-        found[index] = replace(read(replies[index]), document=None)
+    shop.conclude(walked=False)
+    for index in first.outdated(shop):
+        again = replace(read(replies[index]), document=None)
+        found[index] = again if may_replace(found[index].kind, again.kind) else found[index]
     return found
+
+
+def _renewed(old: Counter[Clue], new: Counter[Clue]) -> Counter[Clue]:
+    """A firm clue that is new ends the old ones to other currencies."""
+    news = {one.currency for one in new if one not in old and RANKS[one.source] >= RANKS[ADDRESS]}
+    return new | Counter({one: n for one, n in old.items() if not news or one.currency in news})
+
+
+def _counted(clues: list[tuple[str, str, int]]) -> Counter[Clue]:
+    return Counter({Clue(code, source): pages for code, source, pages in clues if source in RANKS})
+
+
+def _listed(clues: Counter[Clue]) -> list[tuple[str, str, int]]:
+    return sorted((clue.currency, clue.source, pages) for clue, pages in clues.items())

@@ -17,6 +17,7 @@ from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.items import OffersItem, StoredReply
 from pricelake.spiders.job import Job
 from pricelake.spiders.responses import header, logged_url
+from pricelake.spiders.signals import page_read, send
 from pricelake.spiders.status import CrawlStatus
 
 Download = Callable[[Request], Awaitable[Response]]
@@ -28,7 +29,7 @@ class Session:
         self, job: Job, status: CrawlStatus, get: Download, emit: Callable[[OffersItem], object]
     ) -> None:
         self.home, self.site, self.status = Home(job.home), job.site, status
-        self._download, self._emit = get, emit
+        self._download, self._emit, self._shop = get, emit, job.shop
         # A page is logged once the flow moves on, because what it was depends on what was read.
         self._request: Request | None = None
         self._page: FlowPage | None = None
@@ -64,8 +65,14 @@ class Session:
         if page.found is None:
             reply, url = self._stored(page), self._url(page)
             page.found = readers.read(
-                reply.body, url, content_type=reply.content_type, site=self.site, home=self.home
+                reply.body,
+                url,
+                content_type=reply.content_type,
+                site=self.site,
+                home=self.home,
+                shop=self._shop,
             )
+            self._shop.learn(page.found)
         return page.found
 
     def read(self, page: FlowPage) -> Extraction:
@@ -75,6 +82,8 @@ class Session:
         if found.cut_short:
             self.status.gap(f"{logged_url(page.url)}: {found.cut_short}")
         onward = " ".join(filter(None, (urls.normalise(url, page.url) for url in found.next_urls)))
+        url, at, reply = self._url(page), datetime.now(UTC), self._stored(page)
+        send(self.status.signals, page_read, url=url, at=at, reply=reply, found=found)
         self.keep(page, found.readings, found.kind, onward or None)
         return found
 

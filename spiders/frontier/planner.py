@@ -1,6 +1,7 @@
 """Which page a crawl asks for next: the bulk interface, else the start pages and then its route."""
 
 from collections import deque
+from collections.abc import Mapping
 from urllib.parse import urljoin, urlsplit
 
 import numpy as np
@@ -177,6 +178,14 @@ class Planner:
         exhaustive = self.route.exhaustive or (by_bulk and self.route.whole)
         self._status.conclude(Coverage(self.route.whole, exhaustive, self._is_walk or by_bulk))
 
+    def settled(self, doubtful: Mapping[str, bool]) -> None:
+        """Take in the second readings of some pages."""
+        for url, is_doubtful in doubtful.items():
+            if known := self.route.history.product(self.links.key(url)):
+                self.route.priced[item := self.route.history.item(known)] = True
+                self.route.withheld[item] = is_doubtful
+        self._count_freshness()
+
     def _choose_route(self) -> tuple[Walk, bool]:
         """The route, and whether it opens every page that it meets."""
         job, history = self._job, self._history
@@ -213,7 +222,7 @@ class Planner:
         # What a complete walk did not see is delisted, and so not stale.
         seen = (route.priced | (route.exhaustive and not self._status.gaps)) & ~route.withheld
         now, tomorrow = (round(1e6 * history.fresh_share(seen, today(), days)) for days in (0, 1))
-        self._status.counts.update(fresh_ppm=now, fresh_next_day_ppm=tomorrow)
+        self._status.counts["fresh_ppm"], self._status.counts["fresh_next_day_ppm"] = now, tomorrow
 
     def _lead(self, url: str, role: Role) -> None:
         self._leading.append(QueuedPage(self.links.key(url), url, role, 0, None))

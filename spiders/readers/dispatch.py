@@ -5,12 +5,15 @@ from dataclasses import replace
 from datetime import datetime
 
 from pricelake.config.sites import Site
+from pricelake.core import urls
 from pricelake.lake.home import Home
 from pricelake.spiders.extraction import Evidence, Extraction, read_reply
 from pricelake.spiders.extraction.limits import time_limit
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.extraction.price_choice import TAUGHT
 from pricelake.spiders.extraction.shop import Shop
 from pricelake.spiders.extraction.site_fields import selected_fields
+from pricelake.spiders.extraction.taught import with_taught, without_card_prices
 from pricelake.spiders.readers.merchant_feed import MerchantFeed
 from pricelake.spiders.readers.reader import Reader, Reply
 from pricelake.spiders.readers.registry import all_readers
@@ -47,6 +50,11 @@ def read(
         )
     currency = (currency or "").upper() or (site.currency if site else None)
     reply = Reply(body, url, content_type, site, currency, at, shop)
+    found = _read_with_any(reply, home)
+    return _with_cards_checked(found, reply.url, shop) if shop and shop.has_taught_price else found
+
+
+def _read_with_any(reply: Reply, home: Home | None) -> Extraction:
     for reader in all_readers(home):
         try:
             if reader.claims(reply):
@@ -54,7 +62,7 @@ def read(
                 with time_limit(applies=not isinstance(reader, MerchantFeed)):
                     return _read_with(reader, reply)
         except Exception as error:  # One page that a reader did not foresee must not end a crawl.
-            _log.debug("The %s reader failed on %s", reader.name, url, exc_info=True)
+            _log.debug("The %s reader failed on %s", reader.name, reply.url, exc_info=True)
             note = f"The {reader.name} reader failed ({error!r:.200}), so the generic one was used."
             is_lost = not reply.generic.readings and reply.generic.kind != "gone"
             found = replace(reply.generic, notes=[*reply.generic.notes, note])
@@ -70,7 +78,24 @@ def _read_with(reader: Reader, reply: Reply) -> Extraction:
         return replace(reply.generic, notes=[*reply.generic.notes, reader.unknown_layout])
     if found.document is None:
         found = replace(found, document=reply.generic.document)
+    if reply.shop and reply.shop.lessons:
+        found = with_taught(found, reply.generic.taught)
     return _explained(_with_selectors(found, reply), reader)
+
+
+def _with_cards_checked(found: Extraction, url: str, shop: Shop) -> Extraction:
+    """Cards may show the very amount that the user ruled out, and must not bring it back."""
+    priced = [(one, one.offer.price) for one in found.readings if one.offer.price]
+    if cards := [(one.offer, price) for one, price in priced if one.kind == "card"]:
+        shown = tuple((urls.normalise(card.url or "") or "", price) for card, price in cards)
+        findings = replace(found.findings, card_prices=shown, cards_misled=shop.cards_mislead)
+        return replace(
+            without_card_prices(found) if shop.cards_mislead else found, findings=findings
+        )
+    if not any(one.extractor == TAUGHT for one in found.readings):
+        return found
+    taught = tuple((urls.normalise(url) or url, price) for _, price in priced)
+    return replace(found, findings=replace(found.findings, taught_prices=taught))
 
 
 def _with_selectors(found: Extraction, reply: Reply) -> Extraction:

@@ -1,5 +1,7 @@
 -- A batch never changes, so only those that the last build lacked are read.
 CREATE TABLE quarantine AS
+WITH standing AS (FROM manifests WHERE NOT list_contains(getvariable('corrected'), batch_id))
+
 SELECT
     batch_id, m.site, "row" AS row_number, r.reason, o.source,
     make_timestamp(epoch_us(o.observed_at)) AS observed_at,
@@ -11,12 +13,12 @@ SELECT
     if(o.fault = getvariable('doubtful_price'), teach_command(m.site, o.source), NULL) AS command
 FROM rejects r
 JOIN raw_observations o USING (batch_id, "row")
-JOIN manifests m USING (batch_id)
+JOIN standing m USING (batch_id)
 UNION ALL
-FROM base_quarantine SEMI JOIN manifests USING (batch_id)
+FROM base_quarantine SEMI JOIN standing USING (batch_id)
 ORDER BY batch_id, row_number;
 
-COMMENT ON TABLE quarantine IS 'One row per observation that validation rejected.';
+COMMENT ON TABLE quarantine IS 'One row per observation that validation rejected, less those of batches that a replay has corrected.';
 COMMENT ON COLUMN quarantine.batch_id IS 'The batch that holds the row.';
 COMMENT ON COLUMN quarantine.site IS 'The shop.';
 COMMENT ON COLUMN quarantine.row_number IS 'Its place in the batch, from 0.';

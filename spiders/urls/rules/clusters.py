@@ -1,6 +1,6 @@
 """A crawl's pages, clustered by content. Where in doubt, pages are different."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from w3lib.encoding import html_to_unicode
 
 from pricelake.core import urls
-from pricelake.core.offer import OFFER_FIELDS, Offer
+from pricelake.core.offer import DOUBTFUL_PRICE, OFFER_FIELDS, Offer
 from pricelake.core.url_rules import Rule, page_key
 from pricelake.lake import replies
 from pricelake.lake.batches import Manifest
@@ -27,6 +27,7 @@ class _Shown:
 
     subject: str = ""
     terms: str = ""
+    is_doubtful: bool = False
     cards: dict[str, str | None] = field(default_factory=dict)
     """Each card's link and name."""
 
@@ -95,13 +96,18 @@ def _shown(lake: Lake, crawl: Manifest) -> dict[str, _Shown]:
         subject = page.subject, content.subject(offers), row["item_id"], picture
         page.subject = content.digest(subject)
         page.terms = content.digest((page.terms, content.terms(offers)))
+        page.is_doubtful |= row["fault"] == DOUBTFUL_PRICE
     return dict(shown)
 
 
 def _cluster(lake: Lake, crawls: Sequence[Manifest], shown: Mapping[str, _Shown]) -> dict[str, str]:
     """Name each URL's cluster. Only pages whose offers agree with another's are parsed."""
     groups: dict[object, set[str]] = defaultdict(set)
+    subjects = Counter(page.subject for page in shown.values())
     for url, page in shown.items():
+        # A withheld price does not show whether two pages of one thing are the same.
+        if page.is_doubtful and subjects[page.subject] > 1:
+            continue
         if len(group := groups[page.subject, page.terms]) < MAX_TWINS:
             group.add(url)
     twins = {a: group for group in groups.values() if len(group) > 1 for a in group}

@@ -32,10 +32,16 @@ id_of_sku AS (
     SELECT site, sku, qualifiers, sole(item_id) AS item_id FROM qualified GROUP BY site, sku, qualifiers
 ),
 
+-- Once a page's real SKU is taught, the code that was taken for it is the item's id.
+former_skus AS (
+    SELECT DISTINCT site, page_url, item_id AS sku, item_id FROM qualified WHERE item_id <> sku
+),
+
 identified AS (
-    SELECT s.*, item_key(coalesce(s.item_id, i.item_id), s.sku, NULL, NULL) AS item
+    SELECT s.*, item_key(coalesce(s.item_id, i.item_id, f.item_id), s.sku, NULL, NULL) AS item
     FROM qualified s
     LEFT JOIN id_of_sku i USING (site, sku, qualifiers)
+    LEFT JOIN former_skus f USING (site, page_url, sku)
 ),
 
 item_at_url AS (

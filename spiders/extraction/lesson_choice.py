@@ -1,0 +1,65 @@
+"""Of the places where a page has a taught value, the one that best holds on the shop's others."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from pricelake.core.template import AmountPath, TextPath
+from pricelake.spiders.extraction import text_paths
+from pricelake.spiders.extraction.amount_paths import PageAmounts
+from pricelake.spiders.extraction.candidates import Candidates
+from pricelake.spiders.extraction.price_choice import choose_price
+from pricelake.spiders.extraction.templates import Templates
+
+_MOST_PLACES = 12
+
+
+def amount_place(
+    page: Candidates, amount: Decimal, others: Sequence[Candidates]
+) -> AmountPath | None:
+    own = PageAmounts(page)
+    if len(places := own.places_of(amount)[:_MOST_PLACES]) < 2:
+        return next(iter(places), None)
+    pages = [PageAmounts(other) for other in others]
+    chances = [
+        {one.amount: chance for one, chance in choose_price(other, Templates()).ranked}
+        for other in others
+    ]
+
+    def merit(place: AmountPath) -> tuple[object, ...]:
+        there = [(other.at(place), chance) for other, chance in zip(pages, chances, strict=True)]
+        held = [(one.amount, chance.get(one.amount, 0)) for one, chance in there if one]
+        # A threshold for free delivery is on every page too, but always the same.
+        varies = any(other != amount for other, _ in held)
+        is_own = bool((one := own.at(place)) and not (one.foreign or one.role))
+        is_shown = bool(one and one.shown)
+        return (
+            varies,
+            round(sum(1 + chance for _, chance in held)),
+            is_own,
+            place.is_usual,
+            is_shown,
+        )
+
+    return max(places, key=merit)
+
+
+def text_place(page: Candidates, value: str, others: Sequence[Candidates]) -> TextPath | None:
+    """A name or a SKU is there on each page, and differs from one to the next."""
+
+    def merit(place: TextPath) -> tuple[int, int]:
+        return len({text_paths.text_at(other, place) for other in others} - {None}), -place.nth
+
+    return max(text_paths.places_of(page, value), key=merit, default=None)
+
+
+def amounts_on(page: Candidates) -> dict[Decimal, str]:
+    """Each with a place where it stands, the likelier prices first."""
+    amounts = PageAmounts(page)
+    found = sorted(
+        (*amounts.usual.values(), *amounts.everywhere.values()), key=lambda one: bool(one.foreign)
+    )
+    places: dict[Decimal, str] = {}
+    for one in found:
+        if not one.shown or one.shown.money.sign or one.path in amounts.usual or one.amount % 1:
+            places.setdefault(one.amount, one.place)
+    return places
