@@ -74,19 +74,22 @@ class Templates:
 
     def passed_over(self, found: Candidates, amount: Candidate) -> bool:
         """Whether confident pages had an amount in this place, and took another of this page's."""
-        usual = self.usual_prices(found)
-        voters = (one for price in usual for one, _ in self._voters(found, price))
-        is_usual = any(one.amount == amount.amount for one in usual)
-        return not is_usual and any(_passes_over(one, amount.path) for one in voters)
+        if any(one.amount == amount.amount for one in self.usual_prices(found)):
+            return False
+        rivals = (price for price in found.prices if price.amount != amount.amount)
+        templates = (one for price in rivals for one, _ in self._priced_at(found, price))
+        return any(_passes_over(one, amount.path) for one in templates)
 
     def _voters(self, found: Candidates, price: Candidate) -> list[tuple[Template, Votes]]:
+        return [pair for pair in self._priced_at(found, price) if not self._is_contested(pair[0])]
+
+    def _priced_at(self, found: Candidates, price: Candidate) -> list[tuple[Template, Votes]]:
         return [
             (one, votes)
             for one, votes in (*self.learned.items(), *self.remembered.items())
             if one.price == price.path
             and one.heading == heading_of(found)
             and (sells(found) or not one.sells)
-            and not self._is_contested(one)
         ]
 
     def _is_contested(self, template: Template) -> bool:

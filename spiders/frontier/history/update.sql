@@ -24,7 +24,7 @@ WITH compared AS (
             AND (
                 (c.has_price AND c.price_max IS NULL)
                 OR [c.price, c.price_max] IS NOT DISTINCT FROM [o.price, o.price_max]
-                OR [c.price, c.price_max] IS NOT DISTINCT FROM [p.price, p.price_max]
+                OR (p.key IS NOT NULL AND [c.price, c.price_max] IS NOT DISTINCT FROM [p.price, p.price_max])
             ),
             false
         ) AS card_prices,
