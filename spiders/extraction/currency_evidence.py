@@ -246,9 +246,10 @@ def _in_scripts(page: Page) -> Iterator[Clue]:
 
 
 def _in_text(page: Page) -> Iterator[Clue]:
-    text = _text(page)
+    pieces = _text(page)
+    text = pieces.replace("\t", " ")
     yield from _clues(NOTICE, named_currencies.in_notices(text))
-    codes = named_currencies.beside_amounts(text)
+    codes = named_currencies.beside_amounts(pieces)
     amounts = max(codes.total(), text.count("$") + text.count("£"))
     for code, count in codes.items():  # One "US$50" among many "$" may be there to differ.
         yield Clue(code, CODE if 3 * count >= amounts else ODD_CODE)
@@ -271,10 +272,13 @@ _SEARCHES = (_in_tags_and_url, _in_markup, _in_scripts, _in_text)
 
 
 def _text(page: Page) -> str:
-    """The page's short texts, with its footer. Long ones are scripts, styles and prose."""
+    """The page's short texts, with its footer. Long ones are scripts, styles and prose.
+
+    Tabs part them, so that "Vitamin C" above "$12" is not read as "C $12".
+    """
     body = page.document.body
     pieces = body.text(separator="\0", strip=True, skip_empty=True).split("\0") if body else []
-    text = " ".join(one for one in pieces if 0 < len(one) < 400 and not ("{" in one or "=" in one))
+    text = "\t".join(one for one in pieces if 0 < len(one) < 400 and not ("{" in one or "=" in one))
     if len(text) > _MAX_TEXT:
         text = f"{text[: _MAX_TEXT // 2]} {text[-_MAX_TEXT // 2 :]}"
     return text.replace("\u00a0", " ")

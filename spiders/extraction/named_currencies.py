@@ -22,11 +22,12 @@ _OWN_SYMBOLS = "".join(
     sign for sign, codes in SIGNS.items() if len(sign) == len(codes) == 1 and not sign.isalpha()
 )
 _SIGN = rf"[A-Z]{{3}}\b\$?|[A-Z][A-Za-z]{{0,2}}\$|(?:US|CA|AU|NZ|HK|C) \$|[{_OWN_SYMBOLS}]"
-_BEFORE_AMOUNT = re.compile(rf"(?<!\w)({_SIGN})\s?(?:[$£¥]\s?)?\d")
+_BEFORE_AMOUNT = re.compile(rf"(?<!\w)(?<![A-Za-z]-)({_SIGN})\s?(?:[$£¥]\s?)?\d")
 _AFTER_AMOUNT = re.compile(rf"\d\s?(?:\$\s?)?\(?({_SIGN}|zł|Kč|Ft\b|TL\b|грн|лв)")
 _PRICES_ARE_IN = re.compile(
     r"(?:rices|mounts|rix|recios|riser)\b[^.\d|]{0,50}?\b(?:in|en|i)\s+\(?\$?"
     r"((?:[\w.]+ ){1,2}[dD]ollars|(?:dollars|dólares|pesos) \w+|[A-Z]{2,3}\$|[A-Z]{3}\b)"
+    r"(?!(?: [A-Z]{3}\b){2})"  # A row of codes is a switcher.
 )
 _CODES_OF_NAMES = {
     "u.s.": "USD",

@@ -1,5 +1,6 @@
 """What goes with a chosen price: its currency, range, list price and price on a condition."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import cast, get_args
 
@@ -18,9 +19,10 @@ _ELSEWHERE = {"taught": "not what was taught", "template": "not the price in the
 
 def priced_offer(found: Candidates, choice: PriceChoice) -> tuple[str, Offer]:
     """The source of the price, and an offer that holds only the price and its terms."""
+    own = (one.shown for one in found.shown if one.shown and not one.foreign)
     if not (price := choice.price):
         source = next(iter(found.markup)) if len(found.markup) > 1 else "page"
-        return source, Offer() if choice.is_doubtful else _with_condition(Offer(), found, None)
+        return source, Offer() if choice.is_doubtful else with_condition(Offer(), own, None)
     marked = _marked(found, price)
     stated = marked.stated if marked and marked.stated else Offer()
     shown = price.shown
@@ -41,7 +43,7 @@ def priced_offer(found: Candidates, choice: PriceChoice) -> tuple[str, Offer]:
     offer = replace(offer, quantity=quantity or stated.quantity, unit=unit or stated.unit)
     is_given = choice.method in ("selector", "taught")
     source = choice.method if is_given else (marked or price).source
-    return source, offer if offer.conditional_price else _with_condition(offer, found, shown)
+    return source, offer if offer.conditional_price else with_condition(offer, own, shown)
 
 
 def currency_of(found: Candidates, price: Candidate) -> str | None:
@@ -99,11 +101,10 @@ def _has_code(shown: ShownPrice) -> bool:
     return (shown.money.currency or "?!") in f"{shown.before[-5:]} {shown.after[:6]}"
 
 
-def _with_condition(offer: Offer, found: Candidates, price: ShownPrice | None) -> Offer:
+def with_condition(offer: Offer, amounts: Iterable[ShownPrice], price: ShownPrice | None) -> Offer:
     """Adds the nearest lower amount that is for members, subscribers or the like."""
     at = price.line if price else 0
-    near = (one.shown for one in found.shown if one.shown and not one.foreign)
-    for shown in sorted(near, key=lambda one: abs(one.line - at)):
+    for shown in sorted(amounts, key=lambda one: abs(one.line - at)):
         is_near = abs(shown.line - at) <= BUY_BOX * (1 if price else 5)
         is_lower = not offer.price or (offer.price * 2 / 5 < shown.amount < offer.price)
         if shown.role in get_args(PriceCondition) and is_near and not shown.is_struck:

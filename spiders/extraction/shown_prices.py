@@ -203,17 +203,22 @@ def _described(
 ) -> ShownPrice:
     around = list(islice(layout.branch(element) if layout else ancestors(element), 5)) or [element]
     named = [marks(node) for node in around]
+    is_struck = any(_strikes(node, page) for node in around)
+    said = roles_around(before[-60:], after[:40])
+    marked = roles_marked(around, named)
+    return ShownPrice(money, around, named, before, after, said, marked, is_struck)
+
+
+def roles_marked(around: list[LexborNode], named: list[str]) -> frozenset[str]:
+    """The roles that an amount has from its element and those around it."""
     marked: set[str] = set()
-    is_struck = False
     for level, (node, name) in enumerate(zip(around, named, strict=True)):
-        is_struck = is_struck or _strikes(node, page)
         if node.tag == "label" and node.css_first("[type=checkbox]"):
             marked.add("extra")
         # A wrapper is often named after one of the several amounts in it: "price--compare".
         if (roles := roles_named(name)) and (not level or _holds_one_amount(node, name)):
             marked |= roles
-    said = roles_around(before[-60:], after[:40])
-    return ShownPrice(money, around, named, before, after, said, frozenset(marked), is_struck)
+    return frozenset(marked)
 
 
 def _strikes(node: LexborNode, page: HtmlPage) -> bool:

@@ -15,6 +15,7 @@ from pricelake.spiders.extraction.lines import Line, ancestors
 REACH = 70
 _LINES_PAST_A_BUTTON = 12
 _MAX_STATEMENTS = 12
+_LONGEST_STATEMENT = 60
 _STATES: tuple[Availability, ...] = ("out_of_stock", "preorder", "in_stock")
 
 
@@ -71,7 +72,8 @@ def stock_on(layout: PageLayout, reach: int) -> Iterator[ShownStock]:
 
 def stock_in(lines: Iterable[Line]) -> list[ShownStock]:
     """A card's statements and buttons."""
-    return [shown for shown in map(_stock_in_line, lines) if shown and not shown.is_elsewhere]
+    found = (shown for shown in map(_stock_in_line, lines) if shown and not shown.is_elsewhere)
+    return [shown for shown in found if shown.is_plain or not _is_prose(shown)]
 
 
 def card_stock(shown: list[ShownStock]) -> Availability | None:
@@ -83,6 +85,14 @@ def card_stock(shown: list[ShownStock]) -> Availability | None:
     # Themes keep a "Sold out" badge in every card and hide it by style.
     is_belied = said[0].says == "out_of_stock" and can_buy and not any(s.is_plain for s in said)
     return None if is_belied or len({one.says for one in said}) > 1 else said[0].says
+
+
+def _is_prose(shown: ShownStock) -> bool:
+    """A headline or a teaser may well say "available" or "pre-order"."""
+    tags = {node.tag for node in shown.around[:2]}
+    is_headline = "a" in tags and not tags.isdisjoint(("h1", "h2", "h3", "h4"))
+    is_sentence = len(shown.text) > _LONGEST_STATEMENT and shown.says != "out_of_stock"
+    return not shown.is_button and (is_headline or is_sentence)
 
 
 def _stock_in_line(line: Line) -> ShownStock | None:

@@ -6,7 +6,7 @@ from itertools import islice
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.spiders.extraction.lines import lines_in
 from pricelake.spiders.extraction.listing.card_name import image_of, name_of
-from pricelake.spiders.extraction.listing.card_price import price_of
+from pricelake.spiders.extraction.listing.card_price import CARD_CONFIDENCE, price_of
 from pricelake.spiders.extraction.listing.grid import Card, cards_on
 from pricelake.spiders.extraction.listing.next_page import next_page
 from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
@@ -103,7 +103,12 @@ def _without_idle_badges(cards: list[_ReadCard]) -> list[_ReadCard]:
 
 
 def _reading(card: _ReadCard) -> Reading:
-    empty = {field for field in OFFER_FIELDS if getattr(card.offer, field) is None}
+    offer = card.offer
+    if card.doubt:  # What an unread price is for must not be taken for the page's contents.
+        offer = replace(offer, quantity=None, unit=None)
+    elif offer.price:
+        offer = replace(offer, confidence=CARD_CONFIDENCE)
+    empty = {field for field in OFFER_FIELDS if getattr(offer, field) is None}
     prices = {"price", "list_price"}
     unread = empty | prices if card.doubt else empty - prices
-    return Reading(offer=card.offer, kind="card", extractor=card.source, unread=frozenset(unread))
+    return Reading(offer=offer, kind="card", extractor=card.source, unread=frozenset(unread))

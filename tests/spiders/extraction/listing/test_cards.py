@@ -10,6 +10,7 @@ from pricelake.core.offer import OFFER_FIELDS
 from pricelake.demo.catalogue import SHOPS
 from pricelake.demo.shops import page
 from pricelake.spiders.extraction import read_reply
+from pricelake.spiders.extraction.listing.card_price import CARD_CONFIDENCE
 
 SHOP = "https://shop.example"
 
@@ -58,6 +59,9 @@ def test_a_card_tells_what_it_shows_and_erases_nothing_else():
         ("<p>$8.00</p><p>$2.00 / kg</p><p>Shipping $4.00</p>", 8, None, True),
         ('<p class="price--withoutTax">$8.00</p>', 8, None, True),
         ("<p>Sold out</p>", None, None, True),
+        ("<p>$8.00</p><p>Used for $6.50</p>", 8, None, True),
+        ("<p>($2.00 / kg)</p>", None, None, False),
+        ("<p>$2.00 / kg</p><p>Members $8.00</p>", None, None, False),
         ("<p>From $8.00</p>", 8, None, False),
         ("<p>$8+</p>", 8, None, False),
         ("<p>Small $8.00</p><p>Large $14.00</p>", None, None, False),
@@ -75,6 +79,36 @@ def test_a_price_in_doubt_is_unread(body, price, price_max, is_trusted):
     assert reading.unread & {"price", "list_price"} == (
         set() if is_trusted else {"price", "list_price"}
     )
+    assert reading.offer.confidence == (CARD_CONFIDENCE if is_trusted and price else None)
+
+
+@pytest.mark.parametrize(
+    ("body", "terms"),
+    [
+        ("<p>$10.00</p><p>$8.00 Members</p>", (10, None, 8, "member", None, None)),
+        ("<p>$10.00</p><p>Member price $8.00</p>", (10, None, 8, "member", None, None)),
+        ("<p>$10.00</p><p>$8.00 in the app</p>", (10, None, 8, "app", None, None)),
+        ("<p>$10.00</p><p>Subscribe & save $8</p>", (10, None, 8, "subscription", None, None)),
+        ("<p>$10.00</p><p>Buy 6 or more $8.00</p>", (10, None, 8, "quantity", None, None)),
+        ("<p>$10.00</p><p>3 for $24.00</p>", (10, None, None, None, None, None)),
+        ("<p>$10.00</p><p>$20.00 / kg</p>", (10, None, None, None, None, None)),
+        ("<p>$10.00 / kg</p>", (10, None, None, None, 1, "kg")),
+        ("<p>$10.00 per 100 g</p>", (10, None, None, None, 100, "g")),
+        ("<p><del>$12.00 / kg</del> $10.00 / kg</p>", (10, 12, None, None, 1, "kg")),
+    ],
+)
+def test_a_card_and_its_page_give_a_price_the_same_terms(body, terms):
+    body = body.replace("<p>", '<p class="price">', 1)
+    [on_page] = read(f"{body}<button>Add to cart</button>").readings
+    fields = ("price", "list_price", "conditional_price", "price_condition", "quantity", "unit")
+    for reading in (middle(body), on_page):
+        assert tuple(getattr(reading.offer, field) for field in fields) == terms
+        assert "price" not in reading.unread
+
+
+def test_the_classes_of_a_card_give_its_price_no_role():
+    cards = grid(card("red"), card("tan")).replace("cell", "product shipping-taxable")
+    assert [one.offer.price for one in read(cards).readings] == [10, 10]
 
 
 @pytest.mark.parametrize(
@@ -130,8 +164,16 @@ def test_a_price_list_needs_no_pictures():
     assert names(read(f"<table>{rows}</table>")) == ["Bolt M3", "Bolt M4", "Bolt M5"]
 
 
-def test_teasers_that_mention_money_are_no_cards():
-    teaser = "<p>The firm raised $30 from its neighbours to build a second kiln.</p>"
+@pytest.mark.parametrize(
+    "teaser",
+    [
+        "<p>The firm raised $30 from its neighbours to build a second kiln.</p>",
+        "<p>We tried the new glaze for a week and liked it a lot. Price: $30 at the time.</p>",
+        "<p>A small studio by the harbour, with bowls and plates of all kinds available.</p>",
+        "<h2><a>Pottery opens pre-orders</a></h2>",
+    ],
+)
+def test_teasers_that_mention_money_or_stock_are_no_cards(teaser):
     assert read(grid(card("a", teaser), card("b", teaser))).readings == []
 
 
