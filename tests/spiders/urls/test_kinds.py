@@ -5,9 +5,11 @@ import pytest
 from pricelake.config.sites import Site
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.discovery.pages import is_shunned
+from pricelake.spiders.extraction import read_reply
+from pricelake.spiders.extraction.layout import OTHER_PRODUCT
 from pricelake.spiders.urls.links import Links
 from tests.shop_server import ShopServer, listing, product, rows, write_site
-from tests.spiders.extraction.pages import BUY, offer, offers, page
+from tests.spiders.extraction.pages import BUY, offers, page
 
 SHOP = "https://shop.example"
 NAMES = ["basket", "cart", "account", "compare", "search", "login", "wishlist", "reviews"]
@@ -30,7 +32,9 @@ def is_read_from_a_card(path):
 
 def is_another_products_tile(path):
     tile = f'<a href="{path}"><img src="a.jpg"><p class="price">$5.00</p></a>'
-    return offer(page(f"{tile}<p>$48.00</p>{BUY}")).price == 48
+    found = read_reply(page(f"{tile}<p>$48.00</p>{BUY}").encode(), f"{SHOP}/p/mug")
+    assert [one.offer.price for one in found.readings] == [48]
+    return any(one.passed_over == OTHER_PRODUCT for one in found.evidence)
 
 
 @pytest.mark.parametrize("path", GOODS + TRAPS)
