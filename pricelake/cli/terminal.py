@@ -38,16 +38,13 @@ def print_offers(offers: Sequence[Offer]) -> None:
 
 def print_samples(readings: Sequence[Reading]) -> None:
     """With how sure each price is. Below them, what the doubtful ones might be."""
-    print_columns(
-        [
-            "doubtful" if one.fault else format_money(one.offer.price, one.offer.currency),
-            f"{format_confidence(sure)} sure"
-            if (sure := one.offer.confidence) and not one.fault
-            else "",
-            *(one.offer.availability, one.offer.name, one.offer.variant, one.offer.url),
-        ]
-        for one in readings
-    )
+    lines = []
+    for one in readings:
+        o = one.offer
+        price = "doubtful" if one.fault else format_money(o.price, o.currency)
+        sure = f"{format_confidence(o.confidence)} confidence" if o.confidence else None
+        lines.append([price, o.availability, o.name, o.variant, o.url, sure])
+    print_columns(lines)
     for one in readings:
         if one.fault and (candidates := describe_candidates(one.raw)):
             print(f"  {_cell(one.offer.name or one.offer.url)} may cost: {candidates}")

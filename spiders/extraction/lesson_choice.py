@@ -1,5 +1,6 @@
 """Of the places where a page has a taught value, the one that best holds on the shop's others."""
 
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -25,20 +26,21 @@ def amount_place(
         for other in others
     ]
 
-    def merit(place: AmountPath) -> tuple[object, ...]:
-        there = [(other.at(place), chance) for other, chance in zip(pages, chances, strict=True)]
-        held = [(one.amount, chance.get(one.amount, 0)) for one, chance in there if one]
+    there = {place: [(one := o.at(place)) and one.amount for o in pages] for place in places}
+    votes = [Counter(amounts) for amounts in zip(*there.values(), strict=True)]
+
+    def merit(place: AmountPath) -> tuple[bool, int, bool, bool, bool, float]:
+        """A page counts for more where the ranker and the other places agree with this one."""
+        held = {
+            page: 1 + chances[page].get(one, 0) + votes[page][one] / len(places)
+            for page, one in enumerate(there[place])
+            if one
+        }
         # A threshold for free delivery is on every page too, but always the same.
-        varies = any(other != amount for other, _ in held)
+        varies = any(one not in (None, amount) for one in there[place])
         is_own = bool((one := own.at(place)) and not (one.foreign or one.role))
-        is_shown = bool(one and one.shown)
-        return (
-            varies,
-            round(sum(1 + chance for _, chance in held)),
-            is_own,
-            place.is_usual,
-            is_shown,
-        )
+        score, is_shown = sum(held.values()), bool(one and one.shown)
+        return varies, round(2 * score), is_own, place.is_usual, is_shown, score
 
     return max(places, key=merit)
 

@@ -68,7 +68,9 @@ def choose_price(
     amounts = PageAmounts(found)
     prices, listed = _places(lessons, "price"), _places(lessons, "list_price")
     if (taught := amounts.price(prices)) and taught.path not in _other_variants(found):
-        return PriceChoice([(taught, 1)], TAUGHT, _list_price(found, taught))
+        equal = (one for one in (taught, *found.shown) if one.amount == taught.amount)
+        price = next((one for one in equal if one.shown and not one.foreign), taught)
+        return PriceChoice([(price, 1)], TAUGHT, _list_price(found, price))
     ruled_out = amounts.ruled_out(prices, listed)
     if (fit := templates.fit(found)) and not (ruled_out or _other_variants(found)):
         template, price = fit

@@ -112,6 +112,7 @@ def test_add_shows_doubt_and_teach_works_before_any_crawl(home, cli):
         added = cli("add", shop.url, "--name", "shop", "--delay", "0").out
         assert "needs a look" in added
         assert "26.90 USD" in added
+        assert "% confidence" in added
         cli("teach", "shop", f"{shop.url}/p/teapot-0", "--price", "26.90", "--no-build")
         taught = cli("teach", "shop", f"{shop.url}/p/teapot-1", "--price", "27.90", "--no-build")
         assert "That replaces the price 26.90" in taught.out

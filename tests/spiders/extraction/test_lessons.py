@@ -82,6 +82,15 @@ def test_of_several_places_the_one_that_holds_elsewhere_is_chosen():
     assert offer(design(6), taught).price == price_of(6)
 
 
+def test_of_places_that_all_vary_the_one_that_others_agree_with_is_chosen():
+    def design(n):
+        script = f'<script>x = {{"salePrice": {price_of(n)}}}</script>'
+        cheapest = price_of(n) - n + 1
+        return page(n, amounts(qa=cheapest, qb=price_of(n)), head=script + markup(n))
+
+    assert offer(design(6), lesson(design, 1, others=range(2, 5))).price == price_of(6)
+
+
 def regular(n):
     return page(n, amounts(qa=price_of(n) + 30, price=price_of(n)))
 
