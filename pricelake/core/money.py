@@ -103,7 +103,10 @@ def find_money(
                     digits, end = f"{digits}.{decimals}", cents.end()
             elif _leads_next_number(text, after):
                 sign, end = None, number.end()
-        code = (sign and _code_beside(text, sign, start, end)) or settle(sign)
+        code = sign and _code_beside(text, sign, start, end)
+        # Most bare numbers are no money, and only one such as 1.299 needs its currency to be read.
+        if not code:
+            code = settle(sign) if sign or digits[-4:-3] in (".", ",") else currency
         taken = end
         if (amount := _amount(digits, locale, code)) is not None:
             yield Money(amount, code, sign, start, end)

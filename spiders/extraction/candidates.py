@@ -25,8 +25,6 @@ from pricelake.spiders.extraction.shown_details import shown_details
 from pricelake.spiders.extraction.shown_prices import ShownPrice, prices_on
 from pricelake.spiders.extraction.stock import REACH, ShownStock, stock_on
 
-BUY_BOX = 4
-"""So many lines past a price may hold what changes its meaning, such as a lower price."""
 _MAX_OTHERS = 3
 _MAX_SCRIPT_KEYS = 6
 
@@ -64,7 +62,6 @@ class Candidates:
         self.evidence: list[Evidence] = []
         self.details = shown_details(layout)
         self.tags = open_graph_offer(self.page)
-        self._start(everywhere=everywhere)
         self._own: dict[str, StatedProduct] = {}
         self._others: list[tuple[str, Offer]] = []
         for source, read in (("json-ld", json_ld), ("microdata", microdata)):
@@ -73,6 +70,7 @@ class Candidates:
                 self._own[source] = own
             others = (one.offers[0] for one in products if not own or one.name != own.name)
             self._others += [(source, offer) for offer in others if offer.price][:_MAX_OTHERS]
+        self._start(everywhere=everywhere)
 
     def read_to(self, paths: Container[str] = ()) -> Candidate | None:
         """Read visible amounts up to the first at one of these paths, or else to their end."""
@@ -173,7 +171,8 @@ class Candidates:
         """The visible amounts that have been read so far, outwards from the heading."""
         self.zeros: list[ShownPrice] = []
         self._everywhere, self._steps, self._is_read = everywhere, 0, False
-        self._unread = prices_on(self.layout, everywhere=everywhere)
+        stated = {offer.price for own in self._own.values() for offer in own.offers}
+        self._unread = prices_on(self.layout, {*stated, self.tags.price}, everywhere=everywhere)
         self._paths: Counter[str] = Counter()
 
     def _read_line(self) -> list[Candidate]:

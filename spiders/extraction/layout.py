@@ -116,7 +116,7 @@ class PageLayout:
 
     def is_in_link(self, node: LexborNode) -> bool:
         links = (one for one in islice(self.branch(node), 3) if one.tag == "a")
-        return any(map(self._leads_away, links))
+        return any(map(self.leads_away, links))
 
     def _judge(self, element: LexborNode, *, may_be_card: bool) -> str | None:
         called = _called(marks(element))
@@ -130,9 +130,9 @@ class PageLayout:
     def _is_card(self, element: LexborNode) -> bool:
         """A small box that shows a product and leads to its page."""
         if element.tag == "a":
-            return bool(element.css_first("img, h2, h3, h4, div, p")) and self._leads_away(element)
+            return bool(element.css_first("img, h2, h3, h4, div, p")) and self.leads_away(element)
         links = element.css("a[href]")
-        if not 0 < len(links) <= 16 or not any(map(self._leads_away, links)):
+        if not 0 < len(links) <= 16 or not any(map(self.leads_away, links)):
             return False
         has_picture = element.css_first("img, picture") is not None
         if has_picture and _has_twin(element):
@@ -141,9 +141,9 @@ class PageLayout:
             named = [link for link in links if len(link.text(strip=True)) > 2]
             pictured = {_href(link) for link in links if has_picture and link.css_first("img")}
             leading = [link for link in named if _href(link) in pictured or _is_title(link)]
-        return any(map(self._leads_away, leading)) and _is_small(element)
+        return any(map(self.leads_away, leading)) and _is_small(element)
 
-    def _leads_away(self, link: LexborNode) -> bool:
+    def leads_away(self, link: LexborNode) -> bool:
         href = _href(link)
         target = None if href.startswith("#") else self.page.link(href)
         return bool(target and not self.page.is_own(target) and not is_trap(target, on_card=True))

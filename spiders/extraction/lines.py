@@ -184,7 +184,8 @@ def _pieces(
             return
         tag = node.tag
         if tag == "-text":
-            if (words := (node.text_content or "").split()) and (parent := node.parent):
+            words = not node.is_empty_text_node and (node.text_content or "").split()
+            if words and (parent := node.parent):
                 yield " ".join(words), parent, broken
                 broken = False
         elif tag == "input":

@@ -69,7 +69,7 @@ def microdata(page: HtmlPage) -> list[Item]:
     """The outermost items. Properties that stand in no item make one of their own, of no type."""
     loose: Item = {}
     outermost, scopes = [loose], dict[int, Item]()
-    for node in page.document.css(":is([itemprop], [itemscope])")[:MAX_PROPERTIES]:
+    for node in page.microdata[:MAX_PROPERTIES]:
         given = node.attributes
         names = (given.get("itemprop") or "").split()[:4]
         around = islice(ancestors(node), 1, 200)

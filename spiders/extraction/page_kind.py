@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pricelake.core import urls
 from pricelake.core.offer import PriceCondition
 from pricelake.spiders.extraction.candidates import Candidates
-from pricelake.spiders.extraction.class_names import marks
+from pricelake.spiders.extraction.class_names import describe, marks
 from pricelake.spiders.extraction.layout import OTHER_PRODUCT
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.grid import cards_on
@@ -45,7 +45,8 @@ def is_product(candidates: Candidates, choice: PriceChoice) -> bool:
     kind = candidates.page.meta.get("og:type", "").lower()
     is_home = urls.normalise(candidates.page.url) == candidates.page.link("/")
     has_rivals = len({one.amount for one in candidates.shown if not one.role}) > 1
-    is_front = is_home and has_rivals and not (choice.price and candidates.button)
+    is_own = choice.price and (candidates.button or candidates.statement)
+    is_front = is_home and has_rivals and not is_own
     if kind == "product.group" or is_front or _offers_sorting(candidates, paid):
         return False
     is_declared = bool(stated) or kind in ("product", "og:product", "product.item")
@@ -62,7 +63,10 @@ def is_product(candidates: Candidates, choice: PriceChoice) -> bool:
             choice.priced >= PUBLISH and is_clear and (candidates.layout.name or not paid)
         )
     if is_priced:
-        return is_declared or not (paid and _is_in_a_row(paid, candidates, has_rivals=has_rivals))
+        is_plain = is_declared or (candidates.button and choice.confidence >= CONFIDENT)
+        return bool(is_plain) or not (
+            paid and _is_in_a_row(paid, candidates, has_rivals=has_rivals)
+        )
     if candidates.layout.name is None or kind == "article":
         return False
     return _is_unpriced_product(candidates, is_backed=is_backed)
@@ -92,14 +96,32 @@ def _is_led_by_cards(candidates: Candidates, choice: PriceChoice, paid: ShownPri
 
 def _is_in_a_row(paid: ShownPrice, candidates: Candidates, *, has_rivals: bool) -> bool:
     """The rows of a price list have no picture or title by which to know them one at a time."""
-    branch = list(candidates.layout.branch(paid.element))
+    layout = candidates.layout
+    branch = list(layout.branch(paid.element))
     row = next((node for node in branch[:4] if node.tag in ("li", "tr")), None)
     if row and not candidates.button and _names_another_page(row, candidates.page):
         return True
-    if not (has_rivals and any(node.css_first("a[href]") for node in branch[:5])):
+    links = (node.css_first("a[href]") for node in branch[:5])
+    if not (has_rivals and any(link and layout.leads_away(link) for link in links)):
+        return False
+    if not any(map(_has_twin, branch[1:8])):
         return False
     boxes = {card.box.mem_id for card in cards_on(candidates.page)}
     return len(boxes) > 1 and any(node.mem_id in boxes for node in branch)
+
+
+def _has_twin(node: LexborNode) -> bool:
+    """Whether a sibling with a link is named alike. That is far quicker to tell than a grid."""
+    siblings = (
+        (one for one in islice(node.parent.iter(), 12) if one.mem_id != node.mem_id)
+        if node.parent
+        else ()
+    )
+    return any(_kind(one) == _kind(node) and one.css_first("a[href]") for one in siblings)
+
+
+def _kind(node: LexborNode) -> list[str]:
+    return describe(node).split(".")[:2]
 
 
 def _names_another_page(row: LexborNode, page: HtmlPage) -> bool:

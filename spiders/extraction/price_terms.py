@@ -8,10 +8,10 @@ from pricelake.core.currencies import meanings
 from pricelake.core.money import in_minor_units
 from pricelake.core.offer import Offer, PriceCondition
 from pricelake.core.quantities import measure_after
-from pricelake.spiders.extraction.candidates import BUY_BOX, Candidate, Candidates
+from pricelake.spiders.extraction.candidates import Candidate, Candidates
 from pricelake.spiders.extraction.currency_evidence import CODE, MARKUP, Clue
 from pricelake.spiders.extraction.price_choice import PriceChoice
-from pricelake.spiders.extraction.shown_prices import NOT_THE_PRICE, ShownPrice
+from pricelake.spiders.extraction.shown_prices import BUY_BOX, NOT_THE_PRICE, ShownPrice
 
 _MOST_NOTED = 30
 _ELSEWHERE = {"taught": "not what was taught", "template": "not the price in the shop's template"}

@@ -21,7 +21,6 @@ _AROUND_A_NAME = """
     international it italia nederland nl pl polska uk us usa
 """
 _FILLERS = frozenset(_AROUND_A_NAME.split())
-_FILLER = f"(?:{'|'.join(sorted(_FILLERS))})"
 _SLOGAN = re.compile(r" [|–—:-] .*")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
 
@@ -45,8 +44,9 @@ def _is_shop(seller: str, host: str, site_name: str) -> bool:
     if not ours or ours & _spellings(site_name, host) - _FILLERS:
         return True
     # A domain runs its words together, as in "myacmeshop".
-    names = "|".join(re.escape(name) for name in ours if name not in _FILLERS or name == registered)
-    return bool(names and re.fullmatch(f"{_FILLER}?(?:{names}){_FILLER}?", registered))
+    around = (registered.partition(name) for name in ours if name not in _FILLERS)
+    fillers = _FILLERS | {""}
+    return registered in ours or any(name and {a, b} <= fillers for a, name, b in around)
 
 
 def _spellings(name: str, host: str) -> set[str]:

@@ -38,7 +38,6 @@ _ID_IN_PATH = re.compile(
     r"(?<![A-Za-z\d])(?=[A-Z]*\d)[A-Z\d]{9,14}(?=/|$)|(?<!\d)\d{5,15}(?=/|\.\w+$|$)"
 )
 _ID_IN_QUERY = re.compile(r"(?:^|&)(?:products?_?id|item_?id|pid|sku)=(\w[\w-]*)", re.IGNORECASE)
-_CRUMBS = "[class*=readcrumb], [aria-label*=readcrumb]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +111,7 @@ def id_in_url(page: HtmlPage) -> str | None:
 def category_on(layout: PageLayout) -> str | None:
     """The breadcrumb trail, less the home page and the product itself."""
     page, trail = layout.page, []
-    boxes = (box for box in page.document.css(_CRUMBS)[:12] if box.tag != "a")
+    boxes = (box for box in page.breadcrumbs[:12] if box.tag != "a")
     for link in next(filter(None, (box.css("a[href]") for box in boxes)), [])[:12]:
         text, url = tidy(link.text()), page.link(link.attributes.get("href"))
         if text and url and text not in trail and text != layout.name and not page.is_own(url):

@@ -1,7 +1,7 @@
 """The amounts that a visitor sees, each with the words and markup around it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -18,8 +18,9 @@ from pricelake.spiders.extraction.page import HtmlPage
 
 MAX_LINES = 300
 MAX_AMOUNTS = 24
-LINES_PAST_A_PRICE = 30
-"""How far from the heading amounts are looked for, how many, and how far past a likely price."""
+"""How far from the heading amounts are looked for, and how many."""
+BUY_BOX = 4
+"""So many lines past a price may hold what changes its meaning, such as a lower price."""
 
 NOT_THE_PRICE = {
     "list": "a list price",
@@ -106,10 +107,11 @@ class ShownPrice:
 
 
 def prices_on(
-    layout: PageLayout, *, everywhere: bool = False
+    layout: PageLayout, stated: Container[Decimal | None], *, everywhere: bool = False
 ) -> Iterator[tuple[int, list[ShownPrice]]]:
     """The steps to each line with a digit, outwards from the heading, and the amounts in it.
 
+    The search ends soon after a likely price, and sooner if markup has `stated` it.
     `everywhere` gives every number on the page.
     """
     count, last = 0, MAX_LINES * (10 if everywhere else 1)
@@ -126,8 +128,9 @@ def prices_on(
             if shown.high and layout.is_in_link(shown.element):  # A filter: "$25 - $50".
                 shown.foreign = shown.foreign or PAGE_FRAME
             count += index >= 0 or not shown.foreign
-            if index > 0 and not (shown.foreign or shown.role) and shown.is_called_price:
-                last = min(last, index + LINES_PAST_A_PRICE)
+            if index > 0 and shown.amount and not (shown.foreign or shown.role):
+                boxes = 1 if shown.amount in stated else 3 if shown.is_called_price else 12
+                last = min(last, index + boxes * BUY_BOX)
         yield max(index, -3 * index), amounts
 
 

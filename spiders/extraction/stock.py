@@ -13,7 +13,7 @@ from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.lines import Line, ancestors
 
 REACH = 70
-_LINES_PAST_A_BUTTON = 12
+_LINES_PAST_A_BUTTON = 8
 _MAX_STATEMENTS = 12
 _LONGEST_STATEMENT = 60
 _STATES: tuple[Availability, ...] = ("out_of_stock", "preorder", "in_stock")

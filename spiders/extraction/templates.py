@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from pricelake.core.template import Others, Template, Votes
-from pricelake.spiders.extraction.candidates import BUY_BOX, Candidate, Candidates
+from pricelake.spiders.extraction.candidates import Candidate, Candidates
 from pricelake.spiders.extraction.class_names import describe
+from pricelake.spiders.extraction.shown_prices import BUY_BOX
 
 MIN_PAGES = 3
 """So many confident pages of one crawl must agree on a template before it reads a page alone."""
