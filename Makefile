@@ -5,7 +5,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile -rfEs
 
-.PHONY: install demo lint test test-slow test-faults test-cluster bench
+.PHONY: install demo lint test test-slow test-faults test-cluster score bench
 
 install: $(UV)
 	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
@@ -37,6 +37,10 @@ test-faults: install
 
 test-cluster: install
 	$(BIN)/pytest tests/cluster -rfEs --durations 0
+
+# Fails if real pages are read worse than before. It needs the data sets of docs/reference/benchmarks.md.
+score: install
+	$(BIN)/python -m benchmarks.extraction --check
 
 # All of them take about an hour. For some: make bench NAMES='crawl build'
 bench: install

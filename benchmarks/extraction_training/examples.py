@@ -14,7 +14,7 @@ from pricelake.spiders.extraction.ranking.price_features import list_price_featu
 from pricelake.spiders.extraction.ranking.ranker import Features
 from pricelake.spiders.extraction.ranking.stock_features import stock_candidates
 
-MADE_UP = 12_000
+MADE_UP = 15_000
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def fold_rankers(examples: list[Example]) -> list[dict[str, Ranker]]:
         return list(pool.map(_without, range(FOLDS)))
 
 
-def left_out_answers(by_fold: list[dict[str, Ranker]]) -> list[Answer]:
+def answers(by_fold: list[dict[str, Ranker]]) -> list[Answer]:
     """A shop's pages are read together, but Zyte's one by one, as its benchmark reads them."""
     groups = defaultdict(list)
     for page in pages.shops():

@@ -18,10 +18,10 @@ def made_up(seed: int) -> Page:
         page.on_sale: 10,
         page.on_other_terms: 5,
         page.net_and_gross: 6,
-        page.drawn_by_script: 10,
-        page.unpriced: 9,
+        page.drawn_by_script: 14,
+        page.unpriced: 14,
         page.no_product: 5,
-        page.ambiguous: 2,
+        page.ambiguous: 6,
     }
     dice.choices(list(kinds), list(kinds.values()))[0]()
     return page.finished()
@@ -40,6 +40,7 @@ class _MadeUp:
     def priced(self) -> None:
         self.box = [self.theme.price(self.price)]
         self._compete()
+        self._add_aside(0.15)
         self._markup(shown=True)
 
     def on_sale(self) -> None:
@@ -72,7 +73,7 @@ class _MadeUp:
 
     def drawn_by_script(self) -> None:
         self._compete("before_tax", "per_unit")
-        self.box += [self.theme.aside(self.price)] * self.theme.chance(0.5)
+        self._add_aside(0.7)
         if self.theme.chance(0.25):
             price = {"value": str(self.price), "currency": self.theme.currency}
             state = {
@@ -87,13 +88,17 @@ class _MadeUp:
         self.prices = set()
         self._compete("before_tax", "per_unit", "list")
         self.box += [f"<p><del>{theme.money(self.price * 2)}</del></p>"] * theme.chance(0.2)
-        self.box += [theme.aside(self.price)] * theme.chance(0.4)
+        if not why and theme.chance(0.7):
+            self.box.insert(
+                0, theme.decoy(self.price, self.dice.choice(["bid", "member", "app"]))[0]
+            )
         if why in ("discontinued", "sold out"):
             self.state = "out_of_stock"
             self.shown_stock = theme.statement(why.replace("sold out", self.state))
         elif why:
             free = f"<p{theme.named('price')}>{theme.phrase('free')}</p>"
             self.box.insert(0, free if why == "free" else theme.block(Decimal(0), "", "", "price"))
+        self._add_aside(0.8 if why else 0.3)
         if theme.chance(0.5):
             self.head = self._stated(self.price if why == "discontinued" else Decimal(0))
 
@@ -116,12 +121,12 @@ class _MadeUp:
 
     def ambiguous(self) -> None:
         """Nothing tells two amounts apart but markup, if there is any."""
-        theme, labels = self.theme, self.dice.choice([(0, 0), (1, 2)])
+        theme, labels = self.theme, self.dice.choice([(0, 0), (0, 0), (1, 2)])
         both = self.dice.sample([self.price, theme.times(self.price, 0.4, 2.5)], 2)
-        named = theme.named("price")
-        self.box = [
-            f"<div><p{named}>{theme.words(*labels)} {theme.money(one)}</p></div>" for one in both
-        ]
+        named, tag = theme.named("price"), self.dice.choice(["p", "div"])
+        shape = self.dice.choice(["{}", "{}", "<div>{}</div>"])
+        texts = (f"{theme.words(*labels)} {theme.money(one)}" for one in both)
+        self.box = [shape.format(f"<{tag}{named}>{text}</{tag}>") for text in texts]
         self.head = self._stated(self.price) * theme.chance(0.3)
 
     def finished(self) -> Page:
@@ -137,7 +142,7 @@ class _MadeUp:
         main = heading + filler(far) + box + filler(3) + self.shown_stock
         if theme.chance(0.04) and self.prices:
             main = box + heading + self.shown_stock
-        elif theme.chance(0.2):
+        elif theme.chance(0.1):
             main = heading + self.shown_stock + filler(3) + box
         rest = filler(10) + theme.aside(self.price) * theme.chance(0.2)
         rest += theme.cards(self.price, self.dice.randint(1, 6)) * theme.chance(0.3)
@@ -160,6 +165,13 @@ class _MadeUp:
             self.box.insert(self.dice.randint(0, len(self.box)), html)
             if role == "list":
                 self.list_prices = {self.decoys[role]}
+
+    def _add_aside(self, chance: float) -> None:
+        aside = self.theme.aside(self.price) * self.theme.chance(chance)
+        if self.theme.chance(0.6):
+            self.shown_stock += aside
+        else:
+            self.box.append(aside)
 
     def _markup(self, *, shown: bool) -> None:
         """None, or right, or wrong in one of the ways in which shops' markup is."""

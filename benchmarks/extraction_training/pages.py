@@ -13,6 +13,8 @@ from tldextract import TLDExtract
 from benchmarks import DATA, read_jsonl
 
 FOLDS = 5
+TUNING_FOLDS = 3
+"""Features and settings are chosen by the errors in the first folds. Leave the others unread."""
 _DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None)
 _STOCK = {"InStock": "in_stock", "OutOfStock": "out_of_stock"}
 

@@ -149,12 +149,14 @@ class Theme:
     def aside(self, price: Decimal) -> str:
         """An amount that only its place shows not to be the price: an add-on's, or a sentence's."""
         money, named = self.money(self.times(price, 0.03, 3)), self.named("price")
-        name, heading = self.words(2, 4), f"<h3>{self.words(1, 3)}</h3>"
+        name, heading = self.words(2, 4), self.dice.choice(["<h3>{}</h3>", "<h2>{}</h2>", ""])
+        heading = heading.format(self.words(1, 3))
         return self.dice.choice(
             [
                 f"<p>{self.words(3, 12)} {money} {self.words(0, 8)}.</p>",
                 f'<label><input type="checkbox"> {name} <b{named}>{money}</b></label>',
                 f"<div>{heading}<p>{name} <span{named}>{money}</span></p></div>",
+                f"<div>{heading}<p>{name}</p><p{named}>{money}</p></div>",
                 f"<div>{heading}<div><p>{name}</p><p{named}>{money}</p></div></div>",
                 f'<p><a href="/p/{name[:3]}">{name}</a> <span{named}>{money}</span></p>',
                 f"<p>{name} +<span{named}>{money}</span></p>",

@@ -15,10 +15,10 @@ DEPTH = 5
 SETTINGS = {
     "max_depth": DEPTH,
     "num_leaves": 20,
-    "learning_rate": 0.07,
+    "learning_rate": 0.1,
     "min_data_in_leaf": 40,
     "min_sum_hessian_in_leaf": 0.1,
-    "feature_fraction": 0.3,
+    "feature_fraction": 0.15,
     "lambda_l2": 3,
     "max_bin": 63,
     "use_missing": False,
@@ -27,8 +27,10 @@ SETTINGS = {
     "force_col_wise": True,
     "verbose": -1,
 }
-WEIGHTS = {"variation": 0.3, "made-up": 0.06}
+WEIGHTS = {"variation": 0.3, "made-up": 0.045}
 """Of a page from that source, against a real one."""
+PRICED = 0.6
+"""Added to each price's score, as the made-up pages lack a price far more often than real ones."""
 MIN_SHOPS = 8
 """A word is a feature if so many real shops use it."""
 
@@ -40,6 +42,7 @@ _AGAINST = (
     *("against", "struck", "said against", "marked against", "near against", "somewhere against"),
     *("another product's", "in the frame", "lines from the heading", "nearest", "named price"),
     *("text before", "text after", "line length", "has a slipped point", "is conditional"),
+    *("twins", "after free", "under a subheading", "after a link", "has a labelled gross"),
 )
 _TRENDS = {"price": dict.fromkeys(_FOR, 1) | dict.fromkeys(_AGAINST, -1)}
 """What may only raise or only lower a score. That carries better to other shops."""
@@ -77,7 +80,9 @@ def fit(field: str, examples: list[Example]) -> Ranker:
     trends = [_TRENDS.get(field, {}).get(name, 0) for name in names]
     settings = SETTINGS | {"objective": objective, "monotone_constraints": trends}
     model = lightgbm.train(settings, lightgbm.Dataset(rows), TREES[field]).dump_model()
-    return _complete([tree["tree_structure"] for tree in model["tree_info"]], names)
+    ranker = _complete([tree["tree_structure"] for tree in model["tree_info"]], names)
+    ranker.leaf[0] += PRICED if field == "price" else 0
+    return ranker
 
 
 def _names(examples: list[Example]) -> list[str]:

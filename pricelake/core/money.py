@@ -30,7 +30,9 @@ _NUMBER = re.compile(
 _SYMBOL = "[$£¥€＄﹩￡￥￦₠-\u20c1֏৳฿៛﷼円元원]"
 _WORD = r"(?:[^\W\d_]|[\u0900-\u0eff])"
 _SIGN_BEFORE = re.compile(
-    rf"(?:(?<![A-Za-z])(?:(?:US|CA|AU|NZ|HK|CDN|C|R)\ |[A-Za-z]{{1,3}})\$|U\$[SD]|\$U"
+    # After a word, a lone letter is part of a name: "Vitamin C $12".
+    rf"(?:(?:(?<![\w-])(?<![^\W\d]\ )|(?<=\bto\ ))[CR]\ \$"
+    rf"|(?<![A-Za-z])(?:(?:US|CA|AU|NZ|HK|CDN)\ |[A-Za-z]{{1,3}})\$|U\$[SD]|\$U"
     rf"|E£|GH[₵¢]|{_SYMBOL}|S/\.?|(?<!\w){_WORD}(?:\.?{_WORD}){{0,5}}\.?)(?=[ :]{{0,2}}$)"
 )
 _SIGN_AFTER = re.compile(

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from pricelake.core.offer import Offer
+from pricelake.core.words import kinds_in
 from pricelake.spiders.extraction.app_state import script_prices, state_offer
 from pricelake.spiders.extraction.class_names import describe
 from pricelake.spiders.extraction.layout import OTHER_PRODUCT, PageLayout
@@ -158,6 +159,14 @@ class Candidates:
         """The nearest statement about the product's stock."""
         own = (one for one in self.stock if not (one.foreign or one.is_elsewhere))
         return next((one for one in own if not one.is_button), None)
+
+    @cached_property
+    def free_at(self) -> int | None:
+        """The line by the heading that says "free", or shows a price of zero."""
+        short = ((at, line.text) for at, line in self.layout.near(12) if len(line.text) < 20)
+        worded = (at for at, text in short if at > 0 and "free" in kinds_in(text))
+        zeros = (one.line for one in self.zeros if one.line > 0 and not (one.foreign or one.role))
+        return min([*worded, *zeros], default=None)
 
     @property
     def cards(self) -> list[ShownPrice]:

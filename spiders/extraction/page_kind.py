@@ -12,6 +12,7 @@ from pricelake.spiders.extraction.candidates import Candidates
 from pricelake.spiders.extraction.class_names import describe, marks
 from pricelake.spiders.extraction.layout import OTHER_PRODUCT
 from pricelake.spiders.extraction.lines import ancestors
+from pricelake.spiders.extraction.listing.card_price import stands_alone
 from pricelake.spiders.extraction.listing.grid import cards_on
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.price_choice import CONFIDENT, PUBLISH, TAUGHT, PriceChoice
@@ -33,7 +34,12 @@ def is_product(candidates: Candidates, choice: PriceChoice) -> bool:
     if looks_like_reviews(candidates.page.url):
         return False
     is_taught = choice.method == TAUGHT and choice.price and choice.price.shown
-    if is_taught or _has_selected_price(candidates, choice):
+    is_auction = any(one.role == "bid" and not one.foreign for one in candidates.shown)
+    if (
+        is_taught
+        or _has_selected_price(candidates, choice)
+        or (is_auction and not candidates.cards)
+    ):
         return True
     stated = [offers[0] for name, offers in candidates.markup.items() if name != "opengraph"]
     paid = choice.best.shown if choice.best and choice.priced >= _MAY_BE_PRICED else None
@@ -51,22 +57,10 @@ def is_product(candidates: Candidates, choice: PriceChoice) -> bool:
         return False
     is_declared = bool(stated) or kind in ("product", "og:product", "product.item")
     is_backed = is_declared or candidates.details.is_of_one_item
-    if kind == "article" and not is_backed:
-        is_in_prose = paid is not None and len(paid.before + paid.after) > _LONGEST_LABEL
-        is_priced = choice.priced >= PUBLISH and bool(candidates.button) and not is_in_prose
-    elif is_backed or candidates.button:
-        is_priced = choice.priced >= _MAY_BE_PRICED
-    else:  # Delivery terms have amounts too.
-        is_named = not paid or paid.is_called_price or candidates.statement is not None
-        is_clear = is_named or choice.confidence >= CONFIDENT or id_in_url(candidates.page)
-        is_priced = bool(
-            choice.priced >= PUBLISH and is_clear and (candidates.layout.name or not paid)
-        )
-    if is_priced:
-        is_plain = is_declared or (candidates.button and choice.confidence >= CONFIDENT)
-        return bool(is_plain) or not (
-            paid and _is_in_a_row(paid, candidates, has_rivals=has_rivals)
-        )
+    if _has_own_price(candidates, choice, is_backed=is_backed, is_article=kind == "article"):
+        if is_declared or not paid or (candidates.button and choice.confidence >= CONFIDENT):
+            return True
+        return not _is_in_a_row(paid, candidates, has_rivals=has_rivals)
     if candidates.layout.name is None or kind == "article":
         return False
     return _is_unpriced_product(candidates, is_backed=is_backed)
@@ -74,7 +68,27 @@ def is_product(candidates: Candidates, choice: PriceChoice) -> bool:
 
 def is_listing(candidates: Candidates) -> bool:
     buttons = (one for one in candidates.stock if one.is_button and one.foreign == OTHER_PRODUCT)
-    return bool(candidates.cards or any(buttons))
+    return any(map(stands_alone, candidates.cards)) or any(buttons)
+
+
+def _has_own_price(
+    candidates: Candidates, choice: PriceChoice, *, is_backed: bool, is_article: bool
+) -> bool:
+    """The less else shows a page to be a product's, the clearer its price must be.
+
+    Reviews and delivery terms have amounts too.
+    """
+    if is_backed or (candidates.button and not is_article):
+        return choice.priced >= _MAY_BE_PRICED
+    if choice.priced < PUBLISH or not choice.best:
+        return False
+    if not (paid := choice.best.shown):
+        return not is_article
+    is_named = paid.is_called_price or bool(candidates.button or candidates.statement)
+    if is_article:
+        return is_named and len(paid.before + paid.after) <= _LONGEST_LABEL
+    is_clear = is_named or choice.confidence >= CONFIDENT or id_in_url(candidates.page)
+    return bool(is_clear and candidates.layout.name)
 
 
 def _has_selected_price(candidates: Candidates, choice: PriceChoice) -> bool:
@@ -145,13 +159,16 @@ def _is_unpriced_product(candidates: Candidates, *, is_backed: bool) -> bool:
     if says and says.says == "out_of_stock":
         if is_backed or says.is_plain or button or _PRODUCT_BOX.search(around):
             return True
+        if layout.distance(says.line) <= 3 and "discontinued" in says.kinds:
+            return True
         if layout.distance(says.line) <= 3 and not is_listing(candidates):
             return len(says.text.split()) <= 3
     if candidates.details.is_of_one_item and id_in_url(candidates.page):
         return True
-    if is_backed and button and layout.distance(button.line) <= 15:
+    signs = (is_backed, button and layout.distance(button.line) <= 15, candidates.free_at)
+    if sum(map(bool, signs)) >= 2:
         return True
-    # Such as an auction, or an item with only a member's price.
+    # Such as an auction, or an item with only a member's price or a list price.
     own = (one.shown for one in candidates.shown if one.shown and not one.foreign)
-    is_conditional = any(one.role in get_args(PriceCondition) and 0 < one.line <= 6 for one in own)
-    return is_conditional and bool(is_backed or button)
+    roles = {one.role for one in own if 0 < one.line <= 6}
+    return not roles.isdisjoint(["list", *get_args(PriceCondition)]) and any(signs)

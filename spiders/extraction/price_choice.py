@@ -92,6 +92,9 @@ def _by_ranker(
     rows = price_features(found)
     probabilities = rankers()["price"].probabilities(rows)
     excluded = dict.fromkeys(_other_variants(found), "another variant's")
+    bids = (one for one in found.shown if one.shown and "bid" in one.shown.said)
+    plain = {one.amount for one in found.shown if not (one.role or one.foreign)}
+    excluded |= {one.path: "a bid" for one in bids if one.amount not in plain}
     barred = {one.amount for one in found.prices if one.path in excluded}
     chances: dict[Decimal, float] = defaultdict(float)
     best: dict[Decimal, tuple[tuple[bool, float], Candidate]] = {}

@@ -5,12 +5,13 @@ import re
 from collections import Counter, defaultdict
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
 
-from pricelake.core.words import kinds_in, roles_within
+from pricelake.core.words import roles_within
 from pricelake.spiders.extraction.candidates import Candidate, Candidates
 from pricelake.spiders.extraction.class_names import is_price_name
 from pricelake.spiders.extraction.heading import likeness, overlap
-from pricelake.spiders.extraction.layout import OTHER_PRODUCT
+from pricelake.spiders.extraction.layout import OTHER_PRODUCT, PageLayout
 from pricelake.spiders.extraction.ranking.ranker import Features
 from pricelake.spiders.extraction.shown_prices import NOT_THE_PRICE, ShownPrice
 
@@ -19,6 +20,7 @@ WORD = "word "
 """Begins the features that are kept only if many shops have them."""
 
 _MOST_TAX = Decimal("1.275")
+_DIGIT = re.compile(r"\d")
 _WORDS = re.compile(r"[^\W\d]{2,}")
 
 
@@ -75,7 +77,6 @@ def _of_page(found: Candidates, own: list[ShownPrice]) -> Features:
     marked = {offer.price for offer in mains} - {None}
     plain = [one for one in own if not one.role]
     kind, statement = found.page.meta.get("og:type", "").lower(), found.statement
-    nearby = (line.text for index, line in found.layout.near(12) if index and len(line.text) < 16)
     names = [found.page.title, *(offer.name for offer in mains)]
     ended = (one for one in found.stock if "discontinued" in one.kinds and not one.foreign)
     return {
@@ -95,8 +96,7 @@ def _of_page(found: Candidates, own: list[ShownPrice]) -> Features:
         "page can buy": bool(found.button and found.button.can_buy),
         "page sold out": bool(statement and statement.says == "out_of_stock"),
         "page discontinued": min((found.layout.distance(one.line) for one in ended), default=FAR),
-        "page is free": any("free" in kinds_in(text) for text in nearby),
-        "page zero": min((abs(one.line) for one in found.zeros if not one.foreign), default=FAR),
+        "page is free": found.free_at or FAR,
         "page of one item": found.details.is_of_one_item,
         "page declares a product": len(mains) > 1 or kind.endswith("product"),
         "page is an article": kind == "article",
@@ -188,6 +188,8 @@ def _of_place(shown: ShownPrice, found: Candidates) -> Features:
         "heading levels below": above,
         "lines to the button": button.line - shown.line if button else FAR,
         "lines from the button": abs(button.line - shown.line) if button else FAR,
+        "after free": (found.free_at or FAR) < shown.line,
+        "after the button": bool(button and button.line < shown.line),
         "signed": bool(shown.money.sign),
         "in other money": shown.money.currency not in (None, _usual_currency(found)),
         "range": bool(shown.high),
@@ -208,6 +210,7 @@ def _of_place(shown: ShownPrice, found: Candidates) -> Features:
     nearby = roles_within(shown.before[-60:]) | roles_within(shown.after[:60])
     for prefix, roles in (("said", shown.said), ("marked", shown.marked), ("near", nearby)):
         row |= {f"{prefix} {role}": 1 for role in roles}
+    row |= _of_box(shown, found.layout)
     row["near against"] = not nearby.isdisjoint(NOT_THE_PRICE)
     for side, step in (("above", -1), ("below", 1)):
         other = None if layout.is_heading(shown.line + step) else layout.line(shown.line + step)
@@ -218,6 +221,24 @@ def _of_place(shown: ShownPrice, found: Candidates) -> Features:
     return row | _stems(shown.before[-30:], "before") | _stems(shown.after[:30], "after")
 
 
+def _of_box(shown: ShownPrice, layout: PageLayout) -> Features:
+    """An add-on's price shares a small box with a heading, a name or a link of its own."""
+    inner = {node.mem_id for node in shown.around[:3]}
+    above = (layout.line(at) for at in range(max(shown.line - 2, 1), shown.line))
+    starts = ((line, line.elements[0]) for line in above if line and not _DIGIT.search(line.text))
+    in_box = [
+        (line.text, start.tag)
+        for line, start in starts
+        if any(node.mem_id in inner for node in islice(layout.branch(start), 4))
+    ]
+    own = layout.line(shown.line)
+    return {
+        "under a subheading": any(tag in ("h2", "h3", "h4", "h5") for _, tag in in_box),
+        "under a caption": any(not roles_within(text[:60]) for text, _ in in_box),
+        "after a link": bool(own and shown.before and layout.is_in_link(own.elements[0])),
+    }
+
+
 def _of_neighbours(shown: ShownPrice, own: list[ShownPrice]) -> Features:
     earlier = own[: own.index(shown)]
     row: Features = {
@@ -226,6 +247,11 @@ def _of_neighbours(shown: ShownPrice, own: list[ShownPrice]) -> Features:
             {o.amount for o in earlier if not o.role and o.line >= 0} - {shown.amount}
         ),
     }
+    twins = (one for one in own if not one.role and one.named[:2] == shown.named[:2])
+    row["twins"] = len(
+        {one.amount for one in twins if one.line != shown.line and one.said == shown.said}
+        - {shown.amount}
+    )
     for other in own:
         apart = abs(other.line - shown.line)
         if apart > 3 or other.amount == shown.amount:

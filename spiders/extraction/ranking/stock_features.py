@@ -9,6 +9,9 @@ from pricelake.spiders.extraction.class_names import roles_named
 from pricelake.spiders.extraction.ranking.price_features import FAR
 from pricelake.spiders.extraction.ranking.ranker import Features
 
+_NEAR = 20
+"""So close to the heading, what seems to be another product's statement may be the page's own."""
+
 
 @dataclass(frozen=True, slots=True)
 class StockCandidate:
@@ -45,6 +48,8 @@ def stock_candidates(found: Candidates, price: Candidate | None) -> list[StockCa
 
     listed = [candidate(says, name, {"markup": 1, name: 1}) for name, says in stated.items()]
     for one in found.stock:
+        if one.foreign and found.layout.distance(one.line) > _NEAR:
+            continue
         below, above = found.layout.levels_to(one.around[0])
         features: Features = {
             "lines from the heading": found.layout.distance(one.line),
