@@ -8,7 +8,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from pricelake.core.template import AmountPath, Lesson
-from pricelake.spiders.extraction.candidates import BUY_BOX, Candidate, Candidates
+from pricelake.spiders.extraction.candidates import Candidate, Candidates
+from pricelake.spiders.extraction.shown_prices import BUY_BOX
 from pricelake.spiders.extraction.templates import heading_of, is_news, sells, side
 
 _WORDS = re.compile(r"[^\W\d]+")
