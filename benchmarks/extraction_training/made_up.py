@@ -21,7 +21,7 @@ def made_up(seed: int) -> Page:
         page.drawn_by_script: 14,
         page.unpriced: 14,
         page.no_product: 5,
-        page.ambiguous: 6,
+        page.ambiguous: 12,
     }
     dice.choices(list(kinds), list(kinds.values()))[0]()
     return page.finished()
@@ -126,8 +126,10 @@ class _MadeUp:
         named, tag = theme.named("price"), self.dice.choice(["p", "div"])
         shape = self.dice.choice(["{}", "{}", "<div>{}</div>"])
         texts = (f"{theme.words(*labels)} {theme.money(one)}" for one in both)
-        self.box = [shape.format(f"<{tag}{named}>{text}</{tag}>") for text in texts]
-        self.head = self._stated(self.price) * theme.chance(0.3)
+        names = self.dice.choice([[named] * 2, [f' class="{theme.words(1, 1)}"' for _ in both]])
+        boxes = (f"<{tag}{name}>{text}</{tag}>" for name, text in zip(names, texts, strict=True))
+        self.box = list(map(shape.format, boxes))
+        self.head = self._stated(self.price) * theme.chance(0.4)
 
     def finished(self) -> Page:
         theme = self.theme

@@ -34,12 +34,7 @@ def is_product(candidates: Candidates, choice: PriceChoice) -> bool:
     if looks_like_reviews(candidates.page.url):
         return False
     is_taught = choice.method == TAUGHT and choice.price and choice.price.shown
-    is_auction = any(one.role == "bid" and not one.foreign for one in candidates.shown)
-    if (
-        is_taught
-        or _has_selected_price(candidates, choice)
-        or (is_auction and not candidates.cards)
-    ):
+    if is_taught or _has_selected_price(candidates, choice) or _is_auction(candidates):
         return True
     stated = [offers[0] for name, offers in candidates.markup.items() if name != "opengraph"]
     paid = choice.best.shown if choice.best and choice.priced >= _MAY_BE_PRICED else None
@@ -89,6 +84,12 @@ def _has_own_price(
         return is_named and len(paid.before + paid.after) <= _LONGEST_LABEL
     is_clear = is_named or choice.confidence >= CONFIDENT or id_in_url(candidates.page)
     return bool(is_clear and candidates.layout.name)
+
+
+def _is_auction(candidates: Candidates) -> bool:
+    """Whether the first amount under the heading is a bid for the page's own item."""
+    first = next((one for one in candidates.shown if one.shown and one.shown.line > 0), None)
+    return bool(first and first.role == "bid" and not first.foreign)
 
 
 def _has_selected_price(candidates: Candidates, choice: PriceChoice) -> bool:
