@@ -10,6 +10,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 
 import extruct
 
@@ -41,7 +42,7 @@ _IN_MARKUP = (
 def by_extruct(page: Page) -> Offer:
     """The first price in markup."""
     found = extruct.extract(page.body, page.url, errors="ignore", syntaxes=SYNTAXES, uniform=True)
-    for _, item in objects_in([found[syntax] for syntax in SYNTAXES]):
+    for _, item in objects_in([found.get(syntax) for syntax in SYNTAXES]):
         amount, currency = (next(filter(None, map(item.get, keys)), "") for keys in _IN_MARKUP)
         if price := markup_amount(amount):
             return Offer(price=price, currency=str(currency).upper() or None)
@@ -123,6 +124,10 @@ def speed_rows() -> Iterator[Row]:
         by_shop[page.shop].append(page)
     cases = {"A lone page of Zyte's": [(page, None) for page in pages.zyte_pages()]}
     cases["A lone page of each shop"] = [(group[0], None) for group in by_shop.values()]
+    _timed(
+        "Load the word lists and rankers",
+        [(page, None) for page in islice(pages.unlabelled_pages(), 20)],
+    )
     for name, given in cases.items():
         yield _timed(name, given)
     yield _timed(
@@ -132,12 +137,12 @@ def speed_rows() -> Iterator[Row]:
 
 def _by_template(group: list[Page]) -> Iterator[tuple[Page, Shop]]:
     """The shop's other pages that fit the template of its first."""
-    shop, findings = Shop(), read_reply(group[0].body, group[0].url).findings
+    shop, first = Shop(), read_reply(group[0].body, group[0].url)
     for _ in range(MIN_PAGES):
-        shop.learn(findings)
+        shop.learn(first)
     for page in group[1:]:
         found = read_reply(page.body, page.url, shop=shop)
-        if found.kind == "product" and not found.findings.is_ranked:
+        if found.findings.method == "template":
             yield page, shop
 
 

@@ -21,7 +21,9 @@ _CODE = re.compile(r"\b[A-Z]{3}\b")
 _OWN_SYMBOLS = "".join(
     sign for sign, codes in SIGNS.items() if len(sign) == len(codes) == 1 and not sign.isalpha()
 )
-_SIGN = rf"(?<![^\W\d] )(?<!-)C \$|[A-Z]{{3}}\b\$?|[A-Z][A-Za-z]{{0,2}}\$|(?:US|CA|AU|NZ|HK) \$|[{_OWN_SYMBOLS}]"
+_SIGN = (
+    rf"[A-Z]{{3}}\b\$?|[A-Z][A-Za-z]{{0,2}}\$|(?:US|CA|AU|NZ|HK|(?<![^\W\d] )C) \$|[{_OWN_SYMBOLS}]"
+)
 _BEFORE_AMOUNT = re.compile(rf"(?<!\w)(?<![A-Za-z]-)({_SIGN})\s?(?:[$£¥]\s?)?\d")
 _AFTER_AMOUNT = re.compile(rf"\d\s?(?:\$\s?)?\(?({_SIGN}|zł|Kč|Ft\b|TL\b|грн|лв)")
 _PRICES_ARE_IN = re.compile(
