@@ -418,7 +418,7 @@ def test_a_short_secret_leaves_prices_and_words_alone():
 
 
 def test_replay_reads_edited_pages_again_and_leaves_typed_offers(home):
-    page = '<h1>Saw</h1><p class="price">€99.00</p><p class="price own">€12.00</p><b>€7.00</b>'
+    page = '<h1>Saw</h1><p class="price">€99</p><p class="price own">€12</p>Shipping: <b>€7</b>'
     pages = {"/": page + "<button>Add to cart</button>"}
     read = Ran(home, "flow: [{drop: '.price:not(.own)'}, {read: page}]", pages)
     typed = Ran(home, "flow: [{offer: {name: h1, price: .own}}, {read: page}]", pages)
