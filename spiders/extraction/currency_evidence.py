@@ -56,8 +56,6 @@ _STRONG = RANKS[SECTION]
 """From this rank up, a clue is about its page's prices, and not only about where the shop is."""
 _STRAY = 20
 """A clue is an accident if its rival is on this many times as many pages."""
-_WELL_SEARCHED = 20
-"""After this many pages with only weak clues, the text of one more will tell nothing new."""
 _MAX_TEXT = 40_000
 _COUNTRIES_OF_LANGUAGES = {
     "en": "",
@@ -174,10 +172,8 @@ class CurrencyEvidence:
 
     def _of_shop(self, sign: str | None) -> Clue | None:
         """What the shop's clues say, if that is firm enough to leave this page's text unread."""
-        if not (clue := settled(sign, self._shop)):
-            return None
-        is_searched = self._shop.get(Clue("USD", GUESS), 0) >= _WELL_SEARCHED
-        return clue if is_searched or _rank(clue) >= RANKS[ADDRESS] else None
+        clue = settled(sign, self._shop)
+        return clue if clue and _rank(clue) >= RANKS[ADDRESS] else None
 
     @cached_property
     def _shop(self) -> dict[Clue, int]:

@@ -171,3 +171,16 @@ def test_a_shards_answer_carries_a_pages_findings():
     for html in (two_amounts(1, marked=True), two_amounts(2)):
         found = replace(read(html.encode(), url_of(1)), document=None)
         assert Answer.unpack(Answer(found=found).pack())[0].found.findings == found.findings
+
+
+def test_a_lone_currency_notice_counts_however_late_its_page_comes():
+    notices = [""] * 40 + ["<p>All prices are in New Zealand dollars.</p>"]
+    replies = [
+        (
+            f"<html lang=en><h1>Lamp {n}</h1><b class=price>${n + 20}.50</b>"
+            f"<button>Add to cart</button>{notice}".encode(),
+            f"https://lamps.example/item/lamp-{n}",
+        )
+        for n, notice in enumerate(notices)
+    ]
+    assert {offers[0].currency for offers in extract_shop(replies)} == {"NZD"}
