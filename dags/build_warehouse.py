@@ -37,10 +37,7 @@ def start_build() -> str:
     """Record any decision, and fix which batches this build takes."""
     home, params = pulled_home(), get_current_context()["params"]
     try:
-        if params["accept"]:
-            pipeline.accept(home, params["accept"].strip())
-        if params["retract"]:
-            pipeline.retract(home, params["retract"].strip())
+        pipeline.decide(home, accept=params["accept"] or None, retract=params["retract"] or None)
     except PricelakeError as error:  # No retry fixes a mistyped id.
         raise AirflowFailException(str(error)) from None
     # A batch whose run died before `validate` is taken up at midnight, or by hand.

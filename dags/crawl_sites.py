@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from textwrap import indent
 
+from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import (
     DAG,
     Asset,
@@ -115,7 +116,7 @@ def crawl_dag(name: str, schedule: Schedule, start_urls: list[str], shards: Iter
             in_the_ui = f"Or trigger {names.BUILD_DAG} with that id as Accept."
             raise AirflowFailException(f"{held}\n{in_the_ui}") from None
 
-    @task(outlets=[Asset(names.BATCHES_ASSET)], priority_weight=10)
+    @task(outlets=[Asset(names.BATCHES_ASSET)], priority_weight=10, trigger_rule="all_done")
     def announce() -> None:
         """Ask for a build. A held or failed batch needs one too, to show in `site_health`."""
         # A shard that still waited for its pool would hold up the site's next run.
@@ -139,8 +140,9 @@ def crawl_dag(name: str, schedule: Schedule, start_urls: list[str], shards: Iter
         **SCHEDULED,
         **dag_options("crawl", retry_minutes=2, timeout_hours=1),
     ) as dag:
-        # A teardown runs whatever came before it, and leaves the run's state to those tasks.
-        validate(crawl()) >> announce().as_teardown()
+        # A run takes its state from its last tasks, so `end` passes a failure on. A teardown
+        # would do that too, but Airflow turns a run that has one green when it is marked Failed.
+        validate(crawl()) >> [announce(), EmptyOperator(task_id="end")]
         for number in shards:
             shard.override(task_id=f"{SHARD_PREFIX}{number}")(number)
     return dag

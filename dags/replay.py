@@ -6,6 +6,7 @@ reads otherwise gets a correcting batch, which passes the gate like any other; a
 
 from datetime import date, timedelta
 
+from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG, Asset, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException
 
@@ -28,7 +29,7 @@ def replay() -> None:
         raise AirflowFailException(str(error)) from None
 
 
-@task(outlets=[Asset(names.BATCHES_ASSET)])
+@task(outlets=[Asset(names.BATCHES_ASSET)], trigger_rule="all_done")
 def announce() -> None:
     """Ask for a build."""
 
@@ -48,4 +49,4 @@ with DAG(
     },
     **dag_options("replay", retry_minutes=1, timeout_hours=1),
 ) as dag:
-    replay() >> announce().as_teardown()
+    replay() >> [announce(), EmptyOperator(task_id="end")]  # As in crawl_sites.py.

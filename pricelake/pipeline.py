@@ -228,20 +228,30 @@ def validate_pending(home: Home) -> list[PricelakeError]:
     return problems
 
 
-def accept(home: Home, batch_id: str) -> None:
-    """Release a held or retracted batch. It shows after the next build."""
+def decide(home: Home, *, accept: str | None = None, retract: str | None = None) -> None:
+    """Record both decisions, or neither if one of them cannot be made."""
     from pricelake.lake import batches
 
-    batches.decide(home.lake, batch_id, "accept")
-    logger.info("Accepted %s", batch_id)
+    given: dict[batches.Action, str | None] = {"accept": accept, "retract": retract}
+    asked = {action: text.strip() for action, text in given.items() if text is not None}
+    if len(set(asked.values())) < len(asked):
+        raise PricelakeError(f"Cannot both accept and retract {asked['accept']}. Give it once.")
+    found = {action: batches.decidable(home.lake, one, action) for action, one in asked.items()}
+    if len(found) > 1 and found["retract"].id in found["accept"].manifest.supersedes:
+        del asked["retract"]  # Its correction takes its place.
+    for action, batch_id in asked.items():
+        batches.decide(home.lake, batch_id, action)
+        logger.info("%sed %s", action.capitalize(), batch_id)
+
+
+def accept(home: Home, batch_id: str) -> None:
+    """Release a held or retracted batch. It shows after the next build."""
+    decide(home, accept=batch_id)
 
 
 def retract(home: Home, batch_id: str) -> None:
     """Withdraw a batch. It stays in the lake, and leaves the tables with the next build."""
-    from pricelake.lake import batches
-
-    batches.decide(home.lake, batch_id, "retract")
-    logger.info("Retracted %s", batch_id)
+    decide(home, retract=batch_id)
 
 
 def load_rates(home: Home, source: str) -> int:

@@ -225,11 +225,17 @@ def find(lake: Lake, batch_id: str) -> Batch:
     raise PricelakeError(f"There is no batch {batch_id}. `pricelake export batches` lists them.")
 
 
-def decide(lake: Lake, batch_id: str, action: Action) -> None:
-    """Record that a user releases or withdraws a batch. The latest decision holds."""
+def decidable(lake: Lake, batch_id: str, action: Action) -> Batch:
+    """The batch, if a user may decide that of it."""
     batch = find(lake, batch_id)
     if batch.status in ("failed", "superseded"):
         raise PricelakeError(f"Cannot {action} {batch_id}: it is {batch.status} ({batch.reason}).")
+    return batch
+
+
+def decide(lake: Lake, batch_id: str, action: Action) -> None:
+    """Record that a user releases or withdraws a batch. The latest decision holds."""
+    batch = decidable(lake, batch_id, action)
     if batch.status != {"accept": "published", "retract": "retracted"}[action]:
         decision = {"format": FORMAT, "action": action}
         beside = folder(batch_id)

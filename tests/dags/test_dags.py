@@ -121,7 +121,9 @@ def test_parsing_starts_a_pull_and_does_not_wait_for_a_lake_that_hangs(parsed, s
 
 
 def test_a_worker_with_an_empty_home_finds_its_task(parsed):
-    assert parsed["on_worker"] == {"crawl_ended": ["crawl", "validate", "announce", "shard_2"]}
+    assert parsed["on_worker"] == {
+        "crawl_ended": ["crawl", "validate", "announce", "end", "shard_2"]
+    }
 
 
 def test_the_site_file_sets_the_schedule_and_binds_no_manual_run(parsed):
@@ -134,7 +136,7 @@ def test_the_site_file_sets_the_schedule_and_binds_no_manual_run(parsed):
 
 def test_a_crawl_dag(parsed):
     dag = parsed["dags"]["crawl_plain.example"]
-    assert list(dag["tasks"]) == ["crawl", "validate", "announce"]
+    assert list(dag["tasks"]) == ["crawl", "validate", "announce", "end"]
     assert dag["tasks"]["crawl"]["pool"] == "pricelake_crawls"
     assert dag["tasks"]["announce"]["outlets"] == ["pricelake_batches"]
     assert dag["params"] == ["full"]
