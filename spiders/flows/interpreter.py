@@ -100,7 +100,7 @@ class Interpreter:
         async def afresh() -> Request:
             """The form's hidden tokens expired with the session."""
             fresh = await self._session.fetch(page.asked)
-            return request(requests.twin(form, fresh), fresh)
+            return requests.inheriting(request(requests.twin(form, fresh), fresh), page)
 
         await self._go(step, request(form, page), afresh)
 
@@ -216,6 +216,8 @@ class Interpreter:
     async def _open(
         self, step: flow.Step, request: Request, afresh: Afresh | None = None
     ) -> FlowPage:
+        if not isinstance(step, flow.Get | flow.Post):
+            request = requests.inheriting(request, self._at.page)
         request.meta["referrer"] = logged_url(self._url)
         page = await self._session.fetch(request)
         if not self._logging_in and self._has_expired(page):

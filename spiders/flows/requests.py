@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 import orjson
 from form2request import form2request  # type: ignore[import-untyped]
 from scrapy import Request
+from scrapy.http.request import VerboseCookie
 from w3lib.encoding import resolve_encoding
 
 from pricelake.config.flow import Get, Post, Submit
@@ -18,6 +19,14 @@ from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.selection import Scope, is_element, text_of
 
 FORM = "application/x-www-form-urlencoded"
+_OF_ONE_REQUEST = {
+    "accept",
+    "content-type",
+    "content-length",
+    "host",
+    "referer",
+    "x-requested-with",
+}
 BUTTONS = (
     "descendant-or-self::*[self::button[not(@type)]"
     " or translate(@type, 'SUBMIT', 'submit') = 'submit' or @type = 'image'][not(@disabled)]"
@@ -28,14 +37,34 @@ def for_url(step: Get | Post, scope: Scope, base: str) -> Request:
     template = step.get if isinstance(step, Get) else step.post
     url = _resolved(scope.text(template, _escaped), base)
     headers = {name: " ".join(scope.text(value).split()) for name, value in step.headers.items()}
+    cookies = _cookies(headers)
     if isinstance(step, Get):
-        return Request(url, headers=headers)
+        return Request(url, headers=headers, cookies=cookies)
     if step.body is None:
         kind, body = FORM, urlencode(filled(step, scope)).encode()
     else:
         kind, body = "application/json", orjson.dumps(scope.json(step.body))
     usual = {"Content-Type": kind, "Referer": base}
-    return Request(url, method="POST", body=body, headers=usual | headers)
+    return Request(url, method="POST", body=body, headers=usual | headers, cookies=cookies)
+
+
+def _cookies(headers: dict[str, str]) -> list[VerboseCookie]:
+    """Takes a Cookie header out, as Scrapy would replace it with those of the session."""
+    stated = ";".join(headers.pop(name) for name in list(headers) if name.lower() == "cookie")
+    pairs = [pair.partition("=") for pair in stated.split(";") if pair.strip()]
+    if not all(name.strip() and sign for name, sign, _ in pairs):
+        raise Broken("write the Cookie header as NAME=VALUE, with `;` between cookies")
+    return [{"name": n.strip(), "value": value.strip(), "path": "/"} for n, _, value in pairs]
+
+
+def inheriting(request: Request, page: FlowPage) -> Request:
+    """With the headers of the page that led to it, since they may choose a store or a currency."""
+    is_same_host = urls.site_of(request.url) == urls.site_of(page.asked.url)
+    for name, values in page.asked.headers.items():
+        key = name.decode().lower()
+        if key not in _OF_ONE_REQUEST and (is_same_host or key != "authorization"):
+            request.headers.setdefault(name, values)
+    return request
 
 
 def filled(step: Post | Submit, scope: Scope) -> dict[str, str]:

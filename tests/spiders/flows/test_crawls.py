@@ -114,3 +114,24 @@ def test_a_javascript_only_shop_is_read_and_its_scripts_reach_no_other_host(home
     assert offers == [("Säge", 12.5)]
     assert shop.paths.count("/app.js") == 1
     assert not other.visits
+
+
+def test_headers_and_cookies_reach_every_page_that_a_step_leads_to(home):
+    def saws(*numbers, **more):
+        return listing(*((f"/p/{n}", f"Saw {n}", "5.00") for n in numbers), **more)
+
+    pages = {"/a/in": '<a href="/list">Saws</a>', "/list": saws(1, 2, 3, next_url="/list?page=2")}
+    pages |= {"/list?page=2": saws(4, 5, 6), "/p/1": redirect("/p/7")}
+    pages |= {f"/p/{n}": product(f"Saw {n}", "5.00") for n in range(2, 8)}
+    headers = {"X-Store": "north", "cookie": "store=7; tax=a=b", "X-Requested-With": "script"}
+    flow = [
+        {"get": "/a/in", "headers": headers},
+        {"follow": "a"},
+        {"pages": "auto", "do": [{"read": "products"}]},
+    ]
+    with ShopServer(pages) as shop:
+        crawl(home, write_site(home, shop.url, flow=flow))
+    sent = {visit.path: visit.headers for visit in shop.visits if visit.path != "/robots.txt"}
+    assert sent.keys() == pages.keys()
+    assert {(h["X-Store"], h["Cookie"]) for h in sent.values()} == {("north", "store=7; tax=a=b")}
+    assert [path for path in sent if "X-Requested-With" in sent[path]] == ["/a/in"]
