@@ -1,5 +1,6 @@
 """`pricelake export`: a table of the warehouse as a CSV, JSON or Parquet file."""
 
+import re
 import shutil
 import sys
 from contextlib import nullcontext
@@ -19,6 +20,16 @@ _OPTIONS = {
 }
 
 
+def _file(context: click.Context, option: click.Parameter, text: str | None) -> Path | None:
+    """A URL may hold a password, so the error quotes only its scheme."""
+    if url := re.match(r"\s*([a-z][a-z0-9+.:-]+)://", text or "", re.IGNORECASE):
+        raise click.BadParameter(
+            f"export writes local files, and cannot write to a {url[1]}:// URL. "
+            "Give a file name, such as offers.csv."
+        )
+    return None if text is None else Path(text)
+
+
 @commands.command()
 @click.argument("table")
 @click.option(
@@ -28,7 +39,7 @@ _OPTIONS = {
     help="Default: as the file's name ends; csv on stdout.",
 )
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: stdout."
+    "-o", "--output", type=click.Path(dir_okay=False), callback=_file, help="Default: stdout."
 )
 def export(home: Home, table: str, form: str | None, output: Path | None) -> None:
     """Write out a table of the warehouse."""

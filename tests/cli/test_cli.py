@@ -127,3 +127,12 @@ def test_importing_one_module_does_not_import_the_rest_of_the_package():
     ours = {name for name in loaded if name.startswith("pricelake")}
     assert ours == {"pricelake", "pricelake.core", "pricelake.core.errors"}
     assert all(getattr(pricelake, name).__name__ == name for name in pricelake.__all__)
+
+
+@pytest.mark.parametrize("scheme", ["postgresql", "s3", "jdbc:mysql", "HTTPS"])
+def test_export_refuses_a_url_and_does_not_repeat_it(cli, tmp_path, monkeypatch, scheme):
+    monkeypatch.chdir(tmp_path)
+    said = cli("export", "offers", "-o", f"{scheme}://me:open.sesame@db/prices", code=2).err
+    assert f"cannot write to a {scheme}:// URL" in said
+    assert "sesame" not in said
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]
