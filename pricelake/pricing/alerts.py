@@ -11,13 +11,15 @@ from pricelake.core.text import tidy
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
 from pricelake.lake.storage import FORMAT
+from pricelake.pricing.destinations import LOG, Destination
 from pricelake.search.warehouse import Row, Warehouse
 
 logger = logging.getLogger(__name__)
 
 VARIABLE = "PRICELAKE_ALERT_URLS"
 PER_MESSAGE = 20
-_LOG = "log"
+_TRIES_TOGETHER = 2
+_NAME_LENGTH = 200
 _MESSAGES = {
     "target": "Under your target of {other}: {name} is {price} at {site}",
     "drop": "Price drop: {name} is {price} at {site}, down from {other}",
@@ -50,7 +52,8 @@ def _of_site(row: Row) -> Alert:
 
 def _of_product(row: Row) -> Alert:
     price, other = (format_money(row[f"{it}price"], row[f"{it}currency"]) for it in ("", "other_"))
-    text = _MESSAGES[row["kind"]].format_map(row | {"price": price, "other": other})
+    name = (row["name"] or "")[:_NAME_LENGTH]
+    text = _MESSAGES[row["kind"]].format_map(row | {"name": name, "price": price, "other": other})
     return Alert(f"{row['kind']} {row['what']}", tidy(f"{text} {row['url'] or ''}") or "")
 
 
@@ -59,7 +62,7 @@ def notify(home: Home) -> None:
     failed = []
     with Lease(home.lake, "alerts"):
         alerts = current(home)
-        for place, url in enumerate([_LOG, *_destinations()]):
+        for place, url in enumerate([LOG, *_destinations()]):
             if not _send_unsent(home, url, alerts):
                 failed.append(place)
     _raise_for(failed, "What it missed is sent after the next build, or by `pricelake alerts`.")
@@ -68,43 +71,41 @@ def notify(home: Home) -> None:
 def send_test() -> None:
     if not (urls := _destinations()):
         raise PricelakeError(f"Set {VARIABLE} to one or more apprise URLs, between spaces.")
-    failed = [n for n, url in enumerate(urls, 1) if not _send(url, ["Alerts will arrive here."])]
+    lines = ["Alerts will arrive here."]
+    failed = [n for n, url in enumerate(urls, 1) if not Destination(url).send(lines)]
     _raise_for(failed, "Check its URL.")
     logger.info("Sent a test message to each destination")
 
 
 def _send_unsent(home: Home, url: str, alerts: list[Alert]) -> bool:
     # A URL holds a secret, so the lake knows it only by its digest.
-    record = f"alerts/{hashlib.sha256(url.encode()).hexdigest()[:16]}.json"
-    before = set(home.lake.read_json(record)["sent"]) if home.lake.exists(record) else set()
+    key = f"alerts/{hashlib.sha256(url.encode()).hexdigest()[:16]}.json"
+    before = home.lake.read_json(key) if home.lake.exists(key) else {"sent": []}
+    texts = {alert.key: alert.text for alert in alerts}
     # Forgetting an alert that has ended lets it fire when it next begins.
-    sent = before & {alert.key for alert in alerts}
-    due = [alert for alert in alerts if alert.key not in sent]
-    if sent != before:
-        home.lake.put_json(record, {"format": FORMAT, "sent": sorted(sent)})
-    for start in range(0, len(due), PER_MESSAGE):
-        message = due[start : start + PER_MESSAGE]
-        if not _send(url, [alert.text for alert in message]):
+    sent = texts.keys() & before["sent"]
+    failures = {one: before.get("failures", {}).get(one, 0) for one in texts if one not in sent}
+
+    def record() -> None:
+        failed = {one: count for one, count in failures.items() if count}
+        home.lake.put_json(key, {"format": FORMAT, "sent": sorted(sent), "failures": failed})
+
+    if sent != set(before["sent"]):
+        record()
+    # What keeps failing goes last and alone, so that a refused alert holds up no other.
+    due = sorted(failures, key=failures.__getitem__)
+    destination = Destination(url)
+    while due:
+        together = [texts[one] for one in due[:PER_MESSAGE] if failures[one] < _TRIES_TOGETHER]
+        count = destination.room_for(together)
+        message, due = due[:count], due[count:]
+        if not destination.send([texts[one] for one in message]):
+            failures |= {one: failures[one] + 1 for one in message}
+            record()
             return False
-        sent |= {alert.key for alert in message}
-        home.lake.put_json(record, {"format": FORMAT, "sent": sorted(sent)})
+        sent.update(message)
+        record()
     return True
-
-
-def _send(url: str, lines: list[str]) -> bool:
-    if url == _LOG:
-        for line in lines:
-            logger.info("Alert: %s", line)
-        return True
-    import apprise
-
-    logging.getLogger("apprise").disabled = True  # Its messages quote URLs, secrets and all.
-    # A shop must not be able to page a whole chat room by naming a product "@everyone".
-    body = "\n".join(lines).replace(" @", " @\u200b")
-    title = f"pricelake: {len(lines)} alert{'s' * (len(lines) > 1)}"
-    sender = apprise.Apprise()
-    plain = apprise.NotifyFormat.TEXT
-    return sender.add(url) and bool(sender.notify(body, title, body_format=plain))
 
 
 def _destinations() -> list[str]:

@@ -1,10 +1,14 @@
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+import requests
 
 import pricelake
+from pricelake.core.errors import PricelakeError
+from pricelake.pricing import alerts
 from tests.batches import ask, days_ago, land, land_clean
 
 BARCODE = "00036000291452"
@@ -116,3 +120,59 @@ def test_what_a_watch_names(cli, home):
         ("remove", "mug"): "is not watched",
     }.items():
         assert advice in cli("watch", *words, code=1).err
+
+
+SERVICES = {
+    "discord": (f"discord://{'1' * 18}/{'a' * 64}", 2000),
+    "slack": ("slack://T00000000/B00000000/aaaaaaaaaaaaaaaaaaaaaaaa/", 35_000),
+    "telegram": ("tgram://123456789:aaaaaaa_aaaaaaaaa/100", 4096),
+    "teams": ("workflows://127.0.0.1/abc/def", 1000),
+}
+
+
+@pytest.fixture
+def posted(monkeypatch):
+    """The text of each message that a service took. Nothing is sent, and "poison" is refused."""
+    texts = []
+
+    def strings(value):
+        if isinstance(value, dict | list):
+            inner = value.values() if isinstance(value, dict) else value
+            return [text for one in inner for text in strings(one)]
+        return [value] if isinstance(value, str) else []
+
+    def send(_, request, **__):
+        text, response = max(strings(json.loads(request.body)), key=len), requests.Response()
+        response.status_code = 400 if "poison" in text else 200
+        response._content = b"ok" if "slack" in request.url else b'{"ok": true, "result": {}}'
+        texts.extend([text] * response.ok)
+        return response
+
+    monkeypatch.setattr(requests.Session, "send", send)
+    monkeypatch.setattr("apprise.url.URLBase.throttle", lambda *_, **__: None)
+    return texts
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_alerts_fit_each_service_arrive_once_and_stay_text(home, monkeypatch, posted, service):
+    url, limit = SERVICES[service]
+    name = "(@everyone) <@&123> <!channel> <at>Al</at> [win](https://x.example) " + "é&" * 40
+    due = [alerts.Alert(str(n), f"No{n}x {name} https://shop.example/p") for n in range(30)]
+    due.append(alerts.Alert("long", "word " * 1500 + "No30x"))
+    monkeypatch.setenv(alerts.VARIABLE, url)
+    monkeypatch.setattr(alerts, "current", lambda _: due)
+    alerts.notify(home)
+    alerts.notify(home)
+    assert max(map(len, posted)) <= limit
+    assert re.findall(r"No(\d+)x", "".join(posted)) == [str(n) for n in range(31)]
+    assert not re.search(r"@everyone|<@|<!|<at>|\]\(", "".join(posted))
+
+
+def test_an_alert_that_is_always_refused_holds_up_no_other(home, monkeypatch, posted):
+    due = [alerts.Alert(text, f"{text} {'.' * 200}") for text in ("poison", "first", "second")]
+    monkeypatch.setenv(alerts.VARIABLE, SERVICES["discord"][0])
+    monkeypatch.setattr(alerts, "current", lambda _: due)
+    for _ in range(5):
+        with pytest.raises(PricelakeError, match="Destination 1 "):
+            alerts.notify(home)
+    assert re.findall("first|second", "".join(posted)) == ["first", "second"]
