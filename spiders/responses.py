@@ -1,16 +1,20 @@
 """What a reply, or the lack of one, means to a crawl: its outcome, its offers or its sitemap."""
 
+import io
 import re
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
+from lxml import etree
 from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError, ResponseDataLossError
 from scrapy.http import Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
+from w3lib.encoding import read_bom
 
 from pricelake.core import urls
 from pricelake.lake.schema import Outcome
@@ -20,9 +24,10 @@ from pricelake.spiders.settings import SITEMAP_MAXSIZE
 
 _SIZE_LIMIT = re.compile(r"(?:download max size|DOWNLOAD_MAXSIZE|specified maximum) \((\d+)")
 _TWISTED_FAILURE = re.compile(r"\[<twisted\.python\.failure\.Failure \S+ (.*)>\]")
-_SITEMAP_END = re.compile(
-    rb"</(\w+:)?(urlset|sitemapindex)\s*>|<(\w+:)?(urlset|sitemapindex)[^<]*/>"
-)
+_SITEMAP_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)\b")
+_PAGE_START = re.compile(rb"<(?:html|body|!doctype html)")
+_ENDS_IN_NUMBER = re.compile(rb"\d[.,]?\Z")
+_PIECE = 1 << 14
 
 
 class Unread(NamedTuple):
@@ -108,11 +113,37 @@ def is_wall(response: Response) -> bool:
     return read_reply(response.body, response.url, content_type=content_type).kind == "blocked"
 
 
+def stream_ends(packed: bytes) -> bool:
+    """Whether gzip or deflate data is whole. Scrapy unpacks what it can, and does not say."""
+    for wbits in (47, -15):  # With either header, or with none.
+        stream = zlib.decompressobj(wbits)
+        try:
+            for start in range(0, len(packed), _PIECE):
+                stream.decompress(packed[start : start + _PIECE])
+                while stream.eof and stream.unused_data.startswith(b"\x1f\x8b"):  # Another member.
+                    rest, stream = stream.unused_data, zlib.decompressobj(wbits)
+                    stream.decompress(rest)
+        except zlib.error:
+            continue
+        return stream.eof
+    return False
+
+
 def is_cut_off(response: Response) -> bool:
-    """Whether a page that states no length stops short. Half a price would still be a number."""
-    if "partial" not in response.flags or b"<html" not in (page := response.body.lower()):
+    """Whether a reply stops short. Half a price would still be a number.
+
+    Scrapy flags one "partial" if it states no length, and "dataloss" if it lacks its end. A page
+    that stops within a number was cut before it was sent, whatever length it states.
+    """
+    is_broken = "dataloss" in response.flags
+    if not (is_broken or "partial" in response.flags or _ENDS_IN_NUMBER.search(response.body[-2:])):
         return False
-    if b"</body" in page or b"</html" in page:
+    page = response.body.lower()
+    if is_broken:
+        return not page.rstrip().endswith(b"</html>")
+    # A feed's descriptions may hold markup, but it does not begin with any.
+    is_page = b"\t" not in page.partition(b"<")[0].strip() and _PAGE_START.search(page, 0, 4096)
+    if not is_page or b"</body" in page or b"</html" in page:
         return False
     # Those two may be left out, but seldom by one who closes the head.
     return b"</head>" in page or not page.rstrip().endswith(b">")
@@ -135,30 +166,52 @@ def cause(error: BaseException) -> str:
 
 
 def sitemap_entries(response: Response) -> Iterator[SitemapEntry]:
-    """Each URL in an XML or text sitemap."""
-    body = response.body
+    """Each URL in an XML, RSS, Atom or text sitemap."""
+    body, is_whole = response.body, True
     if gzip_magic_number(response):
-        body = gunzip(body, max_size=SITEMAP_MAXSIZE)
-    body = body.strip()
-    if body.startswith((b"http://", b"https://")):
-        yield from map(SitemapEntry, body.decode(errors="replace").split())
-    elif re.search(rb"<(\w+:)?(urlset|sitemapindex)\b", body[:4096]):
-        try:
-            sitemap = Sitemap(body)
-        except StopIteration:
-            raise ValueError("it is not XML") from None
-        is_index = sitemap.type == "sitemapindex"
-        for entry in sitemap:
-            yield SitemapEntry(entry["loc"], is_index, _day(entry.get("lastmod", "")))
-        # Scrapy unpacks and parses what it can of a broken file, and does not say so.
-        if not _SITEMAP_END.search(body[-4096:]):
-            raise ValueError("it is cut off")
+        body, is_whole = gunzip(body, max_size=SITEMAP_MAXSIZE), stream_ends(body)
+    encoding, mark = read_bom(body)
+    body = body.removeprefix(mark or b"").lstrip()
+    if body[:16].decode(encoding or "utf-8", "replace").startswith(("http://", "https://")):
+        text = body.decode(encoding or "utf-8", "replace")
+        yield from map(SitemapEntry, text.split())
+        is_whole &= text.endswith("\n") or "partial" not in response.flags
+    elif root := _SITEMAP_ROOT.search(body[:4096]):
+        yield from _in_urlset(body) if root[1] in (b"urlset", b"sitemapindex") else _in_feed(body)
+        # What can be parsed of a broken file is, and nothing says so.
+        end = rb"</(\w+:)?%b\s*>|<(\w+:)?%b[^<]*/>" % (root[1], root[1])
+        is_whole &= bool(re.search(end, body[-4096:]))
+    if not is_whole:
+        raise ValueError("it is cut off")
+
+
+def _in_urlset(body: bytes) -> Iterator[SitemapEntry]:
+    try:
+        sitemap = Sitemap(body)
+    except StopIteration:
+        raise ValueError("it is not XML") from None
+    is_index = sitemap.type == "sitemapindex"
+    for entry in sitemap:
+        yield SitemapEntry(entry["loc"], is_index, _day(entry.get("lastmod", "")))
+
+
+def _in_feed(body: bytes) -> Iterator[SitemapEntry]:
+    tags = ("{*}item", "{*}entry")
+    for _, item in etree.iterparse(
+        io.BytesIO(body), tag=tags, recover=True, resolve_entities=False
+    ):
+        dated = _day(item.findtext("{*}updated") or item.findtext("{*}pubDate") or "")
+        for link in item.iterchildren("{*}link"):
+            url = (link.get("href") or link.text or "").strip()
+            if url and link.get("rel", "alternate") == "alternate":
+                yield SitemapEntry(url, dated=dated)
+        item.clear()
 
 
 def _day(text: str) -> float | None:
-    """A W3C date or time, in days since 1970."""
+    """A W3C or RSS date or time, in days since 1970."""
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        return None
+        return stated.timestamp() / 86_400 if text and (stated := http_date(text)) else None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400

@@ -15,7 +15,8 @@ USER_AGENT = f"{BOT_NAME}/{version('pricelake')}"
 # No Accept-Language, and no cookies: either can make a shop switch its currency, and a session
 # would let one link change the prices of every page read after it.
 DEFAULT_REQUEST_HEADERS = {
-    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",  # Those whose end is checked.
 }
 COOKIES_ENABLED = False
 
@@ -34,12 +35,14 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
     "pricelake.spiders.middlewares.hosts.OffsiteMiddleware": 50,
     "pricelake.spiders.middlewares.hosts.PrivateAddressMiddleware": 60,
     "pricelake.spiders.middlewares.robots.RobotsTxtMiddleware": 100,
     "pricelake.spiders.middlewares.redirects.RedirectMiddleware": 200,
     "pricelake.spiders.middlewares.conditional_get.ConditionalGetMiddleware": 250,
     "pricelake.spiders.middlewares.retries.RetryMiddleware": 550,
+    "pricelake.spiders.middlewares.compression.CompressionMiddleware": 590,
     "pricelake.spiders.middlewares.media.SkipMediaMiddleware": 930,
     # Before the throttle, which then has nothing to wait for.
     "pricelake.spiders.middlewares.resume.ResumeMiddleware": 940,

@@ -19,7 +19,7 @@ _FIX = "start from there, or list it under `hosts` in the site file"
 
 class OffsiteMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
-        if request.url not in self.policy(request).hosts:
+        if request.url not in self.policy(request).hosts and not request.meta.get("allow_offsite"):
             host = urls.host(request.url)
             raise Forbidden(f"it leads to another host, {host}. If that is the shop's own, {_FIX}")
 

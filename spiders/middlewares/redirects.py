@@ -19,7 +19,7 @@ class RedirectMiddleware:
         if request.meta.get("dont_redirect") or not (target := _target(response)):
             return response
         hops, may_redirect = request.meta["hops"], request.meta.get("may_redirect")
-        if len(hops) >= REDIRECT_MAX_TIMES:
+        if len(hops) >= request.meta.get("redirect_max_times", REDIRECT_MAX_TIMES):
             request.meta["unfollowed"] = Unread("failed", f"more than {len(hops)} redirects")
         elif may_redirect and (objection := may_redirect(target)):
             request.meta["unfollowed"] = objection

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from functools import cached_property
 
 from protego import Protego
@@ -18,6 +19,8 @@ from pricelake.spiders.settings import BOT_NAME
 from pricelake.spiders.signals import send, sitemap_found
 
 MAX_BYTES = 512 << 10
+MAX_REDIRECTS = 5
+MAX_AGE_SECONDS = 24 * 3600
 _AGENT_LINE = re.compile(r"(?im)^[ \t]*user-agent[ \t]*:[ \t]*([a-z_-]+)[^\r\n]*")
 
 
@@ -37,20 +40,30 @@ def parse(body: bytes) -> Protego:
 
 class RobotsTxtMiddleware(Middleware):
     @cached_property
-    def _files(self) -> dict[str, asyncio.Task[Protego]]:
+    def _files(self) -> dict[str, tuple[asyncio.Task[Protego], float]]:
+        """Each host's rules, and when they were asked for."""
         return {}
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
             return
         url = urls.absolute("/robots.txt", request.url) or ""
-        if url not in self._files:
-            self._files[url] = asyncio.create_task(self._read(url, self.policy(request)))
-        if not (await self._files[url]).can_fetch(request.url, BOT_NAME):
+        rules, asked_at = self._files.get(url, (None, 0))
+        if not rules or (rules.done() and time.monotonic() - asked_at >= MAX_AGE_SECONDS):
+            rules = asyncio.create_task(self._read(url, self.policy(request), rules))
+            self._files[url] = rules, time.monotonic()
+        if not (await rules).can_fetch(request.url, BOT_NAME):
             raise Disallowed("robots.txt forbids it")
 
-    async def _read(self, url: str, policy: SitePolicy) -> Protego:
-        response = await self._fetch(url, policy)
+    async def _read(
+        self, url: str, policy: SitePolicy, earlier: asyncio.Task[Protego] | None
+    ) -> Protego:
+        try:
+            response = await self._fetch(url, policy)
+        except Unreadable:
+            if earlier:  # The RFC lets old rules stand while the file is out of reach.
+                return await earlier
+            raise
         rules = parse(response.body if response.status < 300 else b"")
         delay, limit = rules.crawl_delay(BOT_NAME) or 0, policy.max_delay
         asks = f"asks for {delay:g} s between requests"
@@ -65,6 +78,8 @@ class RobotsTxtMiddleware(Middleware):
 
     async def _fetch(self, url: str, policy: SitePolicy) -> Response:
         meta = {"dont_obey_robotstxt": True, "is_subrequest": True, "site_policy": policy}
+        # It may lie on another host, though not on a private one.
+        meta |= {"allow_offsite": True, "redirect_max_times": MAX_REDIRECTS}
         request, status = Request(url, meta=meta), policy.status
         try:
             response = await self.crawler.engine.download_async(request)

@@ -104,8 +104,29 @@ def test_it_stays_on_its_own_hosts(home):
         manifest = run(home, shop.url, hosts=[f"127.0.0.1:{named.server_port}"])
         assert (manifest.complete, manifest.counts["observations"]) == (True, 1)
         shop.pages["/robots.txt"] = redirect(f"{other.url}/robots.txt")
-        assert "another host" in run(home, shop.url).error
+        assert "private address" in run(home, shop.url).error
     assert other.paths == []
+
+
+def test_robots_txt_is_followed_to_another_public_host_and_no_page_is(home, at_start_up):
+    at_start_up("import ipaddress; ipaddress.IPv4Address.is_global = True")
+    with ShopServer() as other, ShopServer() as shop:
+        other.pages = {f"/{n}": redirect(f"/{n - 1}") for n in range(1, 6)}
+        other.pages["/0"] = "User-agent: *\nDisallow: /b"
+        shop.pages = {"/": links("/a", "/b"), "/a": redirect(f"{other.url}/a")}
+        shop.pages["/robots.txt"] = [redirect(f"{other.url}/4"), redirect(f"{other.url}/5")]
+        assert not run(home, shop.url).error
+        assert (other.paths, "/b" in shop.paths) == (["/4", "/3", "/2", "/1", "/0"], False)
+        assert "more than 5 redirects" in run(home, shop.url).error
+
+
+def test_robots_txt_is_read_again_when_it_is_old_and_kept_if_that_fails(home, at_start_up):
+    at_start_up("from pricelake.spiders.middlewares import robots; robots.MAX_AGE_SECONDS = 0")
+    rules = ["", "User-agent: *\nDisallow: /b", Reply(status=501)]
+    pages = {"/robots.txt": rules, "/": links("/a"), "/a": links("/b", "/c"), "/c": product("c")}
+    with ShopServer(pages) as shop:
+        assert run(home, shop.url).counts["observations"] == 1
+    assert "/b" not in shop.paths
 
 
 def test_a_private_address_is_reached_only_under_a_name_that_the_user_gave(home, at_start_up):
