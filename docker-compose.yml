@@ -7,6 +7,9 @@ x-lake: &lake
   AWS_ACCESS_KEY_ID: ${S3_ACCESS_KEY:?run make .env}
   AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?run make .env}
   AWS_EC2_METADATA_DISABLED: "true"
+  # For the task logs too: many stores reject the checksums that AWS's clients add unasked.
+  AWS_REQUEST_CHECKSUM_CALCULATION: when_required
+  AWS_RESPONSE_CHECKSUM_VALIDATION: when_required
 
 x-alerts: &alerts
   PRICELAKE_ALERT_URLS: ${PRICELAKE_ALERT_URLS:-}

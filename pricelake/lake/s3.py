@@ -1,5 +1,6 @@
 """An S3 store: how long it is waited for, and the error when it fails."""
 
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ TIMEOUT_SECONDS = 5
 """For a connection, and for a transfer that stands still."""
 GIVEN_UP_SECONDS = 2.0
 """Calls fail at once for so long after one has, or cleaning up would wait all over again."""
+CHECKSUM_VARIABLES = ("AWS_REQUEST_CHECKSUM_CALCULATION", "AWS_RESPONSE_CHECKSUM_VALIDATION")
+"""Many stores reject the checksums that AWS's clients add unasked. Arrow has no option for them."""
 _CLIENT_ERROR = re.compile("AWS Error(.+)|IOError: (Path does not exist.+)")
 _ADVICE = {
     "NO_SUCH_BUCKET": "Make the bucket, or correct the lake's URL.",
@@ -29,6 +32,8 @@ _ADVICE = {
 
 class Store:
     def __init__(self, url: str, patient: bool) -> None:
+        for variable in CHECKSUM_VARIABLES:
+            os.environ.setdefault(variable, "when_required")
         try:
             plain, self.root = fs.FileSystem.from_uri(url)
         except (pa.ArrowException, OSError) as error:

@@ -213,6 +213,9 @@ class Lake:
 
     def delete_folder(self, folder: str) -> None:
         with suppress(FileNotFoundError), self.storage_errors():
+            # A request to delete many keys must carry a checksum, which some stores reject.
+            for key, info in reversed(self._list(folder, True) if self._store else []):
+                self.delete(key) if info.is_file else self.delete_folder(key)
             self._fs.delete_dir(self._path(folder))
 
     def prune(self, folder: str) -> None:
