@@ -1,7 +1,5 @@
 """The spider behind `pricelake add`: it tries a shop's bulk interface, and ends at a few offers."""
 
-from decimal import Decimal
-
 from pricelake.lake.home import Home
 from pricelake.spiders.frontier.bulk import Bulk
 from pricelake.spiders.frontier.planner import Planner
@@ -26,8 +24,6 @@ class ProbePlanner(Planner):
         self._sitemaps = 0
         self._candidates: list[str] = []
         self._sure = 0
-        self._bulk_prices: dict[str, set[Decimal | None]] = {}
-        self._agreements: list[bool] = []
 
     def add_sitemap(self, href: str, referrer: str | None, dated: float | None = None) -> None:
         self._sitemaps += 1
@@ -39,8 +35,9 @@ class ProbePlanner(Planner):
         found, report = visit.found, self._report
         if found.document and visit.outcome != "blocked":
             report.language = report.language or declared_language(found.document)
+        self._page_check.see(visit)
         if visit.outcome == "product":
-            self._sample(visit)
+            self._sure += any(not reading.fault for reading in visit.found.readings)
         if visit.page.role == "start" and visit.records and not found.document:
             report.bulk_url = visit.page.url  # The URL given is itself a feed.
             self._sure += sum(not record.fault for record in visit.records)
@@ -53,8 +50,8 @@ class ProbePlanner(Planner):
 
     def conclude(self) -> None:
         report = self._report
-        if self._agreements and not any(self._agreements):
-            self._status.log(f"not using {report.bulk_url}: its prices are not the pages' prices")
+        if report.bulk_url and (why := self._page_check.objection(report.bulk_url)):
+            self._status.log(f"not using {report.bulk_url.partition('?')[0]}: {why}")
             report.bulk_url = None
         super().conclude()
 
@@ -71,29 +68,21 @@ class ProbePlanner(Planner):
 
     def _read_bulk(self, visit: Visit) -> None:
         bulk = Bulk(self.frontier, self._status)
-        bulk.read(visit)
+        onward = bulk.read(visit)
         if bulk.trouble:
             self._status.log(f"not using {bulk.trouble}")
+            self._report.bulk_url = None
             self._try_next_candidate()
             return
-        self._report.bulk_url = visit.page.url
-        for record in visit.records:
-            page = self._product_page(record.offer.url or "")
-            self._bulk_prices.setdefault(self.links.key(page), set()).add(record.offer.price)
-            # Pages name the currency, which a list may not, and show whether its prices hold.
-            link = self.links.link(page, visit.url)
-            if link and len(self._bulk_prices) <= SAMPLES:
-                self.frontier.add(Link(link.url, link.key, Rank.START), "listed", visit.url)
+        if onward and not (visit.records or self._report.bulk_url):
+            self._lead(onward[-1], "bulk")  # It lists only parents, and this their variations.
+        self._report.bulk_url = self._report.bulk_url or visit.page.url
+        # Pages name the currency, which a list may not, and show whether its prices hold.
+        for link in self._page_check.choose(visit):
+            self.frontier.add(Link(link.url, link.key, Rank.START), "listed", visit.url)
 
     def _spare_pages(self, visit: Visit) -> None:
         """A probe wants to see them."""
-
-    def _sample(self, visit: Visit) -> None:
-        readings = [reading for reading in visit.found.readings if not reading.fault]
-        self._sure += bool(readings)
-        prices = {reading.offer.price for reading in readings} - {None}
-        if prices and (in_bulk := self._bulk_prices.get(visit.page.key)):
-            self._agreements.append(bool(prices & in_bulk))
 
 
 class ProbeSpider(ShopSpider):

@@ -20,6 +20,7 @@ from pricelake.spiders.items import OffersItem, StoredReply
 from pricelake.spiders.job import Job
 from pricelake.spiders.middlewares import shards
 from pricelake.spiders.policy import SitePolicy
+from pricelake.spiders.readers.magento import store_header
 from pricelake.spiders.responses import header, logged_url
 from pricelake.spiders.signals import page_read, page_visited, pages_settled, send, sitemap_found
 from pricelake.spiders.urls.rules.content import outline
@@ -62,7 +63,10 @@ class ShopSpider(SiteSpider):
         }
         if not page.is_found:
             meta["download_maxsize"] = self.settings["SITEMAP_MAXSIZE"]
-        return Request(page.url, self.parse, errback=self.errback, meta=meta, dont_filter=True)
+        headers = {} if page.is_found else store_header(page.url)
+        return Request(
+            page.url, self.parse, headers=headers, errback=self.errback, meta=meta, dont_filter=True
+        )
 
     def parse(self, response: Response, **_: Any) -> Iterator[OffersItem]:
         assert response.request
@@ -74,6 +78,8 @@ class ShopSpider(SiteSpider):
             visit = self._parse_page(response.request, response)
         at = responses.answered_at(visit.request)  # Before the fetch log's rows, which may delist.
         send(self.crawler.signals, page_visited, visit=visit)
+        if visit.page.role == "sample":
+            return
         reply = StoredReply(header(response, "Content-Type"), response.body)
         send(self.crawler.signals, page_read, url=visit.url, at=at, reply=reply, found=visit.found)
         if readings := visit.found.readings:

@@ -66,6 +66,8 @@ class Extraction:
     """What a person should hear, such as that a reader did not know the layout."""
     cut_short: str | None = None
     """Why offers beyond this reply cannot be had, such as a platform's paging limit or error."""
+    may_be_cut: bool = False
+    """Its format has no mark for its end, so that the first half would read as a whole."""
     findings: Findings = field(default_factory=Findings)
     taught: Offer | None = None
     """What the shop's lessons find on the page, which outranks any reader."""

@@ -1,9 +1,13 @@
 """Reading a catalogue through a bulk interface or feed, and knowing when that did not work."""
 
 from pricelake.core import urls
+from pricelake.core.offer import Offer
 from pricelake.spiders.frontier.queue import Frontier
 from pricelake.spiders.frontier.visit import Visit
+from pricelake.spiders.readers.magento import is_graphql
+from pricelake.spiders.samples import SAMPLES
 from pricelake.spiders.status import CrawlStatus
+from pricelake.spiders.urls.links import Link, Links
 
 # A 403 is no wall here: shops often close their API and leave their pages open.
 _GO_AWAY = (429, 430)
@@ -29,6 +33,8 @@ class Bulk:
             self.trouble = self.trouble or f"{visit.url}: {trouble}"
             self.is_off = not (self.records or visit.found.cut_short or visit.outcome == "failed")
             return []
+        if visit.response and "partial" in visit.response.flags and visit.found.may_be_cut:
+            self._status.gap(f"{visit.url} states no length, so its end may be missing")
         # Not normalised: an API's parameters are its own.
         onward = filter(None, (urls.absolute(href, visit.url) for href in visit.found.next_urls))
         fresh = [url for url in dict.fromkeys(onward) if url not in self._asked]
@@ -40,8 +46,64 @@ class Bulk:
             return visit.found.cut_short
         if visit.outcome != "listing" or visit.cards:
             return (visit.outcome != "listing" and visit.detail) or "it is no list of products"
-        if not (self.records or visit.found.next_urls):
+        if not (self.records or visit.found.next_urls or len(self._asked) > 1):
             return "it lists no product"
         if visit.records and not self._frontier.any_new(map(visit.identity, visit.records)):
             return "it repeats an earlier page"
         return None
+
+
+class PageCheck:
+    """Whether a few of the shop's pages show a bulk reply's prices, in its currency."""
+
+    def __init__(self, links: Links, currency: str | None) -> None:
+        self._links, self._currency = links, currency
+        self._offers: dict[str, list[Offer]] = {}
+        """The reply's, by the key of their page."""
+        self._conflict: str | None = None
+        self._agreed = self._missing = 0
+
+    def choose(self, reply: Visit) -> list[Link]:
+        """The pages to open, from all over the reply."""
+        pages: dict[str, Link] = {}
+        for offer in (record.offer for record in reply.records if record.offer.price):
+            if offer.url and (link := self._links.link(product_page(offer.url), reply.url)):
+                pages[link.key] = link
+                self._offers.setdefault(link.key, []).append(offer)
+        return list(pages.values())[:: max(len(pages) // SAMPLES, 1)][:SAMPLES]
+
+    def see(self, page: Visit) -> None:
+        if not (listed := self._offers.get(page.page.key)):
+            return
+        self._missing += page.outcome == "gone"
+        shown = [one.offer for one in page.found.readings if one.offer.price and not one.fault]
+        if page.outcome != "product" or not shown:
+            return
+        if any(_agree(one, other) for one in shown for other in listed):
+            self._agreed += 1
+        else:
+            self._conflict = f"it gives {_price(listed[0])}, and {page.url} {_price(shown[0])}"
+
+    def objection(self, bulk_url: str) -> str | None:
+        if self._conflict or self._agreed or not is_graphql(bulk_url):
+            return self._conflict
+        # Another store view has its own URLs and currency.
+        if self._missing:
+            return "the pages of its products are not found"
+        named = {offer.currency for offers in self._offers.values() for offer in offers}
+        if self._currency and named - {self._currency, None}:
+            return f"its prices are not in {self._currency}, and no page confirms them"
+        return None
+
+
+def product_page(url: str) -> str:
+    """The URL less its choice of variant."""
+    return url.removesuffix(f"?{urls.variant_query(url)}")
+
+
+def _agree(one: Offer, other: Offer) -> bool:
+    return one.price == other.price and len({one.currency, other.currency} - {None}) < 2
+
+
+def _price(offer: Offer) -> str:
+    return f"{offer.price} {offer.currency or ''}".strip()

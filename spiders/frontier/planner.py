@@ -11,7 +11,7 @@ from pricelake.core import urls
 from pricelake.lake import url_rules
 from pricelake.lake.home import Home
 from pricelake.spiders.frontier.budget import Budgeted
-from pricelake.spiders.frontier.bulk import Bulk
+from pricelake.spiders.frontier.bulk import Bulk, PageCheck, product_page
 from pricelake.spiders.frontier.change_rates import today
 from pricelake.spiders.frontier.failures import Failures
 from pricelake.spiders.frontier.history.known_pages import History, KnownPage, load_history
@@ -22,6 +22,7 @@ from pricelake.spiders.frontier.routes import Refresh, Search, Walk
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.job import Job
 from pricelake.spiders.policy import SitePolicy
+from pricelake.spiders.readers.magento import is_graphql
 from pricelake.spiders.responses import Unread, logged_url
 from pricelake.spiders.status import Coverage
 from pricelake.spiders.urls.links import Link, Links, Rank
@@ -60,9 +61,12 @@ class Planner:
         self._leading: deque[QueuedPage] = deque()
         self._leading_open = 0
         self._bulk = Bulk(self.frontier, status)
+        self._page_check = PageCheck(self.links, site.currency)
         self._by_pages = self._finished = False
         if site.bulk_url:
-            self._lead(site.bulk_url, "bulk")
+            self._lead(
+                site.bulk_url, "sample" if self._starts and is_graphql(site.bulk_url) else "bulk"
+            )
         else:
             self._start()
 
@@ -97,12 +101,12 @@ class Planner:
     def may_redirect(self, page: QueuedPage, target: str) -> Unread | None:
         """Why a redirect is not worth following. If it is, its target is not fetched again."""
         key, url = self.links.key(target), logged_url(target)
-        state = self.frontier.state(key) if page.role not in ("start", "bulk") else None
+        state = self.frontier.state(key) if page.role not in ("start", "bulk", "sample") else None
         if page.is_found and self.links.shuns(target) and not self.links.shuns(page.url):
             return Unread("forbidden", f"it redirects to {url}")
         if state in ("product", "listing", "other", "gone"):
             return Unread("gone" if state == "gone" else "redirect", url)
-        if page.role not in ("sitemap", "bulk"):
+        if page.role not in ("sitemap", "bulk", "sample"):
             self.frontier.claim(Link(url, key, Rank.OTHER))
         return None
 
@@ -125,6 +129,9 @@ class Planner:
 
     def visited(self, visit: Visit) -> None:
         page = visit.page
+        if page.role == "sample":
+            self._read_sample(visit)
+            return
         for url, is_sitemap, dated in visit.entries:
             (self.add_sitemap if is_sitemap else self.route.add_listed)(url, visit.url, dated)
         self._log(visit)
@@ -234,6 +241,26 @@ class Planner:
             self.frontier.claim(Link(url, self.links.key(url), Rank.START))
             self._lead(url, "start")
 
+    def _read_sample(self, visit: Visit) -> None:
+        """Compare the bulk interface's first reply with a few pages, before it is believed."""
+        bulk_url, check = self._job.site.bulk_url or "", self._page_check
+        self._status.redirected(visit.request, "redirect", visit.url)
+        outcome = visit.outcome if visit.outcome in ("failed", "blocked", "forbidden") else "other"
+        self._status.fetched(visit.request, visit.response, outcome)
+        self._leading_open -= 1
+        if visit.page.url == bulk_url:
+            for link in check.choose(visit):
+                self._lead(link.url, "sample")
+        else:
+            check.see(visit)
+        if self._leading_open:
+            return
+        if why := check.objection(bulk_url):
+            self._status.note(f"read the shop's pages instead of `bulk_url`: {why}")
+            self._start()
+        else:
+            self._lead(bulk_url, "bulk")
+
     def _read_bulk(self, visit: Visit) -> None:
         bulk = self._bulk
         for url in bulk.read(visit):
@@ -253,9 +280,4 @@ class Planner:
         for record in visit.records:
             if url := record.offer.url:
                 self.frontier.cover(self.links.key(url))
-                self.frontier.cover(self.links.key(self._product_page(url)))
-
-    @staticmethod
-    def _product_page(url: str) -> str:
-        """The URL less its choice of variant."""
-        return url.removesuffix(f"?{urls.variant_query(url)}")
+                self.frontier.cover(self.links.key(product_page(url)))

@@ -25,8 +25,9 @@ _RANKS: dict[UrlClass, Rank] = {
     "other": Rank.UNLIKELY,
 }
 
-Role = Literal["start", "bulk", "sitemap", "listed", "linked", "counted"]
-"""Why a page is wanted. "listed" is by a sitemap or an earlier crawl; only "linked" is endless."""
+Role = Literal["start", "bulk", "sample", "sitemap", "listed", "linked", "counted"]
+"""Why a page is wanted. "listed" is by a sitemap or an earlier crawl; only "linked" is endless.
+A "sample" is read to compare a bulk interface with the pages, and gives the batch no offer."""
 
 _TABLES = """
 CREATE TABLE pages (key TEXT UNIQUE, url, role, depth, referrer, rank, state, fruitful);

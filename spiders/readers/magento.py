@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pricelake.core import urls
 from pricelake.core.currencies import currency_code
@@ -32,14 +32,29 @@ _PAGE = re.compile(r"currentPage: ?\d+")
 _SIGNS = re.compile(
     rb"x-magento-init|data-mage-init|Magento_[A-Z]|/static/(?:version\d+/)?frontend/"
 )
+_STORE = "___store"
+_STORE_CODE = re.compile(
+    r"""(?:storeViewCode|data-storecode|["']Store)["']?\s*[:=]\s*["']([a-z]\w{0,31})["']"""
+)
 _STOCK: dict[object, Availability] = {"IN_STOCK": "in_stock", "OUT_OF_STOCK": "out_of_stock"}
+
+
+def is_graphql(url: str) -> bool:
+    """Unless it is told another, it answers for the default store view, whatever the pages show."""
+    return urlsplit(url).path.rstrip("/").endswith("/graphql")
+
+
+def store_header(url: str) -> dict[str, str]:
+    """The interface takes its store view from a header, which a site file keeps in the URL."""
+    code = dict(parse_qsl(urlsplit(url).query)).get(_STORE, "") if is_graphql(url) else ""
+    return {"Store": code} if code.isascii() and code.isidentifier() else {}
 
 
 class Magento(Platform):
     name = "magento"
 
     def is_bulk(self, reply: Reply) -> bool:
-        return reply.url_parts.path.rstrip("/").endswith("/graphql") and (
+        return is_graphql(reply.url_parts.geturl()) and (
             "products(" in reply.query.get("query", "") or b'"sku"' in reply.body
         )
 
@@ -53,7 +68,11 @@ class Magento(Platform):
         base = reply.link(json_at(f'"{stated[1]}"')) if stated else None
         if not base or urls.host(base) != urls.host(reply.url):
             base = reply.link("/")
-        return [f"{base.rstrip('/')}/graphql?{urlencode({'query': _QUERY})}"] if base else []
+        if not base:
+            return []
+        url = f"{base.rstrip('/')}/graphql?{urlencode({'query': _QUERY})}"
+        code = _STORE_CODE.search(reply.text)
+        return [f"{url}&{_STORE}={code[1]}", url] if code else [url]
 
     def error_in(self, reply: Reply) -> object:
         return dig(reply.json, "errors", 0, "message") or dig(reply.json, "errors")

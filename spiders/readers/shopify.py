@@ -38,7 +38,7 @@ class Shopify(Platform):
             return []
         root = re.search(r'Shopify\.routes\.root = "(/[\w-]+)/"', reply.text)
         path = f"{root[1] if root else ''}/products.json?limit={PAGE_SIZE}&page=1"
-        # The interface names no currency, so the URL asks for one, and so records it.
+        # The interface seldom names a currency, so the URL asks for one, and so records it.
         currency = _active_currency(reply)
         url = reply.link(f"{path}&currency={currency}" if currency else path)
         return [url] if url else []
@@ -55,9 +55,11 @@ class Shopify(Platform):
         if products and not found:
             return None
         size, page = min(reply.number("limit", 30), PAGE_SIZE), reply.number("page", 1)
-        if len(products) < size:
+        is_last = (page + 1) * size > MAX_PRODUCTS
+        # Products that are not on sale here are taken out of a page, so a short one is no end.
+        if not products or (is_last and len(products) < size):
             return Extraction("listing", found)
-        if (page + 1) * size > MAX_PRODUCTS:
+        if is_last:
             why = f"Shopify lists no more than {MAX_PRODUCTS:,} products."
             return Extraction("listing", found, cut_short=why)
         return Extraction("listing", found, next_urls=[reply.with_query(page=page + 1)])
@@ -87,10 +89,11 @@ class Shopify(Platform):
         url = re.sub(r"/collections/[^/]+(?=/products/)", "", bare)
         if len(variants) == 1:
             stated = _offer(variants[0], replace(main, url=url), is_alone=True)
-            stated = replace(stated, currency=main.currency or _active_currency(reply))
+            stated = replace(stated, currency=stated.currency or _active_currency(reply))
             if main.price and main.price != stated.price:  # An app has changed the price on show.
                 stated = replace(stated, price=main.price, list_price=main.list_price)
-                stated = replace(stated, confidence=main.confidence)
+                currency = main.currency or stated.currency
+                stated = replace(stated, currency=currency, confidence=main.confidence)
             return [self.page_record(stated, reply, variants[0]["id"])]
         chosen = [one for one in variants if str(one["id"]) == reply.query.get("variant")]
         chosen += [one for one in variants if _is_of(main, one)]
@@ -118,6 +121,7 @@ def _offer(variant: Record, known: Offer, *, is_alone: bool) -> Offer:
         sku=plausible_code(string(variant, "sku")) or known.sku,
         variant=None if title == "Default Title" else title,
         price=_price(variant, "price"),
+        currency=currency_code(string(variant, "price_currency")) or known.currency,
         price_max=None,
         confidence=None,
         list_price=_price(variant, "compare_at_price") or known.list_price,

@@ -1,4 +1,8 @@
-"""WooCommerce: the Store API, and product pages. A variable product is a range, then variations."""
+"""WooCommerce: the Store API, and product pages.
+
+A variable or grouped product is not itself for sale, so a site's crawl gives only its variations
+or members. A reply that is read alone gives its range too, as no other reply will follow.
+"""
 
 import re
 from dataclasses import replace
@@ -19,6 +23,7 @@ PAGE_SIZE = 100
 _ROUTE = re.compile(r"/wc/store(?:/v\d)?/products(?:/\d+)?/?$")
 _SIGNS = re.compile(rb"/plugins/woocommerce|[\"' ]woocommerce[-\"' ]|content=.WooCommerce")
 _API_LINK = re.compile(r"""<link rel=["']https://api\.w\.org/["'] href=["']([^"']+)""")
+_GROUPED = re.compile(rb"<form[^<>]*\bgrouped_form\b")
 _NOT_FILTERS = {"page", "per_page", "orderby", "order", "rest_route"}
 
 
@@ -41,6 +46,14 @@ class WooCommerce(Platform):
         url = reply.link(f"{root}/wc/store/v1/products{'&' if '?' in root else '?'}{query}")
         return [url] if url else []
 
+    def read(self, reply: Reply) -> Extraction | None:
+        found = super().read(reply)
+        if not (found and found.kind == "product" and reply.site):
+            return found
+        if _GROUPED.search(reply.body) and b"product-type-grouped" in reply.body:
+            return replace(found, kind="listing", readings=[])
+        return found
+
     def error_in(self, reply: Reply) -> object:
         return None if _is_past_the_end(reply) else dig(reply.json, "code")
 
@@ -56,9 +69,13 @@ class WooCommerce(Platform):
             onward.append(reply.with_query(page=reply.number("page", 1) + 1))
         if parents := [string(one, "id") or "" for one in products if one.get("variations")]:
             filters = dict.fromkeys(reply.query.keys() - _NOT_FILTERS)
-            changes = filters | {"parent": ",".join(parents)} if filters else {}
-            onward.append(reply.with_query(**changes | {"type": "variation", "page": 1}))
-        found = [self._record(product, reply) for product in products]
+            # Unless their parents are named, the variations of drafts are listed too.
+            changes = {"parent": ",".join(parents), "type": "variation", "page": 1}
+            onward.append(reply.with_query(**filters | changes))
+        offered = [
+            one for one in products if not (_is_draft(one) or (reply.site and _is_parent(one)))
+        ]
+        found = [self._record(product, reply) for product in offered]
         return Extraction("listing", found, next_urls=onward)
 
     def _record(self, product: Record, reply: Reply) -> Reading:
@@ -111,7 +128,8 @@ class WooCommerce(Platform):
             whole = replace(whole, list_price=None)
         if any(offer.availability == "in_stock" for offer in offers):
             whole = replace(whole, availability="in_stock")
-        return [self.page_record(whole, reply, post[1])] + [
+        parent = [] if offers and reply.site else [self.page_record(whole, reply, post[1])]
+        return parent + [
             self.page_record(offer, reply, one.get("variation_id"))
             for offer, one in zip(offers, variations, strict=True)
         ]
@@ -145,7 +163,23 @@ def _label(options: dict[str, str]) -> str | None:
     return " / ".join(map(unquote, chosen)) or None
 
 
+def _is_parent(product: Record) -> bool:
+    return bool(product.get("variations")) or product.get("type") == "grouped"
+
+
+def _is_draft(product: Record) -> bool:
+    """WordPress links to what is not published by its number."""
+    link = string(product, "permalink") or ""
+    return product.get("is_purchasable") is False and bool(re.search(r"[?&]p=\d", link))
+
+
 def _stock(product: Record) -> Availability | None:
+    # These two kinds never go into the shop's own cart.
+    if product.get("is_purchasable") is False and product.get("type") not in (
+        "external",
+        "grouped",
+    ):
+        return "out_of_stock"
     if "is_in_stock" not in product:
         return None
     if product.get("is_on_backorder") or "on-backorder" in str(product.get("availability_html")):

@@ -1,4 +1,5 @@
 import json
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
@@ -7,6 +8,7 @@ from pricelake.lake import batches
 from pricelake.spiders.add_site import add_site
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import Reply, ShopServer, links, product, rows, write_site
+from tests.spiders.readers.miniatures import magento_reply, woo_product
 
 THEME = '<script src="/cdn/shop/theme.js"></script>'
 
@@ -22,7 +24,8 @@ def products(*numbers):
 def shopify(*bulk_pages, price="19.99"):
     def answer(path):
         if path.startswith("/products.json"):
-            return bulk_pages["page=2" in path]
+            page = int(dict(parse_qsl(urlsplit(path).query)).get("page", 1))
+            return bulk_pages[page - 1] if page <= len(bulk_pages) else products()
         return product(path, price, "CHF") if path.startswith("/products/") else None
 
     return ShopServer({"/": links("/products/n0", "/products/n900") + THEME}, answer)
@@ -34,11 +37,11 @@ def run(home, site):
 
 
 def test_add_finds_the_interface_and_the_currency_and_a_crawl_needs_no_page(home):
-    with shopify(products(*range(250)), products(250)) as shop:
+    with shopify(products(*range(248)), products(248, 249, 250)) as shop:
         site = add_site(home, shop.url, delay=0).name
         shop.visits.clear()
         manifest, offers = run(home, site)
-    assert [path.partition("?")[0] for path in shop.paths] == ["/robots.txt"] + 2 * [
+    assert [path.partition("?")[0] for path in shop.paths] == ["/robots.txt"] + 3 * [
         "/products.json"
     ]
     assert (len(offers), {offer["currency"] for offer in offers}) == (251, {"CHF"})
@@ -85,3 +88,62 @@ def test_a_feed_is_a_site_by_itself(home):
         manifest, offers = run(home, site)
     assert shop.paths == ["/robots.txt", "/feed.xml"]
     assert ([offer["name"] for offer in offers], manifest.complete) == (["Mug"], True)
+
+
+def magento(path="/kettle.html", price="20.00", currency="GBP", named=""):
+    """Its default store view sells a kettle at 20 EUR, and the view `uk` at 20 GBP."""
+
+    def answer(asked):
+        if not asked.startswith("/graphql"):
+            return None
+        is_uk = shop.visits[-1].headers.get("Store") == "uk"
+        reply = magento_reply(2 if "currentPage%3A2" in asked else 1, 2)
+        reply["data"]["products"]["items"] *= "currentPage%3A2" not in asked
+        return json.dumps(reply).replace("EUR", "GBP" if is_uk else "EUR")
+
+    start = links(path) + f'<script type="text/x-magento-init">{named}</script>'
+    shop = ShopServer({"/": start, path: product("K", price, currency)}, answer)
+    return shop
+
+
+@pytest.mark.parametrize(
+    ("page", "price"),
+    [
+        ({}, (20, "GBP")),
+        ({"price": "24", "currency": "EUR"}, (24, "EUR")),
+        ({"path": "/k"}, (20, "GBP")),
+    ],
+    ids=["currency", "price", "url"],
+)
+def test_magentos_default_store_view_gives_way_to_the_pages(home, page, price):
+    with magento(**page) as shop:
+        assert load_site(home, add_site(home, shop.url, delay=0).name).bulk_url is None
+        bulk_url = f"{shop.url}/graphql?query=products(currentPage:1)"
+        manifest, offers = run(home, write_site(home, shop.url, bulk_url=bulk_url))
+    assert [(offer["price"], offer["currency"]) for offer in offers] == [price]
+    assert manifest.complete
+    assert "pages instead of `bulk_url`" in manifest.notes[-1]
+
+
+def test_magento_is_asked_for_the_store_view_that_the_page_names(home):
+    with magento(named='{"storeViewCode":"uk"}') as shop:
+        manifest, offers = run(home, add_site(home, shop.url, delay=0).name)
+    assert [(offer["extractor"], offer["currency"]) for offer in offers] == [("magento", "GBP")]
+    assert (manifest.complete, manifest.notes) == (True, [])
+    assert {one.headers.get("Store") for one in shop.visits if "graphql" in one.path} == {"uk"}
+
+
+def test_a_woocommerce_shop_of_variable_products_gives_their_variations(home):
+    def answer(path):
+        listed = [woo_product(5, variations=[{"id": 6}])]
+        if "type=variation" in path:
+            listed = [woo_product(6, "?attribute_size=s")]
+            listed += [] if "parent=5" in path else [woo_product(9, "?attribute_size=draft")]
+        return json.dumps(listed).replace("https://shop.example", shop.url)
+
+    pages = {"/": links() + '<p class="woocommerce">', "/product/kettle/": product("K", "20")}
+    with ShopServer(pages, lambda path: answer(path) if "/wc/" in path else None) as shop:
+        added = add_site(home, shop.url, delay=0)
+        manifest, offers = run(home, added.name)
+    assert [offer.price for offer in added.offers] == [20]
+    assert ([offer["item_id"] for offer in offers], manifest.complete) == (["6"], True)

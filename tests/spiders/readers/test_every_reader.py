@@ -27,7 +27,8 @@ def test_a_listing_and_a_page_give_the_same_price(name):
         offer = found.readings[0].offer
         assert (offer.name, offer.price) == ("Tin kettle", Decimal(shop.price))
         assert offer.currency == shop.currency
-        assert (found.notes, found.cut_short, found.next_urls) == ([], None, [])
+        assert (found.notes, found.cut_short) == ([], None)
+        assert bool(found.next_urls) == (name == "shopify" and found is listing)
     assert item.document is not None
     assert any(one.field == "price" and not one.passed_over for one in item.evidence)
     first = listing.readings[0]

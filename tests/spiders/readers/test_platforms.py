@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from pricelake.config.sites import Site
 from pricelake.spiders.readers import Reply, all_readers
 from pricelake.spiders.readers.shopify import Shopify
 from pricelake.spiders.readers.woocommerce import WooCommerce
@@ -41,11 +42,12 @@ def test_writing_about_a_platform_is_not_running_on_it(home):
     assert not bulk_urls(home, page("<p>We left Shopify and WooCommerce for Magento.</p>"))
 
 
-def test_shopify_pages_to_a_short_page_or_its_limit():
+def test_shopify_pages_to_an_empty_page_or_its_limit():
     full = {"products": [made.shopify_product(number) for number in range(1, 251)]}
     url = f"{SHOP}/products.json?limit=250&page="
     assert read(full, f"{url}99").next_urls == [f"{url}100"]
     assert "25,000" in read(full, f"{url}100").cut_short
+    assert read({"products": full["products"][:9]}, f"{url}1").next_urls == [f"{url}2"]
     last = read({"products": []}, f"{url}2")
     assert (last.kind, last.next_urls, last.cut_short) == ("listing", [], None)
 
@@ -65,7 +67,7 @@ def test_shopifys_script_for_one_product_counts_in_cents():
 def test_woocommerce_goes_on_to_the_next_page_and_to_variations():
     url = f"{SHOP}/wp-json/wc/store/v1/products?per_page=1"
     found = read([made.woo_product(5, variations=[{"id": 6}])], f"{url}&page=3")
-    assert found.next_urls == [f"{url}&page=4", f"{url}&type=variation&page=1"]
+    assert found.next_urls == [f"{url}&page=4", f"{url}&parent=5&type=variation&page=1"]
     for last in ([], {"code": "rest_post_invalid_page_number"}):
         assert read(last, url).cut_short is None
 
@@ -136,3 +138,28 @@ def test_an_interfaces_amounts_are_rounded():
     feed = made.rss("<g:price>12.396694 EUR</g:price>")
     found = read(feed, "https://shop.example/feed.xml").readings[0].offer
     assert (str(found.price), found.confidence) == ("12.40", 1)
+
+
+def test_shopifys_reply_outranks_the_currency_that_was_asked_for():
+    product = made.shopify_product()
+    product["variants"][0]["price_currency"] = "USD"
+    found = read({"products": [product]}, SHOPS["shopify"].listing_url, currency="EUR")
+    assert [reading.offer.currency for reading in found.readings] == ["USD", "CAD"]
+
+
+def test_a_woocommerce_site_gives_no_parent_or_draft_and_no_stock_that_cannot_be_bought():
+    shop, site = SHOPS["woocommerce"], Site(name="shop", start_urls=[])
+    unsold = {"is_purchasable": False, "is_in_stock": True}
+    listed = [
+        made.woo_product(1, type="variable", variations=[{"id": 4}]),
+        made.woo_product(2, type="grouped", **unsold),
+        made.woo_product(3, "?post_type=product&p=8&attribute_size=s", type="variation", **unsold),
+        made.woo_product(4, "?attribute_size=s", type="variation", **unsold),
+        made.woo_product(5, type="external", **unsold),
+    ]
+    found = read(listed, shop.listing_url, site=site).readings
+    stock = {reading.item_id: reading.offer.availability for reading in found}
+    assert stock == {"4": "out_of_stock", "5": "in_stock"}
+    assert [one.item_id for one in read(shop.item, shop.item_url, site=site).readings] == ["6", "7"]
+    grouped = shop.item.replace("variations_form", "grouped_form product-type-grouped")
+    assert not read(grouped, shop.item_url, site=site).readings
