@@ -53,6 +53,13 @@ def import_file(home: Home, path: Path, site_name: str, **options: Any) -> str:
     return import_file(home, path, site_name, **options)
 
 
+def import_shops(home: Home, path: Path, site_column: str, **options: Any) -> list[str]:
+    """Land a price file as a raw batch for each shop that one of its columns names."""
+    from pricelake.importing.importer import import_shops
+
+    return import_shops(home, path, site_column, **options)
+
+
 def discover(home: Home, **options: Any) -> str:
     """Look for sites on a topic, and return the run's id. They show after the next build."""
     from pricelake.spiders.discovery import discover

@@ -63,7 +63,8 @@ def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) 
 
 @commands.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--site", required=True, help="The shop whose prices these are.")
+@click.option("--site", help="The shop whose prices these are.")
+@click.option("--site-column", metavar="HEADER", help="Or the column that names each row's shop.")
 @click.option("--currency", help="ISO 4217 code, for rows that name none.")
 @click.option("--locale", help="Such as de_DE, for numbers and dates that read two ways.")
 @click.option(
@@ -75,6 +76,21 @@ def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) 
     help="Which header holds a field. May be repeated.",
 )
 @click.option(
+    "--ignore-column",
+    "ignored",
+    multiple=True,
+    metavar="HEADER",
+    help="A column to leave out. May be repeated.",
+)
+@click.option(
+    "--sheet",
+    "sheets",
+    multiple=True,
+    metavar="NAME",
+    help="Read only this sheet. May be repeated.",
+)
+@click.option("--encoding", help="A text file's encoding, such as windows-1250.")
+@click.option(
     "--observed-at",
     type=datetime.fromisoformat,
     metavar="TIME",
@@ -82,13 +98,22 @@ def _mapping(context: click.Context, option: click.Parameter, pairs: list[str]) 
 )
 @click.option("--complete", is_flag=True, help="Delist what earlier files had and this one lacks.")
 @options.no_build
-def import_(home: Home, file: Path, site: str, no_build: bool, **given: Any) -> None:
+def import_(
+    home: Home, file: Path, site: str | None, site_column: str | None, no_build: bool, **given: Any
+) -> None:
     """Land a price list or catalogue as a batch, then build."""
+    if site is not None and site_column is None:
+        batch_ids = [pipeline.import_file(home.make(), file, site, **given)]
+    elif site_column and site is None:
+        batch_ids = pipeline.import_shops(home.make(), file, site_column, **given)
+    else:
+        raise click.UsageError("Give either --site or --site-column.")
     problems = []
-    try:
-        validate(home, pipeline.import_file(home.make(), file, site, **given))
-    except (pipeline.BatchHeld, Damaged) as error:
-        problems.append(error)
+    for batch_id in batch_ids:
+        try:
+            validate(home, batch_id)
+        except (pipeline.BatchHeld, Damaged) as error:
+            problems.append(error)
     finish(home, problems, build=not no_build)
 
 

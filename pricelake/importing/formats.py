@@ -1,9 +1,8 @@
-"""File formats. Each is a function from a path to a Table that streams its rows."""
+"""File formats. Each is a function from a path to Tables that stream their rows."""
 
 import csv
-import gzip
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,27 +11,30 @@ from zipfile import BadZipFile
 import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
+from lxml import etree
 
 from pricelake.core.errors import PricelakeError
 from pricelake.core.tables.feeds import xml_table
 from pricelake.core.tables.headers import MAX_COLUMNS
 from pricelake.core.tables.table import Row, Table, below, find_header, header_rank
+from pricelake.importing.options import Options
+from pricelake.importing.text_files import encoding_of, lines, unpacked
 
-MAX_LINE = 1 << 20
 DELIMITERS = ",;\t|"
 _UNREADABLE = b"?"
 """No field is read from bytes."""
 
 
-def open_table(path: Path, columns: Mapping[str, str]) -> Table:
-    """`columns` is the user's mapping, which helps to find the header row."""
+def open_tables(path: Path, options: Options) -> list[Table]:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix not in _FORMATS:
         raise PricelakeError(f"unknown kind of file. Save it as one of: {', '.join(_FORMATS)}.")
-    table = _FORMATS[suffix](path, columns)
-    if not table.headers:
+    if options.sheets and suffix != ".xlsx":
+        raise PricelakeError("only a workbook has sheets. Leave out --sheet.")
+    tables = _FORMATS[suffix](path, options)
+    if not any(table.headers for table in tables):
         raise PricelakeError("it is empty. Export it again.")
-    return table
+    return tables
 
 
 @contextmanager
@@ -42,31 +44,23 @@ def file_errors(path: Path) -> Iterator[None]:
         yield
     except PricelakeError as error:
         raise PricelakeError(f"{path}: {error}") from error
-    except UnicodeDecodeError as error:
-        raise PricelakeError(
-            f'{path}: it is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8") or as xlsx.'
-        ) from error
-    except (OSError, EOFError, zlib.error, BadZipFile, SyntaxError, pa.ArrowException) as error:
+    except (
+        OSError,
+        EOFError,
+        UnicodeError,
+        zlib.error,
+        BadZipFile,
+        SyntaxError,
+        pa.ArrowException,
+    ) as error:
         cause = getattr(error, "strerror", None) or error
         raise PricelakeError(
             f"{path}: cannot be read ({cause}). Check the path, or export the file again."
         ) from error
 
 
-def _lines(path: Path) -> Iterator[str]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig", newline="") as text:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
-            if len(line) == MAX_LINE:
-                raise PricelakeError(
-                    f"line {number} is longer than the limit of {MAX_LINE:,} characters. "
-                    "Write one offer a line."
-                )
-            yield line
-
-
-def _csv_rows(path: Path, delimiter: str, *, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(_lines(path), delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _csv_rows(text: Iterator[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
@@ -79,18 +73,23 @@ def _csv_rows(path: Path, delimiter: str, *, strict: bool) -> Iterator[Row]:
         ) from error
 
 
-def _csv(path: Path, columns: Mapping[str, str]) -> Table:
+def _csv(path: Path, options: Options) -> list[Table]:
+    encoding = encoding_of(path, options)
     headers = {
-        delimiter: find_header(_csv_rows(path, delimiter, strict=False), columns)
-        for delimiter in DELIMITERS
+        each: find_header(_csv_rows(lines(path, encoding), each, strict=False), options.columns)
+        for each in DELIMITERS
     }
     delimiter = max(headers, key=lambda each: header_rank(headers[each]))
     header = headers[delimiter]
-    return Table(header.names, lambda: below(header, _csv_rows(path, delimiter, strict=True)))
+
+    def rows() -> Iterator[Row]:
+        return below(header, _csv_rows(lines(path, encoding), delimiter, strict=True))
+
+    return [Table(header.names, rows)]
 
 
-def _json_objects(path: Path) -> Iterator[tuple[int, str, dict[str, Any] | None]]:
-    for number, line in enumerate(_lines(path), 1):
+def _json_objects(path: Path, encoding: str) -> Iterator[tuple[int, str, dict[str, Any] | None]]:
+    for number, line in enumerate(lines(path, encoding), 1):
         if line.strip():
             try:
                 value = orjson.loads(line)
@@ -99,9 +98,10 @@ def _json_objects(path: Path) -> Iterator[tuple[int, str, dict[str, Any] | None]
             yield number, line.strip(), value if isinstance(value, dict) else None
 
 
-def _json_lines(path: Path, _columns: Mapping[str, str]) -> Table:
+def _json_lines(path: Path, options: Options) -> list[Table]:
+    encoding = encoding_of(path, options)
     keys: dict[str, None] = {}
-    for _, _, record in _json_objects(path):
+    for _, _, record in _json_objects(path, encoding):
         keys |= dict.fromkeys(record or ())
         if len(keys) > MAX_COLUMNS:
             break
@@ -109,16 +109,16 @@ def _json_lines(path: Path, _columns: Mapping[str, str]) -> Table:
         raise PricelakeError("no line is a JSON object. Write one object a line (JSON Lines).")
 
     def rows() -> Iterator[Row]:
-        for number, line, record in _json_objects(path):
+        for number, line, record in _json_objects(path, encoding):
             if record is None:
                 yield Row(number, [line], "the line is not a JSON object")
             else:
                 yield Row(number, [record.get(key) for key in keys])
 
-    return Table(list(keys), rows)
+    return [Table(list(keys), rows)]
 
 
-def _parquet(path: Path, _columns: Mapping[str, str]) -> Table:
+def _parquet(path: Path, _options: Options) -> list[Table]:
     def rows() -> Iterator[Row]:
         with pq.ParquetFile(path) as file:
             pieces = file.iter_batches(batch_size=2000)
@@ -126,7 +126,7 @@ def _parquet(path: Path, _columns: Mapping[str, str]) -> Table:
             records = (record for values in columns for record in zip(*values, strict=True))
             yield from (Row(number, record) for number, record in enumerate(records, 1))
 
-    return Table(pq.read_schema(path).names, rows)
+    return [Table(pq.read_schema(path).names, rows)]
 
 
 def _values(column: pa.Array) -> list[object]:
@@ -146,18 +146,26 @@ def _value(cell: pa.Scalar) -> object:
         return _UNREADABLE
 
 
-def _xlsx(path: Path, columns: Mapping[str, str]) -> Table:
+def _xlsx(path: Path, options: Options) -> list[Table]:
     from pricelake.importing.workbooks import read_workbook
 
-    return read_workbook(path, columns)
+    return read_workbook(path, options)
 
 
-def _feed(path: Path, _columns: Mapping[str, str]) -> Table:
-    is_packed = path.suffix.lower() == ".gz"
-    return xml_table(lambda: gzip.open(path) if is_packed else path.open("rb"))
+def _feed(path: Path, _options: Options) -> list[Table]:
+    table = xml_table(lambda: unpacked(path))
+    if next(table.rows(), None) is None:
+        with unpacked(path) as file:
+            _, root = next(etree.iterparse(file, events=("start",), resolve_entities=False))
+        if (kind := root.tag.rpartition("}")[2]) not in ("rss", "feed", "RDF"):
+            raise PricelakeError(
+                f"it is XML of the kind <{kind:.60}>, and not a Google Merchant feed. "
+                "Export it as such a feed, or as CSV."
+            )
+    return [table]
 
 
-_FORMATS: dict[str, Callable[[Path, Mapping[str, str]], Table]] = {
+_FORMATS: dict[str, Callable[[Path, Options], list[Table]]] = {
     ".csv": _csv,
     ".tsv": _csv,
     ".txt": _csv,

@@ -1,24 +1,28 @@
-"""Lands one price file as one batch."""
+"""Lands one price file as one batch for each of its sites."""
 
 import hashlib
 import logging
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from pricelake.config import yaml_file
 from pricelake.config.sites import Site, site_or_default
 from pricelake.core.errors import PricelakeError, StorageError
-from pricelake.core.tables import headers
 from pricelake.core.tables.dates import in_utc
-from pricelake.core.tables.feeds import on_sale_at
 from pricelake.core.tables.rows import RowReader
+from pricelake.core.tables.table import Row
 from pricelake.core.text import tidy
-from pricelake.importing.formats import file_errors, open_table
+from pricelake.importing.formats import file_errors
+from pricelake.importing.offer_tables import OfferTable, in_sheet, offer_tables
+from pricelake.importing.options import Options
+from pricelake.importing.shops import shop_in, sites_of
 from pricelake.lake import batch_rows, batches
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
@@ -26,29 +30,112 @@ from pricelake.lake.home import Home
 logger = logging.getLogger(__name__)
 
 
-def import_file(
+def import_file(home: Home, path: Path, site_name: str, **given: Any) -> str:
+    """Write a raw batch, unless this file with these `Options` is one, and return its id."""
+    site = site_or_default(home, site_name)
+    return _land(home, path, {None: site}, _for_site(Options(**given), site), None)[0]
+
+
+def import_shops(home: Home, path: Path, site_column: str, **given: Any) -> list[str]:
+    """The same for each shop that a column names. A fault of the file leaves no batch at all."""
+    options = _for_site(Options(**given), None)
+    shops: dict[str, None] = {}
+    with file_errors(path):
+        _digest(path)
+        for offers in offer_tables(path, options, datetime.now(UTC), site_column):
+            with in_sheet(offers.label):
+                rows = (row for row in offers.table.rows() if not row.skipped)
+                shops |= dict.fromkeys(shop_in(row, offers.shop_column or 0) for row in rows)
+        sites: dict[str | None, Site] = dict(sites_of(home, shops).items())
+        if not sites:
+            raise PricelakeError("it has headers but no rows. Export it again.")
+    return _land(home, path, sites, options, site_column)
+
+
+def _for_site(options: Options, site: Site | None) -> Options:
+    """The options, checked, with the site file's defaults."""
+    given = {
+        key: getattr(options, key) or getattr(site, key, None) for key in ("currency", "locale")
+    }
+    checked = yaml_file.check("import", Site, {"name": "import", "start_urls": []} | given)
+    at = in_utc(options.observed_at) if options.observed_at else None
+    columns = dict(options.columns or {})
+    return replace(
+        options, currency=checked.currency, locale=checked.locale, columns=columns, observed_at=at
+    )
+
+
+def _land(
     home: Home,
     path: Path,
-    site_name: str,
-    *,
-    currency: str | None = None,
-    locale: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    observed_at: datetime | None = None,
-    complete: bool = False,
-) -> str:
-    """Write a raw batch, unless this file with these options is one, and return its id.
-
-    `currency` and `observed_at` are for rows that give none, and `locale` is for columns that read
-    two ways. `columns` maps a field to its header. `complete` delists what the file lacks.
-    """
-    site = site_or_default(home, site_name)
-    given = {"currency": currency or site.currency, "locale": locale or site.locale}
-    checked = yaml_file.check("import", Site, {"name": site.name, "start_urls": []} | given)
-    currency, locale, columns = checked.currency, checked.locale, dict(columns or {})
-    observed_at = in_utc(observed_at) if observed_at else None
+    sites: Mapping[str | None, Site],
+    options: Options,
+    site_column: str | None,
+) -> list[str]:
+    """`sites` has each site under its name in the site column, or the only one under None."""
     with file_errors(path):
-        fingerprint = _fingerprint(path, [currency, locale, columns, observed_at, complete])
+        digest = _digest(path)
+    own = {shop: _for_site(options, site) for shop, site in sites.items()}
+    prints = {shop: _fingerprint(digest, own[shop], site_column) for shop in sites}
+    landed = {shop: _landed(home, path, site, prints[shop]) for shop, site in sites.items()}
+    writers = {shop: BatchWriter(home.lake, sites[shop]) for shop in sites if not landed[shop]}
+    notes: dict[str | None, list[str]] = {shop: [] for shop in writers}
+    now = options.observed_at or datetime.now(UTC)
+    try:
+        with file_errors(path):
+            for offers in offer_tables(path, options, now, site_column) if writers else ():
+                with in_sheet(offers.label):
+                    for shop, note in _write_rows(offers, tidy(path.name), writers, own, now):
+                        notes[shop].append(note)
+            for shop, writer in writers.items():
+                if not writer.counts["observations"]:
+                    skipped = [note for note in notes[shop] if note.startswith("Skipped")]
+                    advice = " ".join(skipped) or "Export it again."
+                    raise PricelakeError(f"it has headers but no rows of offers. {advice}")
+        for writer in writers.values():
+            writer.flush("observations")
+    except BaseException as error:
+        for writer in writers.values():
+            with suppress(OSError):
+                writer.discard()
+        if isinstance(cause := error.__cause__, StorageError):  # It is no fault of the file's.
+            raise cause from None
+        raise
+    for shop, writer in writers.items():
+        said = list(dict.fromkeys(notes[shop]))
+        if options.complete and writer.counts["garbled"]:
+            said.append("Nothing is delisted, as some rows are too garbled to tell their offers.")
+        writer.commit(
+            kind="import",
+            scope="import",
+            whole=options.complete,
+            complete=options.complete and not writer.counts["garbled"],
+            fingerprint=prints[shop],
+            notes=said,
+        )
+        for note in (f"read {writer.counts['observations']} rows of {path.name}", *said):
+            logger.info("%s: %s", sites[shop].name, note)
+    return [landed[shop] or writers[shop].batch_id for shop in sites]
+
+
+def _digest(path: Path) -> "hashlib._Hash":
+    if path.exists() and not path.is_file():  # A pipe could be read only once.
+        raise PricelakeError("it is not a file. Name one file at a time.")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256")
+
+
+def _fingerprint(of_file: "hashlib._Hash", options: Options, site_column: str | None) -> str:
+    """Stored batches hold these, so an option that is not given must add nothing."""
+    always = [options.currency, options.locale, options.columns, options.observed_at]
+    rare = [options.ignored or None, options.sheets or None, options.encoding, site_column]
+    given = [*always, options.complete, *(rare if any(rare) else ())]
+    digest = of_file.copy()
+    digest.update(orjson.dumps(given, option=orjson.OPT_SORT_KEYS))
+    return digest.hexdigest()
+
+
+def _landed(home: Home, path: Path, site: Site, fingerprint: str) -> str | None:
     for batch in reversed(batches.catalogue(home.lake, site.name)):
         # The file itself is the best backup of a batch that was retracted as damaged.
         if batch.manifest.fingerprint == fingerprint and not (
@@ -56,66 +143,49 @@ def import_file(
         ):
             logger.info("%s is already in the lake, as batch %s", path, batch.id)
             return batch.id
-
-    writer = BatchWriter(home.lake, site)
-    try:
-        with file_errors(path):
-            notes = _write_rows(writer, path, columns, checked, observed_at)
-        writer.flush("observations")
-    except BaseException as error:
-        with suppress(OSError):
-            writer.discard()
-        if isinstance(cause := error.__cause__, StorageError):  # It is no fault of the file's.
-            raise cause from None
-        raise
-    if complete and writer.counts["garbled"]:
-        notes.append("Nothing is delisted, as some rows are too garbled to tell their offers.")
-    writer.commit(
-        kind="import",
-        scope="import",
-        whole=complete,
-        complete=complete and not writer.counts["garbled"],
-        fingerprint=fingerprint,
-        notes=notes,
-    )
-    logger.info("%s: read %d rows of %s", site.name, writer.counts["observations"], path.name)
-    for note in notes:
-        logger.info("%s: %s", site.name, note)
-    return writer.batch_id
-
-
-def _fingerprint(path: Path, options: list[object]) -> str:
-    if path.exists() and not path.is_file():  # A pipe could be read only once.
-        raise PricelakeError("it is not a file. Name one file at a time.")
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    digest.update(orjson.dumps(options, option=orjson.OPT_SORT_KEYS))
-    return digest.hexdigest()
+    return None
 
 
 def _write_rows(
-    writer: BatchWriter,
-    path: Path,
-    columns: Mapping[str, str],
-    site: Site,
-    observed_at: datetime | None,
-) -> list[str]:
-    """Returns the manifest's notes."""
-    name, now = tidy(path.name), datetime.now(UTC)
-    table = on_sale_at(open_table(path, columns), observed_at or now)
-    chosen = headers.assign(table.headers, columns)
-    reader = RowReader(table, chosen, site.currency, site.locale)
-    for row in table.rows():
-        reading, at = reader.read(row)
-        if row.fault:
-            writer.counts["garbled"] += 1
-        # Among dated rows, an undated one would pass for today's price.
-        if "observed_at" in chosen and not (at or observed_at or reading.fault):
-            reading = replace(reading, fault="no date (fill the cell, or give --observed-at)")
-        writer.observe(reading, at or observed_at or now, f"{name}:{row.line}")
-    if not writer.counts["observations"]:
-        raise PricelakeError("it has headers but no rows. Export it again.")
-    notes = [*table.notes, *reader.notes()]
-    if ignored := headers.ignored(table.headers, chosen):
-        notes.append(f"Ignored the columns {ignored}. --column FIELD=HEADER reads one.")
-    return notes
+    offers: OfferTable,
+    file_name: str | None,
+    writers: Mapping[str | None, BatchWriter],
+    options: Mapping[str | None, Options],
+    now: datetime,
+) -> Iterator[tuple[str | None, str]]:
+    """Yields each shop's notes. Shops of one currency and locale are read together."""
+    table, source = offers.table, f"{file_name}[{offers.label}]" if offers.label else file_name
+    alike = defaultdict(set)
+    for shop in writers:
+        alike[options[shop].currency, options[shop].locale].add(shop)
+
+    def shop_of(row: Row) -> str | None:
+        return None if offers.shop_column is None else shop_in(row, offers.shop_column)
+
+    for (currency, locale), shops in alike.items():
+
+        def rows(shops: set[str | None] = shops) -> Iterator[Row]:
+            return (row for row in table.rows() if row.skipped or shop_of(row) in shops)
+
+        reader = RowReader(replace(table, rows=rows), offers.columns, currency, locale, now)
+        skipped, first = Counter[str](), dict[str, int]()
+        for row in rows():
+            if row.skipped:
+                skipped[row.skipped] += 1
+                first.setdefault(row.skipped, row.line)
+                continue
+            shop, (reading, at) = shop_of(row), reader.read(row)
+            if row.fault:
+                writers[shop].counts["garbled"] += 1
+            # Among dated rows, an undated one would pass for today's price.
+            is_dated = at or options[shop].observed_at
+            if "observed_at" in offers.columns and not (is_dated or reading.fault):
+                reading = replace(reading, fault="no date (fill the cell, or give --observed-at)")
+            writers[shop].observe(reading, at or now, f"{source}:{row.line}")
+        notes = [
+            f"Skipped {count:,} row{'s' * (count > 1)} {why} (first at line {first[why]})."
+            for why, count in skipped.items()
+        ] + reader.notes()
+        where = f" That is in sheet {offers.label!r}." if offers.label else ""
+        notes = [*table.notes, *(note + where for note in notes)]
+        yield from ((shop, note) for shop in shops for note in notes)

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
@@ -13,29 +13,60 @@ import openpyxl
 
 from pricelake.core.errors import PricelakeError
 from pricelake.core.tables.amounts import Amount
-from pricelake.core.tables.table import HEADER_WITHIN, Row, Table, below, find_header, header_rank
+from pricelake.core.tables.headers import columns_of, fields_named, listed
+from pricelake.core.tables.table import (
+    HEADER_WITHIN,
+    Header,
+    Row,
+    Table,
+    below,
+    find_header,
+    header_rank,
+)
+from pricelake.importing.options import Options
+from pricelake.importing.price_columns import says
 
 MAX_UNPACKED = 1 << 30
 MAX_ROWS = 1 << 20
 _SIGN_IN_FORMAT = re.compile(r'\[\$([^\]-]+)|" ?([A-Z]{3}) ?"|(?<!\[)([A-Z]{0,2}[$£¥₠-₿])')
 
 
-def read_workbook(path: Path, columns: Mapping[str, str]) -> Table:
-    """The visible sheet whose header names the most fields."""
+def read_workbook(path: Path, options: Options) -> list[Table]:
+    """The sheets that the user chose, or else each visible one with a name and a price."""
     with _opened(path) as workbook:
-        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-        headers = {sheet.title: find_header(_rows(sheet, 0), columns) for sheet in sheets}
+        sheets = {sheet.title: sheet for sheet in workbook.worksheets}
+        if unknown := [title for title in options.sheets if title not in sheets]:
+            raise PricelakeError(f"it has no sheet {unknown[0]!r}, only {listed(list(sheets))}.")
+        visible = [title for title, sheet in sheets.items() if sheet.sheet_state == "visible"]
+        headers = {
+            title: find_header(_rows(sheets[title], 0), options.columns)
+            for title in options.sheets or visible
+        }
     if not headers:
         raise PricelakeError("it has no visible sheet. Unhide the one with the prices.")
-    title = max(headers, key=lambda each: header_rank(headers[each]))
-    header = headers[title]
+    titles = [title for title in headers if options.sheets or _fits(headers[title], options)]
+    titles = titles or [max(headers, key=lambda each: header_rank(headers[each]))]
+    notes = [f"Read the sheet{'s' * (len(titles) > 1)} {listed(titles)}."] * (len(sheets) > 1)
+    if others := [title for title in sheets if title not in titles]:
+        why = "not chosen" if options.sheets else "hidden, or with no header for a name and a price"
+        notes.append(f"Left out {listed(others)} ({why}). --sheet NAME reads one.")
 
-    def rows() -> Iterator[Row]:
-        with _opened(path) as workbook:
-            yield from below(header, _rows(workbook[title], len(header.names)))
+    def table(title: str) -> Table:
+        def rows() -> Iterator[Row]:
+            with _opened(path) as workbook:
+                yield from below(headers[title], _rows(workbook[title], len(headers[title].names)))
 
-    others = ", ".join(repr(each) for each in headers if each != title)
-    return Table(header.names, rows, [f"Read sheet {title!r}, not {others}."] if others else [])
+        return Table(headers[title].names, rows, notes, title)
+
+    return [table(title) for title in titles]
+
+
+def _fits(header: Header, options: Options) -> bool:
+    stated = {field for field, name in options.columns.items() if columns_of(header.names, name)}
+    fields = fields_named(header.names) - options.columns.keys() | stated
+    # A price under an unknown header must lead to an error, and not to a sheet that is left out.
+    has_price = any(says(name, "price") and not says(name, "cost") for name in header.names)
+    return "name" in fields and (has_price or bool(fields & {"price", "sale_price"}))
 
 
 @contextmanager

@@ -25,11 +25,12 @@ from pricelake.core import money, search_terms, urls
 from pricelake.core.barcodes import gtin14
 from pricelake.core.errors import PricelakeError
 from pricelake.core.quantities import pack_size
-from pricelake.core.tables import feeds, headers
 from pricelake.core.tables.rows import RowReader
 from pricelake.core.text import tidy
 from pricelake.core.url_rules import Rule
 from pricelake.importing import formats
+from pricelake.importing.offer_tables import offer_tables
+from pricelake.importing.options import Options
 from pricelake.importing.rate_files import read_rates
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.spiders import readers
@@ -120,9 +121,9 @@ def price_file(rng, home):
     path.write_bytes(FILES[path.name](rng))
     locale, readings = rng.choice((None, "de_DE", "ja_JP")), []
     with suppress(PricelakeError), formats.file_errors(path):
-        table = feeds.on_sale_at(formats.open_table(path, {}), NOW)
-        rows = RowReader(table, headers.assign(table.headers, {}), "EUR", locale)
-        readings = [rows.read(row)[0] for row in table.rows()]
+        for table, columns, *_ in offer_tables(path, Options(), NOW):
+            rows = RowReader(table, columns, "EUR", locale)
+            readings += [rows.read(row)[0] for row in table.rows() if not row.skipped]
     store(readings, home)
 
 

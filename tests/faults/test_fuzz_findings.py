@@ -18,6 +18,7 @@ from pricelake.core.errors import PricelakeError
 from pricelake.core.tables import headers
 from pricelake.core.tables.rows import RowReader
 from pricelake.importing import formats
+from pricelake.importing.options import Options
 from pricelake.spiders.extraction import limits
 from pricelake.spiders.forms import search_forms
 from pricelake.spiders.responses import sitemap_entries
@@ -154,7 +155,7 @@ def test_an_odd_site_file_is_refused(tmp_path, text, cause):
 
 
 def readings_in(path):
-    table = formats.open_table(path, {})
+    [table] = formats.open_tables(path, Options())
     rows = RowReader(table, headers.assign(table.headers, {}), "EUR", None)
     return [rows.read(row)[0] for row in table.rows()]
 

@@ -15,20 +15,6 @@ from pricelake.lake import batch_writer, batches
 MARCH_14 = datetime(2024, 3, 14, tzinfo=UTC)
 
 
-@pytest.fixture
-def load(home, tmp_path):
-    def load(content, name="prices.csv", **options):
-        path = tmp_path / name
-        if content is not None:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        batch_id = import_file(home, path, "shop", **({"currency": "EUR"} | options))
-        load.manifest = batches.find(home.lake, batch_id).manifest
-        parts = [home.lake.open(key) for key in load.manifest.files("observations")]
-        return [row for part in parts for row in pq.ParquetFile(part).read().to_pylist()]
-
-    return load
-
-
 def column(rows, field):
     return [row[field] for row in rows]
 
@@ -111,7 +97,6 @@ def test_the_same_file_and_options_twice_change_nothing(home, tmp_path):
         "Mug,12,5,",
         "Mug",
         "Mug,£5,USD",
-        "Total,9,",
     ],
 )
 def test_a_row_that_cannot_be_read_is_kept_with_its_fault(load, line):
@@ -218,7 +203,7 @@ def test_the_column_decides_its_date_order_and_then_the_locale(load, other, loca
         ("a.csv", "name\na", {"columns": {"prize": "name"}}, "Use price"),
         ("a.csv", "name\na", {"columns": {"price": "Net"}}, "no column is headed 'Net'"),
         ("a.csv", 'name\na\nb\n"c\nd', {}, "line 4 is not valid CSV"),
-        ("a.csv", "name\nblå".encode("cp1252"), {}, "not UTF-8"),
+        ("a.csv", "name\nblå".encode("cp1252"), {"encoding": "utf-8"}, "as utf-8 text.*--encoding"),
         ("a.csv", "", {}, "empty"),
         ("a.csv", "name\n", {}, "no rows"),
         ("a.csv", None, {}, "No such file"),

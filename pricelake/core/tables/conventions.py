@@ -32,6 +32,11 @@ class Convention(Generic[Value]):
     def _decided(self) -> str | None:
         return next(iter(self.shown)) if len(self.shown) == 1 else self.of_locale
 
+    def possible(self, meanings: Mapping[str, Value]) -> list[Value]:
+        """What the cell may mean, in a column that need not be settled."""
+        decided = self._decided or ""
+        return [meanings[decided]] if decided in meanings else list(meanings.values())
+
     def settle(self) -> None:
         if self.doubt and not self._decided:
             raise PricelakeError(

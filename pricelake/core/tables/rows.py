@@ -6,7 +6,7 @@ import reprlib
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from datetime import datetime
+from datetime import MAXYEAR, UTC, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -19,7 +19,8 @@ from pricelake.core.currencies import currency_code, is_sign
 from pricelake.core.errors import PricelakeError
 from pricelake.core.item_details import condition_in, price_condition_in
 from pricelake.core.offer import OFFER_FIELDS, Availability, Offer, Reading
-from pricelake.core.tables import amounts, dates, headers
+from pricelake.core.quantities import pack_size
+from pricelake.core.tables import amounts, dates, headers, words
 from pricelake.core.tables.amounts import Amount
 from pricelake.core.tables.conventions import Convention
 from pricelake.core.tables.table import Row, Table
@@ -27,10 +28,11 @@ from pricelake.core.text import tidy
 
 _MONEY = ("price", "sale_price", "price_max", "list_price", "conditional_price", "shipping")
 _NUMBERS = (*_MONEY, "quantity", "min_order", "rating")
-_REQUIRED = frozenset({"name", "sku", "price", "sale_price", "currency", "observed_at"})
+_SALE_DATES = ("sale_starts", "sale_ends")
+_DATES = ("observed_at", *_SALE_DATES)
+_REQUIRED = frozenset({"name", "sku", "price", "sale_price", "currency", *_DATES})
 """A row is no good without these. Any other cell that cannot be read is only dropped."""
 _EMPTY = frozenset({"", "-", "–", "—", "n/a", "nan", "nat", "null", "none"})
-_TOTALS = re.compile(r"(grand |sub-? ?)?totals?:?|(gesamt)?summe:?|gesamt:?", re.IGNORECASE)
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
 _PROSE = frozenset({"name", "brand", "category", "description", "variant", "seller"})
 # Only with its semicolon: a browser would also read one into "Pen&notebook".
@@ -40,7 +42,6 @@ _FROM_TEXT: dict[str, Callable[[str], object]] = {
     "url": urls.absolute,
     "image_url": urls.absolute,
     "gtin": lambda text: gtin14(text.removesuffix(".0").removeprefix("'")),
-    "availability": lambda text: _stock(text) or availability_in(text),
     "condition": condition_in,
     "price_condition": price_condition_in,
 }
@@ -50,8 +51,15 @@ class RowReader:
     """Making one reads the whole table, to learn how its numbers and dates are written."""
 
     def __init__(
-        self, table: Table, columns: dict[str, int], currency: str | None, locale: str | None
+        self,
+        table: Table,
+        columns: dict[str, int],
+        currency: str | None,
+        locale: str | None,
+        at: datetime | None = None,
     ) -> None:
+        """`at` is the time of rows that give none, and decides which sales are on."""
+        self._at = at or datetime.now(UTC)
         self._table, self._columns, self._locale = table, columns, locale
         self._default_currency = currency
         self._header_signs = {
@@ -65,24 +73,29 @@ class RowReader:
         self._conventions = self._learn_conventions()
         self._dropped: Counter[str] = Counter()
         self._first_dropped: dict[str, str] = {}
+        self._first_conflict: str | None = None
 
     def _learn_conventions(self) -> dict[str, Convention[Any]]:
         conventions: dict[str, Convention[Any]] = {}
         for field, at in self._columns.items():
-            if field in (*_NUMBERS, "observed_at"):
-                usual = dates.date_order if field == "observed_at" else amounts.decimal_mark
+            if field in (*_NUMBERS, *_DATES):
+                usual = dates.date_order if field in _DATES else amounts.decimal_mark
                 of_locale = usual(self._locale) if self._locale else None
                 conventions[field] = Convention(self._table.headers[at], of_locale)
+        if conventions.keys() >= set(_SALE_DATES):
+            conventions["sale_ends"].shown = conventions["sale_starts"].shown
         for row in self._table.rows() if conventions else ():
-            for field, convention in () if row.fault else conventions.items():
+            for field, convention in () if row.fault or row.skipped else conventions.items():
                 cell = row.cells[self._columns[field]]
-                convention.see(self._meanings(field, cell), row.line, cell)
-        for convention in conventions.values():
-            convention.settle()
+                if not (field == "quantity" and _measure(cell)):
+                    convention.see(self._meanings(field, cell), row.line, cell)
+        for field, convention in conventions.items():
+            if field not in _SALE_DATES:
+                convention.settle()
         return conventions
 
     def _meanings(self, field: str, cell: object) -> dict[str, Any]:
-        if field == "observed_at":
+        if field in _DATES:
             return dates.meanings(cell, self._locale)
         return amounts.meanings(cell)
 
@@ -92,10 +105,18 @@ class RowReader:
             raw = _json(list(row.cells))
             garbled = Reading(offer=Offer(), kind="row", extractor="file", fault=row.fault, raw=raw)
             return garbled, None
-        values, unreadable = self._values(row)
-        faults = [self._quote(row, f) + " cannot be read" for f in unreadable if f in _REQUIRED]
-        if _TOTALS.fullmatch(values.get("name", "")) and not values.keys() & {"sku", "url", "gtin"}:
-            faults.append("a row of totals")
+        values = self._values(row)
+        self._end_sale(values)
+        conflicts = self._price_in_currency(values)
+        unreadable = [field for field, value in values.items() if value is None]
+        values = {field: value for field, value in values.items() if value is not None}
+        faults = [
+            f"{self._quote(row, field)} {conflicts.get(field, 'cannot be read')}"
+            for field in unreadable
+            if field in _REQUIRED
+        ]
+        if conflicts.keys() & _REQUIRED:
+            self._first_conflict = self._first_conflict or f"line {row.line}: {'; '.join(faults)}"
         dropped = [] if faults else unreadable
         for field in dropped:
             self._dropped[field] += 1
@@ -117,20 +138,21 @@ class RowReader:
             offer=Offer(**values),
             kind="row",
             extractor="file",
-            unread=self._unread.union(dropped),
+            unread=self._unread.union(dropped).difference(values.keys() & {"quantity", "unit"}),
             fault="; ".join(faults) or None,
             raw=_json(dict(cells)) if faults or dropped else None,
         ), at
 
     def notes(self) -> list[str]:
-        return [
+        conflict = f"Some prices are in another currency than their row's ({self._first_conflict})."
+        return [conflict] * bool(self._first_conflict) + [
             f"Dropped {field} from {count:,} row{'s' * (count > 1)}, where it cannot be read "
             f"(first at {self._first_dropped[field]})."
             for field, count in self._dropped.items()
         ]
 
-    def _values(self, row: Row) -> tuple[dict[str, Any], list[str]]:
-        """The filled cells' values by field, and the fields whose cells make no sense."""
+    def _values(self, row: Row) -> dict[str, Any]:
+        """The filled cells' values by field. One that makes no sense is None."""
         values: dict[str, Any] = {}
         for field, at in self._columns.items():
             cell = row.cells[at]
@@ -141,14 +163,37 @@ class RowReader:
                 values[field] = None
             elif text and (field == "name" or text.lower() not in _EMPTY):
                 values[field] = self._value(field, cell, text)
-        self._price_in_currency(values)
-        unreadable = [field for field, value in values.items() if value is None]
-        return {field: value for field, value in values.items() if value is not None}, unreadable
+        sized = self._columns.get("quantity" if "quantity" in values else "unit")
+        if sized is not None and (size := _measure(row.cells[sized])):
+            values["quantity"], values["unit"] = size
+        return values
+
+    def _end_sale(self, values: dict[str, Any]) -> None:
+        """Take out the sale's dates, and its price too unless they cover the row's time."""
+        at = values.get("observed_at") or self._at
+        for field in _SALE_DATES:
+            if "sale_price" not in values:
+                values.pop(field, None)
+            elif values.get(field):
+                is_on = {
+                    day <= at if field == "sale_starts" else at < _end_of(day)
+                    for day in values.pop(field)
+                }
+                if len(is_on) > 1:  # Only now does the order of day and month matter.
+                    self._conventions[field].settle()
+                if not any(is_on):
+                    del values["sale_price"]
+        if "sale_price" not in values:
+            values.pop("sale_starts", None)
 
     def _value(self, field: str, cell: object, text: str) -> object:
         if field == "currency":
             sign = unicodedata.normalize("NFKC", text)
             return currency_code(sign, locale=self._locale, currency=self._default_currency)
+        if field == "availability":
+            return _stock(text, self._locale) or availability_in(text)
+        if field in _SALE_DATES:
+            return self._conventions[field].possible(self._meanings(field, cell)) or None
         if field not in self._conventions:
             return _FROM_TEXT.get(field, str)(text)
         if field == "shipping" and text.lower() == "free":
@@ -162,9 +207,9 @@ class RowReader:
             return int(value.number) if value.number % 1 == 0 else None
         return float(value.number) if field == "rating" else value.number
 
-    def _price_in_currency(self, values: dict[str, Any]) -> None:
-        """Take the signs off the amounts. One in another currency than the row's is unreadable."""
-        stated = values.get("currency")
+    def _price_in_currency(self, values: dict[str, Any]) -> dict[str, str]:
+        """Take the signs off the amounts, and say which contradict the row's currency."""
+        stated, conflicts = values.get("currency"), {}
         for field in _MONEY:
             if (amount := values.get(field)) is None:
                 continue
@@ -174,10 +219,14 @@ class RowReader:
                 code = self._currency_of(sign, header or stated or self._default_currency)
                 if code and not stated and field in ("price", "sale_price"):
                     stated = values["currency"] = code
-                if not code or code != (stated or self._default_currency):
+                currency = stated or self._default_currency
+                if not code or code != currency:
                     values[field] = None
+                    if currency and (code or is_sign(sign)):
+                        conflicts[field] = f"has the sign {sign}, but the currency is {currency}"
         if self._default_currency and any(values.get(field) for field in _MONEY):
             values.setdefault("currency", self._default_currency)
+        return conflicts
 
     def _currency_of(self, sign: str, hint: str | None) -> str | None:
         """What "€", "US $" or "$ CAD" stands for. Other words ("from", "/kg") stand for none."""
@@ -205,13 +254,24 @@ def _text(cell: object) -> str | None:
     return "" if cell is None else tidy(unicodedata.normalize("NFC", str(cell))) or ""
 
 
-def _stock(text: str) -> Availability | None:
+def _measure(cell: object) -> tuple[Decimal, str] | None:
+    """A quantity that is written with its unit, as in "1 l" or "6 x 330 ml"."""
+    quantity, unit = pack_size(cell) if isinstance(cell, str) else (None, None)
+    return (quantity, unit) if quantity and unit else None
+
+
+def _end_of(last: datetime) -> datetime:
+    """A sale lasts through its last day, unless that has a time."""
+    return last + timedelta(days=last.time() == time() and last.year < MAXYEAR)
+
+
+def _stock(text: str, locale: str | None) -> Availability | None:
     """A count, a yes or a no, which under a header about stock needs no other word."""
-    if re.fullmatch(r"-\d+|0+|no?|false|nein|non", text, re.IGNORECASE):
-        return "out_of_stock"
-    if re.fullmatch(r"\d+\+?|y(es)?|true|ja|oui|s[ií]", text, re.IGNORECASE):
-        return "in_stock"
-    return None
+    if count := re.fullmatch(r"(?:> ?)?(-?\d{1,12})(?:[.,]0+)?\+?", text):
+        is_there: bool | None = int(count[1]) > 0 or text.startswith(">")
+    else:
+        is_there = words.yes_or_no(text, locale)
+    return None if is_there is None else "in_stock" if is_there else "out_of_stock"
 
 
 def _json(cells: object) -> str:

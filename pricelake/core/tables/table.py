@@ -16,6 +16,8 @@ class Row(NamedTuple):
     cells: Sequence[object]
     """One for each header, unless the row has a fault."""
     fault: str | None = None
+    skipped: str | None = None
+    """What kind of row it is, if it is no offer."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Table:
     rows: Callable[[], Iterator[Row]]
     """Reads the file from its start each time that it is called."""
     notes: Sequence[str] = ()
+    sheet: str | None = None
 
 
 class Header(NamedTuple):

@@ -1,0 +1,59 @@
+"""Leaves out the rows that a price list has for its readers: headings, totals and footnotes."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from pricelake.core.tables.table import Row, Table, is_blank
+from pricelake.core.tables.words import key, listed
+
+HEADINGS, TOTALS = "of headings or notes", "of totals"
+_TOTALS = frozenset(map(key, listed("rows", "totals")))
+_COUNTED = re.compile(r"\(.*\)$|:.*")
+_MARKED = re.compile(r"^[*#=(-]|[:.!]$")
+_UNSPLIT = re.compile(r"[,;\t|]\W{0,2}\d")
+
+
+def products_of(table: Table, chosen: Mapping[str, int]) -> Table:
+    prices = [chosen[field] for field in ("price", "sale_price") if field in chosen]
+    codes = {chosen[field] for field in ("sku", "url", "gtin") if field in chosen}
+
+    def filled(row: Row) -> dict[int, str]:
+        """A heading may repeat the headers beside it."""
+        cells = {at: str(cell).strip() for at, cell in enumerate(row.cells) if not is_blank(cell)}
+        return {at: text for at, text in cells.items() if [text] != table.headers[at : at + 1]}
+
+    # In a bare list of names and prices, a name alone is a product that has lost its price.
+    is_bare = not table.sheet and all(
+        filled(row).keys() <= {chosen["name"], *prices} for row in table.rows() if not row.fault
+    )
+
+    def reason(row: Row, *, is_last: bool) -> str | None:
+        cells = filled(row)
+        if not cells or len(row.cells) > len(table.headers):
+            return None
+        at, text = next(iter(cells.items()))
+        if chosen["name"] in cells and at not in codes:
+            at, text = chosen["name"], cells[chosen["name"]]
+        is_total = len(text) < 60 and key(_COUNTED.sub("", text)) in _TOTALS
+        if is_total and cells.keys() & {chosen["name"], *codes} <= {at}:
+            return TOTALS
+        if len(cells) > 1 or not prices or not any(map(str.isalpha, text)):
+            return None
+        if row.fault:  # It may be a row with other delimiters, or where the file was cut off.
+            is_cut_off = is_last and len(text.split()) < 4 and not _MARKED.search(text)
+            return None if is_cut_off or _UNSPLIT.search(text) else HEADINGS
+        is_product = (
+            is_bare and at == chosen["name"] and not (text.isupper() or _MARKED.search(text))
+        )
+        return None if is_product else HEADINGS
+
+    def rows() -> Iterator[Row]:
+        following = table.rows()
+        row = next(following, None)
+        while row:
+            after = next(following, None)
+            yield row if row.skipped else row._replace(skipped=reason(row, is_last=not after))
+            row = after
+
+    return replace(table, rows=rows)

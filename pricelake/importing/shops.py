@@ -1,0 +1,38 @@
+"""The sites of a file that has a column for the shop."""
+
+from collections.abc import Iterable
+
+from slugify import slugify
+
+from pricelake.config.sites import Site, site_files, site_or_default
+from pricelake.core.errors import PricelakeError
+from pricelake.core.tables.table import Row
+from pricelake.core.text import tidy
+from pricelake.lake.home import Home
+
+
+def shop_in(row: Row, column: int) -> str:
+    if row.fault:
+        raise PricelakeError(f"line {row.line}: {row.fault}, so its shop is unknown. Correct it.")
+    cell = row.cells[column]
+    if not (shop := None if cell is None else tidy(str(cell))):
+        raise PricelakeError(f"line {row.line} names no shop. Fill the cell, or remove the row.")
+    return shop
+
+
+def sites_of(home: Home, shops: Iterable[str]) -> dict[str, Site]:
+    """Each shop's site: one that has a file under that name, whatever its case, or a new one."""
+    known = {name.lower(): name for name in site_files(home)}
+    named: dict[str, str] = {}
+    for shop in dict.fromkeys(shops):
+        slug = slugify(shop, regex_pattern=r"[^a-z0-9_.]+|\.\.+", max_length=63).strip("-_.")
+        if not (name := known.get(slug, slug)):
+            raise PricelakeError(
+                f"the shop {shop!r:.80} gives no site name. Use letters or digits."
+            )
+        if named.setdefault(name, shop) != shop:
+            raise PricelakeError(
+                f"the shops {named[name]!r:.80} and {shop!r:.80} would both be the site {name}. "
+                "Spell them alike if they are one shop, or rename one."
+            )
+    return {shop: site_or_default(home, name) for name, shop in named.items()}
