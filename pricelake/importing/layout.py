@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 
 from pricelake.core.tables.table import Row, Table, is_blank
 from pricelake.core.tables.words import key, listed
@@ -23,10 +24,10 @@ def products_of(table: Table, chosen: Mapping[str, int]) -> Table:
         cells = {at: str(cell).strip() for at, cell in enumerate(row.cells) if not is_blank(cell)}
         return {at: text for at, text in cells.items() if [text] != table.headers[at : at + 1]}
 
-    # In a bare list of names and prices, a name alone is a product that has lost its price.
-    is_bare = not table.sheet and all(
-        filled(row).keys() <= {chosen["name"], *prices} for row in table.rows() if not row.fault
-    )
+    # Where products mostly have only a name and a price, a name alone is one without a price.
+    sample = (filled(row).keys() for row in islice(table.rows(), 1000) if not row.fault)
+    bare = [cells <= {chosen["name"], *prices} for cells in sample if cells & set(prices)]
+    is_bare = not table.sheet and 2 * sum(bare) >= len(bare)
 
     def reason(row: Row, *, is_last: bool) -> str | None:
         cells = filled(row)
