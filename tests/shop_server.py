@@ -131,7 +131,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(reply.status)
         usual = {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(body)}
         for name, value in (usual | reply.headers).items():
-            self.send_header(name, str(value))
+            if value is not None:
+                self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
 

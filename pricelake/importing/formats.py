@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from lxml import etree
 
 from pricelake.core.errors import PricelakeError
-from pricelake.core.tables.feeds import xml_table
+from pricelake.core.tables.feeds import is_feed, tabbed_table, xml_table
 from pricelake.core.tables.headers import MAX_COLUMNS
 from pricelake.core.tables.table import Row, Table, below, find_header, header_rank
 from pricelake.importing.options import Options
@@ -75,6 +75,8 @@ def _csv_rows(text: Iterator[str], delimiter: str, *, strict: bool) -> Iterator[
 
 def _csv(path: Path, options: Options) -> list[Table]:
     encoding = encoding_of(path, options)
+    if is_feed(next(lines(path, encoding), "").split("\t")):
+        return [tabbed_table(lambda: lines(path, encoding))]
     headers = {
         each: find_header(_csv_rows(lines(path, encoding), each, strict=False), options.columns)
         for each in DELIMITERS

@@ -60,6 +60,7 @@ def _for_site(options: Options, site: Site | None) -> Options:
     checked = yaml_file.check("import", Site, {"name": "import", "start_urls": []} | given)
     at = in_utc(options.observed_at) if options.observed_at else None
     columns = dict(options.columns or {})
+    options = replace(options, country=site.country if site else None)
     return replace(
         options, currency=checked.currency, locale=checked.locale, columns=columns, observed_at=at
     )

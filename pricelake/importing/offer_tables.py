@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pricelake.core.errors import PricelakeError
 from pricelake.core.tables import headers
+from pricelake.core.tables.feed_attributes import with_attributes_read
 from pricelake.core.tables.feeds import on_sale_at
 from pricelake.core.tables.table import Table
 from pricelake.importing import exports, layout, price_columns
@@ -55,6 +56,7 @@ def _offer_table(
     table = replace(
         table, headers=["" if at in unread else h for at, h in enumerate(table.headers)]
     )
+    table = with_attributes_read(table, options.country, options.locale, stated)
     export = exports.recognise(table, stated)
     table = export.table if export else table
     settled = (

@@ -11,6 +11,8 @@ class Options:
     """For rows that give none."""
     locale: str | None = None
     """For cells that read two ways."""
+    country: str | None = None
+    """The site's, whose shipping rate is read from a feed."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """A field's header, or "" if it has none."""
     ignored: Sequence[str] = ()

@@ -33,8 +33,6 @@ class Bulk:
             self.trouble = self.trouble or f"{visit.url}: {trouble}"
             self.is_off = not (self.records or visit.found.cut_short or visit.outcome == "failed")
             return []
-        if visit.response and "partial" in visit.response.flags and visit.found.may_be_cut:
-            self._status.gap(f"{visit.url} states no length, so its end may be missing")
         # Not normalised: an API's parameters are its own.
         onward = filter(None, (urls.absolute(href, visit.url) for href in visit.found.next_urls))
         fresh = [url for url in dict.fromkeys(onward) if url not in self._asked]

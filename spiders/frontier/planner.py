@@ -162,6 +162,8 @@ class Planner:
     def _log(self, visit: Visit) -> None:
         for note in visit.found.notes:
             self._status.note(note)
+        if visit.found.may_be_cut and visit.response and "partial" in visit.response.flags:
+            self._status.gap(f"{visit.url} states no length, so its end may be missing")
         # An offer is known by the URL that was asked for, so that is gone too.
         is_gone = visit.outcome == "gone" or self._was_withdrawn(visit)
         self._status.redirected(visit.request, "gone" if is_gone else "redirect", visit.url)

@@ -36,15 +36,19 @@ class MerchantFeed(Reader):
     def _listing(self, reply: Reply) -> Extraction:
         # Importing price files brings in Arrow, which a crawl of pages does without.
         from pricelake.core.tables import feeds, headers
+        from pricelake.core.tables.feed_attributes import with_attributes_read
         from pricelake.core.tables.rows import RowReader
 
         body = _unpacked(reply.body).lstrip()
-        if _XML.search(body[:_HEAD]):
+        if is_xml := bool(_XML.search(body[:_HEAD])):
             table = feeds.xml_table(lambda: io.BytesIO(body))
         else:
-            table = feeds.tabbed_table(body)
+            table = feeds.tabbed_table(
+                lambda: io.TextIOWrapper(io.BytesIO(body), "utf-8-sig", newline="")
+            )
         table = feeds.on_sale_at(table, reply.at or datetime.now(UTC))
         locale = reply.site.locale if reply.site else None
+        table = with_attributes_read(table, reply.site.country if reply.site else None, locale, {})
         rows = RowReader(table, headers.assign(table.headers, {}), reply.currency, locale)
         readings = (rows.read(row)[0] for row in table.rows())
         found = [replace(one, kind="page", extractor=self.name) for one in readings]
@@ -53,7 +57,7 @@ class MerchantFeed(Reader):
         ]
         is_garbled = any(one.fault and not one.offer.sku for one in found)
         why = "Some of the feed's rows are too garbled to tell their offers."
-        listing = Extraction("listing", found, notes=rows.notes())
+        listing = Extraction("listing", found, notes=rows.notes(), may_be_cut=not is_xml)
         return replace(listing, cut_short=why) if is_garbled else listing
 
 

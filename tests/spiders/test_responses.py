@@ -38,12 +38,15 @@ def packed(body, encoding, wbits, end=zlib.Z_FINISH):
 def test_a_page_that_stops_short_gives_no_price_however_it_was_sent(home):
     ways = [("gzip", 31), ("deflate", 15), ("deflate", -15)]
     cut = [packed(CUT + b"<b>", *way, zlib.Z_SYNC_FLUSH) for way in ways] + [Reply(CUT)]
-    cut.append(Reply(b"ff\r\n" + CUT, headers={"Transfer-Encoding": "chunked"}))
+    cut.append(
+        Reply(b"ff\r\n" + CUT, headers={"Transfer-Encoding": "chunked", "Content-Length": None})
+    )
+    cut.append(Reply(CUT + b"9 ", headers={"Content-Length": None}))
     whole = [packed(PAGE, *way) for way in ways] + [packed(PAGE, *ways[0], zlib.Z_SYNC_FLUSH)]
     members = gzip.compress(CUT) + gzip.compress(PAGE.removeprefix(CUT)) + b"\n"
     whole.append(Reply(members, headers={"Content-Encoding": "gzip"}))
     pages = {
-        f"/p/desk-{name}": reply for name, reply in zip("abcdefghij", whole + cut, strict=True)
+        f"/p/desk-{name}": reply for name, reply in zip("abcdefghijk", whole + cut, strict=True)
     }
     with ShopServer(pages | {"/": links(*pages)}) as shop:
         site = write_site(home, shop.url, throttle={"delay": 0, "concurrency": 8})

@@ -51,6 +51,7 @@ class Traits(NamedTuple):
     amounts: Amounts
     pack: str
     accessory: str
+    is_bundle: bool
 
 
 def traits(
@@ -70,6 +71,7 @@ def traits(
         amounts=tuple(_amount(*found) for found in _AMOUNT.findall(title)),
         pack="".join(pack.groups("")) if pack else "",
         accessory="".join(accessory.groups("")) if accessory else "",
+        is_bundle="(bundle)" in title,
     )
 
 
@@ -81,6 +83,8 @@ def conflict(a: Traits, b: Traits) -> str | None:
         return "the colours differ"
     if _packs_differ(a, b) or _packs_differ(b, a):
         return "the pack sizes differ"
+    if (a.is_bundle and "bundle" not in b.text) or (b.is_bundle and "bundle" not in a.text):
+        return "one is a bundle"
     if _amounts_differ(a.amounts, b.amounts):
         return "the capacities differ"
     if not (a.variant <= b.variant or b.variant <= a.variant):

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from lxml import etree
@@ -14,12 +15,25 @@ from pricelake.core.tables.table import Row, Table, below, find_header
 
 Opener = Callable[[], io.BufferedIOBase]
 
+EXTRACTOR = "merchant-feed"
+RATE = ("country", "region", "service", "price")
+"""The parts of a shipping rate, in the order in which a text feed joins them with colons."""
+
+_PARTS = {
+    "shipping": RATE,
+    "installment": ("months", "amount", "downpayment"),
+    "subscription_cost": ("period", "period_length", "amount"),
+}
+_LOCAL = ("{*}region", "{*}postal_code", "{*}location_id", "{*}location_group_name")
 _SALE, _SALE_DATES = "sale_price", "sale_price_effective_date"
 _ALWAYS = ("id", "title", "price", _SALE, _SALE_DATES)
 _IF_GIVEN = (
     *("link", "availability", "condition", "gtin", "mpn", "brand", "product_type"),
-    *("description", "image_link", "shipping"),
+    *("description", "image_link", "color", "size", "multipack", "is_bundle"),
+    *("unit_pricing_measure", *_PARTS),
 )
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_MAX_LINES_IN_ROW = 500
 _GOOGLE = re.compile(r"\{https?://base\.google\.com/")
 _PLAIN = re.compile(r"[^{]|\{http://(?:www\.w3\.org/2005/Atom|purl\.org/(?:rss|atom))")
 
@@ -36,22 +50,65 @@ def xml_table(opener: Opener) -> Table:
     return Table(names, rows)
 
 
-def tabbed_table(body: bytes) -> Table:
-    def lines() -> Iterator[Row]:
-        with io.TextIOWrapper(io.BytesIO(body), encoding="utf-8-sig", newline="") as text:
-            reader = csv.reader(text, delimiter="\t")
-            try:
-                yield from (Row(reader.line_num, cells) for cells in reader)
-            except csv.Error as error:
-                raise PricelakeError(f"line {reader.line_num}: {error}.") from error
+def tabbed_table(lines: Callable[[], Iterator[str]]) -> Table:
+    """`lines` keep their ends, and the first is the header."""
+    header = find_header([Row(1, _cells(next(lines(), "")))], {})
+    ends_in_amount = attribute(header.names[-1]) in ("price", _SALE, "shipping")
 
-    header = find_header(lines(), {})
-    return Table(header.names, lambda: below(header, lines()))
+    def rows() -> Iterator[Row]:
+        endings: set[str] = set()
+        for number, text, cells in _records(lines(), len(header.names)):
+            ending = _ending(cells[-1]) if ends_in_amount else ""
+            # A feed has no mark for its end, but one cut within "1299.00 EUR" ends as no row did.
+            is_odd = ending and ending != "code" and ending not in (endings or {ending} - {"0"})
+            is_cut = is_odd and not text.endswith(("\n", "\r"))
+            for row in below(header, [Row(number, cells)]):
+                yield row._replace(fault="the feed is cut off in this row") if is_cut else row
+                endings |= {ending} - {""}
+
+    return Table(header.names, rows)
+
+
+def _ending(amount: str) -> str:
+    """How an amount is written from its units on, such as "0.00", unless it ends in a code."""
+    if re.search(r"\d ?[A-Z]{3}$", amount):
+        return "code"
+    found = re.search(r"\d(?:[.,]\d*)?\D*$", amount[-40:])
+    return re.sub(r"\d", "0", found[0]) if found else ""
+
+
+def _records(lines: Iterable[str], width: int) -> Iterator[tuple[int, str, list[str]]]:
+    """Each row's line, text and cells. A quoted cell may go on over lines, but never over a row."""
+    held: list[tuple[int, str]] = []
+    for number, line in enumerate(lines, 1):
+        if held and (line.count("\t") + 1 >= width or len(held) > _MAX_LINES_IN_ROW):
+            yield from ((at, text, _cells(text)) for at, text in held)
+            held = []
+        if not held and '"' not in line:
+            yield number, line, _cells(line)
+            continue
+        held.append((number, line))
+        text = "".join(text for _, text in held)
+        try:
+            [cells] = csv.reader([text], delimiter="\t", strict=True)
+        except csv.Error:
+            continue
+        if len(cells) == width and not any("\t" in cell and "\n" in cell for cell in cells):
+            yield held[0][0], text, cells
+        else:
+            yield from ((at, text, _cells(text)) for at, text in held)
+        held = []
+    yield from ((at, text, _cells(text)) for at, text in held)
+
+
+def _cells(line: str) -> list[str]:
+    cells = line.rstrip("\r\n").split("\t")
+    return [one[1:-1].replace('""', '"') if _QUOTED.fullmatch(one) else one for one in cells]
 
 
 def on_sale_at(table: Table, at: datetime) -> Table:
     """The table without the sale prices whose dates do not cover this time."""
-    names = [_attribute(header) for header in table.headers]
+    names = [attribute(header) for header in table.headers]
     if _SALE not in names or _SALE_DATES not in names:
         return table
     price, dates = names.index(_SALE), names.index(_SALE_DATES)
@@ -68,11 +125,16 @@ def on_sale_at(table: Table, at: datetime) -> Table:
         return Row(row.line, cells[:dates] + cells[dates + 1 :])
 
     headers = [header for at, header in enumerate(table.headers) if at != dates]
-    return Table(headers, lambda: map(current, table.rows()), table.notes)
+    return replace(table, headers=headers, rows=lambda: map(current, table.rows()))
 
 
-def _attribute(header: str) -> str:
-    return header.lower().replace(" ", "_")
+def attribute(header: str) -> str:
+    """The name in a header such as "sale price" or "shipping(country:price)"."""
+    return re.sub(r"\(.*:.*", "", header).strip(' "\r\n').lower().replace(" ", "_")
+
+
+def is_feed(headers: Iterable[str]) -> bool:
+    return set(map(attribute, headers)) >= {"id", "title", "price"}
 
 
 def _covers(dates: str, at: datetime) -> bool:
@@ -108,10 +170,21 @@ def _attributes(item: etree._Element) -> dict[str, str]:
     for child in (one for space in (_GOOGLE, _PLAIN) for one in children if space.match(one.tag)):
         name = child.tag.rpartition("}")[2]
         text = str(child.xpath("string()")).strip()
-        if name == "shipping":  # The first rate, and never the item's price.
-            text = child.findtext("{*}price") or ""
+        if name in _PARTS and len(child):
+            text = _joined(child, _PARTS[name])
+        if name == "shipping" and name in found:
+            found[name] += f",{text}"
         elif name == "link" and child.get("rel", "alternate") == "alternate":
             text = text or child.get("href", "")
         if text:
             found.setdefault("description" if name == "summary" else name, text)
     return found
+
+
+def _joined(attribute: etree._Element, names: Iterable[str]) -> str:
+    """An attribute's parts, as a text feed writes them."""
+    parts = {name: attribute.findtext(f"{{*}}{name}") or "" for name in names}
+    if "region" in parts:
+        parts["region"] = next(filter(None, map(attribute.findtext, _LOCAL)), "").replace(",", " ")
+        parts["service"] = ""
+    return ":".join(part.strip().replace(":", " ") for part in parts.values())

@@ -137,7 +137,7 @@ class RowReader:
         return Reading(
             offer=Offer(**values),
             kind="row",
-            extractor="file",
+            extractor=self._table.extractor,
             unread=self._unread.union(dropped).difference(values.keys() & {"quantity", "unit"}),
             fault="; ".join(faults) or None,
             raw=_json(dict(cells)) if faults or dropped else None,
@@ -217,7 +217,7 @@ class RowReader:
             if sign := amount.sign or self._header_signs[field]:
                 header = currency_code(self._header_signs[field])
                 code = self._currency_of(sign, header or stated or self._default_currency)
-                if code and not stated and field in ("price", "sale_price"):
+                if code and not stated and field in ("price", "sale_price", "conditional_price"):
                     stated = values["currency"] = code
                 currency = stated or self._default_currency
                 if not code or code != currency:

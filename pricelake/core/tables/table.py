@@ -27,6 +27,7 @@ class Table:
     """Reads the file from its start each time that it is called."""
     notes: Sequence[str] = ()
     sheet: str | None = None
+    extractor: str = "file"
 
 
 class Header(NamedTuple):

@@ -147,3 +147,19 @@ def test_a_woocommerce_shop_of_variable_products_gives_their_variations(home):
         manifest, offers = run(home, added.name)
     assert [offer.price for offer in added.offers] == [20]
     assert ([offer["item_id"] for offer in offers], manifest.complete) == (["6"], True)
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "prices"),
+    [
+        ("/feed.tsv", "id\ttitle\tprice\n1\tMug\t4 EUR\n", [4]),
+        ("/products.json", products(1, 2).body.rpartition("9.99")[0], []),
+    ],
+    ids=["feed", "json"],
+)
+def test_a_reply_of_no_stated_length_that_may_lack_its_end_is_not_complete(
+    home, path, body, prices
+):
+    with ShopServer({"/": links(), path: Reply(body, headers={"Content-Length": None})}) as shop:
+        manifest, offers = run(home, write_site(home, shop.url, bulk_url=shop.url + path))
+    assert ([offer["price"] for offer in offers], manifest.complete) == (prices, False)

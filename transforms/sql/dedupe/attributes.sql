@@ -6,7 +6,8 @@ SELECT
     site, batch, batch_id, "row", observed_at, kind, url, canonical_url, item_id, sku, gtin, mpn,
     price, currency, availability, unread,
     lower(o.name) AS name,
-    if(list_contains(unread, 'variant'), NULL, label_key(o.variant)) AS variant,
+    -- A feed's id is that of one variant, so its colour and size only describe it.
+    if(list_contains(unread, 'variant') OR extractor = 'merchant-feed', NULL, label_key(o.variant)) AS variant,
     if(list_contains(unread, 'seller'), NULL, label_key(o.seller)) AS seller,
     if(list_contains(unread, 'condition'), NULL, condition_key(o.condition)) AS condition
 FROM observations o;
