@@ -4,7 +4,7 @@ It runs on the frame that sql/rows.sql makes. An expectation's `meta["reason"]` 
 says of a row that fails it, filled in with that row's columns.
 """
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from typing import get_args
 
@@ -13,13 +13,13 @@ from great_expectations import expectations as gxe
 
 from pricelake.core.currencies import CURRENCIES
 from pricelake.core.offer import Availability, Condition, PriceCondition
+from pricelake.lake.clock import SKEW
 
-CLOCK_SKEW = timedelta(minutes=10)
 _HTTP_URL = r"(?i)^https?://[^\s/?#]+(?:[/?#]|$)"
 
 
 def row_suite() -> ExpectationSuite:
-    latest = (datetime.now(UTC) + CLOCK_SKEW).timestamp()
+    latest = (datetime.now(UTC) + SKEW).timestamp()
     is_greater = partial(
         gxe.ExpectColumnPairValuesAToBeGreaterThanB, ignore_row_if="either_value_is_missing"
     )

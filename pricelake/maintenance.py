@@ -80,7 +80,7 @@ def maintain(home: Home, now: datetime | None = None) -> Report:
 
 def _maintain_site(home: Home, site: str, now: datetime, lease: Lease, report: Report) -> None:
     lake, done, on_error = home.lake, report.done, report.problems.append
-    landed = batches.catalogue(lake, site)
+    landed = batches.stored(lake, site)
     done["Files of old replies deleted"] += replies.expire(home, site, now)
     done["Old reports deleted"] += retention.reports(lake, site, landed, now, REPORTS_PER_SITE)
     done["Unfinished batches deleted"] += sweep.unfinished(lake, site, landed, now, on_error)

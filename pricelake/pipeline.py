@@ -5,7 +5,7 @@ Each imports its stage when called, which keeps DAG parsing and `--help` quick.
 
 import logging
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 BUILD_STEPS = ("normalise_urls", "dedupe", "match", "build_marts")
+_LEAP = timedelta(days=45)
 _UNLEARNED = "unfinished/learning"
 """Names each crawl from before its verdict until URL rules have been learned from it."""
 
@@ -33,8 +34,12 @@ def crawl(home: Home, site_name: str, full: bool = False) -> str:
     from pricelake.spiders.crawl import crawl
 
     batch_id = crawl(home, site_name, full=full)
-    replies.expire(home, site_name)
-    if error := batches.find(home.lake, batch_id).manifest.error:
+    landed = {batch.id: batch.manifest for batch in batches.catalogue(home.lake, site_name)}
+    # After a leap in time, it may be the clock that makes every reply look old.
+    leaps = (landed[batch_id].dated - one.dated for one in landed.values() if one.batch_id < batch_id)
+    if min(leaps, default=timedelta(0)) < _LEAP:
+        replies.expire(home, site_name)
+    if error := landed[batch_id].error:
         raise PricelakeError(f"The crawl of {site_name} failed (batch {batch_id}): {error}")
     return batch_id
 
@@ -228,7 +233,7 @@ def validate_pending(home: Home) -> list[PricelakeError]:
     unlearned = set(home.lake.keys(_UNLEARNED))
     for site in batches.sites(home.lake):
         with collecting(problems):
-            for batch in batches.catalogue(home.lake, site):
+            for batch in batches.stored(home.lake, site):
                 if batch.status == "pending" or f"{_UNLEARNED}/{batch.id}" in unlearned:
                     with collecting(problems):
                         validate(home, batch.id)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pricelake.config.sites import Site, load_site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, lessons, watchlist
+from pricelake.lake import batches, lessons, renames, watchlist
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
@@ -81,6 +81,7 @@ def _crawling(lake: Lake, site: str) -> Iterator[tuple[str, list[str]]]:
     """Be the site's one crawl. Yields a new batch id, and those of the crawls to resume from."""
     folder = f"unfinished/site={site}"
     with crawl_lease(lake, site):
+        renames.check_in_use(lake, site)
         begun = [key.rpartition("/")[2] for key in lake.keys(folder)]
         ended = _statuses(lake, site) if begun else {}
         batch_id = batches.new_batch_id(site)

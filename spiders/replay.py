@@ -134,9 +134,9 @@ def _correct(
         unchanged = not old.except_(new).union(new.except_(old)).limit(1).fetchall()
     if unchanged:
         writer.discard()
-        templates.store(lake, site.name, latest.batch_id, learned)
+        templates.store(lake, latest.batch_id, learned)
         return None
-    templates.store(lake, site.name, writer.batch_id, learned)
+    templates.store(lake, writer.batch_id, learned)
 
     for fetch in replies.rows(lake, crawl, "fetches"):
         url, at, outcome = map(fetch.pop, ("url", "fetched_at", "outcome"))

@@ -57,7 +57,7 @@ class SecondReadings:
         status.report.observations = writer.counts["observations"]
         if self._doubtful:
             send(status.signals, pages_settled, doubtful=self._doubtful)
-        templates.store(self._home.lake, self._job.site.name, writer.batch_id, learned)
+        templates.store(self._home.lake, writer.batch_id, learned)
         self._tell(len(outdated) + len(products), walked=walked)
 
     def _page_read(self, url: str, at: datetime, reply: StoredReply, found: Extraction) -> None:

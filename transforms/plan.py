@@ -21,6 +21,8 @@ from pricelake.lake import (
     generations,
     match_decisions,
     rates,
+    renames,
+    site_states,
     url_rules,
 )
 from pricelake.lake.batches import Batch
@@ -64,6 +66,8 @@ class Plan(BaseModel):
     batches: list[Batch]
     sites: list[str]
     """Those with a site file, crawled yet or not."""
+    without_file: list[str] = []
+    renames: dict[str, str] = {}
     carry_days: int
     code: str
     ledger: list[str]
@@ -106,7 +110,8 @@ class Plan(BaseModel):
         for batch in self.published:
             now[batch.manifest.site].append(batch)
         for batch_id in self.base.batch_ids if self.base else ():
-            before[batch_id.partition("-")[2]].add(batch_id)
+            name = batches.stored_as(batch_id)
+            before[self.renames.get(name, name)].add(batch_id)
         workload = Workload()
         for site, published in now.items():
             old = [batch for batch in published if batch.id in before[site]]
@@ -127,10 +132,13 @@ def make_plan(home: Home, *, full: bool) -> Plan:
     lake, published = home.lake, generations.current(home.lake)
     ledger = lake.keys("ledger")
     taken = [*lake.keys("builds"), *ledger, published.build_id if published else ""]
+    landed, names = batches.catalogue(lake), renames.read(lake)
     plan = Plan(
         build_id=f"{max(map(_number, taken)) + 1:08}",
         as_of=datetime.now(UTC),
-        batches=[batch for batch in batches.catalogue(lake) if batch.status != "pending"],
+        batches=[batch for batch in landed if batch.status != "pending"],
+        without_file=site_states.without_file(home, landed),
+        renames=names,
         sites=list(site_files(home)),
         carry_days=home.settings.carry_days,
         code=_code(),
@@ -145,10 +153,13 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         match_decisions=match_decisions.keys(lake),
         url_rules={site: book.in_force for site, book in url_rules.read_all(lake).items()},
     )
+    if own := plan.pricing.own_site:
+        plan.pricing.own_site = names.get(own, own)
     if full or not published or not lake.exists(f"{published.folder}/plan.json"):
         return plan
     last = lake.read_json(f"{published.folder}/plan.json")
     same_rules = (last.get("code"), last.get("carry_days")) == (plan.code, plan.carry_days)
+    same_rules = same_rules and last.get("renames") == plan.renames
     # A build that died between the ledger and the pointer has left ids that the last one lacks.
     if same_rules and all(_number(key) <= int(published.build_id) for key in ledger):
         before = Plan(**last)

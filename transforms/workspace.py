@@ -39,6 +39,7 @@ _BATCHES = pa.schema(
         **dict.fromkeys(("observed_from", "observed_to"), pa.timestamp("us")),
         "batch": pa.int32(),  # Its place in the order of ids, which is cheaper to carry.
         "format": pa.int32(),
+        "number": pa.int64(),
         "country": pa.string(),
         "counts": pa.map_(pa.string(), pa.int64()),
         "quarantined": pa.int64(),
@@ -55,6 +56,9 @@ class Workspace:
         db.execute("SET VARIABLE as_of = ?::TIMESTAMP", [plan.as_of.replace(tzinfo=None)])
         db.execute("SET VARIABLE carry_days = ?::INTEGER", [plan.carry_days])
         db.execute("SET VARIABLE site_files = ?::VARCHAR[]", [plan.sites])
+        db.execute("SET VARIABLE without_file = ?::VARCHAR[]", [plan.without_file])
+        renames = [{"site": site, "former": former} for former, site in plan.renames.items()]
+        db.execute("SET VARIABLE renames = ?::STRUCT(site VARCHAR, former VARCHAR)[]", [renames])
         db.execute("SET VARIABLE doubtful_price = ?::VARCHAR", [DOUBTFUL_PRICE])
         facts = [_facts(batch) | {"batch": n} for n, batch in enumerate(plan.batches)]
         db.register("manifests", pa.Table.from_pylist(facts, _BATCHES))

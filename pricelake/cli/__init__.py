@@ -17,6 +17,7 @@ from pricelake.cli import (  # noqa: F401  Each adds its commands to the group.
     rules,
     search,
     services,
+    site,
     status,
     teach,
     watch,

@@ -1,5 +1,6 @@
 """Commands that land batches: by crawling, importing or replaying."""
 
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,11 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     the exit status 1.
     """
     from pricelake.config.sites import load_site, site_files
+    from pricelake.lake import batches, site_states
 
+    with suppress(Damaged):  # That stops one site's crawl, which will say so.
+        for remark in site_states.remarks(home, batches.catalogue(home.make().lake)):
+            click.echo(remark, err=True)
     if not (names := sites or tuple(site_files(home.make()))):
         raise PricelakeError("There is no site to crawl. Add one with `pricelake add URL`.")
     for name in set(names) - set(site_files(home)):

@@ -23,7 +23,7 @@ _NOT_BUILT = {"state": "no data", "offers": 0, "fresh_offers": 0} | dict.fromkey
 def status(home: Home) -> None:
     """Show each site's health, and what needs a decision."""
     from pricelake.config.sites import read_site, site_files
-    from pricelake.lake import batches, rates
+    from pricelake.lake import batches, rates, renames, site_states
 
     health: dict[str, dict[str, Any]] = {}
     built: dict[str, str] = {}
@@ -36,10 +36,11 @@ def status(home: Home) -> None:
             if warehouse.sql("FROM duckdb_tables() WHERE table_name = 'missing_rates'"):
                 gaps = warehouse.sql("FROM missing_rates")
     landed, files = batches.catalogue(home.lake), site_files(home)
-    latest = {b.manifest.site: b for b in landed if b.status not in ("retracted", "superseded")}
+    latest = {b.manifest.site: b for b in landed if b.status not in batches.WITHDRAWN}
+    named = {*health, *files, *(b.manifest.site for b in landed if b.status != "retracted")}
     rows = {
         site: {"site": site} | {k: health.get(site, _NOT_BUILT)[k] for k in _NOT_BUILT}
-        for site in sorted({*health, *latest, *files})
+        for site in sorted(named - renames.read(home.lake).keys() | files.keys())
     }
     if not rows:
         print("No sites yet. Try `pricelake add URL`, or `pricelake import FILE --site NAME`.")
@@ -48,7 +49,16 @@ def status(home: Home) -> None:
     for site, batch in latest.items():
         if batch.status in ("held", "failed"):
             rows[site] |= {"state": batch.status, "last_batch_id": batch.id}
+    for site in site_states.removed(landed):
+        rows[site]["state"] = "removed"
+    for site in site_states.without_file(home, landed):
+        rows[site]["state"] = "no site file"
+    for batch in site_states.misdated(landed):
+        last = latest.get(site := batch.manifest.site)
+        if not last or last.manifest.number <= batch.manifest.number:
+            rows[site] |= {"state": "held", "last_batch_id": batch.id}
     remarks = [_describe(batch) for batch in _undecided(landed)]
+    remarks += site_states.remarks(home, landed)
     remarks += filter(None, map(_describe_doubt, health.values()))
     remarks += map(rates.describe_gap, gaps)
     for site, path in files.items():
@@ -68,7 +78,10 @@ def status(home: Home) -> None:
 
 def _undecided(landed: list["Batch"]) -> list["Batch"]:
     """Every held import, and each site's last crawl if that went wrong."""
-    standing = [batch for batch in landed if batch.status not in ("retracted", "superseded")]
+    from pricelake.lake import batches, site_states
+
+    removed = site_states.removed(landed)
+    standing = [b for b in landed if b.status not in batches.WITHDRAWN and b.manifest.site not in removed]
     last = {(b.manifest.site, b.id if b.manifest.kind == "import" else ""): b for b in standing}
     return [batch for batch in last.values() if batch.status in ("held", "failed")]
 

@@ -138,6 +138,10 @@ def _fingerprint(of_file: "hashlib._Hash", options: Options, site_column: str | 
 
 def _landed(home: Home, path: Path, site: Site, fingerprint: str) -> str | None:
     for batch in reversed(batches.catalogue(home.lake, site.name)):
+        if batch.manifest.kind == "removal" and batch.status == "published":
+            break
+        if batch.misdated:
+            continue
         # The file itself is the best backup of a batch that was retracted as damaged.
         if batch.manifest.fingerprint == fingerprint and not (
             batch.status == "retracted" and batch_rows.damaged(home.lake, [batch])

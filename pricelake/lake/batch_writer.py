@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from pricelake.config.sites import Site
 from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES, Reading
-from pricelake.lake import batches, replacement
+from pricelake.lake import batches, renames, replacement
 from pricelake.lake.batches import Manifest, Part
 from pricelake.lake.schema import MONEY, OBSERVATIONS, PRICES, TABLES, Outcome, Table
 from pricelake.lake.storage import Lake
@@ -37,6 +37,8 @@ class BatchWriter:
     """Takes observations, fetches and replies. Nothing counts until `commit`."""
 
     def __init__(self, lake: Lake, site: Site, batch_id: str | None = None) -> None:
+        if not batch_id:
+            renames.check_in_use(lake, site.name)
         self.batch_id = batch_id or batches.new_batch_id(site.name)
         self.counts = Counter(observations=0)
         self._lake, self._site = lake, site
@@ -144,6 +146,8 @@ class BatchWriter:
             self.flush(table)
         first, last = self._span or (datetime.now(UTC),) * 2
         known: dict[str, Any] = {
+            "number": batches.count(self._lake, self._site.name) + 1,
+            "landed_at": datetime.now(UTC),
             "batch_id": self.batch_id,
             "site": self._site.name,
             "country": self._site.country,

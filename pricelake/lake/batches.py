@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, TypeVar
@@ -9,11 +10,12 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batch_packs
+from pricelake.lake import batch_packs, clock, renames
 from pricelake.lake.schema import PackedTable, Table
 from pricelake.lake.storage import FORMAT, Lake
 
-Status = Literal["pending", "published", "held", "failed", "superseded", "retracted"]
+Status = Literal["pending", "published", "held", "failed", "superseded", "retracted", "misdated"]
+WITHDRAWN = ("superseded", "retracted", "misdated")
 Action = Literal["accept", "retract"]
 Model = TypeVar("Model", bound=BaseModel)
 _TICK = timedelta(microseconds=1)
@@ -34,7 +36,9 @@ class Manifest(BaseModel):
     format: int = FORMAT
     batch_id: str
     site: str
-    kind: Literal["crawl", "import"]
+    """The catalogue gives the name that the site has now."""
+    kind: Literal["crawl", "import", "removal"]
+    """A removal is empty and complete, so it delists all of its scope."""
     scope: str
     """What the batch set out to see: "site" for a crawl, "import" for a file."""
     whole: bool
@@ -57,6 +61,15 @@ class Manifest(BaseModel):
     """0: the built-in rules alone."""
     country: str | None = None
     tax_included: bool | None = None
+    number: int = 0
+    """Its place in the order in which the site's batches landed, which no clock decides."""
+    landed_at: datetime | None = None
+
+    @property
+    def dated(self) -> datetime:
+        """The latest time that its writer's clock showed."""
+        began = _time_of(self.batch_id)
+        return max(began, self.landed_at or began)
 
     def files(self, table: Table) -> list[str]:
         """Where one table's parts were written. `batch_rows` finds them in a pack too."""
@@ -85,6 +98,7 @@ class Batch:
     verdict: Verdict | None
     decision: Action | None
     superseded_by: str | None = None
+    misdated: bool = False
 
     @property
     def id(self) -> str:
@@ -97,6 +111,8 @@ class Batch:
 
     @property
     def status(self) -> Status:
+        if self.misdated:
+            return "retracted" if self.decision == "retract" else "misdated"
         if self.manifest.error:
             return "failed"
         if self.decision == "retract":
@@ -115,6 +131,8 @@ class Batch:
             "retracted": "retracted by a user",
             "superseded": f"superseded by {self.superseded_by}",
             "held": held,
+            "misdated": f"a batch is dated ahead, {self.manifest.dated:%Y-%m-%d %H:%M} UTC, and is "
+            "set aside. Check the clock, and crawl or import again",
             "published": f"accepted by a user despite: {held}" if held else None,
         }.get(self.status)
 
@@ -132,6 +150,21 @@ class Batch:
 def timestamp(at: datetime | None = None) -> str:
     """A time, by default now, as text that sorts."""
     return f"{at or datetime.now(UTC):%Y%m%dT%H%M%S%f}Z"
+
+
+def timestamp_after(keys: Iterable[str]) -> str:
+    """Now, unless a key's name has a later time: a wrong clock must not have the last word."""
+    stamps = [found[1] for key in keys if (found := re.search(r"(\d{8}T\d{12}Z)\.\w+$", key))]
+    return max(timestamp(), timestamp(_time_of(max(stamps)) + _TICK)) if stamps else timestamp()
+
+
+def _time_of(stamp: str) -> datetime:
+    return datetime.fromisoformat(f"{stamp[:15]}.{stamp[15:21]}Z")
+
+
+def stored_as(batch_id: str) -> str:
+    """The name of its site when it landed, under which its files lie."""
+    return batch_id.partition("-")[2]
 
 
 def new_batch_id(site: str) -> str:
@@ -164,20 +197,38 @@ def key(batch_id: str, file: str) -> str:
 def next_batch_id(lake: Lake, batch_id: str) -> str:
     """The first free id after another, so that a correction takes its place in the order."""
     while lake.keys(folder(batch_id)) or batch_packs.locate(lake, [batch_id]):
-        stamp, _, site = batch_id.partition("-")
-        began = datetime.fromisoformat(f"{stamp[:15]}.{stamp[15:]}")
-        batch_id = f"{timestamp(began + _TICK)}-{site}"
+        batch_id = f"{timestamp(_time_of(batch_id) + _TICK)}-{stored_as(batch_id)}"
     return batch_id
 
 
 def sites(lake: Lake) -> list[str]:
-    """Those that have a batch, finished or not."""
+    """The names under which a batch lies, finished or not. Former names are among them."""
     folders = [*lake.folders(root(None)), *lake.folders(batch_packs.root(None))]
     return sorted({found.partition("/site=")[2] for found in folders} - {""})
 
 
 def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
-    """The batches of one site or of all, oldest first."""
+    """The batches of all sites, or of one by any name that it has had, oldest first."""
+    names = renames.read(lake)
+    wanted = [*renames.every_name(names, site)] if site else [None]
+    found = [batch for name in wanted for batch in stored(lake, name)]
+    for batch in found:
+        batch.manifest.site = names.get(name := stored_as(batch.id), name)
+    return sorted(found, key=lambda batch: batch.id)
+
+
+def count(lake: Lake, site: str) -> int:
+    """How many of a site's batches have landed. It reads no manifest."""
+    ids: set[str] = set()
+    for name in renames.every_name(renames.read(lake), site):
+        ids.update(k.split("/")[-2] for k in lake.keys(root(name)) if k.endswith("/manifest.json"))
+        for index in batch_packs.indexes(lake, lake.keys(batch_packs.root(name))).values():
+            ids.update(index.batches)
+    return len(ids)
+
+
+def stored(lake: Lake, site: str | None) -> list[Batch]:
+    """Those that lie under one name, or under any."""
     loose = lake.keys(root(site))
     packed = lake.keys(batch_packs.root(site))
     entries: dict[str, dict[str, Any]] = {}
@@ -189,6 +240,8 @@ def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
         files[parent][file] = found
     landed = {*entries, *(batch_id for batch_id in files if "manifest.json" in files[batch_id])}
     batches = [_read(lake, entries.get(each), files.get(each, {})) for each in sorted(landed)]
+    if misdated := _misdated(batches):
+        batches = [replace(batch, misdated=batch.id in misdated) for batch in batches]
     successors = {
         old: batch.id
         for batch in batches
@@ -196,6 +249,26 @@ def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
         for old in batch.manifest.supersedes
     }
     return [replace(batch, superseded_by=successors.get(batch.id)) for batch in batches]
+
+
+def is_ahead(manifest: Manifest) -> bool:
+    return manifest.dated > datetime.now(UTC) + clock.SKEW
+
+
+def _misdated(batches: list[Batch]) -> set[str]:
+    """Those dated after now. When their day comes, the batches that landed since tell on them.
+
+    Nothing is recorded, because it may be this machine's clock that is wrong.
+    """
+    found = {batch.id for batch in batches if is_ahead(batch.manifest)}
+    by_site = defaultdict(list)
+    for batch in sorted(batches, key=lambda batch: batch.manifest.number):
+        if batch.id not in found and not batch.manifest.supersedes:
+            by_site[stored_as(batch.id)].append(batch)
+    for landed in by_site.values():
+        ahead = clock.out_of_order([batch.manifest.dated for batch in landed])
+        found.update(landed[n].id for n in ahead if landed[n].decision != "accept")
+    return found | {b.id for b in batches if found.intersection(b.manifest.supersedes[:1])}
 
 
 def _read(lake: Lake, entry: dict[str, Any] | None, files: dict[str, str]) -> Batch:
@@ -228,7 +301,8 @@ def find(lake: Lake, batch_id: str) -> Batch:
 def decidable(lake: Lake, batch_id: str, action: Action) -> Batch:
     """The batch, if a user may decide that of it."""
     batch = find(lake, batch_id)
-    if batch.status in ("failed", "superseded"):
+    is_early = action == "accept" and is_ahead(batch.manifest)
+    if is_early or batch.status in ("failed", "superseded"):
         raise PricelakeError(f"Cannot {action} {batch_id}: it is {batch.status} ({batch.reason}).")
     return batch
 
@@ -240,5 +314,6 @@ def decide(lake: Lake, batch_id: str, action: Action) -> None:
         decision = {"format": FORMAT, "action": action}
         beside = folder(batch_id)
         if batch_packs.locate(lake, [batch_id]):  # Its own folder may be being deleted.
-            beside = f"{batch_packs.root(batch.manifest.site)}/decisions/{batch_id}"
-        lake.put_json(f"{beside}/decision-{timestamp()}.json", decision)
+            beside = f"{batch_packs.root(stored_as(batch_id))}/decisions/{batch_id}"
+        stamp = timestamp_after([*lake.keys(folder(batch_id)), *lake.keys(beside)])
+        lake.put_json(f"{beside}/decision-{stamp}.json", decision)

@@ -14,7 +14,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pricelake.lake.batches import timestamp
+from pricelake.lake.batches import timestamp_after
 from pricelake.lake.lease import Lease
 from pricelake.lake.storage import FORMAT, GRACE, Lake
 
@@ -24,7 +24,8 @@ _MERGED = "merged-"
 
 
 def append(lake: Lake, folder: str, rows: list[dict[str, Any]], schema: pa.Schema | None) -> None:
-    _put(lake, f"{folder}/{timestamp()}.parquet", pa.Table.from_pylist(rows, schema))
+    stamp = timestamp_after(lake.keys(folder))
+    _put(lake, f"{folder}/{stamp}.parquet", pa.Table.from_pylist(rows, schema))
 
 
 def read(lake: Lake, folder: str) -> Iterator[dict[str, Any]]:
@@ -37,7 +38,7 @@ def merge(lake: Lake, folder: str, now: datetime, lease: Lease) -> int:
     """Delete what an earlier run merged, and return how many files that was. Then merge again."""
     stored, number, replaced = lake.times(folder), 0, []
     if latest := _latest_merged(list(stored)):
-        if stored[latest] > now - GRACE:
+        if abs(stored[latest] - now) < GRACE:
             return 0
         number = int(PurePosixPath(latest).stem.removeprefix(_MERGED))
         replaced = sorted(_replaced_by(_table(lake, latest)).intersection(stored))

@@ -37,6 +37,7 @@ class Lease:
         self._lake, self._name, self._timeout = lake, name, timeout
         self._key = f"leases/{name}/{uuid.uuid4().hex}.json"
         self._expires = 0.0
+        self._first_met: dict[tuple[str, float], float] = {}
         self._released = threading.Event()
         self._heartbeat = threading.Thread(target=self._renew, daemon=True)
 
@@ -110,6 +111,9 @@ class Lease:
             with suppress(FileNotFoundError, Damaged):
                 claim = self._lake.read_json(key)
                 died = claim["machine"] == _machine() and not _running(claim["pid"])
+                # A claim that a wrong clock has dated ahead is dead too, once it is not renewed.
+                met = self._first_met.setdefault((key, claim["expires"]), time.monotonic())
+                died = died or time.monotonic() > met + LIFETIME
                 if not died and key not in _ABANDONED and claim["expires"] > time.time():
                     return f"process {claim['pid']} on {claim['machine'].split()[0]}"
             self._lake.delete(key)

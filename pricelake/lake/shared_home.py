@@ -84,6 +84,13 @@ def pull(home: Home) -> list[str]:
     return [_change(name, mine, theirs) for name in taken]
 
 
+def pushed_sites(lake: Lake) -> set[str] | None:
+    """Those with a file in the newest version. None if nothing was ever pushed."""
+    if not (versions := lake.keys(_FOLDER)):
+        return None
+    return {Path(name).stem for name in _in_lake(lake, versions[-1]) if name.startswith("sites/")}
+
+
 def _lock(home: Home) -> BaseFileLock:
     return FileLock(home.make().path / ".pull.lock")
 

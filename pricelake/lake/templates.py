@@ -20,14 +20,14 @@ WALKS, OTHER_CRAWLS = 3, 5
 _LEARNED = TypeAdapter(Learned)
 
 
-def store(lake: Lake, site: str, batch_id: str, learned: Learned) -> None:
-    lake.put(_key(site, batch_id), gzip.compress(_LEARNED.dump_json(learned), mtime=0))
+def store(lake: Lake, batch_id: str, learned: Learned) -> None:
+    lake.put(_key(batch_id), gzip.compress(_LEARNED.dump_json(learned), mtime=0))
 
 
 def load(lake: Lake, crawl: Manifest) -> Learned | None:
     """None if the file is gone or unreadable, as all of it can be learned again."""
     try:
-        return _LEARNED.validate_json(gzip.decompress(lake.read(_key(crawl.site, crawl.batch_id))))
+        return _LEARNED.validate_json(gzip.decompress(lake.read(_key(crawl.batch_id))))
     except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValidationError):
         return None
 
@@ -51,7 +51,7 @@ def expire(lake: Lake, site: str, oldest: datetime, now: datetime) -> int:
     landed = batches.catalogue(lake, site)
     old = [batch for batch in landed if batch.manifest.observed_to < oldest]
     needless = {batch.id for batch in old} - {crawl.batch_id for crawl in recalled(old)}
-    known = {_key(site, batch.id): batch.id for batch in landed}
+    known = {_key(batch.id): batch.id for batch in landed}
     expired = [
         key
         for key, stored_at in lake.times(f"templates/site={site}").items()
@@ -62,5 +62,5 @@ def expire(lake: Lake, site: str, oldest: datetime, now: datetime) -> int:
     return len(expired)
 
 
-def _key(site: str, batch_id: str) -> str:
-    return f"templates/site={site}/{batch_id}.json.gz"
+def _key(batch_id: str) -> str:
+    return f"templates/site={batches.stored_as(batch_id)}/{batch_id}.json.gz"

@@ -7,7 +7,7 @@ from typing import Literal
 import pyarrow as pa
 
 from pricelake.core.url_rules import Rule
-from pricelake.lake import journal
+from pricelake.lake import journal, renames
 from pricelake.lake.storage import Lake
 
 FOLDER = "url_rules"
@@ -83,7 +83,7 @@ def read(lake: Lake, site: str) -> Rulebook:
 
 def read_all(lake: Lake) -> dict[str, Rulebook]:
     sites = {key.split("/")[1].removeprefix("site=") for key in lake.keys(FOLDER)}
-    return {site: read(lake, site) for site in sorted(sites)}
+    return {site: read(lake, site) for site in sorted(sites.difference(renames.read(lake)))}
 
 
 def record(lake: Lake, site: str, entries: Sequence[Entry]) -> None:

@@ -27,7 +27,9 @@ _MESSAGES = {
     "undercut": "Undercut: {name} is {price} at {site}, against your {other}",
     "incomparable": "Cannot compare your target of {other} with {name}, which is {price} at {site}",
 }
-_UNHEALTHY_SITES = "FROM site_health WHERE state IN ('held', 'failed', 'stale') ORDER BY site"
+_UNHEALTHY_SITES = """
+FROM site_health WHERE state IN ('held', 'failed', 'stale', 'no site file') ORDER BY site
+"""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def current(home: Home) -> list[Alert]:
 def _of_site(row: Row) -> Alert:
     why = row["reason"] or f"its last good data is from {row['last_good_at']:%Y-%m-%d}"
     key = f"site {row['site']} {row['state']}"
-    return Alert(key, tidy(f"Site {row['site']} is {row['state']}: {why}") or "")
+    verb = "has" if row["state"] == "no site file" else "is"
+    return Alert(key, tidy(f"Site {row['site']} {verb} {row['state']}: {why}") or "")
 
 
 def _of_product(row: Row) -> Alert:

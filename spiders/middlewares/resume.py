@@ -12,6 +12,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from pricelake.lake import batches
+from pricelake.lake.clock import SKEW
 from pricelake.lake.replies import read_part, reader
 from pricelake.spiders.middlewares.base import Middleware
 from pricelake.spiders.middlewares.conditional_get import is_conditional
@@ -87,4 +88,4 @@ class ResumeMiddleware(Middleware):
             return {}
         ran, paused = max(times) - min(times), datetime.now(UTC) - max(times)
         is_brief = batches.key(batch_id, "manifest.json") in keys and ran < MIN_FAILED_RUN
-        return {} if is_brief or paused > max(ran, MIN_PAUSE_ALLOWED) else answers
+        return {} if is_brief or not -SKEW <= paused <= max(ran, MIN_PAUSE_ALLOWED) else answers

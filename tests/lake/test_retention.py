@@ -1,12 +1,17 @@
 import os
 from datetime import UTC, datetime
+from decimal import Decimal
+
+import duckdb
+import pytest
 
 from pricelake import maintenance
 from pricelake.config.sites import site_or_default
+from pricelake.core.offer import Offer, Reading
 from pricelake.lake import batches, discoveries, journal, search_log, url_rules, watchlist
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.maintenance import maintain
-from tests.batches import judge, land_clean
+from tests.batches import days_ago, judge, land_clean
 from tests.lake.test_compaction import later
 from tests.shop_server import publish
 
@@ -117,3 +122,31 @@ def test_a_damaged_merge_deletes_nothing(home):
     home.lake.put(merged, data[:30] + bytes([data[30] ^ 1]) + data[31:])
     assert merged in str(maintain(home, later()).problems[0])
     assert home.lake.keys(watchlist.FOLDER) == [*originals, merged]
+
+
+@pytest.mark.slow
+def test_only_the_replies_behind_prices_that_hold_outlive_their_batch(home, cli):
+    def see(days, **prices):
+        writer, at = BatchWriter(home.lake, site_or_default(home, "a")), days_ago(days)
+        for sku, price in prices.items():
+            url = f"https://shop.example/{sku}"
+            offer = Offer(name=sku, sku=sku, url=url, price=Decimal(price), currency="EUR")
+            reply_id = writer.store_reply(url, at, "text/html", f"{sku} {price}".encode())
+            writer.observe(Reading(offer=offer, kind="page", extractor="test"), at, url, reply_id)
+        writer.commit(kind="crawl", scope="site", whole=True, complete=True)
+        judge(home, writer.batch_id)
+
+    def kept():
+        maintain(home).check()
+        files = f"{home.lake.location}/batches/*/*/*/replies-*.parquet"
+        return sorted(body for (body,) in duckdb.sql(f"SELECT body FROM '{files}'").fetchall())
+
+    (home.path / "settings.yaml").write_text("keep_replies_days: 1")
+    see(6, mug=1, jug=2, pot=3, pan=4)
+    see(5, mug=1, jug=5, pot=3)
+    cli("build")
+    assert kept() == kept() == [b"jug 5", b"mug 1", b"pot 3"]
+    see(4, mug=6, jug=5, pot=3)
+    assert b"mug 6" in kept()
+    cli("build")
+    assert kept() == [b"jug 5", b"mug 6", b"pot 3"]

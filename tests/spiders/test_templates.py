@@ -115,7 +115,7 @@ def test_doubtful_pages_are_neither_duplicates_nor_different(home):
 def test_what_crawls_learned_goes_with_their_replies_unless_it_is_recalled(home):
     for days in range(8, 0, -1):
         facts = {"at": days_ago(days), "kind": "crawl", "counts": {"walks": 1, "observations": 0}}
-        templates.store(home.lake, "shop", land_clean(home, "shop", [], **facts), Learned())
+        templates.store(home.lake, land_clean(home, "shop", [], **facts), Learned())
     replies.expire(home, "shop")
     assert len(home.lake.keys("templates")) == 8
     replies.expire(home, "shop", datetime.now(UTC) + timedelta(days=9999))

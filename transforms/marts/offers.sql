@@ -33,7 +33,8 @@ SELECT
     o.offer_id, product_id, site, name, url, sku, price, price_max, list_price, o.currency,
     availability, condition, gtin, mpn, brand, category, description, variant, seller, shipping,
     min_order, quantity, unit, image_url, rating, tax_included, status,
-    status = 'listed' AND price IS NOT NULL AND is_fresh(price_seen) AS fresh,
+    status = 'listed' AND price IS NOT NULL AND is_fresh(price_seen)
+        AND NOT list_contains(getvariable('without_file'), site) AS fresh,
     first_seen, last_seen, price_seen, batch_id,
     if(o.currency = getvariable('base_currency'), price, as_money(price * rate)) AS base_price,
     getvariable('base_currency')::VARCHAR AS base_currency,
@@ -77,7 +78,7 @@ COMMENT ON COLUMN offers.image_url IS 'The main image''s URL.';
 COMMENT ON COLUMN offers.rating IS 'The customers'' rating that the shop shows.';
 COMMENT ON COLUMN offers.tax_included IS 'Whether prices include tax, or NULL if the site file does not say.';
 COMMENT ON COLUMN offers.status IS 'It is listed, or delisted once its page is gone or a complete crawl lacks it.';
-COMMENT ON COLUMN offers.fresh IS 'Whether it is listed and its price was seen within carry_days of the build.';
+COMMENT ON COLUMN offers.fresh IS 'Whether it is listed and its price was seen within carry_days of the build. No offer of a crawled site that has lost its site file is fresh.';
 COMMENT ON COLUMN offers.first_seen IS 'Its first observation, UTC.';
 COMMENT ON COLUMN offers.last_seen IS 'Its latest observation, UTC.';
 COMMENT ON COLUMN offers.price_seen IS 'When the price was last read, UTC.';

@@ -4,13 +4,33 @@ WITH sites AS (
 ),
 
 latest AS (
-    FROM batches
-    WHERE status IN ('published', 'held', 'failed')
-    QUALIFY row_number() OVER (PARTITION BY site ORDER BY batch_id DESC) = 1
+    SELECT
+        * REPLACE (
+            CASE
+                WHEN kind = 'removal' AND status = 'published' THEN 'removed'
+                WHEN list_contains(getvariable('without_file'), site) THEN 'no site file'
+                WHEN status = 'misdated' THEN 'held'
+                ELSE status
+            END AS status,
+            if(
+                list_contains(getvariable('without_file'), site),
+                'best prices leave it out. Restore the file, or run pricelake site rename or pricelake site remove',
+                reason
+            ) AS reason
+        )
+    FROM (
+        FROM batches
+        JOIN (SELECT batch_id, number = max(number) OVER (PARTITION BY site) AS landed_last FROM manifests) USING (batch_id)
+        WHERE status IN ('published', 'held', 'failed') OR status = 'misdated' AND landed_last
+        QUALIFY row_number() OVER (PARTITION BY site ORDER BY batch_id DESC) = 1
+    )
 ),
 
 good AS (
-    SELECT site, max(observed_to) AS last_good_at FROM batches WHERE status = 'published' GROUP BY site
+    SELECT site, max(observed_to) AS last_good_at
+    FROM batches
+    WHERE status = 'published' AND kind <> 'removal'
+    GROUP BY site
 ),
 
 listed AS (
@@ -100,8 +120,8 @@ ORDER BY site;
 
 COMMENT ON VIEW site_health IS 'One row per site, with the age and state of its last crawl or import.';
 COMMENT ON COLUMN site_health.site IS 'The shop.';
-COMMENT ON COLUMN site_health.state IS 'It is ok, held, failed, stale (no good data within carry_days), needs a look (many doubtful_pages) or no data.';
-COMMENT ON COLUMN site_health.reason IS 'Why the last batch was held or failed.';
+COMMENT ON COLUMN site_health.state IS 'It is ok, held, failed, stale (no good data within carry_days), needs a look (many doubtful_pages), no site file, removed or no data.';
+COMMENT ON COLUMN site_health.reason IS 'Why the last batch was held or failed, or what to do about a missing site file.';
 COMMENT ON COLUMN site_health.age_hours IS 'The hours since last_good_at, at query time.';
 COMMENT ON COLUMN site_health.last_good_at IS 'The latest observation or request in a published batch, UTC.';
 COMMENT ON COLUMN site_health.last_batch_id IS 'The latest batch that was not withdrawn.';
