@@ -38,7 +38,8 @@ class SiteTimetable(Timetable):
             return None
         interval = last_automated_data_interval
         last = datetime.fromtimestamp(interval.end.timestamp(), UTC) if interval else None
-        due = self.schedule.next_run(last, datetime.now(UTC).replace(microsecond=0))
+        now = datetime.now(UTC).replace(microsecond=0)
+        due = self.schedule.next_run(last and self.schedule.not_ahead(last, now), now)
         return DagRunInfo.exact(pendulum.instance(due)) if due else None
 
 

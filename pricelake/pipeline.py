@@ -36,7 +36,9 @@ def crawl(home: Home, site_name: str, full: bool = False) -> str:
     batch_id = crawl(home, site_name, full=full)
     landed = {batch.id: batch.manifest for batch in batches.catalogue(home.lake, site_name)}
     # After a leap in time, it may be the clock that makes every reply look old.
-    leaps = (landed[batch_id].dated - one.dated for one in landed.values() if one.batch_id < batch_id)
+    leaps = (
+        landed[batch_id].dated - one.dated for one in landed.values() if one.batch_id < batch_id
+    )
     if min(leaps, default=timedelta(0)) < _LEAP:
         replies.expire(home, site_name)
     if error := landed[batch_id].error:

@@ -32,7 +32,9 @@ def rename(home: Home, old: str, new: str, *, merge: bool = False) -> None:
         if old not in names:
             landed = _landed(home, old)
             others = [] if new in names else batches.catalogue(lake, new)
-            if others and not (merge or (new in files and _hosts(lake, landed) & _hosts(lake, others))):
+            if others and not (
+                merge or (new in files and _hosts(lake, landed) & _hosts(lake, others))
+            ):
                 raise PricelakeError(
                     f"{new} has a history of its own. If it is the same shop as {old}, add "
                     "--merge, which cannot be undone. Otherwise choose another name."
@@ -87,7 +89,11 @@ def _landed(home: Home, name: str) -> list[Batch]:
 def _hosts(lake: Lake, landed: list[Batch]) -> set[str]:
     """Those that the last published crawl asked."""
     crawls = [b.manifest for b in landed if b.status == "published" and b.manifest.kind == "crawl"]
-    return {urls.site_of(row["url"]) for one in crawls[-1:] for row in replies.rows(lake, one, "fetches")}
+    return {
+        urls.site_of(row["url"])
+        for one in crawls[-1:]
+        for row in replies.rows(lake, one, "fetches")
+    }
 
 
 def _copy_learned(lake: Lake, old: str, new: str) -> None:

@@ -81,7 +81,9 @@ def _undecided(landed: list["Batch"]) -> list["Batch"]:
     from pricelake.lake import batches, site_states
 
     removed = site_states.removed(landed)
-    standing = [b for b in landed if b.status not in batches.WITHDRAWN and b.manifest.site not in removed]
+    standing = [
+        b for b in landed if b.status not in batches.WITHDRAWN and b.manifest.site not in removed
+    ]
     last = {(b.manifest.site, b.id if b.manifest.kind == "import" else ""): b for b in standing}
     return [batch for batch in last.values() if batch.status in ("held", "failed")]
 

@@ -113,6 +113,12 @@ class Schedule(Section):
             due = self._when_open(max(earliest, self._interval_after(last)) if last else earliest)
         return due if due and self.allows(due) else None
 
+    def not_ahead(self, last: datetime, now: datetime) -> datetime:
+        """The last crawl's time, moved back by whole intervals if a wrong clock put it ahead."""
+        if last <= now + _DAY:
+            return last
+        return now if self.cron else now - (now - last) % (self.every or _DAY)
+
     def _interval_after(self, last: datetime) -> datetime:
         """Whole days keep their time of day when the clocks change; other intervals elapse."""
         every = self.every or _DAY

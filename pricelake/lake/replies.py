@@ -83,7 +83,11 @@ def expire(home: Home, site: str | None = None, now: datetime | None = None) -> 
             built, holding = _behind_prices(home, old)
             for batch in old:
                 # Until a build has read it, nobody knows which of its prices hold.
-                if built is None or batch.id in built or batch.status not in ("published", "pending"):
+                if (
+                    built is None
+                    or batch.id in built
+                    or batch.status not in ("published", "pending")
+                ):
                     deleted += _thin(lake, batch.manifest, files, holding.get(batch.id, []))
         templates.expire(lake, name, oldest, now)
     return deleted
@@ -107,7 +111,11 @@ def _behind_prices(home: Home, old: list[Batch]) -> tuple[set[str] | None, dict[
     read = TypeAdapter(list[Batch]).validate_python(planned)
     built = {batch.id for batch in read if batch.status == "published"}
     terms = [[batch.id for batch in old], home.settings.carry_days]
-    with lake.storage_errors(), scratch_folder() as folder, scratch_database(folder, "512MB", 1) as db:
+    with (
+        lake.storage_errors(),
+        scratch_folder() as folder,
+        scratch_database(folder, "512MB", 1) as db,
+    ):
         db.register("spans", lake.scan(db, [f"{build.folder}/steps/spans.parquet"]))
         return built, dict(db.execute(_HOLDING, terms).fetchall())
 

@@ -145,3 +145,10 @@ def test_asking_again_while_waiting_gives_the_same_run(schedule, last, share):
 @given(schedules())
 def test_a_schedule_survives_airflows_database(schedule):
     assert Schedule(**schedule.model_dump(mode="json")) == schedule
+
+
+@pytest.mark.parametrize("given", [{"every": "6h"}, {"cron": "0 */6 * * *"}])
+def test_a_run_dated_a_year_ahead_holds_up_no_other(given):
+    schedule, last = Schedule.model_validate(given), utc("2028-01-01 06:00")
+    for now in (utc("2027-01-01 07:00"), utc("2027-01-01 11:59")):
+        assert schedule.next_run(schedule.not_ahead(last, now), now) == utc("2027-01-01 12:00")

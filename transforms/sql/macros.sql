@@ -2,11 +2,11 @@
 CREATE TEMP MACRO key_of(parts) AS
     array_to_string(list_transform(parts, lambda part: coalesce(part, '')), chr(31));
 
--- Members of the form KIND:SITE..., and the same under each name that the site had before.
-CREATE TEMP MACRO under_every_name(site_name, texts) AS texts || flatten([
-    [regexp_replace(text, '^(\w+:)[^\x1f]*', '\1' || renamed.former) FOR text IN texts]
+-- A member of the ledger, KIND:SITE..., and the same under each name that its site had before.
+CREATE TEMP MACRO under_every_name(site_name, text) AS [text] || [
+    regexp_replace(text, '^(\w+:)[^\x1f]*', '\1' || renamed.former)
     FOR renamed IN getvariable('renames') IF renamed.site = site_name
-]);
+];
 
 -- Of a group's values, NULLs aside: the only one, if they agree; and whether they do not.
 CREATE TEMP MACRO sole(value) AS if(min(value) = max(value), min(value), NULL);

@@ -92,13 +92,13 @@ WITH firsts AS (
 )
 
 SELECT md5(member) AS member, min(offer_key) AS cluster, min(since) AS since
-FROM firsts, unnest(under_every_name(site, [
+FROM firsts, unnest([
     'key:' || offer_key,
     'named:' || key_of([site, stated_item, qualifiers, name]),
     'at:' || key_of([site, qualifiers, '']) || url,
     'page:' || key_of([site, '']) || url,
     'page:' || key_of([site, '']) || own_url
-])) AS members (member)
+]) AS own (own_member), unnest(under_every_name(site, own_member)) AS members (member)
 WHERE member IS NOT NULL
 GROUP BY member
 HAVING min(offer_key) = max(offer_key);
