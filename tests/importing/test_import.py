@@ -151,6 +151,11 @@ def test_a_sale_price_is_what_the_buyer_pays(load):
     assert [(row["price"], row["list_price"]) for row in rows] == [(4, 5), (5, None)]
 
 
+def test_a_header_of_several_words_may_end_in_a_currency(load):
+    content = "Name,Regular price (GBP),Sale price in GBP\na,5,4"
+    assert load(content, fields="price list_price currency") == [(4, 5, "GBP")]
+
+
 def test_stock_and_condition_words(load):
     rows = load(
         "name,stock,condition\na,Sold out,Pre-owned\nb,12,New\nc,0,Seller refurbished\nd,yes,"

@@ -29,8 +29,8 @@ def currency_sign(header: str) -> str | None:
 
 
 def _bare_key(header: str) -> str:
-    sign = currency_sign(header)
-    return words.key(_ENDS_IN_SIGN.sub(r"\1", header) if sign else header[:200])
+    found = _ENDS_IN_SIGN.fullmatch(header[:200])
+    return words.key(found[1] if found and currency_sign(header) else header[:200])
 
 
 def recognised(headers: Sequence[str], columns: Mapping[str, str]) -> int:
