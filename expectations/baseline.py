@@ -22,6 +22,8 @@ class Baseline:
     """The latest whole batches of the same scope. They tell the usual size."""
     nearest: list[Batch]
     """The batches nearest in observed time, of any scope."""
+    earlier: list[Batch]
+    """All since the last one that a user accepted, which comes first."""
 
     @property
     def batches(self) -> list[Batch]:
@@ -46,7 +48,7 @@ def choose_baseline(manifest: Manifest, catalogue: list[Batch]) -> Baseline:
 
     whole = [b for b in earlier if b.manifest.whole and b.manifest.scope == manifest.scope]
     nearest_last = sorted(earlier, key=distance, reverse=True)
-    return Baseline(whole[-RECENT:], nearest_last[-RECENT:])
+    return Baseline(whole[-RECENT:], nearest_last[-RECENT:], earlier)
 
 
 def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: Baseline) -> None:

@@ -85,6 +85,13 @@ def gate_suite(limits: Gate) -> ExpectationSuite:
             "new_currency", "the currency changed from {known} to {new_currency}", *currency_advice
         ),
         _expect(
+            "tax_rise",
+            "the tax basis differs: {found}",
+            "If that is the shop's basis, write `tax_included: {included}` in the site file and "
+            "crawl again with --full. If it shows both prices, teach it the other one",
+            max_value=1 / 3,
+        ),
+        _expect(
             "price_ratio",
             f"prices jumped together: {{found}} (gate.price_ratio is {low:g} to {high:g})",
             "Check that the right amount is read, and the site file's `locale`",
@@ -98,7 +105,7 @@ def gate_suite(limits: Gate) -> ExpectationSuite:
 
 def is_new_change(reason: str, earlier: list[str]) -> bool:
     """Whether a reason is a change of prices or fields, of a kind that `earlier` did not name."""
-    kinds = ("prices jumped together", " is missing: ", "the currency changed")
+    kinds = ("prices jumped together", " is missing: ", "the currency changed", "the tax basis")
     return any(kind in reason and not any(kind in one for one in earlier) for kind in kinds)
 
 

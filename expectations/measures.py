@@ -11,6 +11,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from pricelake.core.doubt import teach_command
+from pricelake.core.offer import TAX_BASES
 from pricelake.expectations.baseline import Baseline
 from pricelake.expectations.queries import sql
 from pricelake.lake.batches import Manifest
@@ -62,6 +63,44 @@ def doubt(db: DuckDBPyConnection, manifest: Manifest, baseline: Baseline) -> Mea
         "found": f"{found}, where earlier batches suggest {expected:,.0f}",
         "doubtful_rise": rise / products if is_many else None,
     }
+
+
+def tax(manifest: Manifest, baseline: Baseline) -> Iterator[Measure]:
+    """Prices that a shop says are on the other tax basis than its site file's, or its past's."""
+    alike = (batch.manifest for batch in baseline.earlier)
+    earlier = [one for one in alike if one.tax_included == manifest.tax_included]
+    for kind in ("pages", "cards"):
+        for included in (True, False):
+            count, total = _tax_counts(manifest, kind, included)
+            past = [pair for one in earlier if (pair := _tax_counts(one, kind, included))[1]]
+            if manifest.tax_included is None:
+                # Saying nothing is mostly to include tax, so to begin to say so is no change.
+                others = (_tax_counts(one, kind, False) for one in earlier)
+                is_news = bool(past) and (not included or any(n > of / 2 for n, of in others))
+                against = "unlike earlier batches"
+            else:
+                is_news = included != manifest.tax_included
+                against = f"but the site file has tax_included: {str(not included).lower()}"
+            if not (is_news and _are_many(count, total)):
+                continue
+            # A share that a user has accepted is not held again.
+            usual = max((n / of for n, of in past if _are_many(n, of)), default=None)
+            says = f"say that the price is {'with' if included else 'before'} tax"
+            yield {
+                "check": "Tax",
+                "found": f"{count:,} of {total:,} {kind} {says}, {against}",
+                "included": str(included).lower(),
+                "tax_rise": 1 if usual is None else count / total - usual,
+            }
+
+
+def _tax_counts(manifest: Manifest, kind: str, included: bool) -> tuple[int, int]:
+    counts = {said: manifest.counts.get(f"{kind}_{name}", 0) for said, name in TAX_BASES.items()}
+    return counts[included], sum(counts.values())
+
+
+def _are_many(count: int, total: int) -> bool:
+    return count >= MIN_COMMON_OFFERS or count > total / 2
 
 
 def _size(manifest: Manifest, offers: int, recent: list[int]) -> Measure:

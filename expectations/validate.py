@@ -54,6 +54,7 @@ def _judge(home: Home, batch: Batch) -> Verdict:
             load_sightings(lake, db, replace(batch, verdict=verdict), baseline)
         if findings.doubtful:
             measured.append(measures.doubt(db, manifest, baseline))
+        measured += measures.tax(manifest, baseline)
         if not baseline.batches:
             found = "no earlier published batch to compare with"
             measured.append({"check": "Baseline", "found": found})

@@ -61,4 +61,5 @@ async def run_flow(
         url = f", at {logged_url(fault.url)}" if fault.url else ""
         stop(f"the flow of {site.name}{line}{url}: {fault}")
     session.flush()
+    job.shop.unconfirmed_cards = products.unconfirmed()
     status.conclude(Coverage(site.whole_shop, site.whole_shop, walked=not products.spared))

@@ -54,10 +54,12 @@ class SecondReadings:
             writer.restate(products, was="other", outcome="product")
             status.report.outcomes.update(product=len(products), other=-len(products))
             status.report.outcomes = +status.report.outcomes
+        status.counts.update(shop.tax_counts)
         status.report.observations = writer.counts["observations"]
         if self._doubtful:
             send(status.signals, pages_settled, doubtful=self._doubtful)
         templates.store(self._home.lake, writer.batch_id, learned)
+        status.tell_unread(but=products)
         self._tell(len(outdated) + len(products), walked=walked)
 
     def _page_read(self, url: str, at: datetime, reply: StoredReply, found: Extraction) -> None:
@@ -105,5 +107,6 @@ class SecondReadings:
         elif walked and (path := shop.misfit()):
             note = f"the template with the price at {path:.120} stopped fitting, and is relearned"
             status.report.notes.append(status.mask(note))
-        if shop.cards_mislead:
-            status.log("its cards show another amount than the taught price, so they give none")
+        if count := len(shop.misleading_cards):
+            note = f"{count:,} cards give no price until their pages agree with them"
+            status.report.notes.append(note)

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
@@ -49,6 +49,8 @@ class CrawlStatus:
         self.report = Report()
         self.max_requests = math.inf
         self.gaps = 0
+        self.unread: dict[str, str] = {}
+        """By URL, what stood in place of offers that should have been there."""
         self.counts: Counter[str] = Counter()
         """Figures for the batch's manifest."""
         self.url_rules_version = 0
@@ -114,6 +116,15 @@ class CrawlStatus:
         self.gaps += 1
         if always_named or self.gaps <= NAMED_GAPS:
             self.report.notes.append(f"not complete: {self.mask(why)}")
+
+    def tell_unread(self, *, but: Iterable[str]) -> None:
+        """Make gaps of the unread pages, less those in which a second reading found an offer."""
+        for url in but:
+            self.unread.pop(url, None)
+        examples = {what: url for url, what in reversed(self.unread.items())}
+        for what, count in Counter(self.unread.values()).items():
+            why = f"{what} stood in place of {count:,} of its pages, such as {examples[what]}"
+            self.gap(why, always_named=True)
 
     def fetched(
         self,

@@ -59,6 +59,7 @@ def status(home: Home) -> None:
             rows[site] |= {"state": "held", "last_batch_id": batch.id}
     remarks = [_describe(batch) for batch in _undecided(landed)]
     remarks += site_states.remarks(home, landed)
+    remarks += filter(None, map(_describe_gaps, latest.values()))
     remarks += filter(None, map(_describe_doubt, health.values()))
     remarks += map(rates.describe_gap, gaps)
     for site, path in files.items():
@@ -93,6 +94,13 @@ def _describe(batch: "Batch") -> str:
     if batch.status == "held":
         return f"{what}\n  If it is right after all: pricelake accept {batch.id} (else: retract)"
     return what
+
+
+def _describe_gaps(batch: "Batch") -> str | None:
+    gaps = [tidy(note) or "" for note in batch.manifest.notes if note.startswith("not complete")]
+    if not (gaps and batch.status == "published"):
+        return None
+    return "\n  ".join([f"{batch.manifest.site}: its last crawl may have missed offers.", *gaps])
 
 
 def _describe_doubt(health: dict[str, Any]) -> str | None:

@@ -48,6 +48,9 @@ STATED_FIELDS = tuple(field for field in OFFER_FIELDS if field != "confidence")
 PRICE_NOTES = ("conditional_price", "price_condition", "confidence")
 """These are read whenever the price is, so `Reading.unread` has no say over them."""
 
+TAX_BASES = {True: "with_tax", False: "before_tax", None: "tax_unsaid"}
+"""By whether a shop says that a price includes tax. A manifest counts pages and cards of each."""
+
 DOUBTFUL_PRICE = "the price is doubtful"
 """The fault of a page whose price is withheld. Its `raw` holds the candidates."""
 

@@ -71,5 +71,7 @@ class Learned:
     """A currency, what points to it, and on how many pages."""
     unstored_clues: list[tuple[str, str, int]] = field(default_factory=list)
     """Those of pages that gave no offer, which a replay cannot read again."""
-    cards_mislead: bool = False
-    """Whether cards show another amount than the one that was taught."""
+    misleading_cards: list[str] = field(default_factory=list)
+    """The URLs whose cards give no price, as they differed from their pages or may have."""
+    unconfirmed_cards: list[str] = field(default_factory=list)
+    """Those of them whose pages the crawl wanted and did not get, which a replay cannot know."""

@@ -1,4 +1,4 @@
-"""Replies that stand in for the page that was asked for: bot walls, and "not found" with a 200."""
+"""Replies that stand in for the page that was asked for: walls, and "not found" with a 200."""
 
 import re
 
@@ -53,6 +53,35 @@ _NOT_FOUND = re.compile(
     r"|siden (?:blev ikke fundet|ble ikke funnet|finnes ikke)|sivua ei löy(?:dy|tynyt)"
     r"|ページが見つかりません|页面不存在)(?:\W*(?:error )?404)?"
 )
+_GATES = {
+    "a consent wall": re.compile(
+        r"before you continue|(?:value|respect|care about) your privacy|your privacy (?:choices"
+        r"|matters)|(?:use[sd]?|accept|allow|about|manage)(?: all| of)? cookies|consent required"
+        r"|cookie[ -]?(?:consent|settings|preferences|wall|einstellungen|hinweis|instellingen)"
+        r"|bevor sie (?:fortfahren|weiter)|(?:verwende[nt]|nutz(?:en|t)) cookies|ihre privatsphäre"
+        r"|cookies (?:akzeptieren|zulassen|accepteren)|avant de continuer|votre vie privée"
+        r"|(?:utilis|accept)\w+ (?:des|les) cookies|antes de continuar|(?:tu|su|sua) privacidade?"
+        r"|(?:usa|utiliza|acep?i?ta)\w* (?:las |os )?cookies|prima di continuare|la tua privacy"
+        r"|(?:utilizz|usiamo|accett)\w* (?:i )?cookie|voordat je (?:verder|door)gaat"
+        r"|gebruik\w* (?:van )?cookies|plik\w+ cookie|använder (?:cookies|kakor)"
+        r"|bru[gk]er (?:cookies|informasjonskapsler)|использу\w+ (?:файлы )?cookie"
+    ),
+    "an age gate": re.compile(
+        r"age (?:verification|check|gate)|(?:verify|confirm) your age|legal (?:drinking )?age"
+        r"|(?:are you|you must be|i am)(?: over| at least| aged)? (?:18|19|21)\b"
+        r"|alters(?:prüfung|verifi|nachweis|bestätigung)|(?:sind sie|bist du)(?: \w+)? 1[68]\b"
+        r"|vérification de l'âge|avez-vous (?:plus de )?18|êtes-vous majeur|sei maggiorenne"
+        r"|ma[yi]or de [ei]dade?|ben je 18"
+        r"|leeftijdscontrole|(?:masz|ukończone) 18 lat|вам (?:есть|уже) 18"
+    ),
+    "a login wall": re.compile(
+        r"(?:log|sign) ?in (?:to (?:continue|view|see)|required)|please (?:log|sign) ?in"
+        r"|members only|bitte melden sie sich an|anmeldung erforderlich|connectez-vous pour"
+        r"|veuillez vous connecter|inici[ae] sesión para|accedi per|faça login para|log in om"
+        r"|zaloguj się, aby|войдите, чтобы"
+    ),
+}
+_MAX_GATE_LINKS = 10
 _SEARCH = re.compile(r"/search|[?&](?:q|s|query|search\w*|keywords?)=", re.IGNORECASE)
 
 
@@ -68,6 +97,30 @@ def bot_wall(layout: PageLayout) -> str | None:
         return None
     found = _WALL_WORDS.search(text) or (len(text) < 300 and _CHALLENGE.search(layout.page.html))
     return found[0] if found else None
+
+
+def gate_in_heading(layout: PageLayout) -> str | None:
+    """The wall that a page is headed as. A banner leaves the page its own heading or title."""
+    wall = _gate_in(layout.name or "")
+    return wall if wall and (_gate_in(layout.page.title) or _is_bare(layout)) else None
+
+
+def gate(layout: PageLayout) -> str | None:
+    """The wall that a page with no offers is, if it asks for consent, an age or a login."""
+    if not _is_bare(layout):
+        return None
+    if layout.page.document.css_first("[type=password]"):
+        return "a login wall"
+    return _gate_in(" ".join(line.text for _, line in layout.near(30)))
+
+
+def _gate_in(text: str) -> str | None:
+    text = text[:_MAX_WALL_TEXT].lower().replace("’", "'")
+    return next((wall for wall, words in _GATES.items() if words.search(text)), None)
+
+
+def _is_bare(layout: PageLayout) -> bool:
+    return len(layout.page.document.css("a[href]")) <= _MAX_GATE_LINKS
 
 
 def not_found(layout: PageLayout) -> str | None:

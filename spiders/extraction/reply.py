@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 from pricelake.config.sites import Site
 from pricelake.spiders.extraction.candidates import Candidates
 from pricelake.spiders.extraction.currency_evidence import CODE, MARKUP, Clue
-from pricelake.spiders.extraction.dead_ends import bot_wall, not_found
+from pricelake.spiders.extraction.dead_ends import bot_wall, gate, gate_in_heading, not_found
 from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.limits import time_limit, too_tangled
 from pricelake.spiders.extraction.listing.readings import read_listing
@@ -23,6 +23,7 @@ from pricelake.spiders.extraction.result import Evidence, Extraction, Findings, 
 from pricelake.spiders.extraction.shop import Shop
 from pricelake.spiders.extraction.site_fields import selected_fields
 from pricelake.spiders.extraction.taught import taught_offer, with_taught
+from pricelake.spiders.extraction.tax_basis import includes_tax
 
 MAX_BYTES = 16 * 2**20
 
@@ -84,7 +85,10 @@ def read_page(page: HtmlPage, site: Site | None = None, shop: Shop | None = None
     if shop.lessons and found.kind != "listing":
         taught = taught_offer(candidates, choice, shop.lessons, found)
         found = replace(with_taught(found, taught), taught=taught)
-    return replace(found, findings=_findings(found, page, choice))
+    said = found.findings.includes_tax
+    if found.kind == "product" and choice.price:
+        said = (includes_tax(candidates, choice.price.amount),)
+    return replace(found, findings=replace(_findings(found, page, choice), includes_tax=said))
 
 
 def _findings(found: Extraction, page: HtmlPage, choice: PriceChoice) -> Findings:
@@ -108,6 +112,10 @@ def _findings(found: Extraction, page: HtmlPage, choice: PriceChoice) -> Finding
 def _offers_on(candidates: Candidates, choice: PriceChoice) -> Extraction:
     layout, page = candidates.layout, candidates.page
     missing = not_found(layout)
+    # A wall may have an amount, such as the fee for doing without cookies.
+    wall = gate_in_heading(layout)
+    if wall and not (candidates.marked or candidates.button or candidates.cards):
+        return replace(_without_offers("other", f"it is {wall}", page), wall=wall)
     if (choice.price or len(candidates.markup) > 1 or not missing) and is_product(
         candidates, choice
     ):
@@ -120,7 +128,8 @@ def _offers_on(candidates: Candidates, choice: PriceChoice) -> Extraction:
         return listing
     if words := bot_wall(layout):
         return _without_offers("blocked", f"the page says {words!r}", page)
-    return _without_offers("other", "the page has no price or stock of its own", page)
+    found = _without_offers("other", "the page has no price or stock of its own", page)
+    return replace(found, wall=gate(layout))
 
 
 def _without_offers(kind: Kind, why: str, page: HtmlPage | None = None) -> Extraction:

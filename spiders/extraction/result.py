@@ -3,7 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -30,6 +30,13 @@ class Evidence:
         return replace(self, passed_over=self.passed_over or why) if self.field in fields else self
 
 
+class PriceAt(NamedTuple):
+    url: str
+    """Of the product's page."""
+    amount: Decimal
+    currency: str | None
+
+
 @dataclass(frozen=True, slots=True)
 class Findings:
     """What a page tells of its shop, and what the shop's other pages may yet tell of it."""
@@ -44,11 +51,14 @@ class Findings:
     """Whether it has amounts, and the ranker alone was not confident of any."""
     unsure_signs: frozenset[tuple[str | None, str | None]] = frozenset()
     """The signs that the page did not settle for itself, with the currency that each was given."""
-    card_prices: tuple[tuple[str, Decimal], ...] = ()
-    taught_prices: tuple[tuple[str, Decimal], ...] = ()
-    """By URL, in a shop that was taught its price: what cards show, and what a lesson read."""
-    cards_misled: bool | None = None
-    """Whether such a shop's cards were taken to mislead when this listing was read."""
+    includes_tax: tuple[bool | None, ...] = ()
+    """What it says of its own price, or of each card's."""
+    page_prices: tuple[PriceAt, ...] = ()
+    card_prices: tuple[PriceAt, ...] = ()
+    listing: str = ""
+    """Where those cards are: the URL less its page number."""
+    misleading_cards: frozenset[str] = frozenset()
+    """The URLs of those that were taken to mislead, and so gave no price."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +78,8 @@ class Extraction:
     """Why offers beyond this reply cannot be had, such as a platform's paging limit or error."""
     may_be_cut: bool = False
     """Its format has no mark for its end, so that the first half would read as a whole."""
+    wall: str | None = None
+    """What an "other" page seems to be in place of the one asked for, such as "an age gate"."""
     findings: Findings = field(default_factory=Findings)
     taught: Offer | None = None
     """What the shop's lessons find on the page, which outranks any reader."""

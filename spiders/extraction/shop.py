@@ -3,18 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from typing import Generic, TypeVar
 
+from pricelake.core.offer import TAX_BASES
 from pricelake.core.template import Learned, Lesson, Votes
 from pricelake.spiders.extraction.currency_evidence import ADDRESS, RANKS, Clue, settled
+from pricelake.spiders.extraction.misleading_cards import CardComparison
 from pricelake.spiders.extraction.result import Extraction, Findings
 from pricelake.spiders.extraction.templates import MIN_PAGES, Templates
 
 Key = TypeVar("Key")
-
-MISLEADING_SHARE = 0.25
-"""Cards mislead if this share of them differ from their pages' taught price."""
 
 
 @dataclass
@@ -24,16 +22,19 @@ class Shop:
     templates: Templates = field(default_factory=Templates)
     clues: Counter[Clue] = field(default_factory=Counter)
     """How many pages gave each."""
-    cards_mislead: bool = False
+    misleading_cards: set[str] = field(default_factory=set)
+    unconfirmed_cards: set[str] = field(default_factory=set)
+    """By URL, as in `Learned`."""
     methods: Counter[str] = field(default_factory=Counter)
     """On how many product pages each way of choosing a price was used."""
+    tax_counts: Counter[str] = field(default_factory=Counter)
+    """For the manifest: how many pages and cards have a price, and what they say of its tax."""
 
     def __post_init__(self) -> None:
         self._earlier_clues = Counter[Clue]()
         self._unstored_clues = Counter[Clue]()
         self._last_walk = Learned()
-        self._on_cards: dict[str, Decimal] = {}
-        self._on_pages: dict[str, set[Decimal]] = defaultdict(set)
+        self._cards = CardComparison()
 
     @property
     def has_taught_price(self) -> bool:
@@ -42,7 +43,7 @@ class Shop:
     def remember(self, learned: Learned, *, walked: bool) -> None:
         """Take in what an earlier crawl learned, the oldest crawl first."""
         self.templates.remember(learned.templates)
-        self.cards_mislead = learned.cards_mislead and self.has_taught_price
+        self.misleading_cards = set(learned.misleading_cards)
         if walked:
             self._earlier_clues = _renewed(self._earlier_clues, _counted(learned.clues))
             self._last_walk = learned
@@ -51,6 +52,7 @@ class Shop:
         """For a replay of the crawl that learned this."""
         self._unstored_clues = _counted(learned.unstored_clues)
         self.clues += self._unstored_clues
+        self.unconfirmed_cards = set(learned.unconfirmed_cards)
 
     def learn(self, found: Extraction, *, is_stored: bool = False) -> None:
         findings = found.findings
@@ -61,21 +63,22 @@ class Shop:
             self.templates.vote(findings.template, Votes(1, findings.confidence))
         if findings.method:
             self.methods[findings.method] += 1
-        self._on_cards.update(findings.card_prices)
-        for url, price in findings.taught_prices:
-            self._on_pages[url].add(price)
+        self._cards.add(findings)
+        kind = "pages" if found.kind == "product" else "cards"
+        for said in findings.includes_tax:
+            self.tax_counts[f"{kind}_{TAX_BASES[said]}"] += 1
 
     def conclude(self, *, walked: bool) -> Learned:
         """End the first readings. Earlier clues count only now, so that none hides a new one."""
-        both = self._on_cards.keys() & self._on_pages.keys()
-        differ = sum(self._on_cards[url] not in self._on_pages[url] for url in both)
-        if both:  # A refresh may open too few pages to clear the cards.
-            is_uncleared = self.cards_mislead and not walked
-            self.cards_mislead = is_uncleared or differ >= MISLEADING_SHARE * len(both)
         templates, clues = list(self.templates.learned.items()), _listed(self.clues)
-        earlier = self._earlier_clues
+        earlier, unconfirmed = self._earlier_clues, self.unconfirmed_cards
         self.clues = _renewed(earlier, self.clues) if walked else earlier | self.clues
-        return Learned(templates, clues, _listed(self._unstored_clues), self.cards_mislead)
+        misleading = self._cards.misleading(self.misleading_cards, self.clues, walked=walked)
+        self.misleading_cards = misleading | unconfirmed
+        unstored = _listed(self._unstored_clues)
+        return Learned(
+            templates, clues, unstored, sorted(self.misleading_cards), sorted(unconfirmed)
+        )
 
     def misfit(self) -> str | None:
         """After a walk: the path of the price in the last one's main template, if it has gone."""
@@ -92,7 +95,8 @@ class Shop:
             now = settled(sign, self.clues)
             if (now and now.currency) != currency:
                 return True
-        if findings.cards_misled not in (None, self.cards_mislead):
+        shown = {card.url for card in findings.card_prices}
+        if shown & self.misleading_cards != findings.misleading_cards:
             return True
         templates = self.templates
         return findings.is_unsure and bool(
@@ -110,7 +114,8 @@ class FirstReadings(Generic[Key]):
         open_to_doubt = Findings(
             is_unsure=findings.is_unsure,
             unsure_signs=findings.unsure_signs,
-            cards_misled=findings.cards_misled,
+            card_prices=findings.card_prices,
+            misleading_cards=findings.misleading_cards,
         )
         if open_to_doubt != Findings():
             self._keys[open_to_doubt].append(key)

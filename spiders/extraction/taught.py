@@ -57,17 +57,6 @@ def with_taught(found: Extraction, taught: Offer | None) -> Extraction:
     return replace(found, readings=readings, evidence=evidence)
 
 
-def without_card_prices(found: Extraction) -> Extraction:
-    """The cards then only lead to their pages."""
-
-    def unpriced(card: Reading) -> Reading:
-        offer = replace(card.offer, **dict.fromkeys(OF_THE_PRICE))
-        return replace(card, offer=offer, unread=card.unread | OF_THE_PRICE)
-
-    readings = [unpriced(one) if one.kind == "card" else one for one in found.readings]
-    return replace(found, readings=readings)
-
-
 def _priced(reading: Reading, taught: Offer) -> Reading:
     terms = {field: getattr(taught, field) for field in OF_THE_PRICE}
     terms["currency"] = taught.currency or reading.offer.currency

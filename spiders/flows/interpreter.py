@@ -17,6 +17,7 @@ from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.products import Products
 from pricelake.spiders.flows.selection import Scope, is_element, text_of
 from pricelake.spiders.flows.session import Session
+from pricelake.spiders.frontier.result_pages import ResultPages
 from pricelake.spiders.responses import logged_url
 
 MAX_STEPS = 1_000_000
@@ -121,6 +122,12 @@ class Interpreter:
             self._cut(step)
 
     async def _pages(self, step: flow.Pages) -> None:
+        url, results = logged_url(self._url), ResultPages()
+        await self._turn_pages(step, results)
+        if why := results.overlap():
+            self._gap(step, f"{url}: {why}")
+
+    async def _turn_pages(self, step: flow.Pages, results: ResultPages) -> None:
         page, seen, shown_before = self._at.page, set(), None
         for number in range(1, step.limit + 1):
             seen.add((page.url, page.asked.body))
@@ -131,6 +138,7 @@ class Interpreter:
                     return self._gap(step, f"{logged_url(page.url)} repeats itself")
                 shown_before = text
             request = self._next_page(step)  # First, as the steps may drop its link.
+            results.add(self._session.found(page))
             await self._run(step.do)
             self._at = Place(page)
             if not request:

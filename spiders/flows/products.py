@@ -11,11 +11,12 @@ from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.flows.faults import Broken, Missing, Unanswered
 from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.session import Session
+from pricelake.spiders.frontier.card_checks import CardChecks
 from pricelake.spiders.frontier.cards import stands_for_page
-from pricelake.spiders.frontier.failures import MAX_FAILURES
+from pricelake.spiders.frontier.failures import MAX_FAILURES, NO_OFFER
 from pricelake.spiders.frontier.history.known_pages import History, load_history
 from pricelake.spiders.secrets import MASK
-from pricelake.spiders.urls.links import Links
+from pricelake.spiders.urls.links import Link, Links
 
 
 class Products:
@@ -27,18 +28,33 @@ class Products:
         self.spared = 0
 
     async def open(self, found: Extraction, get: Callable[[Request], Awaitable[FlowPage]]) -> None:
+        """Cards are checked at once, as a later step may change the session's store."""
         for card in found.readings:
-            if card.kind == "card" and (url := self._wanted(card)):
-                await self._read(url, get)
+            if card.kind == "card" and (link := self._wanted(card, found.findings.listing)):
+                await self._read(link, get)
+        while due := self._checks.due():
+            for link in due:
+                await self._read(link, get)
+
+    def unconfirmed(self) -> set[str]:
+        return self._checks.unconfirmed() if self._met else set()
+
+    @cached_property
+    def _known(self) -> History:
+        if not self._session.writes_batch:
+            return History()
+        return load_history(self._session.home.lake, self._site.name, self._links)
+
+    @cached_property
+    def _checks(self) -> CardChecks:
+        return CardChecks(self._history, self._site.tax_included)
 
     @cached_property
     def _history(self) -> History:
-        if self._opens_all:
-            return History()
-        history = load_history(self._session.home.lake, self._site.name, self._links)
-        return History() if history.is_walk_due(self._site.refresh.walk_days) else history
+        is_walk = self._opens_all or self._known.is_walk_due(self._site.refresh.walk_days)
+        return History() if is_walk else self._known
 
-    def _wanted(self, card: Reading) -> str | None:
+    def _wanted(self, card: Reading, listing: str) -> Link | None:
         own = urls.normalise(card.offer.url or "")
         if not own or MASK in own or not (link := self._links.link(own, own)):
             self._status.note("a card leads off the site or to a URL that is left alone")
@@ -48,18 +64,23 @@ class Products:
         if link.key in self._met:
             return None
         self._met.add(link.key)
-        if stands_for_page(card, link.key, self._history, self._site.refresh.details_days):
-            self.spared += 1
-            return None
-        return link.url
+        spared = stands_for_page(card, link.key, self._history, self._site.refresh.details_days)
+        self._checks.add(card, link, listing, spared=spared)
+        self.spared += spared
+        return None if spared else link
 
-    async def _read(self, url: str, get: Callable[[Request], Awaitable[FlowPage]]) -> None:
+    async def _read(self, link: Link, get: Callable[[Request], Awaitable[FlowPage]]) -> None:
         """The site file did not name this page, so its failure is a gap and no broken step."""
+        url = link.url
         try:
-            self._session.read(await get(Request(url)))
+            found = self._session.read(await get(Request(url)))
             self._failures = 0
-        except Missing:
-            pass  # It is in the fetch log as gone.
+            if found.kind in ("product", "gone"):
+                self._checks.read(link.key, found)
+            elif found.wall or self._known.expects_offer(link.key):
+                self._status.unread[url] = found.wall or NO_OFFER
+        except Missing:  # It is in the fetch log as gone.
+            self._checks.read(link.key, Extraction("gone"))
         except Unanswered as fault:
             self._status.gap(f"{url}: {fault}")
             self._failures += 1

@@ -29,6 +29,7 @@ class Session:
         self, job: Job, status: CrawlStatus, get: Download, emit: Callable[[OffersItem], object]
     ) -> None:
         self.home, self.site, self.status = Home(job.home), job.site, status
+        self.writes_batch = bool(job.batch_id)
         self._download, self._emit, self._shop = get, emit, job.shop
         # A page is logged once the flow moves on, because what it was depends on what was read.
         self._request: Request | None = None

@@ -1,11 +1,18 @@
 """A refresh within `refresh.budget`: sitemaps first, then the pages that are worth the most."""
 
 import heapq
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from pricelake.core.offer import Reading
-from pricelake.spiders.frontier.cards import has_old_details, shows_what_is_known, tells_price
+from pricelake.spiders.frontier.card_checks import CardChecks
+from pricelake.spiders.frontier.cards import (
+    has_old_details,
+    is_retitled,
+    shows_what_is_known,
+    tells_price,
+)
 from pricelake.spiders.frontier.change_rates import today
 from pricelake.spiders.frontier.queue import QueuedPage
 from pricelake.spiders.frontier.routes import Refresh
@@ -13,7 +20,7 @@ from pricelake.spiders.frontier.spending import best_first, worth
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.urls.links import Link, Rank
 
-SITEMAP_SHARE = 0.25
+SITEMAP_SHARE = WATCHED_SHARE = 0.25
 NEWS_EVERY = 4
 """One request in so many goes to the frontier, if it has any: new links, and pages behind cards."""
 
@@ -24,7 +31,10 @@ class Budgeted(Refresh):
     budget: int = field(kw_only=True)
 
     def __post_init__(self) -> None:
+        self._urgent: deque[Link] = deque()
+        """Watched pages, and those that check cards."""
         super().__post_init__()
+        self.checks = CardChecks(self.history, self.site.tax_included, routine=False)
         self._sitemaps: list[tuple[float, str, str]] = []
         self._sitemaps_left = max(2, int(SITEMAP_SHARE * self.budget))
         self._reading_sitemap = False
@@ -37,6 +47,10 @@ class Budgeted(Refresh):
             return None
         if sitemap := self._next_sitemap():
             return sitemap
+        self._urgent.extend(self.checks.due())
+        while self._urgent:
+            if page := self._claimed(self._urgent.popleft()):
+                return page
         self._turns += 1
         news = self.frontier.pop() if self._turns % NEWS_EVERY == 0 else None
         return news or next(self._plan, None) or self.frontier.pop()
@@ -77,14 +91,23 @@ class Budgeted(Refresh):
             known = history.at(row)
             find = self.links.next_page if known.outcome == "listing" else self.links.link
             link = None if self.priced[row] else find(known.url, known.url)
-            if link and self.frontier.state(link.key) in (None, "queued", "aside"):
-                self.frontier.claim(link)
-                yield QueuedPage(link.key, link.url, "listed", 0, None)
+            if link and (page := self._claimed(link)):
+                yield page
+
+    def _claimed(self, link: Link) -> QueuedPage | None:
+        if self.frontier.state(link.key) not in (None, "queued", "aside"):
+            return None
+        self.frontier.claim(link)
+        return QueuedPage(link.key, link.url, "listed", 0, None)
+
+    def _ask_for_watched(self) -> None:
+        self._urgent.extend(self._watched()[: int(WATCHED_SHARE * self.budget)])
 
     def _open(self, card: Reading, link: Link, listing: str) -> None:
         """A page that cards cannot price has its own place in the plan, until its card changes."""
         known = self.history.product(link.key)
-        if not (known and known.fetched_at):
+        self.checks.add(card, link, listing, spared=not known or tells_price(card, known))
+        if not (known and known.fetched_at) or is_retitled(card, known):
             self.frontier.add(link, "listed", listing)
         elif tells_price(card, known):
             self.priced[self.history.item(known)] = True

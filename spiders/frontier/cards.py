@@ -1,5 +1,6 @@
 """Whether a card can stand for its page, or the page must be opened."""
 
+import hashlib
 import time
 import zlib
 
@@ -10,7 +11,17 @@ from pricelake.spiders.frontier.history.known_pages import History, KnownPage
 
 def stands_for_page(card: Reading, key: str, history: History, details_days: float) -> bool:
     known = history.product(key)
-    return bool(known and not has_old_details(known, details_days) and tells_price(card, known))
+    if not known or history.item(known) in history.watched or is_retitled(card, known):
+        return False
+    return not has_old_details(known, details_days) and tells_price(card, known)
+
+
+def is_retitled(reading: Reading, known: KnownPage) -> bool:
+    """Whether it bears a name that neither the page nor its cards had. It may be another item."""
+    if not (reading.offer.name and known.titles):
+        return False
+    digest = hashlib.md5(reading.offer.name.encode(errors="replace"), usedforsecurity=False)
+    return int(digest.hexdigest()[:15], 16) not in known.titles
 
 
 def tells_price(card: Reading, known: KnownPage) -> bool:

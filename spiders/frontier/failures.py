@@ -10,6 +10,7 @@ from pricelake.spiders.status import CrawlStatus
 MAX_WALLS = 5
 MAX_FAILURES = 25
 WALL_PAUSE_SECONDS = 1
+NO_OFFER = "a page with no offer"
 
 
 class Failures:

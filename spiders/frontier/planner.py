@@ -10,14 +10,16 @@ from scrapy import Request
 from pricelake.core import urls
 from pricelake.lake import url_rules
 from pricelake.lake.home import Home
+from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.frontier.budget import Budgeted
 from pricelake.spiders.frontier.bulk import Bulk, PageCheck, product_page
 from pricelake.spiders.frontier.change_rates import today
-from pricelake.spiders.frontier.failures import Failures
+from pricelake.spiders.frontier.failures import NO_OFFER, Failures
 from pricelake.spiders.frontier.history.known_pages import History, KnownPage, load_history
 from pricelake.spiders.frontier.id_enumeration import IdEnumeration
 from pricelake.spiders.frontier.listing_selection import select_listings
 from pricelake.spiders.frontier.queue import Frontier, QueuedPage, Role
+from pricelake.spiders.frontier.result_pages import Listings
 from pricelake.spiders.frontier.routes import Refresh, Search, Walk
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.job import Job
@@ -62,6 +64,10 @@ class Planner:
         self._leading_open = 0
         self._bulk = Bulk(self.frontier, status)
         self._page_check = PageCheck(self.links, site.currency)
+        self._listings = Listings()
+        self._walls: dict[str, str] = {}
+        self._on_cards: set[str] = set()
+        """The keys of unknown pages that cards lead to, until those are read."""
         self._by_pages = self._finished = False
         if site.bulk_url:
             self._lead(
@@ -83,9 +89,11 @@ class Planner:
             return
         for url, key in self._spot_checks.due():
             self.frontier.add(Link(url, key, Rank.PRODUCT), "listed")
+        self.route.check_cards()
         if not (self._finished or self.frontier.has_next()):
             self._finished = True
-            doubtful = self._status.gaps or self._failures.doubtful or self.frontier.set_aside()[0]
+            missed = self._status.gaps or self._status.unread or any(self._listings.overlaps())
+            doubtful = missed or self._failures.doubtful or self.frontier.set_aside()[0]
             self.route.finish(doubtful=bool(doubtful))
         if self._may_count and not (self._status.spent or self.frontier.has_next()):
             self._may_count = False
@@ -122,10 +130,21 @@ class Planner:
     def _was_withdrawn(self, visit: Visit) -> bool:
         """Whether a product's URL now redirects to a listing or the home page."""
         end = self.links.key(visit.url)
-        if not self.had_offers(visit.page) or end == visit.page.key:
+        if not self.had_offers(visit.page) or end == visit.page.key or end in self._walls:
             return False
         state = self.frontier.state(end) if visit.outcome == "redirect" else visit.outcome
         return state == "listing" or (state == "other" and urlsplit(visit.url).path == "/")
+
+    def _in_its_place(self, visit: Visit) -> str | None:
+        """What was shown, if the page should have had offers, and neither has any nor is gone."""
+        key, end = visit.page.key, self.links.key(visit.url)
+        state = self.frontier.state(end) if visit.outcome == "redirect" else visit.outcome
+        known = self._history.end(key)
+        is_way = key in self._on_cards or (known and known.outcome == "listing")
+        if end in self._walls and (is_way or self.had_offers(visit.page)):
+            return self._walls[end]
+        is_bare = state in ("other", "listing") and not self._was_withdrawn(visit)
+        return NO_OFFER if is_bare and self._history.expects_offer(key) else None
 
     def visited(self, visit: Visit) -> None:
         page = visit.page
@@ -134,7 +153,16 @@ class Planner:
             return
         for url, is_sitemap, dated in visit.entries:
             (self.add_sitemap if is_sitemap else self.route.add_listed)(url, visit.url, dated)
-        self._log(visit)
+        if visit.found.wall:
+            self._walls[self.links.key(visit.url)] = visit.found.wall
+        if instead := self._in_its_place(visit):
+            self._status.unread[logged_url(page.url)] = instead
+        self._on_cards.discard(page.key)
+        keys = (self.links.key(card.offer.url) for card in visit.cards if card.offer.url)
+        self._on_cards.update(key for key in keys if not self._history.page(key))
+        if visit.outcome == "listing":
+            self._listings.add(visit.url, visit.found)
+        self._log(visit, instead)
         if page.role in ("start", "bulk"):
             self._leading_open -= 1
         self._spare_pages(visit)
@@ -146,6 +174,9 @@ class Planner:
             self.add_sitemap(urljoin(visit.url, "/sitemap.xml"), None)
         if visit.found.cut_short:
             self._status.gap(f"{visit.url}: {visit.found.cut_short}")
+        if visit.outcome == "product" or visit.outcome == "gone" or self._was_withdrawn(visit):
+            is_there = visit.outcome == "product"
+            self.route.checks.read(page.key, visit.found if is_there else Extraction("gone"))
         self.route.visited(visit)
         self._spot_checks.visited(page.url, visit.outcome, visit.detail, visit.found.readings)
         if page.role != "sitemap":
@@ -159,11 +190,17 @@ class Planner:
         self._enumeration.visited(visit, known=bool(known) and not self._is_walk)
         self._failures.weigh(visit, known=self.had_offers(page))
 
-    def _log(self, visit: Visit) -> None:
+    def _log(self, visit: Visit, instead: str | None) -> None:
         for note in visit.found.notes:
             self._status.note(note)
         if visit.found.may_be_cut and visit.response and "partial" in visit.response.flags:
             self._status.gap(f"{visit.url} states no length, so its end may be missing")
+        is_redirected = self.links.key(visit.url) != visit.page.key
+        if instead and (is_redirected or visit.found.wall):
+            # Logged as a redirect, the page would become one with the wall.
+            self._status.redirected(visit.request, "failed", instead)
+            self._status.fetched(visit.request, visit.response, "failed", instead)
+            return
         # An offer is known by the URL that was asked for, so that is gone too.
         is_gone = visit.outcome == "gone" or self._was_withdrawn(visit)
         self._status.redirected(visit.request, "gone" if is_gone else "redirect", visit.url)
@@ -181,7 +218,10 @@ class Planner:
         if self._status.spent and is_short and not self._budget:
             limit = self._job.site.max_pages
             self._status.gap(f"stopped at max_pages, {limit} requests", always_named=True)
+        for why in self._listings.overlaps():
+            self._status.gap(why)
         self._failures.conclude()
+        self._job.shop.unconfirmed_cards = self.route.checks.unconfirmed()
         by_bulk = not self._by_pages
         self._count_freshness()
         exhaustive = self.route.exhaustive or (by_bulk and self.route.whole)
@@ -228,8 +268,9 @@ class Planner:
         history, route = self._history, self.route
         if not (self._by_pages and route.history.offers.any()):
             return
+        is_short = self._status.gaps or self._status.unread
         # What a complete walk did not see is delisted, and so not stale.
-        seen = (route.priced | (route.exhaustive and not self._status.gaps)) & ~route.withheld
+        seen = (route.priced | (route.exhaustive and not is_short)) & ~route.withheld
         now, tomorrow = (round(1e6 * history.fresh_share(seen, today(), days)) for days in (0, 1))
         self._status.counts["fresh_ppm"], self._status.counts["fresh_next_day_ppm"] = now, tomorrow
 

@@ -9,6 +9,7 @@ from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.offer import DOUBTFUL_PRICE, Reading
 from pricelake.core.page_numbers import page_number
+from pricelake.spiders.frontier.card_checks import CardChecks
 from pricelake.spiders.frontier.cards import shows_what_is_known, stands_for_page
 from pricelake.spiders.frontier.change_rates import Flags, today
 from pricelake.spiders.frontier.history.known_pages import History
@@ -41,9 +42,14 @@ class Walk:
         """The known items that this crawl has brought up to date."""
         self.withheld = self.history.no_flags()
         """Those of them whose page was read, but gave a doubtful price."""
+        self.checks = CardChecks(self.history, self.site.tax_included)
 
     def next_page(self) -> QueuedPage | None:
         return self.frontier.pop()
+
+    def check_cards(self) -> None:
+        for link in self.checks.due():
+            self.frontier.add(link, "listed")
 
     def add_sitemap(self, url: str, referrer: str | None, dated: float | None = None) -> None:
         self.frontier.add(Link(url, f"sitemap {url}", Rank.SITEMAP), "sitemap", referrer)
@@ -124,22 +130,25 @@ class Refresh(Walk):
         self._repriced = self.history.no_flags()
         self._asked = self.history.no_flags()
         self._prices: dict[str, Decimal | None] = {}
+        self._ask_for_watched()
 
     def add_listed(self, href: str, sitemap: str, dated: float | None) -> None:
         super().add_listed(href, sitemap, dated)
         if dated and (known := self.history.product(self.links.key(href))):
             self._dated[self.history.item(known)] |= (known.priced_at or 0) < dated < today() + 1
 
-    def follow(self, visit: Visit) -> None:
-        known = self.history.product(visit.page.key)
-        if known and known.offers and visit.outcome == "other":
-            self.status.note("a page that had an offer now shows none")
-        super().follow(visit)
-
     def finish(self, *, doubtful: bool) -> None:
         # If its card shows no change, then what the date tells of is on the page alone.
         unexplained = self._trusted_dates() & ~self._repriced
         self._ask_for((self.history.offers > 0) & ~self._asked & (~self.priced | unexplained))
+
+    def _ask_for_watched(self) -> None:
+        for link in self._watched():
+            self.frontier.add(link, "listed")
+
+    def _watched(self) -> list[Link]:
+        links = (self.links.link(known.url, known.url) for known in self.history.watched.values())
+        return list(filter(None, links))
 
     def _trusted_dates(self) -> Flags:
         """Many shops give every page the time at which the sitemap was made."""
@@ -154,7 +163,9 @@ class Refresh(Walk):
         known = self.history.product(link.key)
         is_steady = self._prices.setdefault(link.key, card.offer.price) == card.offer.price
         days = self.site.refresh.details_days
-        if known and is_steady and stands_for_page(card, link.key, self.history, days):
+        spared = is_steady and stands_for_page(card, link.key, self.history, days)
+        self.checks.add(card, link, listing, spared=spared and not self.frontier.state(link.key))
+        if known and spared:
             self.priced[self.history.item(known)] = True
             self._repriced[self.history.item(known)] = not shows_what_is_known(card, known)
             return

@@ -5,15 +5,14 @@ from dataclasses import replace
 from datetime import datetime
 
 from pricelake.config.sites import Site
-from pricelake.core import urls
 from pricelake.lake.home import Home
 from pricelake.spiders.extraction import Evidence, Extraction, read_reply
 from pricelake.spiders.extraction.limits import time_limit
+from pricelake.spiders.extraction.misleading_cards import with_cards_checked
 from pricelake.spiders.extraction.page import HtmlPage
-from pricelake.spiders.extraction.price_choice import TAUGHT
 from pricelake.spiders.extraction.shop import Shop
 from pricelake.spiders.extraction.site_fields import selected_fields
-from pricelake.spiders.extraction.taught import with_taught, without_card_prices
+from pricelake.spiders.extraction.taught import with_taught
 from pricelake.spiders.readers.merchant_feed import MerchantFeed
 from pricelake.spiders.readers.reader import Reader, Reply
 from pricelake.spiders.readers.registry import all_readers
@@ -51,7 +50,7 @@ def read(
     currency = (currency or "").upper() or (site.currency if site else None)
     reply = Reply(body, url, content_type, site, currency, at, shop)
     found = _read_with_any(reply, home)
-    return _with_cards_checked(found, reply.url, shop) if shop and shop.has_taught_price else found
+    return with_cards_checked(found, reply.url, shop.misleading_cards) if shop else found
 
 
 def _read_with_any(reply: Reply, home: Home | None) -> Extraction:
@@ -81,21 +80,6 @@ def _read_with(reader: Reader, reply: Reply) -> Extraction:
     if reply.shop and reply.shop.lessons:
         found = with_taught(found, reply.generic.taught)
     return _explained(_with_selectors(found, reply), reader)
-
-
-def _with_cards_checked(found: Extraction, url: str, shop: Shop) -> Extraction:
-    """Cards may show the very amount that the user ruled out, and must not bring it back."""
-    priced = [(one, one.offer.price) for one in found.readings if one.offer.price]
-    if cards := [(one.offer, price) for one, price in priced if one.kind == "card"]:
-        shown = tuple((urls.normalise(card.url or "") or "", price) for card, price in cards)
-        findings = replace(found.findings, card_prices=shown, cards_misled=shop.cards_mislead)
-        return replace(
-            without_card_prices(found) if shop.cards_mislead else found, findings=findings
-        )
-    if not any(one.extractor == TAUGHT for one in found.readings):
-        return found
-    taught = tuple((urls.normalise(url) or url, price) for _, price in priced)
-    return replace(found, findings=replace(found.findings, taught_prices=taught))
 
 
 def _with_selectors(found: Extraction, reply: Reply) -> Extraction:

@@ -26,6 +26,7 @@ from pricelake.spiders.extraction.shown_prices import (
     amounts_in,
     roles_marked,
 )
+from pricelake.spiders.extraction.tax_basis import said_of
 
 CARD_CONFIDENCE = 0.97
 """How often a trusted card's price is right, as (right + 1) / (checked + 2).
@@ -48,6 +49,7 @@ class CardPrice:
     """Why the product's page must settle the price."""
     is_shown: bool = True
     """Whether the card has any amount."""
+    includes_tax: bool | None = None
 
 
 def price_of(
@@ -75,7 +77,8 @@ def price_of(
     offer = replace(offer, list_price=_list_price(prices, likely[0]))
     offer = with_condition(offer, prices, likely[0])
     is_lowest = not high and any("from" in one.said or _is_and_up(one) for one in likely)
-    return CardPrice(offer, "it is the lowest of several prices" if is_lowest else None)
+    why = "it is the lowest of several prices" if is_lowest else None
+    return CardPrice(offer, why, includes_tax=said_of(likely))
 
 
 def prices_in(box: LexborNode, page: HtmlPage, *, is_card: bool = False) -> list[ShownPrice]:

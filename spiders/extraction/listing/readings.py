@@ -12,7 +12,7 @@ from pricelake.spiders.extraction.listing.next_page import next_page
 from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
 from pricelake.spiders.extraction.listing.stated_cards import stated_cards
 from pricelake.spiders.extraction.page import HtmlPage
-from pricelake.spiders.extraction.result import Evidence, Extraction
+from pricelake.spiders.extraction.result import Evidence, Extraction, Findings
 from pricelake.spiders.extraction.stock import card_stock, stock_in
 
 
@@ -23,6 +23,7 @@ class _ReadCard:
     doubt: str | None = None
     has_badge: bool = False
     """Whether it has a price, and says "sold out" outside any place meant for stock."""
+    includes_tax: bool | None = None
 
 
 def read_listing(page: HtmlPage) -> Extraction:
@@ -55,6 +56,7 @@ def read_listing(page: HtmlPage) -> Extraction:
         evidence,
         next_urls=[following] if following else [],
         cut_short=f"a listing has more than {MAX_LINKS:,} links" if is_too_long else None,
+        findings=Findings(includes_tax=tuple(one.includes_tax for one in cards if one.offer.price)),
     )
 
 
@@ -82,7 +84,9 @@ def _read(card: Card, page: HtmlPage, source: str, stated: Offer) -> _ReadCard:
         availability=stock or stated.availability,
         image_url=image_of(card, page) or stated.image_url,
     )
-    return _ReadCard(offer, source if is_stated_only else "page", doubt, has_badge)
+    return _ReadCard(
+        offer, source if is_stated_only else "page", doubt, has_badge, price.includes_tax
+    )
 
 
 def _with_currency(card: _ReadCard, page: HtmlPage) -> _ReadCard:

@@ -1,6 +1,8 @@
 -- What one crawl, in `fetches` and `observations`, says of each page.
 -- The steps are small and aggregate no text, so that DuckDB can spill each of them.
 CREATE OR REPLACE MACRO days(moment) AS epoch(moment) / 86400;
+-- As `is_retitled` in cards.py.
+CREATE OR REPLACE MACRO title_digest(name) AS ('0x' || md5(name)[:15])::BIGINT;
 
 CREATE OR REPLACE TABLE keys AS
 SELECT url, page_key(url) AS key
@@ -49,7 +51,7 @@ WITH redirects AS (
 
 SELECT
     s.key AS listing, coalesce(r.target, k.key) AS key, o.url, "row", days(observed_at) AS seen_at,
-    price, price_max, list_price, currency, availability,
+    price, price_max, list_price, currency, availability, title_digest(name) AS title,
     NOT list_contains(unread, 'price') AS has_price,
     list_price IS NOT NULL OR list_contains(unread, 'list_price') AS keeps_list_price,
     fault IS NULL AS is_sound
@@ -62,6 +64,7 @@ WHERE kind = 'card';
 CREATE OR REPLACE TABLE page_offers AS
 SELECT
     key, "row", price, price_max, list_price, currency, availability, category,
+    title_digest(name) AS title,
     days(observed_at) AS seen_at,
     fault IS NOT DISTINCT FROM getvariable('doubtful_price') AS is_withheld,
     -- Offers that share a key may still differ in name or price.
@@ -86,6 +89,7 @@ CREATE OR REPLACE TABLE read_pages AS FROM page_totals JOIN page_offers USING ("
 CREATE OR REPLACE TABLE card_totals AS
 SELECT
     max(c."row") AS "row",
+    list_distinct([min(c.title), max(c.title), arg_min(c.title, c."row")]) AS titles,
     -- A card must not change or erase what the page tells.
     bool_and(
         (c.price IS NOT DISTINCT FROM p.price OR (c.price IS NULL AND NOT has_price))

@@ -19,6 +19,8 @@ CREATE TABLE no_pages (
     -- Whether its card told the same. NULL until both have been read in one crawl.
     agrees BOOLEAN,
     price DECIMAL(18, 4), price_max DECIMAL(18, 4), availability TEXT, priced_at DOUBLE,
+    -- The page's own currency. Digests of its name, and then of its cards' names when it was read.
+    currency TEXT, titles BIGINT[],
     -- A hash of its category, or else of the first listing that showed it.
     shelf UBIGINT,
     -- As in change_rates.py.

@@ -15,7 +15,7 @@ from pricelake.lake import batches, generations
 from pricelake.lake.schema import Outcome
 from pricelake.lake.scratch import scratch_folder
 from pricelake.lake.storage import Lake
-from pricelake.spiders.frontier.change_rates import Flags, Floats, Rates, Rows
+from pricelake.spiders.frontier.change_rates import Flags, Floats, Rates, Rows, today
 from pricelake.spiders.frontier.history import store
 from pricelake.spiders.frontier.history.edges import Edges, no_rows
 from pricelake.spiders.frontier.history.update import RATE_COLUMNS
@@ -25,10 +25,13 @@ from pricelake.spiders.urls.links import Links
 
 WATCH_WEIGHT = 25
 """A page is asked for as often as the root of its weight, so five times as often."""
+UNREAD_DAYS = 30
+MAX_WATCHED_PAGES = 200
+"""So many of a site's watched pages are read at each crawl."""
 
 _KNOWN = """
 SELECT "row", key, url, outcome, fetched_at, target, reply_id, etag, last_modified, downloaded_at,
-    is_product, offers, agrees, price, price_max, availability, priced_at
+    is_product, offers, agrees, price, price_max, availability, priced_at, currency, titles
 FROM numbered_pages"""
 _MEASURES = """
 SELECT is_product, greatest(offers, 1) AS offers, coalesce(priced_at, 0) AS priced_at,
@@ -37,6 +40,7 @@ FROM numbered_pages"""
 
 _WATCHED = """
 SELECT url FROM offers SEMI JOIN watchlist USING (product_id) WHERE site = ? AND url <> ''
+ORDER BY url
 """
 
 
@@ -61,6 +65,8 @@ class KnownPage:
     price_max: Decimal | None
     availability: str | None
     priced_at: float | None
+    currency: str | None
+    titles: list[int] | None
 
 
 def _no_floats() -> Floats:
@@ -92,6 +98,8 @@ class History:
     numbered: Rows = field(default_factory=no_rows)
     """The products in a series."""
     classes: UrlClasses = field(default_factory=UrlClasses)
+    watched: dict[int, KnownPage] = field(default_factory=dict)
+    """By item, the watched pages that this crawl should read, the longest unread first."""
 
     def __post_init__(self) -> None:
         self.page = lru_cache(maxsize=4096)(self._look_up)  # Menus repeat on every page.
@@ -116,6 +124,11 @@ class History:
         """A product that went does not count: a link to it is news."""
         known = self.page(key)
         return bool(known and known.outcome and not (known.outcome == "gone" and known.offers))
+
+    def expects_offer(self, key: str) -> bool:
+        """Whether a page that shows no offer is unread, rather than no product's any more."""
+        known = self.product(key)
+        return bool(known and known.offers and today() - (known.priced_at or 0) < UNREAD_DAYS)
 
     def is_walk_due(self, days: float) -> bool:
         return not self.walked_at or datetime.now(UTC) - self.walked_at >= timedelta(days=days)
@@ -152,9 +165,11 @@ def load_history(lake: Lake, site: str, links: Links) -> History:
                 db.execute(f"SET VARIABLE {variable} = ?", [value])
             db.execute(Path(__file__).with_suffix(".sql").read_text())
             history = _read(db, scratch)
-            for url in _watched_urls(db, lake, site):
-                if known := history.product(links.key(url)):
-                    history.weights[history.item(known)] = WATCH_WEIGHT * max(known.offers, 1)
+            pages = (history.product(links.key(url)) for url in _watched_urls(db, lake, site))
+            for known in sorted(filter(None, pages), key=lambda one: one.fetched_at or 0):
+                history.weights[history.item(known)] = WATCH_WEIGHT * max(known.offers, 1)
+                if len(history.watched) < MAX_WATCHED_PAGES:
+                    history.watched[history.item(known)] = known
     history.walked_at = max((c.observed_from for c in crawls if store.is_walk(c)), default=None)
     return history
 

@@ -78,6 +78,7 @@ def _version_names(crawls: Sequence[Manifest], links: Links) -> list[str]:
     """After each crawl: its time, and a digest of all that the history then rests on."""
     digest = hashlib.sha256(f"{version('pricelake')} {duckdb.__version__} {links.keying}".encode())
     digest.update(identity.MACROS.encode())
+    digest.update(Path(__file__).with_name("empty.sql").read_bytes())
     names = []
     for crawl in crawls:
         digest.update(crawl.batch_id.encode())

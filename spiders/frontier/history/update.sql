@@ -62,6 +62,13 @@ SELECT
     if(shows IS NULL, old.price_max, shows.price_max) AS price_max,
     coalesce(shows.stock, old.availability) AS availability,
     coalesce(shows.seen_at, old.priced_at) AS priced_at,
+    coalesce(page.currency, old.currency) AS currency,
+    CASE
+        WHEN page.key IS NULL THEN coalesce(old.titles, card.titles)
+        ELSE [page.title] || list_distinct(
+            list_concat(card.titles, if(old.titles[1] = page.title, old.titles[2:6], []))
+        )
+    END AS titles,
     CASE
         WHEN page.category IS NOT NULL THEN hash(page.category)
         WHEN old.shelf IS NOT NULL OR card.key IS NULL THEN old.shelf
