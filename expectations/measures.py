@@ -116,6 +116,8 @@ def _fields(db: DuckDBPyConnection, manifest: Manifest, offers: int) -> Iterator
     enough = min(5, max(offers / 2, 1 if manifest.whole else MIN_COMMON_OFFERS))
     for field in ("price", "sku", "gtin", "mpn", "brand", "availability", "url"):
         for kind, total, present, expected in db.execute(sql("fields"), [field]).fetchall():
+            if (field, kind) == ("price", "card") and manifest.counts.get("misleading_cards"):
+                continue  # The crawl took their prices away itself.
             yield {
                 "check": f"Field {field}",
                 "found": f"{present:,} of {total:,} offers on {kind}s have it, "

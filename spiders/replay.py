@@ -145,7 +145,7 @@ def _correct(
             outcome = outcomes.get(url, outcome)
         writer.fetched(url, at, outcome, **fetch)
     writer.counts.update({name: crawl.counts.get(name, 0) for name in ("requests", "walks")})
-    writer.counts.update(shop.tax_counts)
+    writer.counts.update(shop.counts)
     # A page that no longer gives an offer is unread, which is not the same as absent.
     all_read = set(outcomes.values()) <= {"product", "listing", "gone"}
     return writer.commit(

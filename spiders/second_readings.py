@@ -54,7 +54,7 @@ class SecondReadings:
             writer.restate(products, was="other", outcome="product")
             status.report.outcomes.update(product=len(products), other=-len(products))
             status.report.outcomes = +status.report.outcomes
-        status.counts.update(shop.tax_counts)
+        status.counts.update(shop.counts)
         status.report.observations = writer.counts["observations"]
         if self._doubtful:
             send(status.signals, pages_settled, doubtful=self._doubtful)

@@ -27,8 +27,8 @@ class Shop:
     """By URL, as in `Learned`."""
     methods: Counter[str] = field(default_factory=Counter)
     """On how many product pages each way of choosing a price was used."""
-    tax_counts: Counter[str] = field(default_factory=Counter)
-    """For the manifest: how many pages and cards have a price, and what they say of its tax."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """For the manifest: priced pages and cards by what they say of tax, and misleading cards."""
 
     def __post_init__(self) -> None:
         self._earlier_clues = Counter[Clue]()
@@ -66,7 +66,7 @@ class Shop:
         self._cards.add(findings)
         kind = "pages" if found.kind == "product" else "cards"
         for said in findings.includes_tax:
-            self.tax_counts[f"{kind}_{TAX_BASES[said]}"] += 1
+            self.counts[f"{kind}_{TAX_BASES[said]}"] += 1
 
     def conclude(self, *, walked: bool) -> Learned:
         """End the first readings. Earlier clues count only now, so that none hides a new one."""
@@ -75,6 +75,7 @@ class Shop:
         self.clues = _renewed(earlier, self.clues) if walked else earlier | self.clues
         misleading = self._cards.misleading(self.misleading_cards, self.clues, walked=walked)
         self.misleading_cards = misleading | unconfirmed
+        self.counts += Counter(misleading_cards=len(self.misleading_cards))
         unstored = _listed(self._unstored_clues)
         return Learned(
             templates, clues, unstored, sorted(self.misleading_cards), sorted(unconfirmed)

@@ -25,7 +25,7 @@ MASS = 3
 """So many cards that change on one listing, or by one factor, have one more page opened."""
 MAX_FACTORS = 5
 MAX_READ_EARLY = 1000
-MORE, MORE_IF_SOLD_OUT = 10, 3
+MORE, MORE_IF_SOLD_OUT = 10, 5
 """Selling out is everyday change, so it must be more common before all pages are read."""
 
 _CHANGED, _UNCHANGED = "changed", "unchanged"
@@ -158,4 +158,4 @@ def _surprise(card: _Card, known: KnownPage, found: Extraction) -> int:
     if len({one.offer for one in found.readings}) > 1 or is_retitled(main, known):
         return MORE
     expected = card.availability or known.availability
-    return MORE_IF_SOLD_OUT * (page.availability == "out_of_stock" and expected == "in_stock")
+    return MORE_IF_SOLD_OUT * (page.availability == "out_of_stock" and expected != "out_of_stock")

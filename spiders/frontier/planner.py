@@ -155,6 +155,8 @@ class Planner:
             (self.add_sitemap if is_sitemap else self.route.add_listed)(url, visit.url, dated)
         if visit.found.wall:
             self._walls[self.links.key(visit.url)] = visit.found.wall
+            last = self._history.page(page.key)
+            self._failures.doubtful |= bool(last and last.leads)
         if instead := self._in_its_place(visit):
             self._status.unread[logged_url(page.url)] = instead
         self._on_cards.discard(page.key)

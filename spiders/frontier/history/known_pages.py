@@ -31,7 +31,7 @@ MAX_WATCHED_PAGES = 200
 
 _KNOWN = """
 SELECT "row", key, url, outcome, fetched_at, target, reply_id, etag, last_modified, downloaded_at,
-    is_product, offers, agrees, price, price_max, availability, priced_at, currency, titles
+    is_product, offers, agrees, price, price_max, availability, priced_at, currency, titles, leads
 FROM numbered_pages"""
 _MEASURES = """
 SELECT is_product, greatest(offers, 1) AS offers, coalesce(priced_at, 0) AS priced_at,
@@ -67,6 +67,7 @@ class KnownPage:
     priced_at: float | None
     currency: str | None
     titles: list[int] | None
+    leads: bool
 
 
 def _no_floats() -> Floats:

@@ -95,10 +95,18 @@ def shop(home):
 )
 def test_pages_outrank_cards_that_mislead(shop, pages, cards):
     shop.show(pages, cards)
+    assert shop.run().reason is None
+    assert shop.published() == scaled(1) | pages
+
+
+def test_cards_give_no_price_until_they_agree_again(shop):
+    shop.show(cards=scaled("0.4"))
     for full in (False, False, True):
-        assert shop.run(full=full).status == "published"
-        assert shop.published() == scaled(1) | pages
-    shop.show(pages)
+        batch = shop.run(full=full)
+        assert batch.reason is None
+        seen = rows(shop.home, batch.id, "observations")
+        assert {row["kind"] for row in seen if row["price"]} == {"page"}
+    shop.show()
     shop.run()
     shop.run()
     assert len(shop.opened) == 3

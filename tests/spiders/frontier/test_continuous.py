@@ -7,6 +7,7 @@ import pytest
 
 from pricelake.lake import batches, watchlist
 from pricelake.spiders.crawl import crawl
+from pricelake.spiders.frontier.card_checks import SAMPLE
 from pricelake.spiders.replay import replay
 from pricelake.transforms.build import build
 from tests.batches import ask
@@ -60,7 +61,7 @@ def test_a_budget_goes_to_listings_dated_and_watched_pages_and_what_is_new(home)
             }
 
         site = write_site(
-            home, shop.url, throttle={"delay": 0, "concurrency": 1}, refresh=NEVER | {"budget": 8}
+            home, shop.url, throttle={"delay": 0, "concurrency": 1}, refresh=NEVER | {"budget": 9}
         )
         stock("10.00", {})
         walk = run(home, shop, site)
@@ -69,8 +70,9 @@ def test_a_budget_goes_to_listings_dated_and_watched_pages_and_what_is_new(home)
         stock("11.00", {"/p/q": datetime.now(UTC).isoformat()}, "new")
         refresh = run(home, shop, site)
 
-    first = ["/robots.txt", "/", "/sitemap.xml", "/p/q", "/p/s"]
-    assert (shop.paths[:5], set(shop.paths[5:])) == (first, {"/all", "/all?page=2", "/p/new"})
+    first = ["/robots.txt", "/", "/sitemap.xml", "/p/s", "/p/q"]
+    [check] = set(shop.paths[5:]) - {"/all", "/all?page=2", "/p/new"}
+    assert (shop.paths[:5], check[3:] in shelved) == (first, True)
     assert (walk.complete, refresh.complete, refresh.whole, refresh.notes) == (
         True,
         False,
@@ -85,7 +87,7 @@ def test_a_budget_goes_to_listings_dated_and_watched_pages_and_what_is_new(home)
         home, "SELECT freshness, offers_per_request, requests_saved FROM site_health"
     )
     assert freshness == pytest.approx(1, abs=0.01)
-    assert spending == [round(11 / 8, 2), walk.counts["requests"] - 8]
+    assert spending == [round(11 / 9, 2), walk.counts["requests"] - 9]
 
 
 class ValidatingShop(ShopServer):
@@ -131,7 +133,7 @@ def test_a_304_renews_every_offer_of_its_page_and_survives_a_replay(home):
     assert prices == [(12,), *[(10,)] * 5]
     for row in rows(home, corrected, "observations"):
         assert row["name"].encode() in replies[row["reply_id"]]
-    assert statuses(third) == [200] * 3  # With no copy left, it asks again.
+    assert set(statuses(third)) == {200}  # With no copy left, it asks again.
 
 
 def test_numbered_urls_are_counted_through_and_dates_open_pages(home):
@@ -148,6 +150,7 @@ def test_numbered_urls_are_counted_through_and_dates_open_pages(home):
 
         now = datetime.now(UTC).isoformat()
         shop.pages[item(25)] = product("Kettle 25")
+        shop.pages[item(11)] = product("Kettle 11", "9.00")
         shop.pages["/"] = listing((item(11), "Kettle 11", "9.00"), *cards[1:])
         dates = {item(11): now, item(12): now, item(13): "2020-01-01", item(14): "soon"}
         shop.pages["/sitemap.xml"] = dated_sitemap(shop, dates)
@@ -155,4 +158,7 @@ def test_numbered_urls_are_counted_through_and_dates_open_pages(home):
 
     unlisted, changed_unseen, counted = [10, 15, 21, 23], [12], [24, 25, 26, 27, 28]
     asked = sorted(int(path[9:]) for path in shop.paths if "id=" in path)
-    assert asked == sorted(unlisted + changed_unseen + counted)
+    checks = set(asked).difference(unlisted, changed_unseen, counted)
+    assert asked == sorted([*unlisted, *changed_unseen, *counted, *checks])
+    assert 11 in checks
+    assert len(checks) <= 1 + SAMPLE

@@ -57,7 +57,7 @@ def test_a_doubtful_page_is_read_again_and_is_no_change_of_price(home, caplog):
         assert run(full=True)[0] == [url]
 
         doubted, history = run()
-        assert [path for path in shop.paths if path.startswith("/p/")] == ["/p/a"]
+        assert "/p/a" in shop.paths
         assert doubted == [url]
     known = history.product(links.key(url))
     assert (known.price, known.priced_at) == (10, sure.priced_at)

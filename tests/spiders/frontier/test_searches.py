@@ -50,7 +50,10 @@ def test_a_marketplace_crawl_keeps_to_its_searches_and_their_items(home):
         manifest = batches.find(home.lake, crawl(home, added.name)).manifest
 
     others = sorted(path for path in shop.paths if not path.startswith("/search"))
-    assert others == ["/p/blue0", "/p/blue1", "/p/blue2", "/robots.txt"]
+    assert others == [
+        *(f"/p/{word}{n}" for word in ("blue", "red") for n in range(3)),
+        "/robots.txt",
+    ]
     assert len(shop.paths) - len(others) == 2 * MAX_RESULT_PAGES
     assert (manifest.complete, manifest.whole) == (False, False)
     assert f"a listing was left after {MAX_RESULT_PAGES} pages (2 times)" in manifest.notes
