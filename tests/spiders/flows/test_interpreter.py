@@ -109,12 +109,15 @@ def test_a_search_reads_every_result_once_and_is_never_complete(home):
 def test_a_later_run_spares_the_pages_that_cards_stand_for(home):
     publish(home, Ran(home, SEARCH, SEARCHED, ["a&b {$x}"]).id)
     again = Ran(home, SEARCH, SEARCHED, ["a&b {$x}"])
-    assert [path for path in again.paths if path.startswith("/p/")] == ["/p/4"]
+    checks = ["/p/1", "/p/2", "/p/3"]
+    assert sorted(path for path in again.paths if path.startswith("/p/")) == [*checks, "/p/4"]
 
 
 def test_a_product_page_that_fails_is_a_gap(home):
     ran = Ran(home, SEARCH, SEARCHED | {"/p/1": Reply(status=500)}, ["a&b {$x}"])
-    assert ran.report.notes == [f"not complete: {SHOP}/p/1: HTTP 500"]
+    failure, overlap = ran.report.notes
+    assert failure == f"not complete: {SHOP}/p/1: HTTP 500"
+    assert overlap.endswith("its pages overlap: they show 6 results, and 5 are distinct")
     assert not ran.report.error
 
 
