@@ -34,8 +34,11 @@ def doubtful(row, source="page span.price"):
     return row | withheld | {"fault": DOUBTFUL_PRICE, "raw": json.dumps({"candidates": candidates})}
 
 
-def land(home, site, rows, *, at=None, gone=(), **facts):
-    """Write a raw batch, by default a complete crawl. Rows hold Offer's and Reading's fields."""
+def land(home, site, rows, *, at=None, gone=(), fetches=(), **facts):
+    """Write a raw batch, by default a complete crawl. Rows hold Offer's and Reading's fields.
+
+    `fetches` are the other rows of its fetch log, as (url, outcome, detail).
+    """
     at = at or datetime.now(UTC)
     facts = {"kind": "crawl", "scope": "site", "whole": True, "complete": True} | facts
     writer = BatchWriter(home.lake, site_or_default(home, site))
@@ -50,6 +53,8 @@ def land(home, site, rows, *, at=None, gone=(), **facts):
         writer.observe(Reading(offer=offer, **row), when, source)
     for url in gone:
         writer.fetched(url, at, "gone", status=404)
+    for url, outcome, detail in fetches:
+        writer.fetched(url, at, outcome, detail=detail)
     if not rows:
         facts = {"observed_from": at, "observed_to": at} | facts
     return writer.commit(**facts).batch_id

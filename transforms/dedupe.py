@@ -15,8 +15,9 @@ logger = logging.getLogger(__name__)
 
 STATE = (
     *("attributes", "evidence", "redirects", "spans"),
-    *("offer_states", "offer_aliases", "product_pages"),
+    *("offer_states", "offer_aliases", "product_pages", "guessed_pages", "withdrawals"),
 )
+_IDENTITY = ("attributes", "pages", "corrections", "items", "offer_keys", "successions", "cards")
 
 # These mean nothing apart from the price, so they are read whenever it is.
 _READ_WITH = dict.fromkeys(("currency", "price_max", *PRICE_NOTES), "price")
@@ -36,8 +37,8 @@ def dedupe(work: Workspace) -> None:
         work.clear()
         _identify(work, workload := work.plan.workload(reread=sites))
 
-    work.run("sql/dedupe/delistings")
-    work.run("sql/dedupe/spans")
+    for script in ("withdrawals", "delistings", "spans", "guessed_pages"):
+        work.run(f"sql/dedupe/{script}")
     work.run("sql/dedupe/offer_states", latest_fields=_LATEST_FIELDS)
     work.run("sql/dedupe/product_pages")
     logger.info(
@@ -61,7 +62,7 @@ def _identify(work: Workspace, workload: Workload) -> list[str]:
     work.view_rows("appended", zip(workload.appended), texts("site"))
     for table in STATE if workload.appended else ():
         work.db.execute(f"INSERT INTO old_{table} FROM base_{table} WHERE site IN (FROM appended)")
-    for script in ("attributes", "pages", "corrections", "items", "offer_keys", "cards"):
+    for script in _IDENTITY:
         work.run(f"sql/dedupe/{script}")
     ledger.view_entries(work, "offer")
     work.run("sql/dedupe/former_members")

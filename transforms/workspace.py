@@ -14,7 +14,7 @@ import pyarrow as pa
 from pricelake.core.offer import DOUBTFUL_PRICE
 from pricelake.lake import batch_rows
 from pricelake.lake.batches import Batch
-from pricelake.lake.schema import PackedTable
+from pricelake.lake.schema import GUESSED, PackedTable
 from pricelake.lake.scratch import scratch_database, scratch_folder
 from pricelake.lake.storage import Lake
 from pricelake.transforms.plan import Plan
@@ -60,6 +60,7 @@ class Workspace:
         renames = [{"site": site, "former": former} for former, site in plan.renames.items()]
         db.execute("SET VARIABLE renames = ?::STRUCT(site VARCHAR, former VARCHAR)[]", [renames])
         db.execute("SET VARIABLE doubtful_price = ?::VARCHAR", [DOUBTFUL_PRICE])
+        db.execute("SET VARIABLE guessed = ?::VARCHAR", [GUESSED])
         facts = [_facts(batch) | {"batch": n} for n, batch in enumerate(plan.batches)]
         db.register("manifests", pa.Table.from_pylist(facts, _BATCHES))
         self.run("sql/macros")

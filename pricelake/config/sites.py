@@ -152,6 +152,7 @@ class Site(Section):
     max_pages: int = Field(
         default=100_000, ge=1, description="Give the most requests that one crawl may send."
     )
+    guess_urls: bool = Field(default=True, description="Write true or false.")
     currency: Currency | None = Field(default=None, description="Write a code such as USD.")
     locale: Annotated[str, AfterValidator(_locale)] | None = Field(
         default=None, description="Write one such as de_DE."

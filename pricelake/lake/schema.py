@@ -44,6 +44,9 @@ A "redirect" has where it ended as its `detail`, and a "listing" its next pages,
 An "other" page has a digest of its headings and links, by which its duplicates are known.
 """
 
+GUESSED = "found by counting"
+"""The `detail` of a "product" whose URL was guessed from a series of numbered ones."""
+
 FETCHES = pa.schema(
     {
         "batch_id": pa.string(),

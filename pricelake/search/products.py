@@ -14,6 +14,8 @@ class SiteOffer(Offer):
     offer_id: int
     site: str
     last_seen: datetime
+    stock_seen: datetime | None
+    """When its availability was last read."""
     fresh: bool
     """Whether it has a price that was seen recently enough to hold."""
     base_price: Decimal | None

@@ -34,7 +34,8 @@ arg_min(
     (offer_id IS DISTINCT FROM best_offer_id, coalesce(min_order, 1) > 1,
      coalesce(condition, 'new') <> 'new', base_price, o.currency, price, offer_id)
 )"""
-_BUYABLE = "fresh AND flag IS NULL AND availability IS DISTINCT FROM 'out_of_stock'"
+_BUYABLE = """fresh AND flag IS NULL AND availability IS DISTINCT FROM 'out_of_stock'
+    AND (NOT unlinked OR availability = 'in_stock')"""
 
 
 def page(db: DuckDBPyConnection, match: Match, request: Request) -> list[Product]:

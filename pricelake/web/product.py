@@ -68,6 +68,8 @@ class TracedOffer(BaseModel):
     fresh: bool
     flag: str | None
     price_seen: datetime | None
+    stock_seen: datetime | None = None
+    unlinked: bool = Field(default=False, description="Found only by counting through URLs.")
     last_seen: datetime
     confidence: float | None = Field(default=None, description="That the price was read right.")
     read_at: datetime | None

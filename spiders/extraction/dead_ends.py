@@ -3,6 +3,7 @@
 import re
 
 from pricelake.spiders.extraction.layout import PageLayout
+from pricelake.spiders.extraction.stock import LONGEST_STOCK_LINE
 
 _MAX_WALL_TEXT = 1500
 _WALL_TITLE = re.compile(
@@ -82,6 +83,12 @@ _GATES = {
     ),
 }
 _MAX_GATE_LINKS = 10
+_ENDED = re.compile(
+    r"(?:(?:we(?: are|['’]re) )?sorry|unfortunately|but|\W)*"
+    r"(?:th(?:is|at|e) )?(?:product|item|listing)(?: you(?: are|['’]re| were) looking for)?"
+    r" (?:is |has been )?(?:no longer (?:available|sold|for sale)|discontinued)(?:[.!]|$)",
+    re.IGNORECASE,
+)
 _SEARCH = re.compile(r"/search|[?&](?:q|s|query|search\w*|keywords?)=", re.IGNORECASE)
 
 
@@ -132,6 +139,16 @@ def not_found(layout: PageLayout) -> str | None:
     # After a name, a bare 404 may be a model's number.
     plain = (part for part in parts if part != "404" or part in (parts[0], layout.name))
     return next((part for part in plain if _NOT_FOUND.fullmatch(part)), None)
+
+
+def ended(layout: PageLayout) -> str | None:
+    """A heading, or a notice too long for a statement of stock, that says the sale is over."""
+    for index, line in layout.near(4):
+        is_unweighed = layout.is_heading(index) or len(line.text) > LONGEST_STOCK_LINE
+        said = is_unweighed and _ENDED.match(line.text)
+        if said and not layout.foreign(line.elements[-1]):
+            return said[0]
+    return None
 
 
 def _title_parts(layout: PageLayout) -> list[str]:

@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 from pricelake.config.sites import Site
 from pricelake.spiders.extraction.candidates import Candidates
 from pricelake.spiders.extraction.currency_evidence import CODE, MARKUP, Clue
-from pricelake.spiders.extraction.dead_ends import bot_wall, gate, gate_in_heading, not_found
+from pricelake.spiders.extraction.dead_ends import bot_wall, ended, gate, gate_in_heading, not_found
 from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.limits import time_limit, too_tangled
 from pricelake.spiders.extraction.listing.readings import read_listing
@@ -76,7 +76,7 @@ def read_reply(
 
 
 def read_page(page: HtmlPage, site: Site | None = None, shop: Shop | None = None) -> Extraction:
-    """The generic reader. A page with an offer of its own is never a wall or gone."""
+    """The generic reader. A page with an offer of its own is never a wall or missing."""
     layout, shop = PageLayout(page), shop or Shop()
     selected = selected_fields(page, site.fields if site else {})
     candidates = Candidates(layout, selected)
@@ -111,6 +111,8 @@ def _findings(found: Extraction, page: HtmlPage, choice: PriceChoice) -> Finding
 
 def _offers_on(candidates: Candidates, choice: PriceChoice) -> Extraction:
     layout, page = candidates.layout, candidates.page
+    if words := ended(layout):
+        return _without_offers("gone", f"the page says {words!r}", page)
     missing = not_found(layout)
     # A wall may have an amount, such as the fee for doing without cookies.
     wall = gate_in_heading(layout)

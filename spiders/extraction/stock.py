@@ -13,6 +13,7 @@ from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.lines import Line, ancestors
 
 REACH = 70
+LONGEST_STOCK_LINE = 90
 _LINES_PAST_A_BUTTON = 8
 _MAX_STATEMENTS = 12
 _LONGEST_STATEMENT = 60
@@ -96,7 +97,7 @@ def _is_prose(shown: ShownStock) -> bool:
 
 
 def _stock_in_line(line: Line) -> ShownStock | None:
-    if len(line.text) > 90 or not (kinds := kinds_in(line.text)):
+    if len(line.text) > LONGEST_STOCK_LINE or not (kinds := kinds_in(line.text)):
         return None
     says = next((state for state in _STATES if state in kinds), None)
     if len(line.text) > 50:

@@ -10,6 +10,7 @@ from scrapy import Request
 from pricelake.core import urls
 from pricelake.lake import url_rules
 from pricelake.lake.home import Home
+from pricelake.lake.schema import GUESSED
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.frontier.budget import Budgeted
 from pricelake.spiders.frontier.bulk import Bulk, PageCheck, product_page
@@ -52,7 +53,7 @@ class Planner:
         self._budget = self.route.budget if isinstance(self.route, Budgeted) else None
         known_series = [] if self._is_walk else self._history.series
         self._enumeration = IdEnumeration(self.links, self.frontier, status, known_series)
-        self._may_count = not (job.confined or self._budget)
+        self._may_count = site.guess_urls and not (job.confined or self._budget)
         if self._budget:
             self._keep_to_budget(self._budget)
         elif site.refresh.budget and job.batch_id:
@@ -207,7 +208,8 @@ class Planner:
         is_gone = visit.outcome == "gone" or self._was_withdrawn(visit)
         self._status.redirected(visit.request, "gone" if is_gone else "redirect", visit.url)
         own = "gone" if is_gone and visit.outcome == "redirect" else visit.outcome
-        self._status.fetched(visit.request, visit.response, own, visit.detail)
+        detail = GUESSED if (own, visit.page.role) == ("product", "counted") else visit.detail
+        self._status.fetched(visit.request, visit.response, own, detail)
 
     def conclude(self) -> None:
         """Say what the crawl has covered and missed, once there is nothing left to fetch."""
@@ -263,7 +265,7 @@ class Planner:
         self._status.max_requests = min(self._status.max_requests, budget)
         first, *others = self._starts
         self._starts = [first, *(url for url in others if not self.known_page(url))]
-        if budget >= MIN_BUDGET_TO_COUNT:
+        if budget >= MIN_BUDGET_TO_COUNT and self._job.site.guess_urls:
             self._enumeration.begin(throughout=False)
 
     def _count_freshness(self) -> None:

@@ -79,7 +79,8 @@ class Walk:
     def finish(self, *, doubtful: bool) -> None:
         """Go on to ask for the offers, seen before, that may have been missed."""
         wanted = self.history.no_flags() | doubtful
-        wanted[self.history.numbered] = True  # Counting may be all that ever led to them.
+        # Counting may be all that ever led to them.
+        wanted[self.history.numbered] |= self.site.guess_urls
         self._ask_for(wanted & (self.history.offers > 0) & ~self.priced)
 
     def _wants(self, link: Link) -> bool:
@@ -131,6 +132,10 @@ class Refresh(Walk):
         self._asked = self.history.no_flags()
         self._prices: dict[str, Decimal | None] = {}
         self._ask_for_watched()
+        self._maybe_guessed = self.history.no_flags()
+        """Opened in any case. To do so by a link shows, in the fetch log, that they have one."""
+        self._maybe_guessed[self.history.numbered] = self.whole
+        self._maybe_guessed[self.history.shown.targets] = False
 
     def add_listed(self, href: str, sitemap: str, dated: float | None) -> None:
         super().add_listed(href, sitemap, dated)
@@ -156,6 +161,8 @@ class Refresh(Walk):
         return self._dated if are_few else self.history.no_flags()
 
     def _wants(self, link: Link) -> bool:
+        if (known := self.history.product(link.key)) and self._maybe_guessed[known.row]:
+            return True
         is_new = not self.history.was_fetched(link.key)
         return is_new and not self.history.classes.is_surely_other(link.url)
 

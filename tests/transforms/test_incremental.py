@@ -9,6 +9,7 @@ import duckdb
 import pytest
 
 from pricelake.lake import batches, exclusions, rates
+from pricelake.lake.schema import GUESSED
 from pricelake.transforms import plan
 from pricelake.transforms.build import build
 from pricelake.transforms.warehouse import MARTS
@@ -16,7 +17,9 @@ from tests.batches import days_ago, doubtful, judge, land_clean
 
 SHOP = "https://shop.example"
 BARCODES = ("00036000291452", "04006381333931", "05901234123457", "00012345678905")
-CARD_UNREAD = frozenset({"sku", "gtin", "variant", "seller", "condition", "brand"})
+CARD_UNREAD = frozenset(
+    {"sku", "gtin", "variant", "seller", "condition", "brand", "quantity", "unit"}
+)
 
 
 def sighting(dice, item, oddness):
@@ -34,16 +37,21 @@ def sighting(dice, item, oddness):
     row["confidence"] = dice.choice([None, 0.9, 0.95])
     if dice.random() < 0.3:
         row |= {"conditional_price": dice.choice([3, 4]), "price_condition": "member"}
+    if odd():
+        row["name"] = dice.choice([f"Thing {item} 400 g", "Garden hose"])
     if dice.random() < 0.3:
         unread = CARD_UNREAD | set(dice.sample(["price", "availability"], dice.choice([0, 0, 1])))
         return row | {"kind": "card", "unread": unread}
+    row |= {"quantity": 500, "unit": "g"}
     row["sku"] = None if item % 2 and not odd() else f"S{0 if odd() else item}"
     if odd():
         row |= {"url": f"{SHOP}/sale/{item}", "canonical_url": f"{SHOP}/{dice.choice([item, 0])}"}
     if odd():
         row[dice.choice(["name", "variant", "seller"])] = "Other"
     if odd():
-        row["gtin"] = "00036000291452"
+        row["gtin"] = dice.choice(BARCODES[:2])
+    if odd():
+        row |= dice.choice([{"sku": f"R{item}"}, {"url": f"{SHOP}/moved/{item}"}])
     return doubtful(row) if odd() else row
 
 
@@ -54,10 +62,12 @@ def crawl(home, dice, site, day, oddness, **facts):
         for n, item in enumerate(items)
     ]
     gone = [f"{SHOP}/{dice.randrange(5)}"]
-    complete = dice.random() < 0.5
-    batch_id = land_clean(
-        home, site, rows, at=days_ago(day, 1), gone=gone, complete=complete, **facts
-    )
+    read = sorted({row["url"] for row in rows if "kind" not in row})
+    fetches = [(url, "product", dice.choice([None, GUESSED])) for url in read]
+    if read and dice.random() < oddness:
+        fetches.append((f"{SHOP}/{dice.randrange(5)}", "redirect", dice.choice(read)))
+    facts |= {"complete": dice.random() < 0.5, "gone": gone, "fetches": fetches}
+    batch_id = land_clean(home, site, rows, at=days_ago(day, 1), **facts)
     if rows and not any("fault" in row for row in rows) and dice.random() < 0.2:
         judge(home, batch_id, rejected={0: "unclear"})
     return batch_id

@@ -3,7 +3,7 @@ WITH candidates AS (
     SELECT o.*, s.since, o.price_seen::DATE AS day
     FROM offers o
     JOIN price_periods s ON s.offer_id = o.offer_id AND s.replaced = 'infinity'
-    WHERE fresh AND flag IS NULL AND availability IS DISTINCT FROM 'out_of_stock'
+    WHERE fresh AND flag IS NULL AND is_on_sale(availability, unlinked)
         AND (list_price > o.price OR since::DATE > day - 30)
 ),
 

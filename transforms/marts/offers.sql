@@ -41,7 +41,9 @@ SELECT
     as_money(price / amount) AS unit_price,
     per AS price_unit,
     if(price IS NULL, NULL, flag) AS flag,
-    conditional_price, price_condition, confidence
+    conditional_price, price_condition, confidence,
+    if(availability IS NULL, NULL, stock_seen) AS stock_seen,
+    unlinked
 FROM offer_states o
 JOIN offer_products USING (offer_id)
 JOIN tax_bases USING (site)
@@ -77,7 +79,7 @@ COMMENT ON COLUMN offers.unit IS 'The unit of quantity.';
 COMMENT ON COLUMN offers.image_url IS 'The main image''s URL.';
 COMMENT ON COLUMN offers.rating IS 'The customers'' rating that the shop shows.';
 COMMENT ON COLUMN offers.tax_included IS 'Whether prices include tax, or NULL if the site file does not say.';
-COMMENT ON COLUMN offers.status IS 'It is listed, or delisted once its page is gone or a complete crawl lacks it.';
+COMMENT ON COLUMN offers.status IS 'It is listed, or delisted once its page is gone or is read without it, or a complete crawl lacks it.';
 COMMENT ON COLUMN offers.fresh IS 'Whether it is listed and its price was seen within carry_days of the build. No offer of a crawled site that has lost its site file is fresh.';
 COMMENT ON COLUMN offers.first_seen IS 'Its first observation, UTC.';
 COMMENT ON COLUMN offers.last_seen IS 'Its latest observation, UTC.';
@@ -91,3 +93,5 @@ COMMENT ON COLUMN offers.flag IS 'It is outlier, excluded (by a user) or NULL. B
 COMMENT ON COLUMN offers.conditional_price IS 'A price that not everyone pays for one item. No other table counts it.';
 COMMENT ON COLUMN offers.price_condition IS 'Who pays conditional_price: it is app, subscription, member, coupon, quantity or bid.';
 COMMENT ON COLUMN offers.confidence IS 'From 0 to 1, how likely the price was read right. It is NULL where nothing estimated that, as for an import.';
+COMMENT ON COLUMN offers.stock_seen IS 'When availability was last read, UTC. It can be older than price_seen, as many cards show no stock.';
+COMMENT ON COLUMN offers.unlinked IS 'Whether only counting through numbered URLs has found it. Best prices, trends, deals and alerts then count it only while it is in stock.';

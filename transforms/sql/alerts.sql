@@ -31,7 +31,7 @@ news AS (
     FROM changes c
     JOIN offers o USING (offer_id)
     JOIN watchlist w USING (product_id)
-    WHERE c.valid_to IS NULL AND o.fresh AND is_buyable(o.availability, o.condition)
+    WHERE c.valid_to IS NULL AND o.fresh AND is_buyable(o.availability, o.unlinked, o.condition)
         AND c.batch_id > strftime(w.since, '%Y%m%dT%H%M%S%fZ')
         AND o.site IS DISTINCT FROM getvariable('own_site')
 )
@@ -56,7 +56,11 @@ SELECT
     'restock', key_of([offer_id::VARCHAR, valid_from::VARCHAR]), name, site, url, price, currency,
     NULL, NULL
 FROM news
-WHERE availability_before = 'out_of_stock' AND availability = 'in_stock'
+-- Some shops hide what is sold out, so a return to the shop is a return to stock.
+WHERE availability = 'in_stock' AND (
+    availability_before = 'out_of_stock'
+    OR (offer_id, valid_from) IN (SELECT (offer_id, observed_at) FROM offer_events WHERE event = 'relisted')
+)
 UNION
 SELECT
     'undercut', key_of([r.product_id::VARCHAR, rival]), r.name, rival, o.url, rival_price, r.currency,

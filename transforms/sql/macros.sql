@@ -18,8 +18,28 @@ CREATE TEMP MACRO is_fresh(seen) AS
 
 CREATE TEMP MACRO is_new(condition) AS condition_key(condition) = 'new';
 
-CREATE TEMP MACRO is_buyable(availability, condition) AS
-    availability IS DISTINCT FROM 'out_of_stock' AND is_new(condition);
+-- A page that nothing links to may be for a product that is not on sale yet, so it must say that it is.
+CREATE TEMP MACRO is_on_sale(availability, unlinked) AS
+    if(unlinked, availability IS NOT DISTINCT FROM 'in_stock', availability IS DISTINCT FROM 'out_of_stock');
+
+CREATE TEMP MACRO is_buyable(availability, unlinked, condition) AS
+    is_on_sale(availability, unlinked) AND is_new(condition);
+
+CREATE TEMP MACRO without_options(url, options) AS
+    if(options <> '', replace(url, '?' || options, ''), url);
+
+-- The words of a name in lower case, less its pack size and a last word that is cut short. Where a
+-- script has no spaces, each character is a word.
+CREATE TEMP MACRO name_words(name) AS list_distinct(regexp_extract_all(
+    regexp_replace(name, '\d[\d.,]* ?([km]?g|[cm]?l|oz|lbs?)\b|[\pL\pN]* ?(\.\.\.|…)$', ' ', 'g'),
+    '[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\pL\pN]+'
+));
+
+-- The share of the shorter name's words that the other has too.
+CREATE TEMP MACRO shared_words(a, b) AS
+    len(list_intersect(name_words(a), name_words(b))) / nullif(least(len(name_words(a)), len(name_words(b))), 0);
+CREATE TEMP MACRO names_fit(a, b) AS coalesce(shared_words(a, b) = 1, true);
+CREATE TEMP MACRO names_differ(a, b) AS shared_words(a, b) < 0.7 AND levenshtein(a, b) > 2;
 
 CREATE TEMP MACRO is_wholesale(min_order) AS coalesce(min_order, 1) > 1;
 

@@ -17,6 +17,8 @@ CREATE OR REPLACE TEMP VIEW observations AS
 SELECT * EXCLUDE (rejected) FROM all_observations WHERE NOT rejected;
 
 CREATE OR REPLACE TEMP VIEW fetches AS
-SELECT m.site, m.batch, f.url, f.outcome, f.detail, make_timestamp(epoch_us(f.fetched_at)) AS fetched_at
+SELECT
+    m.site, m.batch, f.url, f.outcome, f.detail, f.referrer,
+    make_timestamp(epoch_us(f.fetched_at)) AS fetched_at
 FROM raw_fetches f
 JOIN manifests m USING (batch_id);

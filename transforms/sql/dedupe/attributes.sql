@@ -9,15 +9,18 @@ SELECT
     -- A feed's id is that of one variant, so its colour and size only describe it.
     if(list_contains(unread, 'variant') OR extractor = 'merchant-feed', NULL, label_key(o.variant)) AS variant,
     if(list_contains(unread, 'seller'), NULL, label_key(o.seller)) AS seller,
-    if(list_contains(unread, 'condition'), NULL, condition_key(o.condition)) AS condition
-FROM observations o;
+    if(list_contains(unread, 'condition'), NULL, condition_key(o.condition)) AS condition,
+    -- The product page that showed it. A card or a bulk record has none.
+    if(kind = 'page', p.source, NULL) AS shown_on
+FROM observations o
+LEFT JOIN (SELECT DISTINCT batch, url AS source FROM fetches WHERE outcome = 'product') p USING (batch, source);
 
 CREATE TABLE new_facts AS
 SELECT
     md5(concat_ws(chr(31), *COLUMNS('^(site|kind|canonical_url)$'), coalesce(url, ''),
         coalesce(item_id, ''), coalesce(sku, ''), coalesce(name, ''), coalesce(gtin, ''),
         coalesce(mpn, ''), coalesce(currency, ''), coalesce(variant, chr(0)),
-        coalesce(seller, chr(0)), coalesce(condition, chr(0))
+        coalesce(seller, chr(0)), coalesce(condition, chr(0)), coalesce(shown_on, '')
     ))::UUID AS attributes_id,
     batch, "row", observed_at, price, availability,
     -- What one crawl sees, it sees at one moment; a file may hold many.
@@ -36,7 +39,10 @@ WITH firsts AS (
 
 SELECT
     attributes_id, site, kind, url, canonical_url, item_id, sku, name, gtin, mpn, currency, variant,
-    seller, condition, since,
+    seller, condition, shown_on, since,
+    -- When the crawl that first saw them began.
+    if(kind = 'row', since, least(since, observed_from)) AS began,
     false AS false_claim
 FROM firsts
-JOIN described USING (batch, "row");
+JOIN described USING (batch, "row")
+JOIN (SELECT batch, observed_from FROM manifests) USING (batch);

@@ -24,7 +24,7 @@ links (attributes_id, site, url, hops) AS (
 
 -- A link that a URL rule skipped leads to the page that was read in its place.
 cards AS (
-    SELECT k.attributes_id, k.site, k.stated_item, 'url:' || coalesce(j.page, l.url) AS link
+    SELECT k.attributes_id, k.site, k.stated_item, k.name, k.began, 'url:' || coalesce(j.page, l.url) AS link
     FROM offer_keys k
     JOIN (SELECT attributes_id, arg_max_null(url, hops) AS url FROM links GROUP BY ALL) l USING (attributes_id)
     LEFT JOIN joined_urls j ON j.site = k.site AND j.page_url = l.url
@@ -62,27 +62,59 @@ card_changes AS (
     SELECT c.*, p.since FROM cards c JOIN pages p ON p.site = c.site AND p.lookup_key = c.stated_item
     UNION
     SELECT c.*, p.since FROM cards c JOIN pages p ON p.site = c.site AND p.lookup_key = c.link
+),
+
+page_titles AS (
+    SELECT offer_key, list(DISTINCT name) AS names, max(last_read) AS last_read
+    FROM offer_keys
+    JOIN (SELECT attributes_id, max(observed_at) AS last_read FROM facts GROUP BY ALL) USING (attributes_id)
+    WHERE kind <> 'card'
+    GROUP BY offer_key
+),
+
+periods AS (
+    SELECT
+        t.attributes_id, t.since,
+        -- NULL: a card for a page of several offers does not say whose price it shows.
+        coalesce(by_item.offer_key, by_link.offer_key) AS offer_key,
+        if(by_item.offer_key <> by_link.offer_key, NULL, by_link.page_url) AS page_url,
+        t.stated_item NOT LIKE 'url:%' AND by_item.offer_key IS NOT NULL AS by_code,
+        t.name, t.began
+    FROM card_changes t
+    ASOF LEFT JOIN pages by_item
+        ON by_item.site = t.site AND by_item.lookup_key = t.stated_item AND by_item.since <= t.since
+    ASOF LEFT JOIN pages by_link
+        ON by_link.site = t.site AND by_link.lookup_key = t.link AND by_link.since <= t.since
+),
+
+compared AS (
+    SELECT
+        *,
+        CASE
+            WHEN by_code OR list_contains(names, name) THEN true
+            ELSE list_bool_or(list_transform(names, lambda other: names_fit(name, other)))
+        END AS fits
+    FROM periods
+    LEFT JOIN page_titles USING (offer_key)
 )
 
+-- A card with another title than its page's may be for another product. It counts once the page has
+-- been read since, unless it fits what the page sold at another time.
 SELECT
-    t.attributes_id,
-    t.since,
-    lead(t.since, 1, 'infinity') OVER (PARTITION BY t.attributes_id ORDER BY t.since) AS until,
-    -- NULL: a card for a page of several offers does not say whose price it shows.
-    coalesce(by_item.offer_key, by_link.offer_key) AS offer_key,
-    if(by_item.offer_key <> by_link.offer_key, NULL, by_link.page_url) AS page_url
-FROM card_changes t
-ASOF LEFT JOIN pages by_item
-    ON by_item.site = t.site AND by_item.lookup_key = t.stated_item AND by_item.since <= t.since
-ASOF LEFT JOIN pages by_link
-    ON by_link.site = t.site AND by_link.lookup_key = t.link AND by_link.since <= t.since;
+    attributes_id, since,
+    lead(since, 1, 'infinity') OVER (one_card ORDER BY since) AS until,
+    if(fits IS NOT false OR (last_read >= began AND NOT bool_or(fits) OVER one_card), offer_key, NULL)
+        AS offer_key,
+    page_url
+FROM compared
+WINDOW one_card AS (PARTITION BY attributes_id);
 
 -- The names by which the ledger knows an offer. Any one of them carries its id, so the id outlasts
 -- a change of key: a SKU that appears, a corrected reading, a new URL rule.
 CREATE TABLE offer_members AS
 WITH firsts AS (
     SELECT
-        offer_key, site, stated_item, qualifiers, own_url,
+        offer_key, own_key, site, stated_item, qualifiers, own_url,
         arg_min(url, (since, url)) AS url,
         arg_min(name, (since, name)) AS name,
         min(since) AS since
@@ -93,7 +125,7 @@ WITH firsts AS (
 
 SELECT md5(member) AS member, min(offer_key) AS cluster, min(since) AS since
 FROM firsts, unnest([
-    'key:' || offer_key,
+    'key:' || own_key,
     'named:' || key_of([site, stated_item, qualifiers, name]),
     'at:' || key_of([site, qualifiers, '']) || url,
     'page:' || key_of([site, '']) || url,

@@ -1,5 +1,5 @@
--- One row per time that an offer left its shop: its page was gone, or a complete batch of the scope
--- that had listed it lacked it.
+-- One row per time that an offer left its shop: its page withdrew it, or a complete batch of the
+-- scope that had listed it lacked it.
 CREATE TABLE delistings AS
 WITH seen AS (
     SELECT
@@ -59,16 +59,6 @@ followed AS (
     WHERE c.began < s.next_seen
 ),
 
--- A page stands for the variants at its ?variant= URLs too.
-lookup_keys AS (
-    SELECT assignment, site, unnest(list_distinct([
-        'url:' || page_url, 'url:' || own_url, 'url:' || page, 'url:' || own_page,
-        'sku:' || sku, 'name:' || name,
-        'url:' || replace(own_url, '?' || nullif(options, ''), '')
-    ])) AS lookup_key
-    FROM assignments
-),
-
 absences AS (
     SELECT s.offer_id, s.observed_at AS last_seen, c.observed_to AS delisted_at
     FROM followed s
@@ -79,18 +69,13 @@ absences AS (
         ON g.assignment = s.assignment AND g.batch = c.batch
 ),
 
-gone_pages AS (
-    SELECT s.offer_id, s.observed_at AS last_seen, f.fetched_at AS delisted_at
-    FROM fetches f
-    JOIN parsed_urls u ON u.url = f.url AND u.canonical_url = ''
-    LEFT JOIN joined_urls j ON j.site = f.site AND j.page_url = u.own_url
-    JOIN lookup_keys p ON p.site = f.site AND p.lookup_key = 'url:' || coalesce(j.page, u.own_url)
-    JOIN seen s ON s.assignment = p.assignment AND s.observed_at < f.fetched_at AND f.fetched_at < s.next_seen
-    -- One dead URL delists nothing while another shows the offer.
-    ANTI JOIN sightings o ON o.offer_id = s.offer_id AND o.batch = f.batch
-    WHERE f.outcome = 'gone'
+withdrawn AS (
+    SELECT offer_id, observed_at AS last_seen, withdrawn_at AS delisted_at
+    FROM withdrawals
+    JOIN seen USING (offer_id)
+    WHERE observed_at < withdrawn_at AND withdrawn_at < next_seen
 )
 
 SELECT offer_id, min(delisted_at) AS delisted_at
-FROM (FROM absences UNION ALL FROM gone_pages)
+FROM (FROM absences UNION ALL FROM withdrawn)
 GROUP BY offer_id, last_seen;

@@ -1,4 +1,4 @@
--- One row per set of attributes, with the key of its offer.
+-- One row per set of attributes, with the key that they state.
 --
 -- Variants may share a SKU, and different items a name. Sightings of one item that disagree at the
 -- same moment are told apart by what they disagree on. They must do so at least half of the time, or
@@ -18,7 +18,7 @@ JOIN same_item USING (attributes_id)
 WINDOW at_once AS (PARTITION BY item_no, moment)
 QUALIFY min(attributes_id) OVER at_once <> max(attributes_id) OVER at_once;
 
-CREATE TABLE offer_keys AS
+CREATE TABLE stated_keys AS
 WITH descriptions AS (
     SELECT
         site, item, qualifiers,

@@ -3,6 +3,7 @@ CREATE TABLE assignments AS
 SELECT
     row_number() OVER () AS assignment,
     k.attributes_id, k.site, k.kind, k.currency, k.sku, k.name, k.own_url, k.own_page, k.page, k.options,
+    k.shown_on, k.began,
     coalesce(p.since, '-infinity') AS since,
     coalesce(p.until, 'infinity') AS until,
     coalesce(p.page_url, k.page_url) AS page_url,
@@ -34,7 +35,7 @@ WITH ends AS (
 )
 
 SELECT t.site, f.*, t.assignment_hash
-FROM (FROM ends UNION BY NAME FROM seen_together) f
+FROM (FROM ends UNION BY NAME FROM seen_together UNION BY NAME SELECT * EXCLUDE (first_key) FROM side_by_side) f
 JOIN assignments t ON t.attributes_id = f.attributes_id
     AND t.since <= f.observed_at AND f.observed_at < t.until;
 

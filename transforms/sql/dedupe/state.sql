@@ -3,7 +3,8 @@
 CREATE TABLE old_attributes (
     site VARCHAR, attributes_id UUID, kind VARCHAR, url VARCHAR, canonical_url VARCHAR, item_id VARCHAR,
     sku VARCHAR, name VARCHAR, gtin VARCHAR, mpn VARCHAR, currency VARCHAR, variant VARCHAR,
-    seller VARCHAR, condition VARCHAR, since TIMESTAMP, false_claim BOOLEAN
+    seller VARCHAR, condition VARCHAR, shown_on VARCHAR, since TIMESTAMP, began TIMESTAMP,
+    false_claim BOOLEAN
 );
 
 CREATE TABLE old_evidence (
@@ -12,6 +13,12 @@ CREATE TABLE old_evidence (
 );
 
 CREATE TABLE old_redirects (site VARCHAR, url VARCHAR, target VARCHAR, fetched_at TIMESTAMP);
+
+CREATE TABLE old_guessed_pages (site VARCHAR, url VARCHAR);
+
+CREATE TABLE old_withdrawals (
+    site VARCHAR, offer_id BIGINT, read_at TIMESTAMP, began TIMESTAMP, withdrawn_at TIMESTAMP
+);
 
 CREATE TABLE old_spans (
     site VARCHAR, offer_id BIGINT, valid_from TIMESTAMP, last_seen TIMESTAMP, price_seen TIMESTAMP,
@@ -22,8 +29,8 @@ CREATE TABLE old_spans (
 CREATE TABLE old_offer_states AS
 SELECT
     site, 0::BIGINT AS offer_id, $fields, ''::VARCHAR AS status, observed_at AS first_seen,
-    observed_at AS last_seen, observed_at AS price_seen, batch_id, NULL::UUID AS attributes_id,
-    price_reading(observations) AS page_reading
+    observed_at AS last_seen, observed_at AS price_seen, observed_at AS stock_seen, batch_id,
+    NULL::UUID AS attributes_id, false AS unlinked, price_reading(observations) AS page_reading
 FROM observations
 LIMIT 0;
 

@@ -13,7 +13,7 @@ candidates AS (
     SELECT
         offer_id, product_id, site, q.currency, q.price, basis, tax_included,
         is_wholesale(min_order) AS wholesale,
-        fresh AND is_buyable(availability, condition) AND flag IS NULL AS counts
+        fresh AND is_buyable(availability, unlinked, condition) AND flag IS NULL AS counts
     FROM offers
     JOIN quotes q USING (offer_id)
     JOIN (VALUES (true), (false)) AS bases (basis) ON coalesce(tax_included, basis) = basis

@@ -21,4 +21,4 @@ FROM bounded s
 JOIN offer_products p USING (offer_id)
 JOIN offer_states o USING (offer_id)
 WHERE s.listed AND s.price IS NOT NULL AND first_day <= expires AND s.flag IS NULL
-    AND s.availability IS DISTINCT FROM 'out_of_stock';
+    AND is_on_sale(s.availability, o.unlinked);
