@@ -128,7 +128,10 @@ class WooCommerce(Platform):
             whole = replace(whole, list_price=None)
         if any(offer.availability == "in_stock" for offer in offers):
             whole = replace(whole, availability="in_stock")
-        parent = [] if offers and reply.site else [self.page_record(whole, reply, post[1])]
+        # A price that the user points to is the page's, and no one variation's.
+        is_taught = reply.shop and reply.shop.has_taught_price
+        is_split = offers and reply.site and not (is_taught or "price" in reply.site.fields)
+        parent = [] if is_split else [self.page_record(whole, reply, post[1])]
         return parent + [
             self.page_record(offer, reply, one.get("variation_id"))
             for offer, one in zip(offers, variations, strict=True)

@@ -161,5 +161,8 @@ def test_a_woocommerce_site_gives_no_parent_or_draft_and_no_stock_that_cannot_be
     stock = {reading.item_id: reading.offer.availability for reading in found}
     assert stock == {"4": "out_of_stock", "5": "in_stock"}
     assert [one.item_id for one in read(shop.item, shop.item_url, site=site).readings] == ["6", "7"]
+    selected = Site(name="shop", start_urls=[], fields={"price": "#mine"})
+    body = shop.item.replace("</body>", '<i id="mine">7.00</i></body>')
+    assert [one.item_id for one in read(body, shop.item_url, site=selected).readings] == ["5"]
     grouped = shop.item.replace("variations_form", "grouped_form product-type-grouped")
     assert not read(grouped, shop.item_url, site=site).readings
