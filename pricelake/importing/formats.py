@@ -4,6 +4,7 @@ import csv
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -18,7 +19,7 @@ from pricelake.core.tables.feeds import is_feed, tabbed_table, xml_table
 from pricelake.core.tables.headers import MAX_COLUMNS
 from pricelake.core.tables.table import Row, Table, below, find_header, header_rank
 from pricelake.importing.options import Options
-from pricelake.importing.text_files import encoding_of, lines, unpacked
+from pricelake.importing.text_files import encoding_of, lines, notes_on, unpacked
 
 DELIMITERS = ",;\t|"
 _UNREADABLE = b"?"
@@ -76,7 +77,8 @@ def _csv_rows(text: Iterator[str], delimiter: str, *, strict: bool) -> Iterator[
 def _csv(path: Path, options: Options) -> list[Table]:
     encoding = encoding_of(path, options)
     if is_feed(next(lines(path, encoding), "").split("\t")):
-        return [tabbed_table(lambda: lines(path, encoding))]
+        feed = tabbed_table(lambda: lines(path, encoding))
+        return [replace(feed, notes=[*feed.notes, *notes_on(path, encoding, options)])]
     headers = {
         each: find_header(_csv_rows(lines(path, encoding), each, strict=False), options.columns)
         for each in DELIMITERS
@@ -87,7 +89,7 @@ def _csv(path: Path, options: Options) -> list[Table]:
     def rows() -> Iterator[Row]:
         return below(header, _csv_rows(lines(path, encoding), delimiter, strict=True))
 
-    return [Table(header.names, rows)]
+    return [Table(header.names, rows, notes_on(path, encoding, options))]
 
 
 def _json_objects(path: Path, encoding: str) -> Iterator[tuple[int, str, dict[str, Any] | None]]:
@@ -117,7 +119,7 @@ def _json_lines(path: Path, options: Options) -> list[Table]:
             else:
                 yield Row(number, [record.get(key) for key in keys])
 
-    return [Table(list(keys), rows)]
+    return [Table(list(keys), rows, notes_on(path, encoding, options))]
 
 
 def _parquet(path: Path, _options: Options) -> list[Table]:

@@ -115,6 +115,34 @@ def test_an_encoding_that_is_marked_or_stated(load, saved, stated):
     assert load(content, "a.txt", "name price", encoding=stated) == [("Müsli", 5)]
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding", "options"),
+    [
+        *((name, "cp1252", {}) for name in ("blå", "Piña", "Mug £5", "Ø 20 cm", "Caffè", "Größe")),
+        ("Чайник стальной", "cp1251", {}),
+        ("Καφές ελληνικός", "cp1253", {}),
+        ("ステンレスのやかん", "cp932", {}),
+        ("不锈钢水壶", "gbk", {"currency": "CNY"}),
+        ("กาต้มน้ำ", "cp874", {"currency": "THB"}),
+        ("Čokolada", "cp1250", {"locale": "hr"}),
+        ("Żółty ser", "cp1250", {"currency": "PLN"}),
+        ("Yoğurt", "cp1254", {"locale": "tr_TR"}),
+    ],
+)
+def test_a_code_page_is_detected_and_shown(load, name, encoding, options):
+    content = "name;price\r\n" + "Mug;5\r\n" * 60 + f"{name};5"
+    assert load(content.encode(encoding), **options)[-1]["name"] == name
+    assert f"which gives '{name}'" in load.notes
+    assert load(content, **options)[-1]["name"] == name
+    assert not load.notes
+
+
+def test_a_longer_file_needs_no_hint_of_its_code_page(load):
+    names = ["Żółty ser łagodny", "Mąka pszenna", "Pierś z kurczaka"] * 10
+    content = "name;price\n" + "".join(f"{name};5\n" for name in names)
+    assert [row["name"] for row in load(content.encode("cp1250"))] == names
+
+
 def test_a_file_is_split_into_its_shops_once(home, tmp_path, rows_of):
     (home.sites / "Acme.yaml").write_text("start_urls: []\ncurrency: CAD")
     path = tmp_path / "a.csv"
