@@ -82,7 +82,9 @@ def test_a_misread_shop_is_corrected_and_its_cards_do_not_undo_that(home, cli):
         assert ask(home, PRICES)[1] == (10,)
 
         cli("teach", "shop", f"{shop.url}/p/teapot-1", "--price", "27.90")
-        assert ask(home, "SELECT DISTINCT price FROM price_history ORDER BY 1") == right()
+        history = set(ask(home, "SELECT price FROM price_history"))
+        # The refresh opened a few pages, to check their cards.
+        assert set(right()) < history < {*right(), *right(1)}
         shop.pages = pages(2)
         cli("run")
     assert ask(home, PRICES) == right(2)
