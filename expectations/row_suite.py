@@ -24,7 +24,10 @@ def row_suite() -> ExpectationSuite:
         gxe.ExpectColumnPairValuesAToBeGreaterThanB, ignore_row_if="either_value_is_missing"
     )
     rules: dict[str, tuple[gxe.Expectation, str]] = {
-        "The row could be read.": (gxe.ExpectColumnValuesToBeNull(column="fault"), "{fault}"),
+        "The row was read, and its price is not in doubt.": (
+            gxe.ExpectColumnValuesToBeNull(column="fault"),
+            "{fault}",
+        ),
         "It has a name.": (gxe.ExpectColumnValuesToNotBeNull(column="name"), "no name"),
         "No amount is negative.": (
             gxe.ExpectColumnValuesToBeBetween(column="lowest_amount", min_value=0),

@@ -17,7 +17,7 @@ def made_up(seed: int) -> Page:
         page.priced: 60,
         page.on_sale: 10,
         page.on_other_terms: 5,
-        page.net_and_gross: 6,
+        page.net_and_gross: 10,
         page.drawn_by_script: 14,
         page.unpriced: 14,
         page.no_product: 5,
@@ -46,6 +46,11 @@ class _MadeUp:
     def on_sale(self) -> None:
         was = self.theme.times(self.price, 1.05, 2.5)
         self.box, self.list_prices = [self.theme.sale(self.price, was)], {was}
+        if self.theme.chance(0.1):
+            per = self.theme.phrase("per_unit", "after")
+            struck, now = map(self.theme.money, (was, self.price))
+            self.box = [f"<p><del>{struck} {per}</del> {now} {per}</p>"]
+            return
         self._compete("list")
         self.decoys["list"] = was
         self._markup(shown=True)
@@ -66,14 +71,25 @@ class _MadeUp:
             theme.labelled(self.price, "with_tax", "price"),
             theme.labelled(net, "before_tax", "price"),
         ]
-        if (bare := self.dice.randrange(3)) < 2:
+        if (bare := self.dice.randrange(4)) < 2:
             pair[bare] = theme.block([self.price, net][bare], "", "", "price", "price-old")
+        elif theme.chance(0.7):  # Each note has a line of its own.
+            side = self.dice.choice(["before", "after"])
+            for n, (amount, role) in enumerate([(self.price, "with_tax"), (net, "before_tax")]):
+                named = theme.named("price") * theme.chance(0.5)
+                lines = [
+                    f"<div>{theme.phrase(role, side)}</div>",
+                    f"<div{named}>{theme.money(amount)}</div>",
+                ]
+                pair[n] = "".join(lines if side == "before" else lines[::-1])
         self.box = self.dice.sample(pair, 2)
         self.head = self._stated(self.dice.choice([net, net, self.price])) * theme.chance(0.6)
 
     def drawn_by_script(self) -> None:
         self._compete("before_tax", "per_unit")
         self._add_aside(0.7)
+        if self.theme.chance(0.05):  # A placeholder looks just like a free product's price.
+            self.box.insert(0, self.theme.block(Decimal(0), "", "", "price"))
         if self.theme.chance(0.25):
             price = {"value": str(self.price), "currency": self.theme.currency}
             state = {
@@ -99,8 +115,9 @@ class _MadeUp:
             free = f"<p{theme.named('price')}>{theme.phrase('free')}</p>"
             self.box.insert(0, free if why == "free" else theme.block(Decimal(0), "", "", "price"))
         self._add_aside(0.8 if why else 0.3)
+        is_stale = why == "discontinued" or (why in ("free", "zero") and theme.chance(0.6))
         if theme.chance(0.5):
-            self.head = self._stated(self.price if why == "discontinued" else Decimal(0))
+            self.head = self._stated(self.price if is_stale else Decimal(0))
 
     def no_product(self) -> None:
         theme = self.theme
@@ -181,11 +198,10 @@ class _MadeUp:
         if shown and theme.chance(0.45):
             return
         stated = self.price
-        if shown and theme.chance(0.3):
+        if shown and theme.chance(0.4):
             stale = theme.times(self.price, 0.6, 1.6)
             wrong = [
-                stale,
-                stale,
+                *[stale] * 5,
                 self.price * 100,
                 self.price / 1000,
                 *list(self.decoys.values()) * 3,

@@ -10,16 +10,17 @@ from benchmarks.extraction_training.examples import Example
 from pricelake.spiders.extraction.ranking.price_features import WORD
 from pricelake.spiders.extraction.ranking.ranker import Ranker
 
-TREES = {"price": 500, "list_price": 150, "availability": 150}
-DEPTH = 5
+TREES = {"price": 500, "list_price": 100, "availability": 100}
+DEPTH = 6
 SETTINGS = {
     "max_depth": DEPTH,
-    "num_leaves": 20,
+    "num_leaves": 32,
     "learning_rate": 0.1,
     "min_data_in_leaf": 40,
     "min_sum_hessian_in_leaf": 0.1,
-    "feature_fraction": 0.15,
-    "lambda_l2": 3,
+    "feature_fraction": 0.2,
+    "monotone_constraints_method": "intermediate",
+    "lambda_l2": 1.5,
     "max_bin": 63,
     "use_missing": False,
     "num_threads": 1,
@@ -27,7 +28,7 @@ SETTINGS = {
     "force_col_wise": True,
     "verbose": -1,
 }
-WEIGHTS = {"variation": 0.3, "made-up": 0.045}
+WEIGHTS = {"variation": 0.3, "made-up": 0.08}
 """Of a page from that source, against a real one."""
 PRICED = 0.6
 """Added to each price's score, as the made-up pages lack a price far more often than real ones."""

@@ -13,6 +13,7 @@ _DIGIT = re.compile(r"\d")
 _CAPTION = re.compile(r"\D{1,24}")
 _NO_CAPTION = "a, button, h1, h2, h3, h4, [class*=title], [class*=name]"
 _TERMS = frozenset({"instalment", "before_tax", "with_tax", "per_unit"})
+_MAX_COLUMNS = 8
 _CLOSING = re.compile(r"[^()]*\)")
 
 
@@ -53,6 +54,25 @@ def captions(line: Line) -> tuple[str, str]:
         # Most words below a price, such as "Delivery" or "Members", start a new subject.
         return "", other[0] if roles_around("", other[0]) & _TERMS else ""
     return "", ""
+
+
+def cell_label(element: LexborNode) -> str | None:
+    """What a table calls an amount: its row's first cell, or its column's header if that says more.
+
+    None outside a table.
+    """
+    cell = next((node for node in islice(ancestors(element), 4) if node.tag == "td"), None)
+    if not (cell and (row := cell.parent) and row.parent and row.parent.parent):
+        return None
+    cells = list(islice(row.iter(), _MAX_COLUMNS))
+    column = next((n for n, one in enumerate(cells) if one.mem_id == cell.mem_id), 0)
+    top = row.parent.parent.css_first("tr")
+    headers = list(islice(top.iter(), _MAX_COLUMNS)) if top and top.mem_id != row.mem_id else []
+    is_headed = len(headers) == len(cells) > 1 and all(one.tag == "th" for one in headers)
+    if not is_headed:
+        return None
+    header, first = (" ".join(one.text().split())[:60] for one in (headers[column], cells[0]))
+    return first if column and roles_around(header, "") <= {"price"} else header
 
 
 def _around(element: LexborNode) -> set[int]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from pricelake.core.offer import Offer
-from pricelake.core.words import kinds_in
+from pricelake.core.words import kinds_in, roles_within
 from pricelake.spiders.extraction.app_state import script_prices, state_offer
 from pricelake.spiders.extraction.class_names import describe
 from pricelake.spiders.extraction.layout import OTHER_PRODUCT, PageLayout
@@ -165,6 +165,7 @@ class Candidates:
         """The line by the heading that says "free", or shows a price of zero."""
         short = ((at, line.text) for at, line in self.layout.near(12) if len(line.text) < 20)
         worded = (at for at, text in short if at > 0 and "free" in kinds_in(text))
+        worded = (at for at in worded if not self._is_under_shipping(at))
         zeros = (one.line for one in self.zeros if one.line > 0 and not (one.foreign or one.role))
         return min([*worded, *zeros], default=None)
 
@@ -174,6 +175,10 @@ class Candidates:
 
     def note(self, field: str, value: object, source: str, passed_over: str | None = None) -> None:
         self.evidence.append(Evidence(field, str(value), source, passed_over))
+
+    def _is_under_shipping(self, line: int) -> bool:
+        above = None if self.layout.is_heading(line - 1) else self.layout.line(line - 1)
+        return bool(above and "shipping" in roles_within(above.text[:60]))
 
     def _start(self, *, everywhere: bool) -> None:
         self.shown: list[Candidate] = []

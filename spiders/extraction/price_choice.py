@@ -14,7 +14,8 @@ from pricelake.spiders.extraction.ranking.ranker import Features, rankers
 from pricelake.spiders.extraction.templates import Templates, at_path, template_of
 
 PUBLISH = 0.65
-"""A price that is less likely than this is withheld."""
+"""A price that is less likely than this is withheld, and so is one with a likely rival."""
+_RIVAL = 0.25
 CONFIDENT = 0.9
 """A page whose price is this likely votes for its template."""
 TAUGHT = "taught"
@@ -50,12 +51,13 @@ class PriceChoice:
 
     @property
     def price(self) -> Candidate | None:
-        return self.best if self.confidence >= PUBLISH else None
+        has_rival = len(self.ranked) > 1 and self.ranked[1][1] > _RIVAL
+        return self.best if self.confidence >= PUBLISH and not has_rival else None
 
     @property
     def is_doubtful(self) -> bool:
         """Neither an amount is likely enough, nor that there is no price."""
-        return self.is_vetoed or max(self.confidence, 1 - self.priced) < PUBLISH
+        return self.is_vetoed or not (self.price or 1 - self.priced >= PUBLISH)
 
 
 def choose_price(

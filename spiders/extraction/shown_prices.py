@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pricelake.core.money import Money, is_range
 from pricelake.core.words import roles_around
-from pricelake.spiders.extraction.amount_labels import captions, element_of, words_after
+from pricelake.spiders.extraction.amount_labels import captions, cell_label, element_of, words_after
 from pricelake.spiders.extraction.class_names import describe, is_price_name, marks, roles_named
 from pricelake.spiders.extraction.layout import PAGE_FRAME, PageLayout
 from pricelake.spiders.extraction.lines import Line, ancestors
@@ -173,6 +173,8 @@ def _prices_in_line(
         if not place and not before.strip() and len(label) < 32 and not _DIGIT.search(label):
             before = label if label.endswith((":", "：")) or _is_label_of(label, line) else ""
         element = element_of(line, money)
+        if not (place or text[: money.start].strip()) and (header := cell_label(element)):
+            before = header
         if not (money.sign or bare or _is_bare_price(element, before, after)):
             continue
         if not (before or after) and len(amounts) == 1:

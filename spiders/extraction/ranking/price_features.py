@@ -20,6 +20,7 @@ WORD = "word "
 """Begins the features that are kept only if many shops have them."""
 
 _MOST_TAX = Decimal("1.275")
+_TAX = ("with_tax", "before_tax")
 _DIGIT = re.compile(r"\d")
 _WORDS = re.compile(r"[^\W\d]{2,}")
 
@@ -97,6 +98,7 @@ def _of_page(found: Candidates, own: list[ShownPrice]) -> Features:
         "page sold out": bool(statement and statement.says == "out_of_stock"),
         "page discontinued": min((found.layout.distance(one.line) for one in ended), default=FAR),
         "page is free": found.free_at or FAR,
+        "page shows zero": any(not one.foreign and one.line > 0 for one in found.zeros),
         "page of one item": found.details.is_of_one_item,
         "page declares a product": len(mains) > 1 or kind.endswith("product"),
         "page is an article": kind == "article",
@@ -215,7 +217,9 @@ def _of_place(shown: ShownPrice, found: Candidates) -> Features:
     for side, step in (("above", -1), ("below", 1)):
         other = None if layout.is_heading(shown.line + step) else layout.line(shown.line + step)
         if other and len(other.text) < 60 and not layout.page.signed_money_in(other.text):
-            row |= {f"{side} {role}": 1 for role in roles_within(other.text)}
+            roles = roles_within(other.text)
+            row |= {f"{side} {role}": 1 for role in roles}
+            row["beside tax"] = row.get("beside tax") or not roles.isdisjoint(_TAX)
     for level, named in enumerate(shown.named):
         row |= _stems(named, "class" if level < 2 else "outer class")
     return row | _stems(shown.before[-30:], "before") | _stems(shown.after[:30], "after")

@@ -8,7 +8,6 @@ import pytest
 
 import pricelake
 from pricelake.core.offer import DOUBTFUL_PRICE
-from pricelake.spiders.extraction.price_choice import PUBLISH
 from tests.spiders.extraction.pages import (
     BUY,
     URL,
@@ -42,11 +41,12 @@ def test_an_add_on_or_a_neighbour_does_not_overrule_right_markup(other):
     [
         ('<p class="price">Free</p><button>Download</button>', json_ld(offers=stated_offer(0))),
         (f'<p class="price">$0.00</p>{BUY}', ""),
+        (f"<div>Gratis</div>{BUY}", json_ld(offers=stated_offer(7))),
         ("<p>This product has been discontinued.</p>", ""),
         ("<p>No longer available</p>", json_ld(offers=stated_offer(48))),
         ("<p>Dieser Artikel ist nicht mehr lieferbar</p>", json_ld(offers=stated_offer(48))),
     ],
-    ids=["free", "zero", "discontinued", "stale markup", "German"],
+    ids=["free", "zero", "free with stale markup", "discontinued", "stale markup", "German"],
 )
 def test_a_free_or_discontinued_product_takes_no_other_price(says, head, other):
     found = offers(page(says + other, head=head))
@@ -61,6 +61,9 @@ def test_a_free_or_discontinued_product_takes_no_other_price(says, head, other):
         '<p class="price">£40.00</p><p class="tax">(£48.00 incl. VAT)</p>',
         '<p class="price">£48.00</p><p>Ex Tax: £40.00</p>',
         "<table><tr><th>Cena bez DPH<td>£40.00<tr><th>Cena s DPH<td>£48.00</table>",
+        "<table><tr><th>Ex VAT<th>Inc VAT<tr><td class=price>£40.00<td>£48.00</table>",
+        "<p class=price>£40.00</p><p>zzgl. 20% MwSt.</p><p>£48.00</p><p>inkl. MwSt.</p>",
+        "<p><b class=price>£40.00</b> (£48.00 inc. VAT)</p>",
         '<p><b class="price">£40.00</b> netto</p><p><b>£48.00</b> brutto</p>',
     ],
 )
@@ -120,17 +123,28 @@ def test_a_price_by_weight_is_for_that_weight():
     assert (found.price, found.quantity, found.unit) == (Decimal("3.49"), 1, "lb")
 
 
-@pytest.mark.parametrize("shape", ['<p class="price">{}</p>', '<div class="x">{}</div>'])
+def test_free_delivery_is_no_free_product():
+    shown = f"<p>Delivery</p><p>Free</p>{BUY}"
+    assert offer(page(shown, head=json_ld(offers=stated_offer(48)))).price == 48
+
+
+def test_a_table_of_tiers_gives_the_price_of_one():
+    rows = "<tr><th>Quantity<th>Price<tr><td>1-5<td>$48.00<tr><td>6+<td class=price>$41.00"
+    found = offer(page(f"<table>{rows}</table>{BUY}"))
+    assert (found.price, found.conditional_price, found.price_condition) == (48, 41, "quantity")
+
+
+@pytest.mark.parametrize("shape", ['<p class="price">{1}</p>', '<div class="_k{0}x2f">{1}</div>'])
 def test_two_amounts_that_nothing_tells_apart_are_withheld_with_their_candidates(shape):
     dice = Random(1)
     for _ in range(30):
         first = Decimal(dice.randrange(500, 90000)) / 100
         second = round(first * Decimal(dice.choice([0.6, 0.8, 0.9, 1.1, 1.3, 1.7])), 2)
-        html = page(shape.format(f"${first}") + shape.format(f"${second}") + BUY)
+        html = page(shape.format("a", f"${first}") + shape.format("q", f"${second}") + BUY)
         [reading] = read(html).readings
         assert (reading.fault, reading.offer.price) == (DOUBTFUL_PRICE, None)
         assert (reading.offer.name, reading.offer.availability) == ("Iron teapot", "in_stock")
-        assert reading.offer.confidence < PUBLISH
+        assert reading.offer.confidence < 0.8
         listed = json.loads(reading.raw)["candidates"]
         assert {Decimal(one["price"]) for one in listed} == {first, second}
         assert pricelake.extract(html.encode(), URL)[0].price is None
