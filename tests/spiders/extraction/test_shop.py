@@ -121,8 +121,10 @@ def made_up_shop(seed):
     for n in range(18):
         theme, price = Theme(Random(seed), "en"), price_of(n)
         theme.dice = Random(layouts[n % 3])
-        box = [theme.sale(price, price + 11) if theme.chance(0.3) else theme.price(price)]
-        for role in theme.dice.sample([*ROLES, "list"], theme.dice.randint(0, 3)):
+        is_sale = theme.chance(0.3)
+        box = [theme.sale(price, price + 11) if is_sale else theme.price(price)]
+        roles = [role for role in ROLES if role != "list" or not is_sale]  # One list price at most.
+        for role in theme.dice.sample(roles, theme.dice.randint(0, 3)):
             filler = "<p>Words</p>" * theme.dice.choice([0, 0, 2, 6])
             box.insert(theme.dice.randint(0, len(box)), filler + theme.decoy(price, role)[0])
         head = markup(n) * theme.chance(0.5) * (theme.currency == "USD")
