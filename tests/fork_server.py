@@ -21,6 +21,7 @@ import warnings
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 _CLIENT = """
 import os, pickle, socket, sys
@@ -98,6 +99,8 @@ def _run(client):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
+    if "TEST_CLOCK_SHIFT" in environment:
+        runpy.run_path(str(Path(__file__).with_name("clock.py")))["install"]()
     warnings.filterwarnings("ignore", module="runpy")  # That the module is imported already.
     try:
         runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -90,8 +90,8 @@ class ShopServer(ThreadingHTTPServer):
     `otherwise(path)` answers for the rest, and None is a 404. `tls` is a server's SSLContext.
     """
 
-    def __init__(self, pages=None, otherwise=None, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, pages=None, otherwise=None, tls=None, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.pages = pages or {}
