@@ -43,6 +43,8 @@ class Walk:
         self.withheld = self.history.no_flags()
         """Those of them whose page was read, but gave a doubtful price."""
         self.checks = CardChecks(self.history, self.site.tax_included)
+        self._listings_read: list[int] = []
+        self._has_sitemap = False
 
     def next_page(self) -> QueuedPage | None:
         return self.frontier.pop()
@@ -64,6 +66,9 @@ class Walk:
             self.priced[self.history.item(known)] = True
             faults = (reading.fault for reading in visit.found.readings)
             self.withheld[self.history.item(known)] = DOUBTFUL_PRICE in faults
+        self._has_sitemap |= bool(visit.entries)
+        if visit.cards and (listing := self.history.page(self.links.key(visit.url))):
+            self._listings_read.append(listing.row)
         if visit.outcome != "blocked":
             self.follow(visit)
 
@@ -78,10 +83,19 @@ class Walk:
 
     def finish(self, *, doubtful: bool) -> None:
         """Go on to ask for the offers, seen before, that may have been missed."""
-        wanted = self.history.no_flags() | doubtful
+        wanted = self._out_of_sight() | doubtful
         # Counting may be all that ever led to them.
         wanted[self.history.numbered] |= self.site.guess_urls
         self._ask_for(wanted & (self.history.offers > 0) & ~self.priced)
+
+    def _out_of_sight(self) -> Flags:
+        """The items whose absence tells nothing, as no place that showed them was read."""
+        items, shown = self.history.no_flags(), self.history.once_shown
+        if len(shown.targets) and not self._has_sitemap:
+            items |= np.asarray(self.history.pages["agrees"].is_null())  # They never had a card.
+        items[shown.targets] = True
+        items[shown.targets[np.isin(shown.sources, self._listings_read)]] = False
+        return items
 
     def _wants(self, link: Link) -> bool:
         return True

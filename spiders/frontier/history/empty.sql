@@ -29,4 +29,4 @@ CREATE TABLE no_pages (
 );
 
 -- The cards of each listing as it was last read. `prices`: the card can stand for its page.
-CREATE TABLE no_cards (listing TEXT, key TEXT, prices BOOLEAN);
+CREATE TABLE no_cards (listing TEXT, key TEXT, prices BOOLEAN, seen_at DOUBLE);

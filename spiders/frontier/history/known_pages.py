@@ -94,6 +94,8 @@ class History:
     """From listings to the items on their cards."""
     priced: Edges = field(default_factory=Edges)
     """Those of `shown` whose card can stand for the page."""
+    once_shown: Edges = field(default_factory=Edges)
+    """As `shown`, and also from the pages that have lately ceased to be listings."""
     onward: Edges = field(default_factory=Edges)
     series: list[Series] = field(default_factory=list)
     numbered: Rows = field(default_factory=no_rows)
@@ -209,6 +211,7 @@ def _read(db: DuckDBPyConnection, scratch: Path) -> History:
         rates=Rates(*arrays(f"SELECT {', '.join(RATE_COLUMNS)} FROM pages")),
         shown=edges("shown"),
         priced=edges("shown WHERE prices"),
+        once_shown=edges("once_shown"),
         onward=edges("onward"),
         series=[Series(*row) for row in db.table("series").fetchall()],
         numbered=arrays('SELECT "row" FROM numbers SEMI JOIN series USING (prefix, suffix)')[0],

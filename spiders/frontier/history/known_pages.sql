@@ -29,6 +29,13 @@ JOIN listings l ON l.key = c.listing
 JOIN ends e ON e.key = c.key
 GROUP BY ALL;
 
+-- -1 stands for a listing that has been forgotten.
+CREATE VIEW once_shown AS
+SELECT coalesce(l."row", -1) AS source, e.main AS target
+FROM cards c
+JOIN ends e ON e.key = c.key
+LEFT JOIN numbered_pages l ON l.key = c.listing;
+
 CREATE VIEW onward AS
 SELECT a."row" AS source, l."row" AS target
 FROM (SELECT "row", unnest(onward) AS key FROM listings) a

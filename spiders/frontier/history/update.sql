@@ -108,10 +108,14 @@ FROM (
 ) i
 WHERE i.item = p.item;
 
+-- A listing that is blank, gone or out of reach may come back, so its cards are kept for a month.
 CREATE OR REPLACE VIEW next_cards AS
-SELECT listing, key, prices
 FROM cards
-WHERE listing NOT IN (SELECT key FROM visits)
-    AND listing IN (SELECT key FROM next_pages WHERE outcome = 'listing')
+WHERE listing NOT IN (SELECT key FROM visits WHERE outcome = 'listing')
+    AND (
+        listing IN (SELECT key FROM next_pages WHERE outcome = 'listing')
+        OR seen_at > (SELECT max(touched_at) - 30 FROM touches)
+    )
 UNION ALL
-SELECT DISTINCT listing, key, card_prices FROM new_cards JOIN met USING (key);
+SELECT DISTINCT listing, key, card_prices, touched_at
+FROM new_cards JOIN met USING (key) JOIN touches USING (key);
