@@ -55,6 +55,8 @@ def product_readings(candidates: Candidates, choice: PriceChoice) -> list[Readin
     values["name"] = _without_shop(values.get("name") or candidates.page.title, candidates)
     values["category"] = values.get("category") or category_on(candidates.layout)
     values["availability"] = _availability(candidates, choice)
+    if offers[0].availability == "out_of_stock" and "in_stock" in (o.availability for o in offers):
+        values["availability"] = "out_of_stock"  # The page's buy button is for the other variants.
     item_id = None
     if is_alone:
         values["sku"], item_id = _codes(candidates, dict(stated))

@@ -14,6 +14,7 @@ from pricelake.spiders.extraction.shown_prices import ShownPrice
 _TAX = frozenset({"with_tax", "before_tax"})
 _LONGEST_REMARK = 60
 _LINES_BELOW = 2
+_CODE = re.compile(r"\s*[A-Z]{3}\b")
 _RATE = re.compile(r"\d[\d.,]* ?%")
 
 
@@ -21,16 +22,23 @@ def includes_tax(found: Candidates, amount: Decimal) -> bool | None:
     """The words beside the amount come first, then those below it, then markup."""
     own = [one.shown for one in found.shown if one.shown and not one.foreign]
     showings = [one for one in own if one.amount == amount]
-    if any(one.said & _TAX for one in showings):
+    if any(_said(one) for one in showings):
         return said_of(showings)
-    if not any(one.said & _TAX for one in own) and (below := _below(found, showings)):
+    if not any(_said(one) for one in own) and (below := _below(found, showings)):
         return _sole(role == "with_tax" for role in below)
     return _sole(_in_markup(found.page, amount))
 
 
 def said_of(showings: Iterable[ShownPrice]) -> bool | None:
     """Class names do not count, as themes call the only price "without tax"."""
-    return _sole(role == "with_tax" for one in showings for role in one.said & _TAX)
+    return _sole(role == "with_tax" for one in showings for role in _said(one))
+
+
+def _said(shown: ShownPrice) -> frozenset[str]:
+    """A currency code may stand between the amount and its words: "$9.00 USD excl. VAT"."""
+    code = _CODE.match(shown.after)
+    later = roles_around("", shown.after[code.end() :]) if code else frozenset()
+    return (shown.said | later) & _TAX
 
 
 def _below(found: Candidates, showings: list[ShownPrice]) -> frozenset[str]:

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.spiders.extraction.pages import BUY, offer, offers, page
+from tests.spiders.extraction.pages import BUY, json_ld, offer, offers, page, stated_offer
 
 SHOWN = f'<p class="price">$26.00</p>{BUY}'
 
@@ -57,3 +57,13 @@ def test_streamed_state_gives_the_price_of_a_page_that_shows_none():
     row = json.dumps({"name": "Iron teapot", "masterVariant": {"prices": [price]}})
     found = offer(page(f"<script>self.__next_f.push([1,{json.dumps('5:' + row)}])</script>"))
     assert (found.price, found.currency) == (Decimal("129.50"), "EUR")
+
+
+def test_a_buy_button_does_not_restock_the_variant_that_markup_says_is_sold_out():
+    sizes = [
+        {"@type": "Product", "size": size, "offers": stated_offer(price, availability=stock)}
+        for size, price, stock in [("S", "26.00", "OutOfStock"), ("L", "30.00", "InStock")]
+    ]
+    head = json_ld(**{"@type": "ProductGroup", "hasVariant": sizes})
+    found = offers(page(f'<p class="stock">In stock</p>{SHOWN}', head=head))
+    assert [one.availability for one in found] == ["out_of_stock", "in_stock"]

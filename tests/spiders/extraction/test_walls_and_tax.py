@@ -47,6 +47,7 @@ def test_each_language_tells_the_tax_basis(language, role):
         ("<p class=price>£24.00</p><p>£20.00 excl. VAT</p>", None),
         ("<p class=price>£24.00</p><p>Delivery excl. VAT</p>", None),
         ("<p class=price>£24.00 inc. VAT</p><p>£20.00 ex VAT</p>", True),
+        ('<p><span class="price">£24.00 GBP</span> <small>excl. VAT</small></p>', False),
         ('<p class="price price--withoutTax">£24.00</p>', None),
     ],
 )
