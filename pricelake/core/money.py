@@ -33,7 +33,7 @@ _SIGN_BEFORE = re.compile(
     # After a word, a lone letter is part of a name: "Vitamin C $12".
     rf"(?:(?:(?<![\w-])(?<![^\W\d]\ )|(?<=\bto\ ))[CR]\ \$"
     rf"|(?<![A-Za-z])(?:(?:US|CA|AU|NZ|HK|CDN)\ |[A-Za-z]{{1,3}})\$|U\$[SD]|\$U"
-    rf"|E£|GH[₵¢]|{_SYMBOL}|S/\.?|(?<!\w){_WORD}(?:\.?{_WORD}){{0,5}}\.?)(?=[ :]{{0,2}}$)"
+    rf"|E£|GH[₵¢]|{_SYMBOL}|(?<!\w)S/\.?|(?<!\w){_WORD}(?:\.?{_WORD}){{0,5}}\.?)(?=[ :]{{0,2}}$)"
 )
 _SIGN_AFTER = re.compile(
     rf"(?:[.,:][-–—]{{1,2}})?\ {{0,2}}(\$\ ?(?:US|CA|AU|NZ)\b|[A-Z]{{1,2}}\$|{_SYMBOL}"

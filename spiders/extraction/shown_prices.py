@@ -8,6 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from pricelake.core.currencies import CURRENCIES, home_currency, meanings
 from pricelake.core.money import Money, is_range
 from pricelake.core.words import roles_around
 from pricelake.spiders.extraction.amount_labels import captions, cell_label, element_of, words_after
@@ -181,7 +182,20 @@ def _prices_in_line(
             before, after = captions(line)
         shown = _described(money, element, before, after, page, layout)
         shown.high = top.amount if top else None
-        yield shown
+        if bare or not _is_model_number(shown, text, page):
+            yield shown
+
+
+def _is_model_number(shown: ShownPrice, text: str, page: HtmlPage) -> bool:
+    """Among other words, "RS 120" and "TK903" are money only where rupees and taka are."""
+    money, sign = shown.money, shown.money.sign or ""
+    written = text[money.start : money.end].replace(sign, "").strip()
+    if not (sign.isalpha() and written.isdigit()) or sign in CURRENCIES:
+        return False
+    if shown.is_called_price or not _LETTERS.search(shown.before + shown.after):
+        return False
+    is_joined = shown.after[:1].isalpha() or shown.before.endswith("-")
+    return is_joined or {home_currency(page.place), page.currency}.isdisjoint(meanings(sign))
 
 
 def _is_label_of(label: str, line: Line) -> bool:

@@ -15,6 +15,7 @@ from pricelake.spiders.extraction.lines import Line, ancestors
 REACH = 70
 LONGEST_STOCK_LINE = 90
 _LINES_PAST_A_BUTTON = 8
+_LONGEST_BUTTON = 50
 _MAX_STATEMENTS = 12
 _LONGEST_STATEMENT = 60
 _STATES: tuple[Availability, ...] = ("out_of_stock", "preorder", "in_stock")
@@ -63,7 +64,7 @@ def stock_on(layout: PageLayout, reach: int) -> Iterator[ShownStock]:
     for index, line in layout.near(reach):
         if index > reach or count >= _MAX_STATEMENTS:
             return
-        if not layout.is_heading(index) and (shown := _stock_in_line(line)):
+        for shown in () if layout.is_heading(index) else _stock_in_line(line):
             shown.line, shown.foreign = index, layout.foreign(shown.around[0])
             if shown.can_buy and not shown.foreign:
                 reach = min(reach, max(index, 10) + _LINES_PAST_A_BUTTON)
@@ -73,7 +74,7 @@ def stock_on(layout: PageLayout, reach: int) -> Iterator[ShownStock]:
 
 def stock_in(lines: Iterable[Line]) -> list[ShownStock]:
     """A card's statements and buttons."""
-    found = (shown for shown in map(_stock_in_line, lines) if shown and not shown.is_elsewhere)
+    found = (one for line in lines for one in _stock_in_line(line) if not one.is_elsewhere)
     return [shown for shown in found if shown.is_plain or not _is_prose(shown)]
 
 
@@ -96,14 +97,22 @@ def _is_prose(shown: ShownStock) -> bool:
     return not shown.is_button and (is_headline or is_sentence)
 
 
-def _stock_in_line(line: Line) -> ShownStock | None:
+def _stock_in_line(line: Line) -> Iterator[ShownStock]:
+    """A statement and a button may share a line. A button to pre-order is both in one."""
     if len(line.text) > LONGEST_STOCK_LINE or not (kinds := kinds_in(line.text)):
-        return None
+        return
     says = next((state for state in _STATES if state in kinds), None)
-    if len(line.text) > 50:
-        kinds -= {"buy"}
-    if not (says or "buy" in kinds):
-        return None
+    has_button = "buy" in kinds and len(line.text) <= _LONGEST_BUTTON
+    if has_button and says == "preorder":
+        yield _shown(line, says, kinds)
+        return
+    if says:
+        yield _shown(line, says, kinds - {"buy"})
+    if has_button:
+        yield _shown(line, None, frozenset({"buy"}))
+
+
+def _shown(line: Line, says: Availability | None, kinds: frozenset[str]) -> ShownStock:
     element = line.elements[-1]
     if len(line.elements) > 1:
         pieces = zip(line.elements, line.starts, [*line.starts[1:], None], strict=True)

@@ -177,3 +177,26 @@ def test_any_plain_price_is_confident_and_markup_only_adds_to_that():
 )
 def test_a_letter_that_ends_a_name_is_no_part_of_a_sign(shown, currency):
     assert offer(page(f'<p class="price">{shown}</p>{BUY}')).currency == currency
+
+
+@pytest.mark.parametrize(
+    "name", ["Sennheiser RS 120 headphones - RS120", "NN-TK903S oven", "Trackball USB, PS/2"]
+)
+def test_a_model_number_is_no_price(name):
+    [reading] = read(page(f"<p>Unavailable</p><p>{name}</p>", name=name)).readings
+    assert (reading.offer.price, reading.fault) == (None, None)
+    found = offer(page(PRICE + BUY, name=name))
+    assert (found.price, found.confidence > 0.95) == (48, True)
+
+
+def test_rupees_among_words_are_a_price_in_india():
+    found = offer(page(f"<p>Yours for Rs 1200 today</p>{BUY}"), "https://shop.example.in/p/1")
+    assert (found.price, found.currency) == (1200, "INR")
+
+
+def test_a_statement_and_a_dead_button_on_one_line_are_out_of_stock():
+    shown = 'Unavailable <span class="btn disabled">Add to cart</span>'
+    cards = "".join(card(n).replace(BUY, shown) for n in range(2)) + card(2)
+    listed = offers(page(f"<ul>{cards}</ul>", name="Cups"))
+    assert [one.availability for one in listed] == ["out_of_stock", "out_of_stock", "in_stock"]
+    assert offer(page(PRICE + shown)).availability == "out_of_stock"
