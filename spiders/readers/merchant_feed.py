@@ -44,7 +44,7 @@ class MerchantFeed(Reader):
             table = feeds.xml_table(lambda: io.BytesIO(body))
         else:
             table = feeds.tabbed_table(
-                lambda: io.TextIOWrapper(io.BytesIO(body), "utf-8-sig", newline="")
+                lambda: io.TextIOWrapper(io.BytesIO(body), "utf-8-sig", newline=""), is_fetched=True
             )
         table = feeds.on_sale_at(table, reply.at or datetime.now(UTC))
         locale = reply.site.locale if reply.site else None

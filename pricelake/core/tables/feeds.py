@@ -34,6 +34,7 @@ _IF_GIVEN = (
 )
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _MAX_LINES_IN_ROW = 500
+_CUT = "the feed may be cut off in this row, as no line break ends it"
 _GOOGLE = re.compile(r"\{https?://base\.google\.com/")
 _PLAIN = re.compile(r"[^{]|\{http://(?:www\.w3\.org/2005/Atom|purl\.org/(?:rss|atom))")
 
@@ -50,8 +51,11 @@ def xml_table(opener: Opener) -> Table:
     return Table(names, rows)
 
 
-def tabbed_table(lines: Callable[[], Iterator[str]]) -> Table:
-    """`lines` keep their ends, and the first is the header."""
+def tabbed_table(lines: Callable[[], Iterator[str]], *, is_fetched: bool = False) -> Table:
+    """`lines` keep their ends, and the first is the header.
+
+    `is_fetched`: nobody has seen that it is whole, so a last amount that could go on is not read.
+    """
     header = find_header([Row(1, _cells(next(lines(), "")))], {})
     ends_in_amount = attribute(header.names[-1]) in ("price", _SALE, "shipping")
 
@@ -61,9 +65,11 @@ def tabbed_table(lines: Callable[[], Iterator[str]]) -> Table:
             ending = _ending(cells[-1]) if ends_in_amount else ""
             # A feed has no mark for its end, but one cut within "1299.00 EUR" ends as no row did.
             is_odd = ending and ending != "code" and ending not in (endings or {ending} - {"0"})
-            is_cut = is_odd and not text.endswith(("\n", "\r"))
+            is_cut = not text.endswith(("\n", "\r")) and (
+                is_odd or (is_fetched and _could_go_on(ending, endings))
+            )
             for row in below(header, [Row(number, cells)]):
-                yield row._replace(fault="the feed is cut off in this row") if is_cut else row
+                yield row._replace(fault=_CUT) if is_cut else row
                 endings |= {ending} - {""}
 
     return Table(header.names, rows)
@@ -75,6 +81,13 @@ def _ending(amount: str) -> str:
         return "code"
     found = re.search(r"\d(?:[.,]\d*)?\D*$", amount[-40:])
     return re.sub(r"\d", "0", found[0]) if found else ""
+
+
+def _could_go_on(ending: str, others: set[str]) -> bool:
+    """Whether it is a whole number, or the beginning of another way to end, as "0.0" of "0.00"."""
+    return ending == "0" or bool(
+        ending and any(one.startswith(ending) for one in others - {ending})
+    )
 
 
 def _records(lines: Iterable[str], width: int) -> Iterator[tuple[int, str, list[str]]]:

@@ -178,6 +178,25 @@ def test_a_feed_that_is_cut_within_a_price_says_so(write, code):
     assert not read(body.removesuffix(b"\n"), URL, currency="EUR").cut_short
 
 
+@pytest.mark.parametrize(
+    "prices", [("3299", "1299"), ("5", "7.5", "2.25", "1299.95"), ("5 EUR", "7", "1299 EUR")]
+)
+def test_no_cut_of_a_crawled_feed_gives_part_of_a_price(prices):
+    body = as_text(*({"id": f"K{n}", "title": "Desk", "price": p} for n, p in enumerate(prices)))
+    true = [Decimal(price.removesuffix(" EUR")) for price in prices]
+    for end in range(body.index(b"1299") + 1, body.rindex(prices[-1][-1].encode()) + 1):
+        found = read(body[:end], URL, currency="EUR")
+        assert found.cut_short
+        assert [one.offer.price for one in found.readings] == [*true[:-1], None]
+    assert [one.offer.price for one in read(body, URL, currency="EUR").readings] == true
+
+
+def test_an_imported_feed_needs_no_last_line_break(home, tmp_path):
+    (path := tmp_path / "a.tsv").write_text("id\ttitle\tprice\nK\tDesk\t3299\nL\tLamp\t12")
+    imported = rows(home, import_file(home, path, "shop", currency="EUR"), "observations")
+    assert [row["price"] for row in imported] == [3299, 12]
+
+
 @pytest.mark.slow
 def test_variants_keep_their_ids_and_a_pack_or_bundle_is_another_product(home, cli, tmp_path):
     def offers_after(site, days, *items):
