@@ -61,6 +61,7 @@ _COUNT = re.compile(
 _EACH = re.compile(r"(?:\b(?:a|je|de|da|van|of|po|по)|[x×@]) ?#|# (?:each|ea|chacun|cada)\b")
 _LIMIT_BEFORE = re.compile(
     rf"(?:\b{_any_of(pack_words.LIMITS_BEFORE)}(?: weight| of| de)?:?|[<>≤]"
+    r"|(?<!price )(?<!preis )(?<!prix )(?<!precio )(?<!prijs )\b(?:for|fur|pour|para|voor)"
     r"|(?<![\w.,])\d{1,2} (?:to|–)|\d ?(?:kg|lbs?) ?(?:to|–)) ?$"
 )
 _LIMIT_AFTER = re.compile(rf"\.? {_any_of(pack_words.LIMITS_AFTER)}\b(?!:? ?\d)|(?:-| ?– ?| to )\d")
