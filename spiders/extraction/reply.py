@@ -3,7 +3,6 @@
 import logging
 import re
 from codecs import BOM_UTF8
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
@@ -52,7 +51,7 @@ def read_reply(
     if len(body) > MAX_BYTES:
         return _without_offers("other", f"it is larger than {MAX_BYTES // 2**20} MiB")
     try:
-        encoding, text = _decoded(content_type, body)
+        encoding, text = html_to_unicode(content_type, body)
         if "<" not in text or _NOT_HTML.match(text):
             return _without_offers("other", "it is not HTML")
         if why := too_tangled(text):
@@ -133,15 +132,6 @@ def _offers_on(candidates: Candidates, choice: PriceChoice) -> Extraction:
         return _without_offers("blocked", f"the page says {words!r}", page)
     found = _without_offers("other", "the page has no price or stock of its own", page)
     return replace(found, wall=gate(layout))
-
-
-def _decoded(content_type: str | None, body: bytes) -> tuple[str, str]:
-    """Text in another character set is hardly ever valid UTF-8, which outranks a declaration."""
-    encoding, text = html_to_unicode(content_type, body)
-    if encoding != "utf-8" and not body.isascii():
-        with suppress(UnicodeDecodeError):
-            return "utf-8", body.decode()
-    return encoding, text
 
 
 def _without_offers(kind: Kind, why: str, page: HtmlPage | None = None) -> Extraction:

@@ -79,13 +79,6 @@ def test_the_declared_character_set_is_used():
     assert extraction.readings[0].offer.name == "Чайник"
 
 
-@pytest.mark.parametrize("declared", ["iso-8859-1", "windows-1251", "shift_jis"])
-def test_utf8_is_read_whatever_is_declared(declared):
-    body = page(f'<p class="price">39,90 €</p>{BUY}', name="Café Чайник").encode()
-    [reading] = read_reply(body, URL, content_type=f"text/html; charset={declared}").readings
-    assert (reading.offer.name, reading.offer.currency) == ("Café Чайник", "EUR")
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_byte_order_mark_changes_nothing(encoding):
     body = page(FOR_SALE, name="Чайник").encode(encoding)
