@@ -69,6 +69,7 @@ def test_an_ambiguous_shop_publishes_nothing_until_it_is_taught(home, cli):
     assert "no lessons" in cli("teach", "shop").out
 
 
+@pytest.mark.slow
 def test_a_misread_shop_is_corrected_and_its_cards_do_not_undo_that(home, cli):
     def pages(rise):
         return shop_pages(lambda n: misread(n, rise), lambda n: price_of(n) // 3 + rise)
@@ -91,6 +92,7 @@ def test_a_misread_shop_is_corrected_and_its_cards_do_not_undo_that(home, cli):
     assert ask(home, "SELECT offer_id FROM offers ORDER BY name") == ids
 
 
+@pytest.mark.slow
 def test_a_taught_sku_keeps_the_ids_and_a_correction_passes_where_history_has_expired(home, cli):
     def design(n):
         stated = json_ld(name=f"Teapot {n}", sku=f"db{n}", offers=stated_offer(str(n + 1)))

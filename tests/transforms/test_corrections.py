@@ -20,6 +20,7 @@ def crawl(home, site, offers, days, **facts):
     return land_clean(home, site, rows, at=days_ago(days), complete=False, **facts)
 
 
+@pytest.mark.slow
 def test_through_later_crawls(home, built):
     for site, (before, _) in CASES.items():
         crawl(home, site, before, 4, format=1)

@@ -132,6 +132,7 @@ def made_up_shop(seed):
         yield page(n, "".join(box), head=head, buy=stock).encode(), url_of(n)
 
 
+@pytest.mark.slow
 def test_a_page_read_by_template_gives_what_the_ranker_alone_gives():
     def unsure(found):
         return [replace(one, offer=replace(one.offer, confidence=None)) for one in found.readings]

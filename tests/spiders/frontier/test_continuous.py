@@ -42,6 +42,7 @@ def dated_sitemap(shop, dates):
     return text
 
 
+@pytest.mark.slow
 def test_a_budget_goes_to_listings_dated_and_watched_pages_and_what_is_new(home):
     shelved, loose = "abcdefgh", "klmnopqrstuv"
     with ShopServer() as shop:

@@ -2,6 +2,8 @@
 
 import logging
 
+import pytest
+
 from pricelake.config.sites import load_site
 from pricelake.expectations.validate import validate
 from pricelake.spiders.crawl import crawl
@@ -33,6 +35,7 @@ class Unsure(Reader):
 """
 
 
+@pytest.mark.slow
 def test_a_doubtful_page_is_read_again_and_is_no_change_of_price(home, caplog):
     (home.path / "readers").mkdir()
     (home.path / "readers/unsure.py").write_text(READER)
