@@ -1,5 +1,7 @@
 """An offer keeps its id when a later release reads its seller or condition rightly."""
 
+import pytest
+
 from tests.batches import days_ago, land_clean
 
 LEEDS, USED = {"seller": "Camera Shop Leeds"}, {"condition": "used"}
