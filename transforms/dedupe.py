@@ -8,6 +8,7 @@ import logging
 
 from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES
 from pricelake.transforms import ledger
+from pricelake.transforms.matching.vetoes import is_reworded
 from pricelake.transforms.plan import Workload
 from pricelake.transforms.workspace import Workspace, texts
 
@@ -29,6 +30,7 @@ _LATEST_FIELDS = ", ".join(
 
 
 def dedupe(work: Workspace) -> None:
+    work.db.create_function("is_reworded", is_reworded)
     work.load("parsed_urls", "page_keys")
     work.load_base(*STATE)
     workload = work.plan.workload()

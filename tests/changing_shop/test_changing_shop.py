@@ -14,11 +14,6 @@ from pricelake.lake.home import Home
 from tests.changing_shop.changes import CHANGES
 from tests.changing_shop.story import one_change, random_changes, run
 
-KNOWN_FAULTS = {
-    22: "pages with no SKUs move while a wall covers them, and their cards become second offers",
-    25: "an item with no barcode gets a new SKU and an edited title at once, and so a new id",
-}
-
 
 def seeds():
     first, _, last = os.environ.get("SHOP_SEEDS", "10-13").partition("-")
@@ -45,11 +40,7 @@ def check(story):
 
 
 def each(make, values, **options):
-    known = {seed: pytest.mark.xfail(reason=why) for seed, why in KNOWN_FAULTS.items()}
-    params = [
-        pytest.param(partial(make, one, **options), id=str(one), marks=known.get(one, ()))
-        for one in values
-    ]
+    params = [pytest.param(partial(make, one, **options), id=str(one)) for one in values]
     return pytest.mark.parametrize("story", params, indirect=True)
 
 

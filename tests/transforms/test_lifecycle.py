@@ -42,6 +42,7 @@ def crawls(home, site, steps):
 
 GONE = (f"{S}/k", "gone", None)
 HOSE = page(2, "Garden hose", sku="H")
+ARNO = page(5, "Arno Kettle 1 l", sku="A")
 SIZES = [size("S", 5), size("L", 6)]
 # site: (its crawls, the prices that each offer has had, with "end" if it is delisted)
 CASES = {
@@ -65,6 +66,27 @@ CASES = {
     "barcode-corrected": ([[page(5, sku="A", gtin=OLD)], [page(4, sku="A", gtin=NEW)]], [[5, 4]]),
     "title-edited": ([[page(5, "Arno Ketle")], [page(4, "Arno Kettle")]], [[5, 4]]),
     "moved-unasked": ([[page(5, path="/p/k")], [page(4, path="/shop/item/k")]], [[5, 4]]),
+    "card-moves-first": ([[page(5, path="/p/k")], [card(4, path="/item/k")]], [[5, 4]]),
+    "card-follows-a-redirect": (
+        [[page(5, sku="K")], [card(4, path="/new"), (f"{S}/k", "redirect", f"{S}/new")]],
+        [[5, 4]],
+    ),
+    "page-follows-its-card": (
+        [[page(5, path="/p/k")], [card(4, path="/item/k")], [page(3, path="/item/k")]],
+        [[5, 4, 3]],
+    ),
+    "card-of-a-namesake": (
+        [[page(5, path="/a/k")], [card(5, path="/a/k"), card(2, path="/b/k")]],
+        [[5], [2]],
+    ),
+    "card-only-ends-alike": ([[page(5, path="/a/k")], [card(2, "Hose", "/b/k")]], [[5], [2]]),
+    "reworded-at-one-price": ([[ARNO], [page(5, "Arno Steel Kettle 1 l", sku="B")]], [[5]]),
+    "reworded-with-a-prefix": ([[ARNO], [page(4, "Arno Steel Kettle 1 l", sku="N-A")]], [[5, 4]]),
+    "all-is-new": ([[ARNO], [page(9, "Arno Smart Kettle 1 l", sku="B")]], [[5, "end"], [9]]),
+    **{
+        f"sibling-{n}": ([[ARNO], [page(5, f"Arno Kettle {end}", sku="N-A")]], [[5, "end"], [5]])
+        for n, end in enumerate(["2 l", "Pro 1 l", "II 1 l", "1 l Large", "1 l 2-pack", "+ 1 l"])
+    },
     "card-outlives-page": ([[page(5)], [card(4), GONE], [card(3)]], [[5, "end"]]),
     "page-returns": ([[page(5)], [GONE], [card(4)], [page(3)], [card(2)]], [[5, 3, 2]]),
     "redirect-to-a-login": ([[page(5)], [(f"{S}/k", "redirect", f"{S}/login")]], [[5]]),

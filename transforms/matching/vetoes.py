@@ -35,6 +35,8 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d]+")
 _MARK = re.compile(r"[\d.]+|[a-z]|x+[sl]|small|medium|large")
 _EDITIONS = frozenset({"pro", "max", "plus", "mini", "ultra", "lite", "xl", "se"})
+_GENERATION = re.compile(r"(?:mk)?[ivx]+")
+_NUMBER = re.compile(r"\d+|\+")
 _ROUNDING = 1.03  # 1 TB is sold as 1024 GB too, and 12 oz as 340 g.
 
 
@@ -98,6 +100,20 @@ def conflict(a: Traits, b: Traits) -> str | None:
     if _are_siblings(a, b):
         return "the titles differ only in a number, size or edition"
     return None
+
+
+def is_reworded(a: str, b: str) -> bool:
+    """Whether one title only adds a few words to the other, and none that marks a sibling."""
+    fewer, more = sorted((set(_WORD.findall(title)) for title in (a, b)), key=len)
+    added = more - fewer
+    return (
+        fewer <= more
+        and 2 * len(added) <= len(fewer)
+        and not any(_MARK.fullmatch(word) or _GENERATION.fullmatch(word) for word in added)
+        and added.isdisjoint(_EDITIONS)
+        and not conflict(*(traits(title, None, None, None, None) for title in (a, b)))
+        and _NUMBER.findall(a) == _NUMBER.findall(b)
+    )
 
 
 def _are_siblings(a: Traits, b: Traits) -> bool:

@@ -28,6 +28,8 @@ CREATE TEMP MACRO is_buyable(availability, unlinked, condition) AS
 CREATE TEMP MACRO without_options(url, options) AS
     if(options <> '', replace(url, '?' || options, ''), url);
 
+CREATE TEMP MACRO url_ending(url) AS nullif(regexp_extract(url, '([^/]+)/?$', 1), '');
+
 -- The words of a name in lower case, less its pack size and a last word that is cut short. Where a
 -- script has no spaces, each character is a word.
 CREATE TEMP MACRO name_words(name) AS list_distinct(regexp_extract_all(

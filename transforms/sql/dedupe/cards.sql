@@ -23,11 +23,42 @@ links (attributes_id, site, url, hops) AS (
 ),
 
 -- A link that a URL rule skipped leads to the page that was read in its place.
-cards AS (
+linked_cards AS (
     SELECT k.attributes_id, k.site, k.stated_item, k.name, k.began, 'url:' || coalesce(j.page, l.url) AS link
     FROM offer_keys k
     JOIN (SELECT attributes_id, arg_max_null(url, hops) AS url FROM links GROUP BY ALL) l USING (attributes_id)
     LEFT JOIN joined_urls j ON j.site = k.site AND j.page_url = l.url
+),
+
+left_pages AS (
+    SELECT site, own_url, list(DISTINCT name) AS names, max(observed_at) AS last_shown
+    FROM offer_keys
+    JOIN facts USING (attributes_id)
+    WHERE site IN (SELECT site FROM linked_cards)
+    GROUP BY site, own_url
+    HAVING bool_or(kind = 'page')
+),
+
+-- Until a page is read at its new URL, its card leads to the URL that it left: one that bore the same
+-- name, that redirects there or ends alike, and that has not been shown since.
+moves AS (
+    SELECT attributes_id, 'url:' || sole(own_url) AS former_link
+    FROM (
+        SELECT c.*, unnest([link[5:], url_ending(link)]) AS place
+        FROM linked_cards c
+        ANTI JOIN lookup_keys h ON h.site = c.site AND h.lookup_key = c.link
+    )
+    JOIN (
+        SELECT p.*, unnest([r.target, url_ending(own_url)]) AS place
+        FROM left_pages p
+        LEFT JOIN redirects r ON r.site = p.site AND r.url = p.own_url
+    ) USING (site, place)
+    WHERE last_shown < began AND list_contains(names, name)
+    GROUP BY attributes_id
+),
+
+cards AS (
+    SELECT c.* REPLACE (coalesce(former_link, link) AS link) FROM linked_cards c LEFT JOIN moves USING (attributes_id)
 ),
 
 constant_pages AS (

@@ -42,7 +42,7 @@ WITH RECURSIVE placed AS (
         min(began) OVER (PARTITION BY offer_key) AS key_began,
         list_distinct([
             without_options(own_url, options), without_options(page_url, options), r.target,
-            if(item LIKE 'url:%', nullif(regexp_extract(own_url, '([^/]+)/?$', 1), ''), NULL)
+            if(item LIKE 'url:%', url_ending(own_url), NULL)
         ]) AS places
     FROM parted_keys k
     LEFT JOIN redirects r ON r.site = k.site AND r.url = without_options(own_url, options)
@@ -83,12 +83,43 @@ shared_marks AS (
     HAVING list_unique(flatten(list(gtins))) <= 1
 ),
 
-steps AS (
+same_marks AS (
     SELECT offer_key, arg_min(earlier, (by_name, earlier_began, earlier)) AS earlier
     FROM marks
     JOIN shared_marks USING (ranked_mark)
     WHERE offer_key <> earlier
     GROUP BY offer_key
+),
+
+titles AS (
+    SELECT
+        offer_key, key_began, spot, name, min(sku) AS sku, min(gtin) AS gtin,
+        arg_min(price, (observed_at, price)) AS first_price, arg_max(price, (observed_at, price)) AS last_price
+    FROM (
+        SELECT *, md5_number(key_of([site, without_options(own_url, options), labels, options])) AS spot
+        FROM placed
+        QUALIFY min(key_began) OVER (PARTITION BY spot) <> max(key_began) OVER (PARTITION BY spot)
+    )
+    JOIN facts USING (attributes_id)
+    GROUP BY offer_key, key_began, spot, name
+),
+
+-- A name may be reworded as the SKU changes. A sibling model looks much the same, so the price must
+-- have held too, or the SKU have only gained or lost a prefix.
+rewordings AS (
+    SELECT b.offer_key, sole(a.offer_key) AS earlier
+    FROM titles a
+    JOIN titles b ON b.spot = a.spot AND b.key_began > a.key_began AND b.name <> a.name
+    WHERE coalesce(a.gtin = b.gtin, true)
+        AND (b.first_price IN (a.first_price, a.last_price) OR suffix(a.sku, b.sku) OR suffix(b.sku, a.sku))
+        AND is_reworded(a.name, b.name)
+    GROUP BY b.offer_key
+),
+
+steps AS (
+    FROM same_marks
+    UNION ALL
+    FROM rewordings ANTI JOIN same_marks USING (offer_key) WHERE earlier IS NOT NULL
 ),
 
 chains (offer_key, first_key) AS (
