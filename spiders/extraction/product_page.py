@@ -76,6 +76,9 @@ def product_readings(candidates: Candidates, choice: PriceChoice) -> list[Readin
         if found:
             source, is_alone, (main, *variants) = found_in, False, found
             candidates.note("variant", f"{len(found)} variants", source)
+    # Markup that has the main variant sold out is up to date, and the notice is about that one.
+    if variants and offers[0].availability != "out_of_stock" and _is_discontinued(candidates, main):
+        variants = [replace(variant, availability="out_of_stock") for variant in variants]
     readings = [
         Reading(
             offer=_finished(offer, candidates, is_alone=is_alone),
@@ -92,6 +95,12 @@ def product_readings(candidates: Candidates, choice: PriceChoice) -> list[Readin
         else one
         for one in readings
     ]
+
+
+def _is_discontinued(candidates: Candidates, main: Offer) -> bool:
+    said, button = candidates.statement, candidates.button
+    is_said = said is not None and "discontinued" in said.kinds and not said.is_elsewhere
+    return is_said and main.availability == "out_of_stock" and not (button and button.can_buy)
 
 
 def _beside(main: Offer, as_stated: Offer, variant: Offer) -> Offer:

@@ -53,6 +53,22 @@ def test_a_free_or_discontinued_product_takes_no_other_price(says, head, other):
     assert [one.price for one in found if one.name == "Iron teapot"] == [None]
 
 
+@pytest.mark.parametrize(
+    ("says", "last_size"),
+    [
+        ("<p>This product has been discontinued and is no longer available.</p>", "out_of_stock"),
+        ("<p>Ce produit n'est plus disponible.</p>", "out_of_stock"),
+        ("<p>This size is discontinued.</p>", "in_stock"),
+        ("<p>Sold out</p>", "in_stock"),
+    ],
+)
+def test_a_discontinued_product_has_no_size_in_stock(says, last_size):
+    in_stock = {"availability": "https://schema.org/InStock"}
+    sizes = [stated_offer(48 + n) | in_stock | {"sku": size} for n, size in enumerate("SML")]
+    found = offers(page(PRICE + says, head=json_ld(offers=sizes)))
+    assert [one.availability for one in found[1:]] == [last_size] * 2
+
+
 @pytest.mark.parametrize("stated", [None, "40.00", "48.00"])
 @pytest.mark.parametrize(
     "shown",
