@@ -42,6 +42,8 @@ class Invariants:
         self.on_cards = {}
         """By item, the fields that its card got right in the last crawl."""
         self.cards, self.known_on, self.truths = {}, {}, {}
+        self.states = {}
+        """By maker, as of the last published crawl."""
         self.known_now = set()
         self.ids, self.history = {}, set()
 
@@ -51,6 +53,7 @@ class Invariants:
         self.on_cards, self.truths[day], self.known_now = {}, truth, set()
         if health["status"] != "published":
             return
+        self.states = {product.maker: product.state for product in shop.products}
         set_aside = {row["url"].rpartition("/")[2] for row in tables["quarantine"]}
         for product in shop.products:
             maker, card, before = product.maker, shop.card(product), self.cards.get(product.maker)
@@ -115,8 +118,9 @@ class Invariants:
 
     def _is_shown_unsold(self, key):
         """Its page answers, so it may stay listed, if it is no best price."""
-        states = {product.maker: product.state for product in self.shop.products}
-        return states.get(key[0]) in ("discontinued", "unreleased") or len(self.possible[key]) > 1
+        return (
+            self.states.get(key[0]) in ("discontinued", "unreleased") or len(self.possible[key]) > 1
+        )
 
     def _wrong_fields(self, key, offer, on_sale):
         published = {
