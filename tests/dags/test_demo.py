@@ -35,7 +35,7 @@ def api(demo):
     home, _ = demo
     site_file = home.sites / f"{SITE}.yaml"
     text = re.sub(r"schedule: .*", "schedule: {end: 2020-01-01}", site_file.read_text())
-    site_file.write_text(text + "\nexclude: ['page=', /category/]\n")
+    site_file.write_text(text + "\nexclude: ['page=', /category/, '/product/[^a]']\n")
     with airflow_up(home) as api:
         yield api
 
