@@ -193,7 +193,7 @@ def test_a_killed_worker_loses_and_doubles_nothing(cluster, airflow, kettles):
     assert sql(cluster, batches) == [("published", PAGES)]
     prices = sql(cluster, "SELECT price FROM offers WHERE site = 'toasters' ORDER BY price")
     assert [float(price) for (price,) in prices] == [10.5 + n for n in range(PAGES)]
-    for name in airflow.tasks(kettles[1]):
+    for name in airflow.tasks(kettles[1]).keys() - {"end"}:  # That one runs on no worker.
         assert "s3://pricelake/lake/logs/dag_id=" in airflow.log(kettles[1], name)
 
 
