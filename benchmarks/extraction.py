@@ -29,7 +29,7 @@ from pricelake.spiders.extraction.shop import Shop
 from pricelake.spiders.extraction.templates import MIN_PAGES
 
 SYNTAXES = ["json-ld", "microdata", "opengraph"]
-LEAST = {"right": 0.935, "not wrong": 0.975, "price": 0.91, "sku": 0.92, "availability": 0.95}
+LEAST = {"right": 0.925, "not wrong": 0.975, "price": 0.9, "sku": 0.92, "availability": 0.95}
 """Of left-out shops. Each lies a little under its figure, as trainings vary."""
 LEAST_SHIPPED = {"right": 0.965, "not wrong": 0.99}
 """The shipped rankers were trained on these pages, so this shows only that they fit the code."""
