@@ -110,11 +110,13 @@ def test_an_item_relisted_under_a_new_sku_rejoins_its_product(home, built):
     kettle, lamp = "Arno KT-100 Steel Kettle", "Belt DL-220 Desk Lamp"
     listing("a", 3, k=kettle, t="Cole Tent", l=lamp, m="Mug", n="Mug")
     listing("b", 3, k="Arno Kettle KT100", l="Belt Lamp DL220")
-    built()
+    kettle_id = built()("SELECT offer_id FROM offers WHERE site = 'a' AND sku = 'k'")
     listing("a", 2, k2="Arno KT-100 Kettle", t2="Cole Tent", l=lamp, l2=lamp + " kit", o="Mug")
     listing("a", 1, k2="Arno KT-100 Kettle", t2="Cole Tent", l2=lamp + " kit", o="Mug")
-    groups = [group for (group,) in built()(GROUPS)]
-    assert ["ak", "ak2", "bk"] in groups
+    query = built()
+    groups = [group for (group,) in query(GROUPS)]
+    assert ["ak2", "bk"] in groups
+    assert query("SELECT offer_id FROM offers WHERE sku = 'k2'") == kettle_id
     assert ["at", "at2"] in groups
     assert ["ao"] in groups
     assert not any({"al", "al2"} <= set(group) for group in groups)
