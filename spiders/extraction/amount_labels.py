@@ -59,7 +59,7 @@ def captions(line: Line) -> tuple[str, str]:
 def cell_label(element: LexborNode) -> str | None:
     """What a table calls an amount: its row's first cell, or its column's header if that says more.
 
-    None outside a table.
+    None unless the table has a row of headers.
     """
     cell = next((node for node in islice(ancestors(element), 4) if node.tag == "td"), None)
     if not (cell and (row := cell.parent) and row.parent and row.parent.parent):

@@ -71,7 +71,13 @@ class Candidates:
                 self._own[source] = own
             others = (one.offers[0] for one in products if not own or one.name != own.name)
             self._others += [(source, offer) for offer in others if offer.price][:_MAX_OTHERS]
-        self._start(everywhere=everywhere)
+        self.shown: list[Candidate] = []
+        """The visible amounts that have been read so far, outwards from the heading."""
+        self.zeros: list[ShownPrice] = []
+        self._everywhere, self._steps, self._is_read = everywhere, 0, False
+        stated = {offer.price for own in self._own.values() for offer in own.offers}
+        self._unread = prices_on(self.layout, {*stated, self.tags.price}, everywhere=everywhere)
+        self._paths: Counter[str] = Counter()
 
     def read_to(self, paths: Container[str] = ()) -> Candidate | None:
         """Read visible amounts up to the first at one of these paths, or else to their end."""
@@ -179,15 +185,6 @@ class Candidates:
     def _is_under_shipping(self, line: int) -> bool:
         above = None if self.layout.is_heading(line - 1) else self.layout.line(line - 1)
         return bool(above and "shipping" in roles_within(above.text[:60]))
-
-    def _start(self, *, everywhere: bool) -> None:
-        self.shown: list[Candidate] = []
-        """The visible amounts that have been read so far, outwards from the heading."""
-        self.zeros: list[ShownPrice] = []
-        self._everywhere, self._steps, self._is_read = everywhere, 0, False
-        stated = {offer.price for own in self._own.values() for offer in own.offers}
-        self._unread = prices_on(self.layout, {*stated, self.tags.price}, everywhere=everywhere)
-        self._paths: Counter[str] = Counter()
 
     def _read_line(self) -> list[Candidate]:
         steps, amounts = next(self._unread, (None, []))

@@ -55,7 +55,7 @@ class ShownStock:
         is_option = any(
             name.startswith("label") or "option" in roles_named(name) for name in self.named
         )
-        return not self.is_button and (is_option or "elsewhere" in self.kinds or "?" in self.text)
+        return not self.is_button and (is_option or "elsewhere" in self.kinds)
 
 
 def stock_on(layout: PageLayout, reach: int) -> Iterator[ShownStock]:

@@ -1,6 +1,6 @@
 """Boosted trees that share one whole probability among a page's candidates and "none of them".
 
-`python -m benchmarks.extraction_train` writes their file.
+`python -m benchmarks.extraction_training` writes their file.
 """
 
 from collections.abc import Sequence
@@ -70,7 +70,7 @@ def rankers() -> dict[str, Ranker]:
     return {field: Ranker(**arrays) for field, arrays in parts.items()}
 
 
-def save(trained: dict[str, Ranker], path: Path = FILE) -> None:
+def save(trained: dict[str, Ranker]) -> None:
     parts = [part.name for part in fields(Ranker)]
     arrays = {f"{key}.{part}": getattr(one, part) for key, one in trained.items() for part in parts}
-    np.savez_compressed(path, **arrays)
+    np.savez_compressed(FILE, **arrays)
