@@ -212,7 +212,7 @@ class Login(Section):
 class Secret(Section):
     env: str | None = None
     connection: str | None = None
-    field: Literal["login", "password"] = "password"
+    field: Literal["login", "password", "url"] = "password"
 
     @property
     def task_variable(self) -> str:

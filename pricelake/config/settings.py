@@ -7,6 +7,7 @@ from pydantic import Field
 from pricelake.config import yaml_file
 from pricelake.config.postgres import ScheduledSync
 from pricelake.config.report import MailedReport
+from pricelake.config.requests import Proxy
 
 
 class Settings(yaml_file.Section):
@@ -48,6 +49,7 @@ class Settings(yaml_file.Section):
     searxng_url: str | None = Field(
         None, pattern=r"^https?://[^\s@?#]+$", description="Give your SearXNG server's URL."
     )
+    proxy: Proxy | None = Field(None, description="Write one such as http://proxy:3128.")
     log_searches: bool = Field(False, description="Write true or false.")
     contact: str | None = Field(
         None,

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from pricelake.config import yaml_file
 from pricelake.config.flow import Function, Login, Secret, Steps, Variable, offer_field
 from pricelake.config.home import HomeFolder
+from pricelake.config.requests import Cookies, Headers, Proxy
 from pricelake.config.schedule import Schedule
 from pricelake.config.yaml_file import Currency, Section
 from pricelake.core import urls
@@ -200,6 +201,9 @@ class Site(Section):
     shipping: Shipping = Field(
         default=Shipping(), description="Write `shipping: {flat: 4.95, free_over: 50}`."
     )
+    headers: Headers = Field(default={}, description="Write `headers: {Store: berlin}`.")
+    cookies: Cookies = Field(default={}, description="Write `cookies: {currency: EUR}`.")
+    proxy: Proxy | None = Field(default=None, description="Write one such as http://proxy:3128.")
     throttle: Throttle = Field(default=Throttle(), description="Write `throttle: {delay: 1}`.")
     shards: int = Field(
         default=1, ge=1, le=16, description="Give how many workers share a crawl, 1 to 16."

@@ -27,6 +27,8 @@ Currency = Annotated[str, AfterValidator(checked_currency)]
 class _Located(dict[Any, Any]):
     lines: dict[str, int]
     """The line of each key."""
+    texts: dict[str, str]
+    """Each plain value, as it was typed."""
 
 
 class _LocatedList(list[Any]):
@@ -51,6 +53,7 @@ class _Constructor(SafeConstructor):
         yield (mapping := _Located())
         mapping.update(self.construct_mapping(node))
         mapping.lines = {str(key.value): key.start_mark.line + 1 for key, _ in node.value}
+        mapping.texts = {str(k.value): v.value for k, v in node.value if isinstance(v.value, str)}
 
     def located_list(self, node: SequenceNode) -> Iterator[_LocatedList]:
         yield (items := _LocatedList())
@@ -156,6 +159,12 @@ def parse(path: Path, raw: bytes, model: type[Section]) -> dict[str, object]:
             raise PricelakeError(f"{path}, line 1: begin the file with `{first}:`.")
         raise PricelakeError(f"{path}: expected lines of the form `key: value`.")
     return content
+
+
+def as_typed(mapping: dict[Any, Any]) -> dict[Any, Any]:
+    """With the text of what YAML took for a number, a date or a truth value, such as 007."""
+    texts = mapping.texts if isinstance(mapping, _Located) else {}
+    return {key: None if one is None else texts.get(str(key), one) for key, one in mapping.items()}
 
 
 def parse_value(text: str) -> object:
