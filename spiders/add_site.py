@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from babel import Locale, UnknownLocaleError
 from parsel import Selector
@@ -26,7 +27,7 @@ from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.extraction.currency_evidence import GUESS
 from pricelake.spiders.extraction.shop import Shop, read_together
 from pricelake.spiders.frontier.searches import has_search_reader, is_confined
-from pricelake.spiders.job import Report
+from pricelake.spiders.job import Moved, Report
 from pricelake.spiders.readers import read
 from pricelake.spiders.samples import Samples, samples_of
 
@@ -34,6 +35,8 @@ logger = logging.getLogger(__name__)
 
 BUDGET = 30
 FLOW_BUDGET = 8
+MAX_MOVES = 3
+"""Through how many other hosts a shop's redirects are followed."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Added:
     is_new: bool = True
     text: str = ""
     """Of a new site's file."""
+    redirect: str | None = None
+    """That the URL led to another host, in a sentence."""
 
     @property
     def offers(self) -> list[Offer]:
@@ -62,13 +67,60 @@ class Added:
             for one in self.samples.readings
         ]
         currency = self.currency and self.currency.replace(str(self.path), "the site file")
-        return {"name": self.name, "offers": offers, "currency": currency, "site_file": self.text}
+        told = {"currency": currency, "redirect": self.redirect}
+        return {"name": self.name, "offers": offers, **told, "site_file": self.text}
 
 
-def add_site(
+def add_site(home: Home, url: str, **options: Any) -> Added:
+    """Write HOME/sites/NAME.yaml. It never overwrites a file, and the lake is not touched.
+
+    The URL of a host that has a site is added to that site. One that redirects to another public
+    host adds the shop that is there. The options are those of `_add`.
+    """
+    route = [urls.with_scheme(url.strip())]
+    while True:
+        try:
+            added = _add(home, route[-1], is_named=len(route) == 1, **options)
+        except Moved as moved:
+            route.append(urls.normalise(moved.url) or moved.url)
+            _check_move(home, route, bool(options.get("headers") or options.get("cookies")))
+        except PricelakeError as error:
+            if len(route) == 1:
+                raise
+            # The guard's own advice is for a site that has a file.
+            why = str(error).partition(". To allow that, ")[0].removesuffix(".")
+            raise _not_followed(route, f"{why}.") from error
+        else:
+            if len(route) == 1:
+                return added
+            told = f"{urls.host(route[0])} redirects to {route[-1]}, so the site starts there."
+            return replace(added, redirect=told)
+
+
+def _check_move(home: Home, route: list[str], has_own_values: bool) -> None:
+    """Only the shop has named this URL, so it gets nothing that the user gave for another."""
+    if known := KnownHosts(home).site_of(route[-1]):
+        raise PricelakeError(
+            f"{urls.host(route[0])} redirects to {route[-1]}, which is already the site {known}."
+        )
+    if has_own_values:
+        raise _not_followed(route, "Your headers and cookies go only to a host that you name.")
+    if len(route) > MAX_MOVES + 1 or route[-1] in route[1:-1]:
+        raise _not_followed(route, "It keeps sending the crawler from host to host.")
+
+
+def _not_followed(route: list[str], why: str) -> PricelakeError:
+    return PricelakeError(
+        f"{urls.host(route[0])} redirects to another host, {urls.host(route[-1])}. {why}\n"
+        f"If that is the shop, add it by its own URL: {route[-1]}"
+    )
+
+
+def _add(
     home: Home,
     url: str,
     *,
+    is_named: bool,
     name: str | None = None,
     currency: str | None = None,
     delay: float | None = None,
@@ -77,11 +129,10 @@ def add_site(
     role: Role | None = None,
     dry_run: bool = False,
 ) -> Added:
-    """Write HOME/sites/NAME.yaml. It never overwrites a file, and the lake is not touched.
+    """A host that the user has not named may never have a private address.
 
-    The URL of a host that has a site is added to that site. `dry_run` writes nothing.
+    `dry_run` writes nothing.
     """
-    url = urls.with_scheme(url.strip())
     given = {
         "name": default_name(url) if name is None else name,
         "start_urls": [url],
@@ -90,6 +141,7 @@ def add_site(
         "render": render,
         "throttle": {"delay": delay},
         "max_pages": BUDGET,
+        "public_hosts": [] if is_named else [urls.host(url)],
     }
     site = yaml_file.check("Cannot add the site", Site, given)
     path = home.make().sites / f"{site.name}.yaml"
@@ -102,7 +154,7 @@ def add_site(
         return _extend(home, hosts.sites[known], site.start_urls[0], delay, refused, role)
     if taken := site_files(home).get(site.name):
         raise _taken(taken)
-    if role:
+    if role and is_named:
         given["public_hosts"] = site_guard.unlisted_hosts(site_guard.NO_SITE, site, role)
         site = yaml_file.check("Cannot add the site", Site, given)
     flow, language = "", None
@@ -113,6 +165,8 @@ def add_site(
     report = _probe(home, site)
     locale = _locale(language or report.language)
     samples = _read_samples(home, site, report)
+    if not (is_named or samples.readings):  # It may be a login, a consent page or a parked domain.
+        raise PricelakeError("No offer was found there, so no site was added.")
     currency, provenance = _currency(site, samples, path)
     text = _site_file(site, currency, locale, report.bulk_url, flow)
     if not dry_run:
@@ -181,6 +235,8 @@ def _probe(home: Home, site: Site) -> Report:
     job = replace(job_for(home, site), keeps_pages=True)
     logger.info("%s: probing %s, with up to %d requests", site.name, job.site.start_urls[0], BUDGET)
     report = runner.run("flow" if site.flow else "probe", job)
+    if report.moved_to:
+        raise Moved(f"The shop redirects to {report.moved_to}.", report.moved_to)
     if report.blocked:
         raise PricelakeError(
             f"The shop has blocked the crawler: {report.blocked}. No site was added. "

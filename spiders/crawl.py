@@ -15,7 +15,7 @@ from pricelake.lake.lease import Lease
 from pricelake.lake.storage import Lake
 from pricelake.spiders import runner
 from pricelake.spiders.frontier.searches import is_confined, with_searches
-from pricelake.spiders.job import Job, Report
+from pricelake.spiders.job import Job, Moved, Report
 from pricelake.spiders.known_shop import load_shop
 from pricelake.spiders.middlewares import browser, shards
 from pricelake.spiders.secrets import resolve
@@ -168,5 +168,6 @@ def fetch(home: Home, site: Site, url: str) -> tuple[str, str | None, bytes]:
     alone = site.model_copy(update={"start_urls": [url], "bulk_url": None, "public_hosts": public})
     report = runner.run("page", Job(home.path, alone))
     if not report.reply:
-        raise PricelakeError(f"Cannot fetch {url}: {report.blocked or report.error}")
+        why = f"Cannot fetch {url}: {report.blocked or report.error}"
+        raise Moved(why, report.moved_to) if report.moved_to else PricelakeError(why)
     return report.reply

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pricelake.config.sites import Site
+from pricelake.core.errors import PricelakeError
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction.shop import Shop
 
@@ -33,6 +34,14 @@ class Job:
     """What is known of the site's pages. The spider adds to it as it reads them."""
 
 
+class Moved(PricelakeError):
+    """A start URL redirects to `url`, on another host."""
+
+    def __init__(self, message: str, url: str) -> None:
+        super().__init__(message)
+        self.url = url
+
+
 @dataclass
 class Report:
     requests: int = 0
@@ -50,6 +59,8 @@ class Report:
     """The URL, content type and body of each reply that was read."""
     language: str | None = None
     """As the pages declare it, such as "de-DE"."""
+    moved_to: str | None = None
+    """Where a start URL redirects to, if that is on none of the site's hosts."""
     bulk_url: str | None = None
     """The bulk interface that answered a probe."""
     reply: tuple[str, str | None, bytes] | None = None

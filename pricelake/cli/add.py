@@ -126,6 +126,8 @@ def _print_tracked(file: Path, tracked: "Tracked") -> None:
 
 
 def _print_added(added: "Added") -> None:
+    if added.redirect:
+        click.echo(added.redirect)
     if added.is_new:
         click.echo(f"Added {added.name}: {added.path}\n")
         terminal.print_samples(added.samples.readings)

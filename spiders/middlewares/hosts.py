@@ -13,6 +13,7 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from pricelake.core import urls
 from pricelake.spiders.exceptions import Forbidden
 from pricelake.spiders.middlewares.base import Middleware
+from pricelake.spiders.responses import hops
 
 _FIX = "start from there, or list it under `hosts` in the site file"
 
@@ -21,7 +22,15 @@ class OffsiteMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
         if request.url not in self.policy(request).hosts and not request.meta.get("allow_offsite"):
             host = urls.host(request.url)
+            if self._began_at_a_start_url(request):
+                self.status.report.moved_to = request.url
             raise Forbidden(f"it leads to another host, {host}. If that is the shop's own, {_FIX}")
+
+    def _began_at_a_start_url(self, request: Request) -> bool:
+        if not (self.job and (before := hops(request))):
+            return False
+        first = urls.normalise(before[0].response.url)
+        return first in map(urls.normalise, self.job.site.start_urls)
 
 
 class PrivateAddressMiddleware(Middleware):
