@@ -14,6 +14,8 @@ Trigger it by hand to:
 A batch's id is in the log of its `validate` task, and in the `batches` table.
 """
 
+from contextlib import suppress
+
 from airflow.sdk import (
     DAG,
     Asset,
@@ -25,12 +27,17 @@ from airflow.sdk import (
     get_current_context,
     task,
 )
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk.exceptions import (
+    AirflowFailException,
+    AirflowNotFoundException,
+    AirflowSkipException,
+)
 
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
+from pricelake.launcher.connections import export_secrets
 from pricelake.launcher.dag_options import SCHEDULED, dag_options
 from pricelake.postgres import urls
 
@@ -47,6 +54,8 @@ def start_build() -> str:
     if get_current_context()["dag_run"].run_type != "asset_triggered":
         for problem in pipeline.validate_pending(home):
             print(problem)
+        with suppress(AirflowNotFoundException):  # The feed is then not read, and the log says why.
+            export_secrets(Connection.get, home)
         pipeline.refresh_rates(home)
     build_id = pipeline.start_build(home, full=params["full"])
     if build_id is None:

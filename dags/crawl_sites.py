@@ -31,6 +31,7 @@ from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.lake.home import Home
 from pricelake.launcher import names
+from pricelake.launcher.connections import export_secrets
 from pricelake.launcher.dag_options import SCHEDULED, dag_options
 
 SHARD_PREFIX = "shard_"
@@ -46,14 +47,6 @@ Crawls **{site}** and checks the batch. `{build}` then publishes it. The crawl s
   and gives the batch id. If the batch is right after all, trigger `{build}` with *Accept*.
 - **To change the schedule**, open **Browse > Prices**, then **Sites**, and edit the site.
 """
-
-
-def export_secrets(site: Site) -> None:
-    """Only a task can read a connection, and its environment ends with it."""
-    for secret in site.secrets.values():
-        if secret.connection:
-            connection = Connection.get(secret.connection)
-            os.environ[secret.task_variable] = getattr(connection, secret.field) or ""
 
 
 def is_too_late(site: Site) -> bool:
@@ -83,7 +76,7 @@ def crawl_dag(name: str, schedule: Schedule, start_urls: list[str], shards: Iter
         # A retry is never skipped, because that would hide the failure before it.
         if context["ti"].try_number == 1 and is_too_late(site):
             raise AirflowSkipException(f"It is too late for this run: {site.schedule}.")
-        export_secrets(site)
+        export_secrets(Connection.get, home, site)
         return pipeline.crawl(home, name, full=context["params"]["full"])
 
     # A sensor, which holds no slot while the crawl waits for its turn or for its next try.
@@ -98,6 +91,7 @@ def crawl_dag(name: str, schedule: Schedule, start_urls: list[str], shards: Iter
         home = pulled_home()
         state = task_states().get("crawl")
         if state == "running" or (state == "queued" and not is_too_late(load_site(home, name))):
+            export_secrets(Connection.get, home, load_site(home, name))
             pipeline.crawl_shard(home, name, number)
             # A crawl that still runs is storing its batch.
             return task_states().get("crawl") in ("running", *ENDED)

@@ -5,13 +5,14 @@ It sends at most `budget` requests, and submits no form. A build follows, which 
 `pricelake track` on it.
 """
 
-from airflow.sdk import DAG, Asset, Param, get_current_context, task
+from airflow.sdk import DAG, Asset, Connection, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException
 
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
+from pricelake.launcher.connections import export_secrets
 from pricelake.launcher.dag_options import dag_options
 
 
@@ -22,7 +23,8 @@ def discover() -> str:
     asked = {name: params[name] for name in ("topic", "budget", "delay")}
     lists = {name: (params[name] or "").split() for name in ("seeds", "allow")}
     try:
-        return pipeline.discover(pulled_home(), **asked, **lists)
+        export_secrets(Connection.get, home := pulled_home())
+        return pipeline.discover(home, **asked, **lists)
     except PricelakeError as error:  # A retry would spend the budget again.
         raise AirflowFailException(str(error)) from None
 

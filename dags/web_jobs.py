@@ -3,14 +3,21 @@
 The pages trigger it, and show its progress under **Activity**. The run's note says what it is for.
 """
 
+from contextlib import suppress
 from datetime import timedelta
 
-from airflow.sdk import DAG, Asset, Param, get_current_context, task
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk import DAG, Asset, Connection, Param, get_current_context, task
+from airflow.sdk.exceptions import (
+    AirflowFailException,
+    AirflowNotFoundException,
+    AirflowSkipException,
+)
 
+from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names
+from pricelake.launcher.connections import export_secrets
 from pricelake.launcher.dag_options import dag_options
 
 
@@ -18,12 +25,19 @@ from pricelake.launcher.dag_options import dag_options
 def run_job() -> bool:
     """Run the job's command, and say whether it published a build."""
     from pricelake import job_runner
-    from pricelake.lake import generations
+    from pricelake.lake import generations, jobs
 
     home = pulled_home()
     before = generations.current(home.lake)
+    job_id = get_current_context()["params"]["job"]
+    # A command may fetch pages, with the settings' proxy or for a site that it names.
+    with suppress(PricelakeError, AirflowNotFoundException):
+        export_secrets(Connection.get, home)
+    for word in queued.command if (queued := jobs.find(home.lake, job_id)) else ():
+        with suppress(PricelakeError, AirflowNotFoundException):
+            export_secrets(Connection.get, home, load_site(home, word))
     try:
-        job = job_runner.run(home, get_current_context()["params"]["job"])
+        job = job_runner.run(home, job_id)
     except PricelakeError as error:
         raise AirflowFailException(str(error)) from None
     # Every user of Airflow can read this log, and a command's output may show costs.

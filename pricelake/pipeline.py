@@ -179,7 +179,7 @@ def load_rates(home: Home, source: str) -> int:
     from pricelake.importing.rate_files import read_rates
     from pricelake.lake import rates
 
-    return rates.add(home.lake, read_rates(source))
+    return rates.add(home.lake, read_rates(source, home.settings.proxy))
 
 
 def refresh_rates(home: Home) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from parsel import Selector
 from ruamel.yaml import YAML
 from w3lib.encoding import html_to_unicode
 
-from pricelake.config import site_edits, site_guard, yaml_file
+from pricelake.config import proxy_passwords, site_edits, site_guard, yaml_file
 from pricelake.config.known_hosts import KnownHosts, default_name
 from pricelake.config.site_guard import Role
 from pricelake.config.sites import Site, site_files
@@ -126,6 +126,9 @@ def _add(
     delay: float | None = None,
     queries: Iterable[str] = (),
     render: bool = False,
+    headers: Mapping[str, object] | None = None,
+    cookies: Mapping[str, object] | None = None,
+    proxy: object = None,
     role: Role | None = None,
     dry_run: bool = False,
 ) -> Added:
@@ -133,7 +136,12 @@ def _add(
 
     `dry_run` writes nothing.
     """
-    given = {
+    sent = {"headers": headers, "cookies": cookies, "proxy": proxy}
+    sent = {key: value for key, value in sent.items() if value}
+    flags = [f"--{key.removesuffix('s')}" for key in sent]
+    if role and sent:
+        raise PricelakeError(f"The web pages cannot set {flags[0]}. Leave it out, or --role.")
+    given = sent | {
         "name": default_name(url) if name is None else name,
         "start_urls": [url],
         "queries": list(queries),
@@ -150,7 +158,7 @@ def _add(
         asked = {"--name": name not in (None, known), "--query": site.queries, "--render": render}
         asked["--currency"] = site.currency not in (None, hosts.sites[known].currency)
         asked["--preview"] = dry_run
-        refused = [option for option in asked if asked[option]]
+        refused = [option for option in asked if asked[option]] + flags
         return _extend(home, hosts.sites[known], site.start_urls[0], delay, refused, role)
     if taken := site_files(home).get(site.name):
         raise _taken(taken)
@@ -168,7 +176,7 @@ def _add(
     if not (is_named or samples.readings):  # It may be a login, a consent page or a parked domain.
         raise PricelakeError("No offer was found there, so no site was added.")
     currency, provenance = _currency(site, samples, path)
-    text = _site_file(site, currency, locale, report.bulk_url, flow)
+    text = _site_file(site, currency, locale, report.bulk_url, flow, sent)
     if not dry_run:
         _create(path, site_guard.checked(home, path, text, role) if role else text)
     advice = _advice(site, report, samples, path)
@@ -178,7 +186,7 @@ def _add(
         advice = (
             f"A marketplace is not crawled whole. List what to search for as `queries` in {path}."
         )
-    return Added(site.name, path, samples, provenance, advice, text=text)
+    return Added(site.name, path, samples, provenance, advice, text=proxy_passwords.masked(text))
 
 
 def _create(path: Path, text: str) -> None:
@@ -243,7 +251,8 @@ def _probe(home: Home, site: Site) -> Report:
             "Ask the shop for access, or for a price list to `pricelake import`."
         )
     if report.error:
-        raise PricelakeError(f"Cannot crawl {report.error}. No site was added. Check the URL.")
+        check = "" if "`proxy`" in report.error else " Check the URL."
+        raise PricelakeError(f"Cannot crawl {report.error}. No site was added.{check}")
     logger.info("%s: %s", site.name, report)
     if report.bulk_url:
         logger.info("%s: crawls will read the catalogue from %s", site.name, report.bulk_url)
@@ -308,14 +317,19 @@ def _advice(site: Site, report: Report, samples: Samples, path: Path) -> str | N
 
 
 def _site_file(
-    site: Site, currency: str | None, locale: str | None, bulk_url: str | None, flow: str
+    site: Site,
+    currency: str | None,
+    locale: str | None,
+    bulk_url: str | None,
+    flow: str,
+    sent: Mapping[str, object],
 ) -> str:
     # JSON strings are YAML too, and quoting keeps a locale such as "no" from being a boolean.
     def key(name: str, value: str | None, example: str) -> str:
         return f"{name}: {json.dumps(value)}" if value else f"# {name}: {example}"
 
-    found = {"bulk_url": bulk_url, "queries": site.queries, "render": site.render}
-    found["public_hosts"] = site.public_hosts
+    found: dict[str, object] = {"bulk_url": bulk_url, "queries": site.queries}
+    found |= {"render": site.render, "public_hosts": site.public_hosts, **sent}
     given = {name: json.dumps(value, ensure_ascii=False) for name, value in found.items() if value}
     sources = "".join(f"{name}: {value}\n" for name, value in given.items())
     return f"""\

@@ -56,7 +56,7 @@ class SiteSpider(Spider):
                 arguments = {}
             assert job
             site, settings, status = job.site, crawler.settings, CrawlStatus.of(crawler)
-            status.max_requests, status.mask = site.max_pages, Mask(job.secrets.values())
+            status.max_requests, status.mask = site.max_pages, Mask(job.hidden)
             policy = SitePolicy.of(site, status)
             settings.setdict({"JOB": job, "SITE_POLICY": policy}, "spider")
             configure(settings, Home(job.home), site.throttle.concurrency)

@@ -18,6 +18,7 @@ from pricelake.spiders.frontier.searches import is_confined, with_searches
 from pricelake.spiders.job import Job, Moved, Report
 from pricelake.spiders.known_shop import load_shop
 from pricelake.spiders.middlewares import browser, shards
+from pricelake.spiders.request_options import RequestOptions
 from pricelake.spiders.secrets import resolve
 from pricelake.spiders.urls.hosts import OwnHosts
 
@@ -70,7 +71,12 @@ def open_crawl(home: Home, site_name: str, *, full: bool) -> Iterator[Job]:
     else:
         logger.info("%s: crawling %s", site.name, ", ".join(job.site.start_urls))
         job = replace(job, pages=tracked_urls.pages(home.lake, site.name))
-    with _crawling(home.lake, site.name) as (batch_id, unfinished):
+    digest = job.request_options.digest
+    with _crawling(home.lake, site.name, digest) as (batch_id, unfinished):
+        if not full and (full := _last_digest(home.lake, site.name) not in (None, digest)):
+            logger.info(
+                "%s: its headers, cookies, locale or proxy changed, so all is read", site.name
+            )
         job = replace(job, shop=load_shop(home.lake, site.name))
         # A flow's pages belong to a session, so it is not resumed.
         resumed = () if site.has_session else unfinished
@@ -87,7 +93,7 @@ def crawl_lease(lake: Lake, site: str) -> Lease:
 
 
 @contextmanager
-def _crawling(lake: Lake, site: str) -> Iterator[tuple[str, list[str]]]:
+def _crawling(lake: Lake, site: str, digest: str) -> Iterator[tuple[str, list[str]]]:
     """Be the site's one crawl. Yields a new batch id, and those of the crawls to resume from."""
     folder = running_crawls.folder(site)
     with crawl_lease(lake, site):
@@ -95,8 +101,9 @@ def _crawling(lake: Lake, site: str) -> Iterator[tuple[str, list[str]]]:
         begun = [key.rpartition("/")[2] for key in lake.keys(folder)]
         ended = _statuses(lake, site) if begun else {}
         batch_id = batches.new_batch_id(site)
-        running_crawls.record(lake, batch_id)
-        yield batch_id, [one for one in begun if ended.get(one, "failed") == "failed"]
+        running_crawls.record(lake, batch_id, request_digest=digest)
+        failed = [one for one in begun if ended.get(one, "failed") == "failed"]
+        yield batch_id, [one for one in failed if running_crawls.digest_of(lake, one) == digest]
 
         ended = _statuses(lake, site)
         has_failed = ended.get(batch_id, "failed") == "failed"
@@ -106,21 +113,32 @@ def _crawling(lake: Lake, site: str) -> Iterator[tuple[str, list[str]]]:
             lake.delete(f"{folder}/{one}")
 
 
+def _last_digest(lake: Lake, site: str) -> str | None:
+    published = (b.manifest for b in batches.catalogue(lake, site) if b.status == "published")
+    crawls = [manifest for manifest in published if manifest.kind == "crawl"]
+    return crawls[-1].request_digest if crawls else None
+
+
 def _statuses(lake: Lake, site: str) -> dict[str, batches.Status]:
     return {batch.id: batch.status for batch in batches.catalogue(lake, site)}
 
 
 def job_for(home: Home, site: Site, watched: Iterable[str] = ()) -> Job:
     """A job that writes nothing. Mistakes show here, and not as a crash of the crawler."""
-    home.settings  # noqa: B018
+    job = _job(home, site)
     browser.check(site)
     if site.pages:
         secrets = resolve(site) if site.login else {}
-        return Job(home.path, site, pages=list(dict.fromkeys(site.pages)), secrets=secrets)
+        return replace(job, pages=list(dict.fromkeys(site.pages)), secrets=secrets)
     if not site.flow:
-        return Job(home.path, with_searches(home, site, watched), confined=is_confined(home, site))
+        searching = with_searches(home, site, watched)
+        return replace(job, site=searching, confined=is_confined(home, site))
     queries = list(dict.fromkeys([*site.queries, *watched]))
-    return Job(home.path, site.model_copy(update={"queries": queries}), secrets=resolve(site))
+    return replace(job, site=site.model_copy(update={"queries": queries}), secrets=resolve(site))
+
+
+def _job(home: Home, site: Site) -> Job:
+    return Job(home.path, site, request_options=RequestOptions.of(site, home.settings))
 
 
 def log_report(site_name: str, report: Report, batch_id: str | None) -> None:
@@ -138,7 +156,7 @@ def crawl_shard(home: Home, site_name: str, shard: int) -> None:
     if not (0 < shard < site.shards and shards.redis_url()):
         logger.info("%s: there is no shard %d, or no %s", site.name, shard, shards.REDIS_VARIABLE)
         return
-    job = Job(home.path, site, shop=load_shop(home.lake, site.name))
+    job = replace(_job(home, site), shop=load_shop(home.lake, site.name))
     report = runner.run("shard", job, shard=shard)
     if report.error:
         raise PricelakeError(f"Shard {shard} of {site.name} left the crawl: {report.error}")
@@ -166,7 +184,8 @@ def fetch(home: Home, site: Site, url: str) -> tuple[str, str | None, bytes]:
     twins = {urls.host(url)} - site.named_hosts if url in OwnHosts.of(site) else ()
     public = [*site.public_hosts, *twins]
     alone = site.model_copy(update={"start_urls": [url], "bulk_url": None, "public_hosts": public})
-    report = runner.run("page", Job(home.path, alone))
+    # The headers and cookies are for the hosts of the site, of which the URL may be none.
+    report = runner.run("page", replace(_job(home, site), site=alone))
     if not report.reply:
         why = f"Cannot fetch {url}: {report.blocked or report.error}"
         raise Moved(why, report.moved_to) if report.moved_to else PricelakeError(why)

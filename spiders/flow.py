@@ -1,7 +1,6 @@
 """The spider for a site with a `flow`: it sends the steps' requests, and yields their offers."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Callable
 
 from scrapy import Request
@@ -18,17 +17,15 @@ from pricelake.spiders.frontier.named_pages import NamedPages
 from pricelake.spiders.items import OffersItem
 from pricelake.spiders.job import Job
 from pricelake.spiders.responses import logged_url
-from pricelake.spiders.secrets import MaskingFormatter
 from pricelake.spiders.status import Coverage, CrawlStatus
 
 
 class FlowSpider(SiteSpider):
     name = "flow"
-    custom_settings = {"COOKIES_ENABLED": True}  # noqa: RUF012
+    # Steps may send back what a page holds, so a page is masked only when it is stored.
+    custom_settings = {"COOKIES_ENABLED": True, "MASK_REPLIES": False}  # noqa: RUF012
 
     async def start(self) -> AsyncIterator[OffersItem]:
-        for handler in logging.root.handlers:  # Scrapy's log quotes URLs, secrets and all.
-            handler.setFormatter(MaskingFormatter(handler.formatter, self.status.mask))
         items: asyncio.Queue[OffersItem | None] = asyncio.Queue()
 
         async def download(request: Request) -> Response:

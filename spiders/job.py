@@ -9,6 +9,7 @@ from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 from pricelake.core.offer import Offer
 from pricelake.spiders.extraction.shop import Shop
+from pricelake.spiders.request_options import RequestOptions
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,18 @@ class Job:
     unfinished: Sequence[str] = ()
     """The ids of the crawls to resume from."""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    request_options: RequestOptions = field(default_factory=RequestOptions)
     trace: bool = False
     """Log each step of a flow."""
     keeps_pages: bool = False
     """Put the replies in the report."""
     shop: Shop = field(default_factory=Shop, repr=False)
     """What is known of the site's pages. The spider adds to it as it reads them."""
+
+    @property
+    def hidden(self) -> list[str]:
+        """The texts that nothing may keep or show."""
+        return [*self.secrets.values(), *self.request_options.hidden]
 
 
 class Moved(PricelakeError):

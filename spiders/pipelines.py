@@ -25,6 +25,7 @@ class BatchPipeline:
         self._lake = Home(job.home).lake
         self._writer = BatchWriter(self._lake, job.site, job.batch_id)
         self._status, self._has_session = status, job.site.has_session
+        self._options = job.request_options
         self._began = self._saved = self._told = time.monotonic()
         self._second_readings = SecondReadings(job, status, self._writer)
         status.signals.connect(self._log_fetch, fetch_logged)
@@ -68,6 +69,8 @@ class BatchPipeline:
                 error=report.error,
                 notes=report.notes,
                 url_rules_version=status.url_rules_version,
+                request_digest=self._options.digest,
+                had_headers=bool(self._options.headers or self._options.cookies),
             )
 
     def _log_fetch(self, fetch: Fetch) -> None:
@@ -75,7 +78,8 @@ class BatchPipeline:
         self._checkpoint()
         if time.monotonic() - self._told >= PROGRESS_SECONDS:
             self._told = time.monotonic()
-            running_crawls.record(self._lake, self._writer.batch_id, str(self._status.report))
+            progress, digest = str(self._status.report), self._options.digest
+            running_crawls.record(self._lake, self._writer.batch_id, progress, digest)
 
     def _checkpoint(self) -> None:
         """Store the answers so far, for a later crawl to resume from."""

@@ -153,6 +153,8 @@ def _correct(
     all_read = set(outcomes.values()) <= {"product", "listing", "gone"}
     return writer.commit(
         **crawl.model_dump(include={"kind", "scope", "whole", "blocked", "url_rules_version"}),
+        request_digest=crawl.request_digest,
+        had_headers=crawl.had_headers,
         observed_from=crawl.observed_from,
         observed_to=crawl.observed_to,
         complete=crawl.complete and all_read,

@@ -32,7 +32,7 @@ SPIDERS = {
 
 def run(spider: str, job: Job | None = None, **arguments: object) -> Report:
     """Run a spider to its end, and log what it logs. Any exception here ends it."""
-    label, mask = (job.site.name, Mask(job.secrets.values())) if job else (spider, Mask(()))
+    label, mask = (job.site.name, Mask(job.hidden)) if job else (spider, Mask(()))
     last_line: deque[str] = deque(maxlen=1)
 
     def log(line: str) -> None:

@@ -1,32 +1,22 @@
-"""A flow's secrets: found before it starts, and hidden in all that it leaves behind."""
+"""A site's secrets: found before a crawl starts, and hidden in all that it leaves behind."""
 
 import logging
-import os
 import re
 from collections.abc import Callable, Iterable
 from html.entities import html5
 
+from pricelake.config.secrets import MASK
 from pricelake.config.sites import Site
-from pricelake.core.errors import PricelakeError
 
-MASK = "_secret_"  # The same in a URL, in HTML and in JSON.
 SHORT = 8
 
 
 def resolve(site: Site) -> dict[str, str]:
-    """Each secret's value, by name. What Airflow hands on comes before the environment."""
-    values = {}
-    for name, secret in site.secrets.items():
-        if not (value := os.environ.get(secret.task_variable) or os.environ.get(secret.env or "")):
-            fix = (
-                f"Set the environment variable {secret.env}."
-                if secret.env
-                else f"Run the crawl in Airflow, with a {secret.field} in the connection "
-                f"{secret.connection}, or give the secret an `env` too."
-            )
-            raise PricelakeError(f"The secret `{name}` of {site.name} has no value. {fix}")
-        values[name] = value
-    return values
+    """The value of each of a flow's secrets, by name."""
+    return {
+        name: secret.value(f"The secret `{name}` of {site.name}")
+        for name, secret in site.secrets.items()
+    }
 
 
 class Mask:

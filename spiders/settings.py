@@ -12,8 +12,8 @@ SPIDER_MODULES = [
 ]
 
 USER_AGENT = f"{BOT_NAME}/{version('pricelake')}"
-# No Accept-Language, and no cookies: either can make a shop switch its currency, and a session
-# would let one link change the prices of every page read after it.
+# No Accept-Language or cookies but a site file's: either can make a shop switch its currency, and a
+# session would let one link change the prices of every page read after it.
 DEFAULT_REQUEST_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Encoding": "gzip, deflate",  # Those whose end is checked.
@@ -25,7 +25,11 @@ DOWNLOAD_MAXSIZE = 16 << 20
 SITEMAP_MAXSIZE = 50 << 20  # The sitemap protocol's own limit.
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_VERIFY_CERTIFICATES = True
-DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(("http", "https"), "pricelake.spiders.download_handler.DownloadHandler"),
+    **dict.fromkeys(("data", "file", "ftp", "s3")),
+}
+MASK_REPLIES = True
 REDIRECT_MAX_TIMES = 10
 
 # Requests pass these from first to last, and replies from last to first.
@@ -41,6 +45,7 @@ DOWNLOADER_MIDDLEWARES = {
     "pricelake.spiders.middlewares.robots.RobotsTxtMiddleware": 100,
     "pricelake.spiders.middlewares.redirects.RedirectMiddleware": 200,
     "pricelake.spiders.middlewares.conditional_get.ConditionalGetMiddleware": 250,
+    "pricelake.spiders.middlewares.masking.MaskingMiddleware": 260,
     "pricelake.spiders.middlewares.retries.RetryMiddleware": 550,
     "pricelake.spiders.middlewares.compression.CompressionMiddleware": 590,
     "pricelake.spiders.middlewares.media.SkipMediaMiddleware": 930,
@@ -57,7 +62,7 @@ CONCURRENT_ITEMS = 1  # Or Scrapy starts 100 tasks for each reply.
 FEED_EXPORT_FIELDS = {"url": "url", "observed_at": "observed_at", "readings": "offers"}
 
 HTTPERROR_ALLOW_ALL = True
-HTTPPROXY_ENABLED = False  # A proxy would resolve names behind the private address check.
+HTTPPROXY_ENABLED = False  # The download handler uses the `proxy` keys, and no variable.
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 LOG_LEVEL = "INFO"

@@ -1,5 +1,6 @@
 """Commands that add a shop, and find new ones to add."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from pricelake import pipeline
 from pricelake.cli import options, terminal
 from pricelake.cli.build import finish
 from pricelake.cli.options import commands
+from pricelake.config import yaml_file
 from pricelake.core.text import tidy
 from pricelake.lake.home import Home
 
@@ -24,6 +26,24 @@ _role = click.option(
 )
 
 
+def _value(text: str) -> object:
+    """Text as it is, or where a secret is kept, as a site file says that."""
+    is_secret = re.fullmatch(r"\{\s*(env|connection|field)\s*:.*\}", text := text.strip())
+    return yaml_file.parse_value(text.replace(":", ": ")) if is_secret else text
+
+
+def _pairs(context: click.Context, option: click.Parameter, texts: list[str]) -> dict[str, object]:
+    """No error quotes them, as they may be secrets."""
+    is_cookie = option.name == "cookies"
+    each = [pair for text in texts for pair in (text.split(";") if is_cookie else [text])]
+    pairs = [
+        re.split("=" if is_cookie else "[:=]", pair, maxsplit=1) for pair in each if pair.strip()
+    ]
+    if any(len(pair) < 2 for pair in pairs):
+        raise click.BadParameter(f"write each as {option.metavar}.")
+    return {name.strip(): _value(value) for name, value in pairs}
+
+
 @commands.command()
 @click.argument("url")
 @options.name
@@ -31,6 +51,28 @@ _role = click.option(
 @options.delay
 @options.queries
 @click.option("--render", is_flag=True, help="Run the pages' scripts, in Chromium.")
+@click.option(
+    "--header",
+    "headers",
+    multiple=True,
+    callback=_pairs,
+    metavar="'NAME: VALUE'",
+    help="Send it with every request. May be repeated. A secret VALUE is {env: VARIABLE}.",
+)
+@click.option(
+    "--cookie",
+    "cookies",
+    multiple=True,
+    callback=_pairs,
+    metavar="NAME=VALUE",
+    help="The same for a cookie.",
+)
+@click.option(
+    "--proxy",
+    callback=lambda context, option, text: _value(text) if text else None,
+    metavar="URL",
+    help="Crawl through it. It may be {env: VARIABLE}, or `direct`. Default: the setting.",
+)
 @click.option(
     "--preview",
     type=click.Path(dir_okay=False, path_type=Path),

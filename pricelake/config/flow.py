@@ -1,4 +1,4 @@
-"""A site file's flow: its steps, its login and its secrets. See docs/reference/flows.md."""
+"""A site file's flow: its steps and its login. See docs/reference/flows.md."""
 
 import difflib
 import re
@@ -207,22 +207,3 @@ STEPS: dict[str, type[Step]] = {kind.verb(): kind for kind in (*_REQUESTS, *_CON
 class Login(Section):
     steps: Steps = Field(min_length=1, description="List the steps that log in.")
     lapsed: FlowSelector = Field(description="Select what only a visitor who is logged out sees.")
-
-
-class Secret(Section):
-    env: str | None = None
-    connection: str | None = None
-    field: Literal["login", "password", "url"] = "password"
-
-    @property
-    def task_variable(self) -> str:
-        """The environment variable in which an Airflow task hands on the connection's value."""
-        return f"PRICELAKE_CONNECTION_{self.connection}_{self.field}" if self.connection else ""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_a_source(cls, given: object) -> object:
-        # Refused here, as pydantic's own error would quote what may be the secret itself.
-        if not (isinstance(given, dict) and (given.get("env") or given.get("connection"))):
-            raise ValueError("say where it is kept: {env: NAME} or {connection: ID}.")
-        return given

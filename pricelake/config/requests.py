@@ -4,13 +4,15 @@ No mistake here repeats what was given, which may be a secret.
 """
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator
 
 from pricelake.config import yaml_file
-from pricelake.config.flow import Secret
+from pricelake.config.secrets import Secret
+from pricelake.core.errors import PricelakeError
 
 DIRECT = "direct"
 """As a site's `proxy`, it says to use none."""
@@ -52,12 +54,21 @@ def proxy_url(text: str) -> str:
     if parts.scheme not in ("http", ""):
         raise ValueError("a proxy's URL begins with http://, also for shops that use https.")
     is_host = re.fullmatch(r"[\w.:-]+", parts.hostname or "", re.ASCII) and port != 0
-    if not (is_host and text.isprintable()) or parts.path.strip("/") + parts.query + parts.fragment:
+    rest = parts.path.strip("/") + parts.query + parts.fragment
+    if rest or not (is_host and text.isprintable()) or re.search('[ "]', text):
         raise ValueError(
             "write a proxy as http://HOST:PORT or http://USER:PASSWORD@HOST:PORT. "
-            "In a password, write / as %2F, ? as %3F and # as %23."
+            'In a password, write / as %2F, ? as %3F, # as %23, " as %22 and a space as %20.'
         )
     return f"http://{parts.netloc.removesuffix(':')}{'' if port else ':80'}"
+
+
+def resolved(stated: str | Secret, check: Callable[[str], str], what: str) -> str:
+    """A secret's value is checked as the text in a file is. `what` begins any error."""
+    try:
+        return stated if isinstance(stated, str) else check(stated.value(what))
+    except ValueError as error:
+        raise PricelakeError(f"{what} has a value that cannot be used: {error}") from None
 
 
 def _name(name: str) -> str:

@@ -49,7 +49,9 @@ class Settings(yaml_file.Section):
     searxng_url: str | None = Field(
         None, pattern=r"^https?://[^\s@?#]+$", description="Give your SearXNG server's URL."
     )
-    proxy: Proxy | None = Field(None, description="Write one such as http://proxy:3128.")
+    proxy: Proxy | None = Field(
+        None, repr=False, description="Write one such as http://proxy:3128."
+    )
     log_searches: bool = Field(False, description="Write true or false.")
     contact: str | None = Field(
         None,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from pricelake.config import site_guard, yaml_file
+from pricelake.config import proxy_passwords, site_guard, yaml_file
 from pricelake.config.home import HomeFolder
 from pricelake.config.site_guard import Role
 from pricelake.config.sites import Site
@@ -19,7 +19,12 @@ class Changed(PricelakeError):
 
 
 def text_of(path: Path) -> str:
-    """As a person edits it, whatever its encoding and line ends."""
+    """As a person edits it in the web pages, which show no proxy's password."""
+    return proxy_passwords.masked(_whole_text(path))
+
+
+def _whole_text(path: Path) -> str:
+    """Whatever its encoding and line ends."""
     raw = yaml_file.read(path)
     if len(raw) > yaml_file.MAX_BYTES:
         raise PricelakeError(f"{path.name} is over the limit of {yaml_file.MAX_BYTES >> 10} KB.")
@@ -39,7 +44,18 @@ def save(home: HomeFolder, path: Path, text: str, role: Role, version: str | Non
     """Replace the text that has this `version`. With None, the file must be new."""
     with _lock(home):
         check_unchanged(path, version)
+        text = _with_password(path, text) if version else text
         yaml_file.write(path, site_guard.checked(home, path, text, role))
+
+
+def _with_password(path: Path, text: str) -> str:
+    """The reverse of `text_of`. The password may not go to another key, which might show it."""
+    if (whole := proxy_passwords.restored(text, _whole_text(path))) != text:
+        shown = Path(path.name)
+        typed, meant = (yaml_file.parse(shown, one.encode(), Site) for one in (text, whole))
+        if typed | {"proxy": None} != meant | {"proxy": None}:
+            raise PricelakeError(f"{shown}: leave the line with the proxy's password as it was.")
+    return whole
 
 
 def set_keys(

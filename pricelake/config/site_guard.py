@@ -18,10 +18,10 @@ from pydantic import BaseModel, TypeAdapter
 from pricelake.config import flow, sites, yaml_file
 from pricelake.config.home import HomeFolder
 from pricelake.config.schedule import Schedule
+from pricelake.config.secrets import Secret
 from pricelake.config.selectors import FlowSelector
 from pricelake.config.sites import Site
 from pricelake.config.yaml_file import Mistake, Mistakes
-from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 
 Role = Literal["editor", "admin"]
@@ -43,7 +43,7 @@ REVIEWED: dict[type[BaseModel], str] = {
     Schedule: "cron every timezone window start end",
     FlowSelector: "css xpath text between",
     flow.Login: "steps lapsed",
-    flow.Secret: "env connection field",
+    Secret: "env connection field",
     flow.Get: "get headers",
     flow.Post: "post fill body headers",
     flow.Follow: "follow",
@@ -139,8 +139,9 @@ def _refusals(home: HomeFolder, old: Site, new: Site) -> Iterator[tuple[str, str
 
 def _origins(site: Site) -> set[str]:
     """What may be asked without TLS may also be asked with it, but not the reverse."""
-    plain = {*site.hosts, *(urls.host(url) for url in site.named_urls if url.startswith("http:"))}
-    return {f"https://{host}" for host in site.named_hosts} | {f"http://{host}" for host in plain}
+    return {f"https://{host}" for host in site.named_hosts} | {
+        f"http://{host}" for host in site.plain_hosts
+    }
 
 
 def _leaves(value: object, path: tuple[object, ...] = ()) -> list[Leaf]:

@@ -11,10 +11,11 @@ from parsel import Selector as Document
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from pricelake.config import yaml_file
-from pricelake.config.flow import Function, Login, Secret, Steps, Variable, offer_field
+from pricelake.config.flow import Function, Login, Steps, Variable, offer_field
 from pricelake.config.home import HomeFolder
 from pricelake.config.requests import Cookies, Headers, Proxy
 from pricelake.config.schedule import Schedule
+from pricelake.config.secrets import Secret
 from pricelake.config.yaml_file import Currency, Section
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
@@ -203,7 +204,9 @@ class Site(Section):
     )
     headers: Headers = Field(default={}, description="Write `headers: {Store: berlin}`.")
     cookies: Cookies = Field(default={}, description="Write `cookies: {currency: EUR}`.")
-    proxy: Proxy | None = Field(default=None, description="Write one such as http://proxy:3128.")
+    proxy: Proxy | None = Field(
+        default=None, repr=False, description="Write one such as http://proxy:3128."
+    )
     throttle: Throttle = Field(default=Throttle(), description="Write `throttle: {delay: 1}`.")
     shards: int = Field(
         default=1, ge=1, le=16, description="Give how many workers share a crawl, 1 to 16."
@@ -240,6 +243,12 @@ class Site(Section):
     def named_hosts(self) -> set[str]:
         """A crawl stays on these and their `www.` twins."""
         return {*self.hosts, *(urls.host(url) or "" for url in self.named_urls)}
+
+    @property
+    def plain_hosts(self) -> set[str]:
+        """Those that the file does not name with https alone."""
+        plain = (urls.host(url) or "" for url in self.named_urls if url.startswith("http:"))
+        return {*self.hosts, *plain}
 
     @property
     def named_public_hosts(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -152,7 +153,9 @@ def parse(path: Path, raw: bytes, model: type[Section]) -> dict[str, object]:
         line = raw.count(b"\n", 0, at) + 1
         raise PricelakeError(f"{path}, line {line}: cannot be read as YAML. {fix}") from error
     except Exception as error:  # An odd tag or key gives almost any kind.
-        raise PricelakeError(f"{path}: cannot be read as YAML: {error}") from error
+        # Of a key that is given twice, it quotes both values.
+        why = re.sub(r'(key "proxy") with value.*', r"\1", str(error))
+        raise PricelakeError(f"{path}: cannot be read as YAML: {why}") from None
     if not isinstance(content, dict):
         if model.as_typed:
             first = next(iter(model.model_fields))

@@ -20,6 +20,13 @@ def is_country_suffix(ending: str) -> bool:
     return country(ending) is not None and _extractor()(ending).suffix == ending
 
 
+def is_public(host: str) -> bool:
+    """Whether a name may be one on the internet, unlike `wiki` and `db.internal`."""
+    parts = _extractor()(host := host.removesuffix("."))
+    is_example = host.endswith((".example", ".test", ".invalid"))  # As RFC 2606 reserves them.
+    return is_example or bool(parts.domain and parts.suffix and not host.endswith(".arpa"))
+
+
 def registered_name(host: str) -> str:
     """The label that its owner chose: "acme" in shop.acme.co.uk, and in acme.myshopify.com."""
     parts = _extractor()(host, include_psl_private_domains=True)

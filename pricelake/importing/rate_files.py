@@ -10,6 +10,8 @@ from pathlib import Path
 import httpx
 from lxml import etree
 
+from pricelake.config.proxy import ProxyServer
+from pricelake.config.secrets import Secret
 from pricelake.core.currencies import CURRENCIES
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.rates import Pair
@@ -26,9 +28,9 @@ _Quote = tuple[str, list[str]]
 """Where a rate stands, and its text for each of the columns."""
 
 
-def read_rates(source: str) -> dict[Pair, float]:
+def read_rates(source: str, proxy: str | Secret | None = None) -> dict[Pair, float]:
     """All of a source's rates, or an error that names the first wrong one."""
-    content = _content(FEEDS.get(source, source))
+    content = _content(FEEDS.get(source, source), proxy)
     is_xml = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
     rates: dict[Pair, float] = {}
     try:
@@ -46,26 +48,34 @@ def read_rates(source: str) -> dict[Pair, float]:
     return rates
 
 
-def _content(source: str) -> bytes:
+def _content(source: str, proxy: str | Secret | None) -> bytes:
+    server = None
     try:
         if source.startswith(("http://", "https://")):
-            content = _fetch(source)
+            server = ProxyServer.of(proxy, "settings.yaml")
+            content = _fetch(source, server, trust_env=bool(server or not proxy))
         else:
             with Path(source).open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
     except (OSError, httpx.HTTPError, httpx.InvalidURL) as error:
+        through = f" through {server.name}" if server else ""
         raise PricelakeError(
-            f"Cannot read rates from {source}: {error}. Check the path or URL, and try again."
+            f"Cannot read rates from {source}{through}: {error}. "
+            "Check the path or URL, and try again."
         ) from error
     if len(content) > MAX_BYTES:
         raise PricelakeError(f"{source} is over the limit of {MAX_BYTES >> 20} MB. Split it.")
     return content
 
 
-def _fetch(url: str) -> bytes:
+def _fetch(url: str, server: ProxyServer | None, *, trust_env: bool) -> bytes:
+    """Without a `proxy` setting, HTTPS_PROXY and the like apply."""
     content, deadline = bytearray(), time.monotonic() + MAX_SECONDS
     headers = {"User-Agent": "pricelake", "Accept-Encoding": "identity"}
-    with httpx.stream("GET", url, headers=headers, timeout=30) as reply:
+    proxy = httpx.Proxy(server.url, headers=server.headers) if server else None
+    with httpx.stream(
+        "GET", url, headers=headers, timeout=30, proxy=proxy, trust_env=trust_env
+    ) as reply:
         if reply.status_code != httpx.codes.OK:
             raise httpx.HTTPError(f"the server answered {reply.status_code}")
         for chunk in reply.iter_raw():

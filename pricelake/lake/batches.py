@@ -64,6 +64,10 @@ class Manifest(BaseModel):
     supersedes: list[str] = []
     url_rules_version: int = 0
     """0: the built-in rules alone."""
+    request_digest: str = ""
+    """Of the crawl's headers, cookies, language and proxy, if it had any."""
+    had_headers: bool = False
+    """Whether its requests carried the site file's headers or cookies."""
     country: str | None = None
     tax_included: bool | None = None
     number: int = 0

@@ -27,8 +27,17 @@ def lease_name(site: str) -> str:
     return f"crawl-{site}"
 
 
-def record(lake: Lake, batch_id: str, progress: str = "") -> None:
-    lake.put(f"{folder(batches.stored_as(batch_id))}/{batch_id}", progress.encode())
+def record(lake: Lake, batch_id: str, progress: str = "", request_digest: str = "") -> None:
+    lake.put(_key(batch_id), f"{progress}\n{request_digest}".encode())
+
+
+def digest_of(lake: Lake, batch_id: str) -> str:
+    """The `request_digest` that its manifest would have had."""
+    return lake.read(_key(batch_id)).decode(errors="replace").partition("\n")[2]
+
+
+def _key(batch_id: str) -> str:
+    return f"{folder(batches.stored_as(batch_id))}/{batch_id}"
 
 
 def latest(lake: Lake) -> dict[str, Crawl]:
@@ -41,7 +50,7 @@ def latest(lake: Lake) -> dict[str, Crawl]:
         # `teach` takes the same lease, but after a crawl that was cut off has begun.
         since = lease.held_since(lake, lease_name(site))
         try:
-            progress = lake.read(key).decode(errors="replace")
+            progress = lake.read(key).decode(errors="replace").partition("\n")[0]
         except FileNotFoundError:
             continue
         is_running = since is not None and since <= began.timestamp()

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
+from pricelake.config import proxy_passwords
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
 from pricelake.lake.jobs import is_in_job
@@ -43,6 +44,12 @@ def push(home: Home) -> list[str]:
         mine, theirs = _in_home(home), _in_lake(lake, newest)
         if sum(map(len, mine.values())) > MAX_BYTES:
             raise PricelakeError(f"The files are over the limit of {MAX_BYTES >> 20} MB in all.")
+        for name, content in mine.items():
+            if name.endswith((".yaml", ".yml")) and proxy_passwords.is_in(content):
+                raise PricelakeError(
+                    f"{name} holds a proxy's password, which must not reach the lake. Write "
+                    "`proxy: {env: NAME}` or `proxy: {connection: ID}`, and keep the URL there."
+                )
         if mine != theirs:
             if newest and newest != _seen(home):
                 raise PricelakeError(

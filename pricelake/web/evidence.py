@@ -230,4 +230,6 @@ def _why_private(home: Home, site: Site | None, stored: Stored) -> str | None:
     crawl = batches.find(home.lake, stored.reply_id.partition("/")[0]).manifest
     if site.flow or site.login or crawl.had_session:
         return "It was fetched by a flow or behind a login, and may hold an account's details."
+    if site.headers or site.cookies or crawl.had_headers:
+        return "It was fetched with headers or cookies, and may hold an account's details."
     return None

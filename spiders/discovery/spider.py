@@ -14,7 +14,7 @@ from scrapy.http import Response
 from w3lib.encoding import html_to_unicode
 
 from pricelake.config import yaml_file
-from pricelake.core import urls
+from pricelake.core import domains, urls
 from pricelake.lake.home import Home
 from pricelake.spiders.base import configure
 from pricelake.spiders.discovery import searxng
@@ -28,6 +28,7 @@ from pricelake.spiders.extraction import read_reply
 from pricelake.spiders.forms import search_forms
 from pricelake.spiders.frontier.failures import MAX_WALLS, WALL_PAUSE_SECONDS
 from pricelake.spiders.policy import Pace, SitePolicy
+from pricelake.spiders.request_options import RequestOptions, default_proxy
 from pricelake.spiders.responses import Unread, cause, header, is_wall, logged_url, why_unread
 from pricelake.spiders.status import PROGRESS_SECONDS, CrawlStatus
 from pricelake.spiders.urls.hosts import OwnHosts
@@ -71,6 +72,9 @@ class DiscoverySpider(Spider):
         seeds = {"seeds": asked.get("seeds", "").replace(",", " ").split()}
         options = options or yaml_file.check("Cannot discover", DiscoveryOptions, asked | seeds)
         configure(crawler.settings, opened := Home(home).make(), AT_ONCE)
+        crawler.settings.set(
+            "REQUEST_OPTIONS", RequestOptions(default_proxy(opened.settings)), "spider"
+        )
         # Or each of thousands of sites would leave a connection open.
         crawler.settings["DEFAULT_REQUEST_HEADERS"].set("Connection", "close", "spider")
         return super().from_crawler(crawler, opened, options, CrawlStatus.of(crawler))
@@ -89,6 +93,8 @@ class DiscoverySpider(Spider):
         if not self._run.timeline:
             status.fail(f"No page could be read. {'. '.join(report.notes)}.")
             return
+        if report.error:
+            report.notes.append(f"It ended early, at {report.error}")
         totals = self._run.record(report)["progress"][-1]
         for line in (*report.notes, _SUMMARY.format(**totals)):
             status.log(line)
@@ -103,7 +109,9 @@ class DiscoverySpider(Spider):
             # While a good site's pace is waited for, poor ones must not use the budget up.
             bar = max((worth for _, worth, until in visits.values() if until > now), default=0)
             for site in nlargest(AT_ONCE - len(busy), idle, key=lambda site: site.worth):
-                if (worth := site.worth) > bar / 2 and not self._status.spent:
+                if (worth := site.worth) > bar / 2 and not (
+                    self._status.spent or self._status.stopped
+                ):
                     visit = asyncio.create_task(self._visit(site, self._frontier.next_step(site)))
                     visits[visit] = site, worth, now + self._options.delay + SLOW_SECONDS
                     bar = max(bar, worth)
@@ -121,6 +129,7 @@ class DiscoverySpider(Spider):
         policy = self._policy(None, server)
         # The user's own server is an API to us: its robots.txt is for the public.
         as_api = {"dont_obey_robotstxt": True, "dont_redirect": True}
+        as_api["dont_proxy"] = not domains.is_public(urlsplit(server).hostname or "")
         for url in searxng.searches(server, self._options):
             try:
                 response = await self._send(url, policy, **as_api)

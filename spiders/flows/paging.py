@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import lxml.html
 from scrapy import Request
 
+from pricelake.config.secrets import MASK
 from pricelake.core import urls
 from pricelake.spiders.extraction.listing.next_page import next_page
 from pricelake.spiders.extraction.page import HtmlPage
@@ -14,7 +15,6 @@ from pricelake.spiders.flows import requests
 from pricelake.spiders.flows.faults import Broken
 from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.selection import is_element
-from pricelake.spiders.secrets import MASK
 
 _CONTROLS = (
     f"(//form/{requests.BUTTONS} | //a[starts-with(@href, 'javascript:')]"

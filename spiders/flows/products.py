@@ -5,6 +5,7 @@ from functools import cached_property
 
 from scrapy import Request
 
+from pricelake.config.secrets import MASK
 from pricelake.core import urls
 from pricelake.core.offer import Reading
 from pricelake.spiders.extraction import Extraction
@@ -15,7 +16,6 @@ from pricelake.spiders.frontier.card_checks import CardChecks
 from pricelake.spiders.frontier.cards import stands_for_page
 from pricelake.spiders.frontier.failures import MAX_FAILURES, NO_OFFER
 from pricelake.spiders.frontier.history.known_pages import History, load_history
-from pricelake.spiders.secrets import MASK
 from pricelake.spiders.urls.links import Link, Links
 
 

@@ -35,8 +35,9 @@ class Visit:
     @cached_property
     def url(self) -> str:
         """Where it ended. A redirect to a page that the crawl had read already ends there."""
-        is_unfollowed = self.outcome == "redirect"
-        return self.detail if is_unfollowed and self.detail else logged_url(self.request.url)
+        if self.outcome == "redirect" and self.detail:
+            return self.detail
+        return logged_url((self.response or self.request).url)  # A reply's has no secret.
 
     @property
     def is_unreadable(self) -> bool:

@@ -8,5 +8,6 @@ of a request's meta:
     known_page           a function of a URL, which gives the stored page to make a GET conditional
     expects_html         an image or a PDF is not downloaded, and a shard may fetch the page
     is_subrequest        it is no page of its own, so it is neither rendered nor resumed
+    dont_proxy           it goes straight to its host
     dont_redirect, dont_obey_robotstxt    as in Scrapy
 """

@@ -12,8 +12,15 @@ from pricelake.core import urls
 from pricelake.lake.home import Home
 from pricelake.spiders.job import Job
 from pricelake.spiders.policy import Pace, SitePolicy
+from pricelake.spiders.request_options import RequestOptions
 from pricelake.spiders.status import CrawlStatus
 from pricelake.spiders.urls.hosts import OwnHosts
+
+
+def request_options(crawler: Crawler) -> RequestOptions:
+    """The site's or, where one spider visits many sites, those of its settings."""
+    job: Job | None = crawler.settings["JOB"]
+    return job.request_options if job else crawler.settings.get("REQUEST_OPTIONS", RequestOptions())
 
 
 class Middleware:
@@ -39,7 +46,7 @@ class Middleware:
         return policy
 
     def may_send(self, request: Request) -> bool:
-        return not (self.policy(request).status.stopped or self.status.spent)
+        return not (self.policy(request).status.stopped or self.status.stopped or self.status.spent)
 
     def _host_policy(self, url: str) -> SitePolicy:
         """With no site, each host is one. Only in `scrapy shell` and `fetch` did a user name it."""

@@ -52,6 +52,10 @@ class ConditionalGetMiddleware(Middleware):
         """The headers that ask for a page only if it differs from the stored reply."""
         if not (known and known.reply_id and known.downloaded_at and known.url == logged_url(url)):
             return {}
+        # They may be the same for each store, currency and language.
+        crawl = self._manifests.get(known.reply_id.partition("/")[0])
+        if crawl and crawl.request_digest != self.job.request_options.digest:
+            return {}
         # A shop's validators may not follow its prices, so they are not trusted for ever.
         downloaded_at = known.downloaded_at * DAY_SECONDS
         if is_due(known.key, downloaded_at, time.time(), self.job.site.refresh.details_days):

@@ -3,16 +3,17 @@
 import asyncio
 from collections import defaultdict
 from functools import cached_property
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.error import DNSLookupError
 
-from pricelake.core import urls
+from pricelake.core import domains, urls
 from pricelake.spiders.exceptions import Forbidden
-from pricelake.spiders.middlewares.base import Middleware
+from pricelake.spiders.middlewares.base import Middleware, request_options
 from pricelake.spiders.responses import hops
 
 _FIX = "start from there, or list it under `hosts` in the site file"
@@ -40,16 +41,34 @@ class PrivateAddressMiddleware(Middleware):
         # time, the address that is checked here is the address that is connected to.
         return defaultdict(asyncio.Lock)
 
-    async def process_request(self, request: Request) -> None:
-        import twisted.internet.reactor  # At the top, it would install the wrong reactor.
+    @cached_property
+    def _left_to_proxy(self) -> set[str]:
+        """The names that this machine cannot resolve. Asking again may take long."""
+        return set()
 
+    async def process_request(self, request: Request) -> None:
         policy, host = self.policy(request), urls.host(request.url)
         must_be_public = host in policy.public_hosts
         if policy.may_be_private and host in policy.hosts.named and not must_be_public:
             return
-        reactor: Any = twisted.internet.reactor
-        async with self._lookups[name := urlsplit(request.url).hostname]:
-            address = ip_address(await maybe_deferred_to_future(reactor.resolve(name)))
-        if not address.is_global:
-            fix = "an administrator must take it out of `public_hosts`" if must_be_public else _FIX
+        fix = "an administrator must take it out of `public_hosts`" if must_be_public else _FIX
+        async with self._lookups[name := urlsplit(request.url).hostname or ""]:
+            address = await self._address(name)
+        if not (address or domains.is_public(name)):
+            raise Forbidden(f"{host} is not a public name. To allow that, {fix}")
+        if address and not address.is_global:
             raise Forbidden(f"{host} has the private address {address}. To allow that, {fix}")
+
+    async def _address(self, name: str) -> IPv4Address | IPv6Address | None:
+        """None if only the proxy can tell."""
+        import twisted.internet.reactor  # At the top, it would install the wrong reactor.
+
+        reactor: Any = twisted.internet.reactor
+        try:
+            if name not in self._left_to_proxy:
+                return ip_address(await maybe_deferred_to_future(reactor.resolve(name)))
+        except DNSLookupError:
+            if not request_options(self.crawler).proxy:
+                raise
+            self._left_to_proxy.add(name)
+        return None

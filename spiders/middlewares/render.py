@@ -15,7 +15,8 @@ from scrapy_playwright.page import PageMethod  # type: ignore[import-untyped]
 
 from pricelake.core import urls
 from pricelake.spiders.exceptions import Disallowed, Forbidden, Unsent
-from pricelake.spiders.middlewares.base import Middleware
+from pricelake.spiders.middlewares.base import Middleware, request_options
+from pricelake.spiders.request_options import split_cookies
 from pricelake.spiders.responses import logged_url, why_unanswered
 from pricelake.spiders.settings import DOWNLOAD_MAXSIZE
 
@@ -33,6 +34,7 @@ class RenderMiddleware(Middleware):
         # Not one of Scrapy's handlers: a page would hold the slot that its own requests need.
         self.browser = handler.ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
         crawler.signals.connect(self.browser.close, signals.spider_closed)
+        self.options = request_options(crawler)
         self.scripts: dict[str, Response] = {}
         """Every page wants the same ones."""
 
@@ -62,6 +64,7 @@ class _Tab:
                 "service_workers": "block",
                 "accept_downloads": False,
                 "user_agent": self._render.crawler.settings["USER_AGENT"],
+                "locale": self._render.options.language,
             },
             "playwright_page_init_callback": self._prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
@@ -89,8 +92,10 @@ class _Tab:
         await page.route_web_socket("**", self._refuse_socket)
         # Scripts read tokens from cookies. The jar that is sent is Scrapy's.
         await page.context.clear_cookies()
-        sent = (self._request.headers.get("Cookie") or b"").decode("latin-1").split("; ")
-        for name, _, value in (cookie.partition("=") for cookie in sent if cookie):
+        sent = split_cookies((self._request.headers.get("Cookie") or b"").decode("latin-1"))
+        options = self._render.options
+        stated = options.cookies if self._request.url in options.hosts else {}
+        for name, value in {**sent, **stated}.items():
             site = urls.absolute("/", self._response.url)
             with suppress(playwright.Error):
                 await page.context.add_cookies([{"name": name, "value": value, "url": site}])

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from scrapy import Request, exceptions
 from scrapy.http import Response
 
+from pricelake.spiders.exceptions import ProxyDown, ProxyLoginRefused
 from pricelake.spiders.middlewares.base import Middleware
 from pricelake.spiders.responses import cause, header, http_date, is_cut_off, is_wall, logged_url
 
@@ -53,6 +54,9 @@ class RetryMiddleware(Middleware):
         return await self._again(request, response, f"HTTP {response.status}") or response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        is_down = isinstance(exception, ProxyDown) and request.meta.get("tries", 1) > RETRIES
+        if is_down or isinstance(exception, ProxyLoginRefused):
+            self.status.fail(f"{logged_url(request.url)}: {cause(exception)}")
         if isinstance(exception, TRANSIENT_ERRORS):
             return await self._again(request, None, cause(exception))
         return None

@@ -17,6 +17,7 @@ from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
 from pricelake.spiders.crawl import crawl, crawl_shard
 from pricelake.spiders.middlewares.shards import REDIS_VARIABLE, channel
+from tests.proxy_server import ProxyServer
 from tests.shop_server import Reply, ShopServer, links, listing, product, redirect, rows, write_site
 from tests.waiting import until
 
@@ -120,3 +121,27 @@ def test_without_redis_the_crawl_goes_on_alone_and_says_so(home, monkeypatch):
     assert (manifest.complete, manifest.counts["observations"]) == (True, 1)
     assert "went on without shards" in manifest.notes[0]
     assert "hunter2" not in manifest.notes[0]
+
+
+def test_a_shard_uses_the_sites_headers_and_proxy_and_redis_hears_no_secret(
+    home, server, monkeypatch
+):
+    monkeypatch.setenv("KEY", "hush-hush")
+    pages = {f"/p/{name}": product(f"{name} hush-hush") for name in NAMES[:8]}
+    with (
+        ShopServer(pages | {"/": links(*pages)}) as shop,
+        ProxyServer({"127.0.0.1": shop}, "ann:sesame") as proxy,
+        ThreadPoolExecutor() as pool,
+        server.monitor() as monitor,
+    ):
+        write_site(home, shop.url, shards=2, headers={"X-Key": {"env": "KEY"}}, proxy=proxy.url)
+        helper = join(pool, server, home, 1)
+        batch_id = crawl(home, "shop")
+        helper.result()
+        server.echo("over")
+        heard = "".join(iter(lambda: monitor.next_command()["command"], "ECHO over"))
+    assert batches.find(home.lake, batch_id).manifest.counts["shard_1"]
+    assert len(proxy.targets) == len(shop.visits)
+    assert {visit.headers["X-Key"] for visit in shop.visits} == {"hush-hush"}
+    assert "_secret_" in heard
+    assert "hush" not in heard + str(rows(home, batch_id, "observations"))

@@ -34,6 +34,7 @@ def shops(tmp_path_factory, serving):
         flow["currency"] = "EUR"
         bulk = {"bulk_url": f"{shop.url}/products.json", "currency": "USD"}
         sites = {"open": jug, "mine": jug, "broken": jug, "old": jug, "flow": flow, "bulk": bulk}
+        sites["cookies"] = jug | {"cookies": {"account": "4471"}}
         for name, keys in sites.items():
             write_site(home, shop.url, name, **keys)
         write_site(home, f"{shop.url}/cards", "cards", exclude=["/p/jug"], max_pages=2)
@@ -46,6 +47,7 @@ def shops(tmp_path_factory, serving):
     publish(home, pipeline.import_file(home, file, "file", currency="USD"))
     (home.path / "settings.yaml").write_text("own_site: mine")
     write_site(home, shop.url, "flow")
+    write_site(home, shop.url, "cookies")
     pipeline.build(home)
     (home.sites / "broken.yaml").write_text("start_urls: 5")
     ids = dict(ask(home, "SELECT site, arg_max(offer_id, name) FROM offers GROUP BY site"))
@@ -74,7 +76,7 @@ def test_each_kind_of_source_says_what_it_has(shops, site, said):
     assert ('name="price"' in editor.get(paths[site]).text) == (site in ("open", "old"))
 
 
-@pytest.mark.parametrize("site", ["flow", "mine", "broken"])
+@pytest.mark.parametrize("site", ["flow", "cookies", "mine", "broken"])
 def test_a_page_that_may_be_private_is_for_editors(shops, site):
     reader, editor, paths = shops
     for path in (paths[site], f"/stored-page?site={site}&url={reader.jug}"):

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.http import Response
 
+from pricelake.config.secrets import MASK
 from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
@@ -22,7 +23,7 @@ from pricelake.spiders.job import Job
 from pricelake.spiders.middlewares.redirects import RedirectMiddleware
 from pricelake.spiders.pipelines import BatchPipeline
 from pricelake.spiders.replay import replay
-from pricelake.spiders.secrets import MASK, Mask
+from pricelake.spiders.secrets import Mask
 from pricelake.spiders.status import CrawlStatus
 from tests.shop_server import Reply, listing, product, publish, redirect, rows
 
