@@ -13,9 +13,9 @@ from pricelake.lake.home import Home
 
 home = Home()
 errors = []
-for path in site_files(home).values():
+for name, path in site_files(home).items():
     try:
-        read_site(path)
+        read_site(path, name)
     except PricelakeError as error:
         errors.append(str(error))
 if errors:
@@ -30,4 +30,4 @@ if home.shared_lake:
         errors.insert(0, pull_error)
     auto_pull.start(home)
 if errors:
-    raise PricelakeError("\n".join(errors))
+    raise PricelakeError("\n".join(dict.fromkeys(errors)))

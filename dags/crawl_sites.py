@@ -1,4 +1,4 @@
-"""One DAG for each site file: crawl, validate, and tell the build DAG."""
+"""One DAG for each site: crawl, validate, and tell the build DAG."""
 
 import os
 import re
@@ -148,9 +148,9 @@ def crawl_dags(home: Home) -> list[DAG]:
         shards = [int(number) for number in re.findall(rf"^{SHARD_PREFIX}(\d+)$", task_id)]
         return [crawl_dag(dag_id.removeprefix(names.crawl_dag("")), Schedule(), [], shards)]
     sites = []
-    for path in site_files(home).values():
+    for name, path in site_files(home).items():
         with suppress(PricelakeError):  # check_site_files.py shows it in the UI.
-            sites.append(read_site(path))
+            sites.append(read_site(path, name))
     return [
         crawl_dag(site.name, site.schedule, site.start_urls, shard_numbers(site))
         for site in sites

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from pricelake.config.sites import shop_files, site_files
 from pricelake.lake import renames
 from pricelake.lake.home import Home
 
@@ -10,6 +11,8 @@ from pricelake.lake.home import Home
 def of_site(home: Home, site: str) -> list[Path]:
     """A former name's folder counts too, as a worker may hear of a rename before the push."""
     names = renames.every_name(renames.read(home.lake), site)
+    if path := site_files(home).get(site):  # A shop's folder holds for each of its stores.
+        names = list(dict.fromkeys([*names, path.stem]))
     return _files([home.expectations, *(home.expectations / name for name in names)])
 
 
@@ -23,7 +26,7 @@ def mistakes(home: Home) -> list[str]:
 
 def unused(home: Home, sites: Collection[str]) -> list[str]:
     """A line for each folder of suites that no site reads."""
-    known = {*sites, *renames.read(home.lake)}
+    known = {*sites, *shop_files(home), *renames.read(home.lake)}
     strays = [folder for folder in _folders(home) if folder.name not in known]
     return [
         f"expectations/{folder.name}/ is not run: there is no site {folder.name}."

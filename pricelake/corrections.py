@@ -18,11 +18,15 @@ if TYPE_CHECKING:
 
 def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None) -> None:
     """Correct past crawls from their stored replies: those of some sites, or of all."""
+    from pricelake.config.sites import stores_of
     from pricelake.lake import batches
     from pricelake.spiders.replay import replay
 
     crawls = [batch for batch in batches.catalogue(home.lake) if batch.manifest.kind == "crawl"]
     crawled = sorted({batch.manifest.site for batch in crawls})
+    # A shop's name stands for its stores, and for its crawls from before it had any.
+    meant = ([s for s in (n, *stores_of(home, n)) if s in crawled] or [n] for n in site_names)
+    site_names = [site for sites in meant for site in sites]
     if unknown := [name for name in site_names if name not in crawled]:
         raise PricelakeError(
             f"{unknown[0]} has no crawl to replay. These have: {', '.join(crawled) or 'none'}."

@@ -40,8 +40,9 @@ def present(
     has its running `crawl`, whether it `is_crawled`, and the `mistake` in its file, which may quote
     a secret.
     """
-    health, files = {row["site"]: row for row in built}, site_files(home)
+    health = {row["site"]: row for row in built}
     named = {*health, *(b.manifest.site for b in landed if b.status != "retracted")}
+    files = site_files(home, named.difference(renamed))
     rows = {
         site: _NOT_BUILT | {"site": site} | health.get(site, {})
         for site in sorted(named.difference(renamed) | files.keys())
@@ -76,7 +77,7 @@ def present(
         mark(site, "no site file", site_states.NO_FILE)
     for site, path in files.items():
         try:
-            rows[site]["is_crawled"] = bool(read_site(path).start_urls)
+            rows[site]["is_crawled"] = bool(read_site(path, site).start_urls)
         except PricelakeError as error:
             mark(site, "bad site file", site_states.BAD_FILE, mistake=str(error))
     return rows

@@ -15,7 +15,7 @@ from w3lib.encoding import html_to_unicode
 from pricelake.config import proxy_passwords, site_edits, site_guard, yaml_file
 from pricelake.config.known_hosts import KnownHosts, default_name
 from pricelake.config.site_guard import Role
-from pricelake.config.sites import Site, site_files
+from pricelake.config.sites import Site, shop_files, site_files
 from pricelake.core import urls
 from pricelake.core.doubt import describe_candidates, needs_a_look, teach_command
 from pricelake.core.errors import PricelakeError
@@ -160,7 +160,7 @@ def _add(
         asked["--preview"] = dry_run
         refused = [option for option in asked if asked[option]] + flags
         return _extend(home, hosts.sites[known], site.start_urls[0], delay, refused, role)
-    if taken := site_files(home).get(site.name):
+    if taken := (shop_files(home) | site_files(home)).get(site.name):
         raise _taken(taken)
     if role and is_named:
         given["public_hosts"] = site_guard.unlisted_hosts(site_guard.NO_SITE, site, role)
@@ -219,7 +219,7 @@ def _extend(
     changes: dict[str, object] = {key: [*had, url]}
     if delay is not None:
         changes["throttle.delay"] = delay
-    site_edits.set_keys(home, path, changes, role)
+    site_edits.set_keys(home, path, changes, role, site=site_edits.holder_of(path, site.name, key))
     # A refresh looks only where offers were.
     advice = None if site.pages else f"Next: pricelake run {site.name} --full"
     return Added(site.name, path, Samples([], 0, [], []), None, advice, is_new=False)

@@ -90,6 +90,8 @@ class Plan(BaseModel):
     batches: list[Batch]
     sites: list[str]
     """Those with a site file, crawled yet or not."""
+    shops: dict[str, str] = {}
+    """The shop of each site that is, or was, one of its stores."""
     without_file: list[str] = []
     cut_off: list[str] = []
     """The sites whose last crawl was stopped before it could leave a batch."""
@@ -166,7 +168,8 @@ def make_plan(home: Home, *, full: bool) -> Plan:
     ledger = lake.keys("ledger")
     taken = [*lake.keys("builds"), *ledger, published.build_id if published else ""]
     landed, names = batches.catalogue(lake), renames.read(lake)
-    sites = _readable_sites(home)
+    files = site_files(home, (batch.manifest.site for batch in landed))
+    sites = _readable_sites(files)
     tracked = tracked_urls.latest(lake)
     plan = Plan(
         build_id=f"{max(map(_number, taken)) + 1:08}",
@@ -175,7 +178,8 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         without_file=site_states.without_file(home, landed),
         cut_off=[site for site, one in running_crawls.latest(lake).items() if not one.is_running],
         renames=names,
-        sites=list(site_files(home)),
+        sites=sorted(files),
+        shops=_shops(files, landed),
         locales={name: site.locale for name, site in sites.items() if site.locale},
         carry_days=home.settings.carry_days,
         code=code_digest(),
@@ -186,7 +190,7 @@ def make_plan(home: Home, *, full: bool) -> Plan:
             **home.settings.model_dump(include=set(Pricing.model_fields)),
             rates=lake.keys(rates.FOLDER),
             exclusions=lake.keys(exclusions.FOLDER),
-            terms={name: _terms(sites.get(name)) for name in site_files(home)},
+            terms={name: _terms(sites.get(name)) for name in files},
         ),
         models=read_models(home),
         model_timeout_seconds=home.settings.model_timeout_seconds,
@@ -205,6 +209,7 @@ def make_plan(home: Home, *, full: bool) -> Plan:
     last = lake.read_json(f"{published.folder}/plan.json")
     same_rules = (last.get("code"), last.get("carry_days")) == (plan.code, plan.carry_days)
     same_rules = same_rules and last.get("renames") == plan.renames
+    same_rules = same_rules and last.get("shops") == plan.shops
     same_rules = same_rules and last.get("pricing", {}).get("own_site") == plan.pricing.own_site
     # A build that died between the ledger and the pointer has left ids that the last one lacks.
     if same_rules and all(_number(key) <= int(published.build_id) for key in ledger):
@@ -219,11 +224,19 @@ def read_plan(lake: Lake, build_id: str) -> Plan:
     return Plan(**lake.read_json(f"builds/{build_id}/plan.json"))
 
 
-def _readable_sites(home: Home) -> dict[str, Site]:
+def _shops(files: dict[str, Path], landed: list[Batch]) -> dict[str, str]:
+    """A store that has left its file stays with those that were crawled beside it."""
+    last = {b.manifest.site: b.manifest.shop for b in landed if b.manifest.shop}
+    now = {name: path.stem for name, path in files.items() if name != path.stem}
+    renamed = {last[name]: shop for name, shop in now.items() if name in last}
+    return {name: renamed.get(shop, shop) for name, shop in last.items() if name not in files} | now
+
+
+def _readable_sites(files: dict[str, Path]) -> dict[str, Site]:
     sites = {}
-    for name, path in site_files(home).items():
+    for name, path in files.items():
         with suppress(PricelakeError):  # One bad site file must not stop every site's build.
-            sites[name] = read_site(path)
+            sites[name] = read_site(path, name)
     return sites
 
 

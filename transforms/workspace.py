@@ -63,6 +63,8 @@ class Workspace:
         db.execute("SET VARIABLE own_site = ?::VARCHAR", [plan.pricing.own_site])
         db.execute("SET VARIABLE site_files = ?::VARCHAR[]", [plan.sites])
         db.execute("SET VARIABLE without_file = ?::VARCHAR[]", [plan.without_file])
+        shops = [list(plan.shops), list(plan.shops.values())]
+        db.execute("SET VARIABLE shops = map(?::VARCHAR[], ?::VARCHAR[])", shops)
         db.register("troubles", pa.Table.from_pylist(_troubles(plan), _TROUBLES))
         renames = [{"site": site, "former": former} for former, site in plan.renames.items()]
         db.execute("SET VARIABLE renames = ?::STRUCT(site VARCHAR, former VARCHAR)[]", [renames])

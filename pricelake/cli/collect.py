@@ -22,15 +22,16 @@ from pricelake.lake.home import Home
 def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     """Crawl, validate and build, with no scheduler.
 
-    Takes every site unless some are named. A site that fails or is held stops no other, and makes
-    the exit status 1.
+    Takes every site unless some are named. A shop's name stands for all its stores. A site
+    that fails or is held stops no other, and makes the exit status 1.
     """
-    from pricelake.config.sites import load_site, site_files
+    from pricelake.config.sites import load_site, site_files, stores_of
     from pricelake.lake import batches, site_states
 
     with suppress(Damaged):  # That stops one site's crawl, which will say so.
         for remark in site_states.remarks(home, batches.catalogue(home.make().lake)):
             click.echo(remark, err=True)
+    sites = tuple(site for name in sites for site in stores_of(home, name) or [name])
     if not (names := sites or tuple(site_files(home.make()))):
         raise PricelakeError("There is no site to crawl. Add one with `pricelake add URL`.")
     for name in set(names) - set(site_files(home)):

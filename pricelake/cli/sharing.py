@@ -45,7 +45,7 @@ def _mistakes(home: Home) -> list[str]:
         lambda: models.check(home),
         lambda: all_readers(home),
         lambda: functions(home, site_or_default(home, "any")),
-        *(partial(read_site, path) for path in site_files(home).values()),
+        *(partial(read_site, path, name) for name, path in site_files(home).items()),
     ]
     found = suite_files.mistakes(home)
     for check in checks:
@@ -53,4 +53,4 @@ def _mistakes(home: Home) -> list[str]:
             check()
         except (PricelakeError, Broken) as mistake:
             found.append(str(mistake))
-    return found
+    return list(dict.fromkeys(found))

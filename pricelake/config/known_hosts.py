@@ -24,7 +24,7 @@ class KnownHosts:
         self._broken: dict[str, PricelakeError] = {}
         for name, path in site_files(home).items():
             try:
-                site = self.sites[name] = read_site(path)
+                site = self.sites[name] = read_site(path, name)
             except PricelakeError as error:
                 text = path.read_text("utf-8", "replace") if path.is_file() else ""
                 found = re.findall(r"https?://[^/\s\"',\]]+", text)
@@ -35,7 +35,7 @@ class KnownHosts:
                 self.names[urls.site_of(url)].setdefault(name, urlsplit(url).path)
 
     def site_of(self, url: str) -> str | None:
-        """Of a shop's editions, such as /de/ and /fr/, the one that begins most like the URL."""
+        """Of a shop's editions, such as /de/ and /fr/, the first that begins most like the URL."""
         host, path = urls.site_of(url), urlsplit(url).path
         if not (starts := self.names.get(host)):
             if error := self._broken.get(host):

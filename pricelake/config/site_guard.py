@@ -6,8 +6,9 @@ Whoever can write the home's files may run code and read secrets there. An edito
 import re
 import socket
 import symtable
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import cache
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, TypeAdapter
 
-from pricelake.config import flow, sites, yaml_file
+from pricelake.config import flow, sites, stores, yaml_file
 from pricelake.config.home import HomeFolder
 from pricelake.config.schedule import Schedule
 from pricelake.config.secrets import Secret
@@ -32,7 +33,7 @@ NO_SITE = Site(name="new", start_urls=[])
 REVIEWED: dict[type[BaseModel], str] = {
     # The first two lines have rules below. No other key names code, a secret, a path or a host.
     Site: """start_urls pages bulk_url hosts public_hosts
-        flow login secrets functions
+        flow login secrets functions stores
         name queries exclude max_pages guess_urls currency locale country tax_included tax_rate
         shipping throttle shards refresh fields schedule gate render whole_shop""",
     sites.Shipping: "flat free_over",
@@ -68,26 +69,51 @@ _ON_DISK = "Change it in the file on the server."
 def checked(home: HomeFolder, path: Path, text: str, role: Role) -> str:
     """The text that may take the file's place: this one, with any `public_hosts` that it lacks."""
     old, shown = _on_disk(path), Path(path.name)
-    new = _allowed(home, shown, old, text)
-    if not (lacking := unlisted_hosts(old, new, role)):
+    new = _allowed(home, path, old, text)
+    if not (lacking := _all_unlisted(path, old, new, role)):
         return text
-    changes = {"public_hosts": [*new.public_hosts, *lacking]}
-    text = yaml_file.edited(shown, text.encode(), Site, changes, name=path.stem)
+    changes = {("public_hosts",): [*new[path.stem].public_hosts, *lacking]}
+    text = yaml_file.edited(shown, text.encode(), changes)
     # Through a YAML alias, that edit may have changed other keys too.
-    if unlisted_hosts(old, _allowed(home, shown, old, text), role):
+    if _all_unlisted(path, old, _allowed(home, path, old, text), role):
         raise PricelakeError(f"{shown}: list {', '.join(lacking)} under `public_hosts`.")
     return text
 
 
-def _allowed(home: HomeFolder, shown: Path, old: Site, text: str) -> Site:
-    (content := yaml_file.parse(shown, text.encode(), Site)).update(name=shown.stem)
-    new = yaml_file.check(str(shown), Site, content)
-    if refused := [
-        Mistake(f"{key}: {why}", yaml_file.line_of(content, [key]))
-        for key, why in _refusals(home, old, new)
-    ]:
-        raise Mistakes("\n".join(f"{shown}: {mistake.text}" for mistake in refused), refused)
+def _allowed(home: HomeFolder, path: Path, old: dict[str, Site], text: str) -> dict[str, Site]:
+    """A store that is added or removed is compared with the keys that all stores share.
+
+    Those are checked also where each store has its own, as a later store would take them.
+    """
+    shown, raw = Path(path.name), text.encode()
+    for name in sites.sites_in(shown, raw):
+        sites.check_name_is_free(path, name)
+    new = _sound_sites(shown, content := yaml_file.parse(shown, raw, Site))
+    listed, refused = stores.listed(shown, content), dict[Mistake, None]()
+    for name in new | old:
+        for key, why in _refusals(
+            home, old.get(name, old[path.stem]), new.get(name, new[path.stem])
+        ):
+            is_own = name in listed and key in stores.own_keys(content, listed[name])
+            steps = ["stores", listed[name], key] if is_own else [key]
+            place = ".".join(map(str, steps))
+            refused[Mistake(f"{place}: {why}", yaml_file.line_of(content, steps))] = None
+    if refused:
+        raise Mistakes("\n".join(f"{shown}: {mistake.text}" for mistake in refused), [*refused])
     return new
+
+
+def _all_unlisted(path: Path, old: dict[str, Site], new: dict[str, Site], role: Role) -> list[str]:
+    had, has = ({host for site in one.values() for host in site.named_hosts} for one in (old, new))
+    if role != "admin":
+        _check_few(has - had)
+    each = (unlisted_hosts(old.get(name, old[path.stem]), new[name], role) for name in new)
+    return sorted({host for hosts in each for host in hosts})
+
+
+def _check_few(added: Collection[str]) -> None:
+    if len(added) > MAX_NEW_HOSTS:
+        raise PricelakeError(f"A site may be given up to {MAX_NEW_HOSTS} new hosts at a time.")
 
 
 def unlisted_hosts(old: Site, new: Site, role: Role) -> list[str]:
@@ -97,9 +123,7 @@ def unlisted_hosts(old: Site, new: Site, role: Role) -> list[str]:
     """
     if role == "admin":
         return []
-    added = sorted(new.named_hosts - old.named_hosts)
-    if len(added) > MAX_NEW_HOSTS:
-        raise PricelakeError(f"A site may be given up to {MAX_NEW_HOSTS} new hosts at a time.")
+    _check_few(added := sorted(new.named_hosts - old.named_hosts))
     for host in filter(_is_private, added):
         raise PricelakeError(
             f"{host} is a private address, which only an administrator can add. Ask one."
@@ -187,18 +211,36 @@ def _python_names(home: HomeFolder) -> set[str]:
     return names
 
 
-def _on_disk(path: Path) -> Site:
-    """Of a file with mistakes, the keys that have none, so that the others can be fixed."""
+def _on_disk(path: Path) -> dict[str, Site]:
     try:
-        content = yaml_file.parse(path, yaml_file.read(path), Site)
+        return _sound_sites(path, yaml_file.parse(path, yaml_file.read(path), Site))
     except PricelakeError:
-        return NO_SITE
+        return {path.stem: NO_SITE}
+
+
+def _sound_sites(path: Path, content: stores.Keys) -> dict[str, Site]:
+    """The keys that the whole file shares, under its own name, and then each store."""
+    found = {path.stem: _sound(stores.shared_keys(content))}
+    with suppress(PricelakeError):
+        for name, store in stores.listed(path, content).items():
+            found[name] = _sound(stores.keys_of(content, store))
+    return found
+
+
+def _sound(content: stores.Keys) -> Site:
+    """Of a site with mistakes, the keys that have none, so that the others can be fixed."""
     sound: dict[str, Any] = {}
-    for key, field in Site.model_fields.items():
+    for key in Site.model_fields:
         if content.get(key) is not None:
-            kind: Any = Annotated[(field.annotation, *field.metadata, None)]
             with suppress(ValueError, OverflowError, RecursionError):
-                sound[key] = TypeAdapter(kind).validate_python(content[key])
+                sound[key] = _reader_of(key).validate_python(content[key])
     if content.get("public_hosts") and "public_hosts" not in sound:
         return NO_SITE  # Or the hosts that it lists would count as an administrator's.
     return NO_SITE.model_copy(update=sound)
+
+
+@cache
+def _reader_of(key: str) -> TypeAdapter[Any]:
+    field = Site.model_fields[key]
+    kind: Any = Annotated[(field.annotation, *field.metadata, None)]
+    return TypeAdapter(kind)

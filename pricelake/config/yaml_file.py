@@ -2,9 +2,10 @@
 
 import difflib
 import io
+import json
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar, get_args
@@ -170,6 +171,25 @@ def as_typed(mapping: dict[Any, Any]) -> dict[Any, Any]:
     return {key: None if one is None else texts.get(str(key), one) for key, one in mapping.items()}
 
 
+def is_as_typed(mapping: dict[Any, Any], key: object) -> bool:
+    """Whether a key reads as it was typed, which 007 does not."""
+    return not isinstance(mapping, _Located) or str(key) in mapping.lines
+
+
+def overlaid(
+    below: dict[Any, Any], above: dict[Any, Any], *, without: Collection[object]
+) -> dict[Any, Any]:
+    """The keys of both, each still with its line. `without` are left out of `below`."""
+    both = _Located({key: below[key] for key in below if key not in without} | above)
+    both.lines, both.texts = {}, {}
+    for part in (below, above):
+        both.texts = {key: text for key, text in both.texts.items() if key not in part}
+        if isinstance(part, _Located):
+            both.lines |= part.lines
+            both.texts |= part.texts
+    return both
+
+
 def parse_value(text: str) -> object:
     try:
         return YAML(typ="safe").load(text)
@@ -179,27 +199,27 @@ def parse_value(text: str) -> object:
         ) from error
 
 
-def edit(path: Path, model: type[Model], changes: Mapping[str, object], **known: object) -> None:
+def edit(path: Path, model: type[Model], changes: Mapping[str, object]) -> None:
     """Set keys, or with None remove them, keeping the file's comments. A dot stands for nesting."""
-    write(path, edited(path, read(path) if path.exists() else b"", model, changes, **known))
+    nested = {tuple(key.split(".")): value for key, value in changes.items()}
+    text = edited(path, read(path) if path.exists() else b"", nested)
+    check(str(path), model, YAML(typ="safe").load(text) or {})
+    write(path, text)
 
 
-def edited(
-    path: Path, raw: bytes, model: type[Model], changes: Mapping[str, object], **known: object
-) -> str:
-    """The text that `edit` would write to a file that holds `raw`."""
+def edited(path: Path, raw: bytes, changes: Mapping[tuple[Any, ...], object]) -> str:
+    """The text of a file that holds `raw`, with a new value at each of these paths of keys."""
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, MAX_BYTES
     yaml.indent(sequence=4, offset=2)
     text, content = "", None
     if raw:
-        parse(path, raw, model)
+        parse(path, raw, Section)
         content = yaml.load(raw)
         # A file of only comments has no mapping to hold them.
         text = "" if content is not None else raw.decode("utf-8-sig").rstrip("\n") + "\n"
     content, loose = content or {}, ""
-    for key, value in changes.items():
-        *outer, last = key.split(".")
+    for (*outer, last), value in changes.items():
         section = content
         for step in outer:
             if not isinstance(section.get(step), dict):
@@ -215,8 +235,18 @@ def edited(
     written.write(loose)
     if len(written.getvalue().encode()) > MAX_BYTES:
         raise PricelakeError(f"{path}: it would pass the limit of {MAX_BYTES >> 10} KB.")
-    check(str(path), model, YAML(typ="safe").load(written.getvalue()) | known)
     return text.lstrip("\n") + written.getvalue()
+
+
+def with_key_renamed(raw: bytes, under: str, old: object, new: str) -> str:
+    """The text with another name for a key of a top-level mapping, and no other change."""
+    text = raw.decode(json.detect_encoding(raw))
+    line, column = YAML().load(text)[under].lc.key(old)
+    lines = text.split("\n")
+    typed = new if isinstance(parse_value(new), str) else json.dumps(new)
+    rest = re.sub(rf"""["']?{re.escape(str(old))}["']?""", typed, lines[line][column:], count=1)
+    lines[line] = lines[line][:column] + rest
+    return "\n".join(lines)
 
 
 def write(path: Path, text: str) -> None:

@@ -14,7 +14,7 @@ import orjson
 import pyarrow as pa
 
 from pricelake.config import yaml_file
-from pricelake.config.sites import Site, site_or_default
+from pricelake.config.sites import Site, check_is_one_site, site_or_default
 from pricelake.core.errors import PricelakeError, StorageError
 from pricelake.core.tables.dates import in_utc
 from pricelake.core.tables.rows import RowReader
@@ -37,6 +37,7 @@ _UNREADABLE = "that cannot be read"
 
 def import_file(home: Home, path: Path, site_name: str, **given: Any) -> str:
     """Write a raw batch, unless this file with these `Options` is one, and return its id."""
+    check_is_one_site(home, site_name)
     site = site_or_default(home, site_name)
     options = _for_site(Options(**given), site)
     if options.own:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from slugify import slugify
 
-from pricelake.config.sites import Site, site_files, site_or_default
+from pricelake.config.sites import Site, check_is_one_site, site_files, site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.core.tables.table import Row
 from pricelake.core.text import tidy
@@ -30,6 +30,7 @@ def sites_of(home: Home, shops: Iterable[str]) -> dict[str, Site]:
             raise PricelakeError(
                 f"the shop {shop!r:.80} gives no site name. Use letters or digits."
             )
+        check_is_one_site(home, name)
         if named.setdefault(name, shop) != shop:
             raise PricelakeError(
                 f"the shops {named[name]!r:.80} and {shop!r:.80} would both be the site {name}. "

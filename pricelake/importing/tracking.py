@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pricelake.config import site_edits, yaml_file
 from pricelake.config.known_hosts import KnownHosts, default_name
 from pricelake.config.site_guard import Role
-from pricelake.config.sites import Site, site_files
+from pricelake.config.sites import Site, shop_files, site_files
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import renames, shared_home, tracked_urls
@@ -67,22 +67,26 @@ def track_urls(
     currency = yaml_file.check("Cannot track the list", Site, given).currency
     lake = home.make().lake
     with lake.storage_errors(), Lease(lake, "track"):
-        hosts, files = KnownHosts(home), site_files(home)
-        old = [row for row in tracked_urls.in_force(lake) if row.site in files]
+        hosts, in_force = KnownHosts(home), tracked_urls.in_force(lake)
+        files = site_files(home, (row.site for row in in_force if row.site))
+        old = [row for row in in_force if row.site in files]
         sound, faults = _placed(home, hosts, listed)
         kept = [] if complete else _not_replaced(old, list(sound.values()))
         if len(kept) + len(sound) > MAX_URLS:
             raise PricelakeError(f"The list would pass its limit of {MAX_URLS:,} URLs.")
-        before, after = _pages(old), _pages([*kept, *sound.values()])
-        named = _pages(list(sound.values()))
-        for name in {**before, **after} if sound else ():
+        # Stores may share one list of pages.
+        holders = {name: site_edits.holder_of(files[name], name, "pages") for name in hosts.sites}
+        before, after = _pages(old, holders), _pages([*kept, *sound.values()], holders)
+        named = _pages(list(sound.values()), holders)
+        for name in dict.fromkeys(r.site for r in (*old, *sound.values()) if sound and r.site):
             try:
-                changes = _changes(hosts.sites.get(name), before[name], after[name], currency)
-                if delay is not None and name in named:
+                site, holder = hosts.sites.get(name), holders.get(name, name)
+                changes = _changes(site, before[holder], after[holder], currency)
+                if delay is not None and holder in named:
                     changes["throttle.delay"] = delay
                 if changes and (name in hosts.sites or name not in files):
                     path = files.get(name, home.sites / f"{name}.yaml")
-                    site_edits.set_keys(home, path, changes, role)
+                    site_edits.set_keys(home, path, changes, role, site=holder)
             except PricelakeError as error:
                 faults |= {row: str(error) for row, one in sound.items() if one.site == name}
                 sound = {row: one for row, one in sound.items() if one.site != name}
@@ -114,7 +118,7 @@ def _placed(
     """The sound rows with their sites, and the others' faults. A repeated row counts once."""
     sound, faults, seen = {}, {}, set()
     own, new = renames.own_site(home), dict[str, str]()
-    taken = {own, *renames.read(home.lake), *site_files(home)}
+    taken = {own, *renames.read(home.lake), *site_files(home), *shop_files(home)}
     # A site that has run out of pages, or was only imported, is the same rival.
     taken -= {name for name, site in hosts.sites.items() if not site.start_urls and name != own}
     for row in listed:
@@ -164,12 +168,12 @@ def _not_replaced(old: list[TrackedUrl], new: list[TrackedUrl]) -> list[TrackedU
     return [row for row in old if row.url not in listed and (row.sku, row.site) not in places]
 
 
-def _pages(rows: list[TrackedUrl]) -> dict[str, dict[str, None]]:
-    """Each site's pages, in order."""
+def _pages(rows: list[TrackedUrl], holders: dict[str, str]) -> dict[str, dict[str, None]]:
+    """The pages of each site, or of the file that holds them for it, in order."""
     pages: dict[str, dict[str, None]] = defaultdict(dict)
     for row in rows:
         if row.site and row.page:
-            pages[row.site][row.page] = None
+            pages[holders.get(row.site, row.site)][row.page] = None
     return pages
 
 

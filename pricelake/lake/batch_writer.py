@@ -12,7 +12,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pricelake.config.sites import Site
+from pricelake.config.sites import Site, shop_of
 from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES, Reading
 from pricelake.lake import batches, renames, replacement
 from pricelake.lake.batches import Manifest, Part, Verdict
@@ -156,6 +156,7 @@ class BatchWriter:
             "landed_at": datetime.now(UTC),
             "batch_id": self.batch_id,
             "site": self._site.name,
+            "shop": shop_of(self._site),
             "country": self._site.country,
             "tax_included": self._site.tax_included,
             "observed_from": first,

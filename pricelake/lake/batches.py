@@ -68,6 +68,8 @@ class Manifest(BaseModel):
     """Of the crawl's headers, cookies, language and proxy, if it had any."""
     had_headers: bool = False
     """Whether its requests carried the site file's headers or cookies."""
+    shop: str | None = None
+    """If the site is one of a shop's stores, the name of their file."""
     country: str | None = None
     tax_included: bool | None = None
     number: int = 0

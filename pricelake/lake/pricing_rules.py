@@ -21,7 +21,16 @@ def read(home: Home, landed: Iterable[Batch]) -> list[PricingRule]:
 
 
 def rivals(home: Home, landed: Iterable[Batch]) -> dict[str, str]:
-    """Each name that a rival's site has had, and its present one."""
-    sites = sorted({*site_files(home), *(batch.manifest.site for batch in landed)})
+    """Each name that a rival's site has had, and its present one. A shop's means its stores."""
+    files = site_files(home)
+    sites = sorted(
+        {
+            *files,
+            *(path.stem for path in files.values()),
+            *(batch.manifest.site for batch in landed),
+        }
+    )
     names, own = {site: site for site in sites} | renames.read(home.lake), renames.own_site(home)
-    return {name: now for name, now in names.items() if now != own}
+    shop = {name: path.stem for name, path in files.items()}
+    own = own and shop.get(own, own)
+    return {name: now for name, now in names.items() if shop.get(now, now) != own}

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from pricelake.config import proxy_passwords
+from pricelake.config import proxy_passwords, stores
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
 from pricelake.lake.jobs import is_in_job
@@ -146,7 +146,8 @@ def pushed_sites(lake: Lake) -> set[str] | None:
     """Those with a file in the newest version. None if nothing was ever pushed."""
     if not (versions := lake.keys(_FOLDER)):
         return None
-    return {Path(name).stem for name in _in_lake(lake, versions[-1]) if name.startswith("sites/")}
+    files = {n: raw for n, raw in _in_lake(lake, versions[-1]).items() if n.startswith("sites/")}
+    return {site for name, raw in files.items() for site in stores.names_in(Path(name), raw)}
 
 
 def _lock(home: Home) -> BaseFileLock:

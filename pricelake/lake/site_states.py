@@ -1,6 +1,6 @@
 """Sites that were removed, that have lost their file, or that a wrong clock has met."""
 
-from pricelake.config.sites import site_files
+from pricelake.config.sites import site_files, stores_of
 from pricelake.lake import shared_home
 from pricelake.lake.batches import WITHDRAWN, Batch
 from pricelake.lake.home import Home
@@ -25,7 +25,7 @@ def without_file(home: Home, landed: list[Batch]) -> list[str]:
     of_offers = (batch for batch in landed if batch.manifest.scope != "costs")
     last = {b.manifest.site: b.manifest for b in of_offers if b.status == "published"}
     crawled = {site for site in last if last[site].counts.get("requests")}
-    if not (missing := crawled.difference(site_files(home))):
+    if not (missing := crawled.difference(site_files(home, crawled))):
         return []
     if not home.shared_lake:
         return sorted(missing)
@@ -44,6 +44,10 @@ def remarks(home: Home, landed: list[Batch]) -> list[str]:
         f"{site} was crawled and has no site file, so best prices leave it out.\n"
         f"  If you renamed the file: pricelake site rename {site} NEW_NAME\n"
         f"  If you deleted it: pricelake site remove {site}"
+        if not (stores := stores_of(home, site))
+        else f"{site} was crawled before its file listed stores, so best prices leave it out.\n"
+        f"  If it was one of them, such as the first: pricelake site rename {site} {stores[0]}\n"
+        f"  If it was none of them: pricelake site remove {site}"
         for site in without_file(home, landed)
     ] + [
         f"{batch.manifest.site}: {batch.reason}.\n"

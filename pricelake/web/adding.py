@@ -11,7 +11,7 @@ from starlette.datastructures import FormData
 
 from pricelake.config import site_edits, site_guard, yaml_file
 from pricelake.config.known_hosts import KnownHosts, default_name
-from pricelake.config.sites import Site, site_files
+from pricelake.config.sites import Site, shop_files, site_files, sites_in
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import jobs, renames
@@ -62,7 +62,7 @@ def _check_new(home: Home, site: Site) -> None:
         raise PricelakeError(
             f"That shop is already the site {known}. To read more of it, add the URL to its file."
         )
-    if site.name.lower() in map(str.lower, site_files(home)):
+    if site.name.lower() in map(str.lower, [*site_files(home), *shop_files(home)]):
         raise PricelakeError(f"name: there is already a site {site.name}. Choose another name.")
     renames.check_in_use(home.lake, site.name)
 
@@ -120,9 +120,10 @@ def save_shop(request: Request, job_id: str, typed: Posted) -> Response:
     try:
         name = _site(typed, typed["name"].strip()).name
         path = home.make().sites / f"{name}.yaml"
-        (content := yaml_file.parse(Path(path.name), text.encode(), Site)).update(name=name)
+        sites = sites_in(Path(path.name), text.encode())
         with editing(home):
-            _check_new(home, yaml_file.check(path.name, Site, content))
+            for site in (*sites.values(), _site(typed, name)):
+                _check_new(home, site)
             site_edits.save(home, path, text, role_of(request), None)
     except PricelakeError as error:
         return _form(request, "add_preview.html", typed, error, found=found, job_id=job_id)

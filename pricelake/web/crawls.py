@@ -26,9 +26,9 @@ routes = APIRouter(dependencies=[Depends(require_editor)])
 def crawl_now(request: Request, user: Editor, name: str) -> Response:
     """A crawl that has been asked for already is shown, and not asked for again."""
     home, action = home_of(request), f"Crawl {name}"
-    if not (path := site_files(home).get(name)):
+    if not (path := site_files(home, [name]).get(name)):
         raise NotFound(f"There is no site file for {name[:80]!r}, so there is nothing to crawl.")
-    if not read_site(path).start_urls:
+    if not read_site(path, name).start_urls:
         raise PricelakeError(f"The site {name} has no `start_urls` or `pages` to crawl.")
     airflow: Airflow | None = request.app.state.airflow
     if not airflow:

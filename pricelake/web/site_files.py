@@ -14,7 +14,7 @@ from pricelake.config import site_edits, yaml_file
 from pricelake.config.schedule import Schedule
 from pricelake.config.site_edits import Changed, text_of, version_of
 from pricelake.config.site_guard import Role
-from pricelake.config.sites import Site, read_site, site_files
+from pricelake.config.sites import Site, read_site, shop_files, site_files
 from pricelake.config.yaml_file import Mistake, Mistakes
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches, renames, shared_home
@@ -61,7 +61,7 @@ def changes_to(path: Path, text: str) -> tuple[str, str]:
 def _path(request: Request, name: str) -> Path:
     """A site that was only imported has no file until one is saved."""
     home = home_of(request)
-    if path := site_files(home).get(name):
+    if path := (shop_files(home) | site_files(home, [name])).get(name):
         return path
     if name not in renames.read(home.lake) and re.fullmatch(r"\w[\w.-]*", name):
         kinds = {batch.manifest.kind for batch in batches.catalogue(home.lake, name)}
@@ -70,17 +70,24 @@ def _path(request: Request, name: str) -> Path:
     raise NotFound(f"There is no site file for {name}.")
 
 
-def _read(path: Path) -> tuple[Site | None, Sequence[Mistake]]:
-    try:
-        return read_site(path), []
-    except PricelakeError as error:
-        return None, mistakes_of(error)
+def _mistakes_in(home: Home, path: Path) -> list[Mistake]:
+    """Those of all the file's sites."""
+    found: list[Mistake] = []
+    for name in (name for name, file in site_files(home).items() if file == path):
+        try:
+            read_site(path, name)
+        except PricelakeError as error:
+            found += mistakes_of(error)
+    return list(dict.fromkeys(found))
 
 
 @routes.get("/sites/{name}/file")
 def file_page(request: Request, name: str) -> Response:
     path = _path(request, name)
-    text, mistakes = (text_of(path), _read(path)[1]) if path.exists() else (_NO_URLS, [])
+    text, mistakes = (
+        text_of(path) if path.exists() else _NO_URLS,
+        _mistakes_in(home_of(request), path),
+    )
     values = {"name": name, "version": version_of(text) if path.exists() else "", "changes": ""}
     return render(request, "site_file.html", 200, text=text, mistakes=mistakes, **values)
 
@@ -91,7 +98,9 @@ def save_file(request: Request, name: str, typed: Posted) -> Response:
     status, changes = 400, ""
     try:
         with editing(home):
-            site_edits.save(home, _path(request, name), text, role_of(request), version or None)
+            site_edits.save(
+                home, path := _path(request, name), text, role_of(request), version or None
+            )
     except NotFound as error:
         status, mistakes = 404, mistakes_of(error)
     except Changed as error:
@@ -100,26 +109,30 @@ def save_file(request: Request, name: str, typed: Posted) -> Response:
     except PricelakeError as error:
         mistakes = mistakes_of(error)
     else:
-        return done(request, f"Saved the site file of {name}", f"/sites/{name}/file", build=True)
+        then = f"/sites/{name if name in site_files(home) else path.stem}/file"
+        return done(request, f"Saved the site file of {name}", then, build=True)
     values = {"name": name, "version": version, "changes": changes}
     return render(request, "site_file.html", status, text=text, mistakes=mistakes, **values)
 
 
 @routes.get("/sites/{name}/schedule")
 def schedule_page(request: Request, name: str) -> Response:
-    if not (site := _read(_path(request, name))[0]):
+    path = _path(request, name)
+    try:
+        site = read_site(path, name)
+    except PricelakeError:
         return file_page(request, name)
     return _schedule_form(request, site, _as_typed(site.schedule))
 
 
 @routes.post("/sites/{name}/schedule")
 def save_schedule(request: Request, name: str, typed: Posted) -> Response:
-    home, site = home_of(request), read_site(_path(request, name))
+    home, site = home_of(request), read_site(_path(request, name), name)
     given = {key: typed.value(key) for key in Schedule.model_fields}
     try:
         schedule = yaml_file.check("schedule", Schedule, given)
         with editing(home):
-            site = read_site(path := _path(request, name))
+            site = read_site(path := _path(request, name), name)
             if typed["was"] != str(site.schedule):
                 raise Changed(
                     f"Someone has just changed the schedule to {site.schedule}, so nothing was "
@@ -127,7 +140,7 @@ def save_schedule(request: Request, name: str, typed: Posted) -> Response:
                 )
             before, after = _as_typed(site.schedule), _as_typed(schedule)
             changes = {f"schedule.{k}": after[k] for k in after if after[k] != before[k]}
-            site_edits.set_keys(home, path, changes, role_of(request))
+            site_edits.set_keys(home, path, changes, role_of(request), site=name)
     except PricelakeError as error:
         return _schedule_form(request, site, given, error, typed["was"])
     return done(request, f"Set the schedule of {name} to {schedule}", f"/sites/{name}/schedule")

@@ -7,6 +7,7 @@ from functools import cached_property
 from scrapy import Request
 from scrapy.http import Response
 
+from pricelake.config.sites import shop_of
 from pricelake.core import urls
 from pricelake.spiders.exceptions import Unsent
 from pricelake.spiders.middlewares.base import Middleware
@@ -42,6 +43,14 @@ class ThrottleMiddleware(Middleware):
         return HostPace(self.job.home)
 
     def _take(self, request: Request, seconds: float, *, extend: bool = False) -> float:
-        """Other site files may name the same host."""
-        host = urls.site_of(request.url)
-        return self._hosts.take(host, seconds, extend=extend) if self.job else 0
+        """Other site files may name the same host, and the shop's other stores any host."""
+        if not self.job:
+            return 0
+        host, take = urls.site_of(request.url), self._hosts.take
+        if not (shop := shop_of(self.job.site)):
+            return take(host, seconds, extend=extend)
+        stores = f"stores of {shop}"
+        if extend:
+            return max(take(one, seconds, extend=True) for one in (stores, host))
+        # It looks first, so as not to spend the stores' turn on a host that is held.
+        return take(host, 0) or take(stores, seconds) or take(host, seconds)

@@ -58,6 +58,7 @@ SITES = {
     "nightly": START
     + "schedule: {every: 2h, window: 22:00-06:00, start: 2999-01-01, timezone: Asia/Tokyo}",
     "ended": START + "shards: 3\nschedule: {cron: '0 6 * * *', end: 2020-01-01}",
+    "chain": START + "stores: {north: {cookies: {store: n}}, south: {}, bad: {locale: 1}}",
     "imported": "start_urls: []",
     "misspelt": START + "curency: USD",
     "not yaml": "[",
@@ -95,6 +96,7 @@ def parsed(tmp_path_factory, silent_store):
 
 def test_each_sound_site_with_start_urls_has_a_dag(parsed):
     crawls = {"crawl_plain.example", "crawl_nightly", "crawl_ended"}
+    crawls |= {"crawl_chain-north", "crawl_chain-south"}
     others = {"build_warehouse", "replay_crawls", "discover_sites", "maintain_lake", "mail_report"}
     others |= {"web_jobs"}
     assert parsed["dags"].keys() == crawls | others
@@ -105,6 +107,7 @@ def test_broken_site_files_are_one_import_error_with_file_key_and_fix(parsed):
     assert file.endswith("check_site_files.py")
     assert "misspelt.yaml: unknown key 'curency'. Did you mean 'currency'?" in error
     assert "settings.yaml: report: unknown key 'too'" in error
+    assert "chain.yaml, store bad: locale" in error
     assert "not yaml.yaml: cannot be read as YAML" in error
 
 

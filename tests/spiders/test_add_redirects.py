@@ -55,6 +55,16 @@ def test_it_is_not_followed_to_a_private_address(home, cli, shops, at_start_up, 
     assert (new.paths, site_files(home)) == ([], {})
 
 
+@pytest.mark.parametrize("option", [("--header", "Key: hush"), ("--cookie", "store=hush")])
+def test_headers_and_cookies_stay_with_the_host_that_was_named(home, cli, shops, option):
+    old, new = shops
+    old.pages["/robots.txt"] = redirect(f"{new.url}/robots.txt")
+    told = cli("add", old.url, "--delay=0", *option, code=1).err
+    assert f"add it by its own URL: {new.url}/en/" in told
+    assert (new.paths, site_files(home)) == (["/robots.txt"], {})
+    assert ("hush" in str(old.visits), "hush" in str(new.visits)) == (True, False)
+
+
 def test_it_does_not_add_to_a_site_that_is_there(home, cli, shops):
     old, new = shops
     write_site(home, f"{new.url}/de/")

@@ -16,7 +16,8 @@ from pricelake.lake.home import Home
 from pricelake.web.access import User, sign_in
 from pricelake.web.app import create_app
 from tests.batches import land, land_clean
-from tests.shop_server import ShopServer, product
+from tests.shop_server import ShopServer, product, redirect
+from tests.spiders.test_add_redirects import AS_PUBLIC
 
 FILE = "# Ours\nstart_urls: [http://127.0.0.1:1/]\nschedule:\n  every: 6h  # Often\n"
 
@@ -287,3 +288,22 @@ def test_a_job_pushes_and_does_not_ask_for_a_push(machines, client_of):
     job = job_runner.run(one, queued(one, page).id)
     assert (job.state, "pricelake push" in job.log) == ("success", False)
     assert shared_home.pull(other) == ["added settings.yaml"]
+
+
+def test_the_page_follows_a_shops_redirect(
+    home, cli, client_of, at_start_up, tmp_path, monkeypatch
+):
+    at_start_up(AS_PUBLIC)
+    admin = client_of(home, "admin")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / jobs.OUTPUT).mkdir()
+    with ShopServer() as old, ShopServer({"/": product("Kettle")}) as new:
+        old.pages["/"] = redirect(there := f"http://new.test:{new.server_port}/")
+        job = queued(home, admin.post("/add", data={"url": old.url, "delay": "0"}))
+        cli(*job.command)
+    home.lake.upload(tmp_path / "output/preview.json", job.key("output/preview.json"))
+    page = admin.get(job.then)
+    assert f"redirects to {there}, so the site starts there" in page.text
+    text = html.unescape(re.search(r"(?s)<textarea.*?>(.*?)</textarea>", page.text)[1])
+    admin.post(job.then, data={"name": "new", "text": text})
+    assert load_site(home, "new").named_public_hosts == {f"new.test:{new.server_port}"}

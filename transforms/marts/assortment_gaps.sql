@@ -12,12 +12,12 @@ own_range AS (SELECT DISTINCT brand, category FROM products SEMI JOIN work.own_i
 sold AS (
     SELECT
         product_id,
-        count(DISTINCT site) AS rival_count,
+        count(DISTINCT shop_of(site)) AS rival_count,
         array_to_string(list_sort(list(DISTINCT site)), ', ') AS rivals,
         min(first_seen) AS first_seen
     FROM offers
     ANTI JOIN (FROM own WHERE on_sale) USING (product_id)
-    WHERE site <> getvariable('own_site') AND EXISTS (FROM work.own_items)
+    WHERE is_rival(site) AND EXISTS (FROM work.own_items)
         AND fresh AND is_buyable(availability, unlinked, condition) AND NOT is_wholesale(min_order)
     GROUP BY product_id
 )

@@ -26,7 +26,7 @@ past AS (
         median(p.landed_price) FILTER (r.offer_id IS NOT NULL) AS stayed_then,
         median(r.landed_price) AS stayed_now
     FROM past_quotes p
-    LEFT JOIN rival_quotes r USING (own_offer_id, site)
+    LEFT JOIN rival_quotes r USING (own_offer_id, shop)
     GROUP BY own_offer_id
 ),
 
@@ -72,7 +72,7 @@ COMMENT ON COLUMN price_position.cost IS 'What the item costs you, before tax. P
 COMMENT ON COLUMN price_position.margin IS 'The share of your price before tax that is left after cost, where 0.1 is 10%. A rule''s min_margin is a share of the cost instead. It is NULL if your price includes or may include tax at an unknown rate. Private.';
 COMMENT ON COLUMN price_position."map" IS 'The minimum advertised price.';
 COMMENT ON COLUMN price_position.units_sold IS 'How many you have sold, as last imported. Private.';
-COMMENT ON COLUMN price_position.rival_count IS 'How many rivals have an offer that counts. comparison_gaps counts the other offers.';
+COMMENT ON COLUMN price_position.rival_count IS 'How many rivals have an offer that counts. A shop''s stores are one rival. comparison_gaps counts the other offers.';
 COMMENT ON COLUMN price_position.min_price IS 'The lowest of the rivals'' landed prices. A rival whose shipping is unknown is taken to charge what you do.';
 COMMENT ON COLUMN price_position.median_price IS 'The median of the rivals'' landed prices.';
 COMMENT ON COLUMN price_position.max_price IS 'The highest of the rivals'' landed prices.';

@@ -20,13 +20,13 @@ SELECT
     own.landed_price AS own_landed_price,
     r.landed_price AS rival_landed_price
 FROM work.own_items own
-JOIN rival_quotes r ON r.own_offer_id = own.offer_id
+JOIN site_quotes r ON r.own_offer_id = own.offer_id
 JOIN price_position s ON s.offer_id = own.offer_id
 JOIN products p ON p.product_id = own.product_id
 WHERE own.reason IS NULL AND is_on_sale(own.availability, own.unlinked)
 ORDER BY own.product_id, rival, own_offer_id;
 
-COMMENT ON TABLE rival_prices IS 'One row per SKU that own_site has on sale and rival that sells it, with that rival''s cheapest offer as price_position counts it. It is empty until own_site is set.';
+COMMENT ON TABLE rival_prices IS 'One row per SKU that own_site has on sale and rival''s site that sells it, with that site''s cheapest offer as price_position counts it. It is empty until own_site is set.';
 COMMENT ON COLUMN rival_prices.product_id IS 'The product.';
 COMMENT ON COLUMN rival_prices.name IS 'Your title.';
 COMMENT ON COLUMN rival_prices.category IS 'The product''s category.';
@@ -35,7 +35,7 @@ COMMENT ON COLUMN rival_prices.own_price IS 'Your price, without shipping.';
 COMMENT ON COLUMN rival_prices.rival_price IS 'The rival''s price on your tax basis, without shipping.';
 COMMENT ON COLUMN rival_prices.currency IS 'Your currency, which every amount is in.';
 COMMENT ON COLUMN rival_prices.gap IS 'How far own_landed_price is above rival_landed_price, where 0.1 is 10% dearer.';
-COMMENT ON COLUMN rival_prices.own_rank IS 'Your place among the sites that sell it by landed price, where 1 is the cheapest.';
+COMMENT ON COLUMN rival_prices.own_rank IS 'Your place among the shops that sell it by landed price, where 1 is the cheapest.';
 COMMENT ON COLUMN rival_prices.own_offer_id IS 'The offer with own_price.';
 COMMENT ON COLUMN rival_prices.rival_offer_id IS 'The offer with rival_price.';
 COMMENT ON COLUMN rival_prices.match_probability IS 'How likely the two offers are one product: the weakest link of the surest chain between them. A user''s decision gives 1, and so does a shared code unless the prices are far apart.';

@@ -42,7 +42,7 @@ news AS (
     JOIN watchlist w USING (product_id)
     WHERE is_latest AND o.fresh AND is_buyable(o.availability, o.unlinked, o.condition)
         AND c.batch_id > strftime(w.since, '%Y%m%dT%H%M%S%fZ')
-        AND o.site IS DISTINCT FROM getvariable('own_site')
+        AND coalesce(is_rival(o.site), true)
 )
 
 SELECT DISTINCT

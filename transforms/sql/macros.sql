@@ -22,6 +22,10 @@ CREATE TEMP MACRO expiry(site, seen) AS if(
 
 CREATE TEMP MACRO is_own(site) AS site IS NOT DISTINCT FROM getvariable('own_site');
 
+-- A shop's stores are sites of their own, but they are one rival, and yours are none.
+CREATE TEMP MACRO shop_of(site) AS coalesce(getvariable('shops')[site], site);
+CREATE TEMP MACRO is_rival(site) AS shop_of(site) <> shop_of(getvariable('own_site'));
+
 CREATE TEMP MACRO is_current(site, seen) AS
     expiry(site, seen) >= getvariable('as_of')::DATE AND NOT list_contains(getvariable('without_file'), site);
 

@@ -49,4 +49,4 @@ SELECT
 FROM first_moves
 JOIN listings USING (product_id)
 LEFT JOIN nearby USING (product_id, is_rise, moved_at, site)
-WHERE site <> leader AND first_seen <= moved_at AND price_seen >= moved_at + INTERVAL 7 DAYS;
+WHERE shop_of(site) <> shop_of(leader) AND first_seen <= moved_at AND price_seen >= moved_at + INTERVAL 7 DAYS;

@@ -33,10 +33,21 @@ relistings AS (
 codes AS (
     SELECT 1 AS step, 'barcode' AS method, gtin AS code, offer_id FROM titles WHERE gtin IS NOT NULL
     UNION ALL
-    -- One listing, from several sellers or in several conditions.
-    SELECT 2, 'listing', key_of([site, sku, signature]), offer_id
+    -- One listing, from several sellers, in several conditions or at several stores.
+    SELECT 2, 'listing', key_of([shop_of(site), sku, signature]), offer_id
     FROM titles
-    SEMI JOIN (SELECT site, sku FROM titles GROUP BY site, sku HAVING count(*) > 1) USING (site, sku)
+    WHERE sku IS NOT NULL
+    QUALIFY count(*) OVER (PARTITION BY shop_of(site), sku) > 1
+    UNION ALL
+    -- The one item of a page that several stores show, whatever language each names it in.
+    SELECT 2, 'listing', key_of([shop, url, sku, seller, condition]), unnest(list(offer_id))
+    FROM (
+        SELECT offer_id, shop_of(site) AS shop, site, url, sku, seller, condition
+        FROM offer_states
+        WHERE shop_of(site) <> site AND url IS NOT NULL AND (sku IS NOT NULL OR variant IS NULL)
+        QUALIFY count(*) OVER (PARTITION BY site, url, sku, seller, condition) = 1
+    )
+    GROUP BY shop, url, sku, seller, condition
     UNION ALL
     -- A model number with several barcodes does not say which of them an offer without one is.
     SELECT 3, 'model number', model, offer_id

@@ -25,7 +25,7 @@ WITH converted AS (
         own.shipping AS own_shipping,
         coalesce(not_comparable(o, own, o, o.fresh), c.reason) AS reason
     FROM work.own_items own
-    JOIN offers o ON o.product_id = own.product_id AND o.site <> getvariable('own_site') AND o.status = 'listed'
+    JOIN offers o ON o.product_id = own.product_id AND is_rival(o.site) AND o.status = 'listed'
     JOIN work.match_probabilities theirs ON theirs.offer_id = o.offer_id
     JOIN work.match_probabilities ours ON ours.offer_id = own.offer_id
     LEFT JOIN work.conversions c
@@ -39,8 +39,8 @@ SELECT
     coalesce(reason, if(price > 0 AND landed_price > 0, NULL, 'no price')) AS reason
 FROM converted;
 
--- Each rival's cheapest offer that counts.
-CREATE TEMP TABLE rival_quotes AS
+-- Each site's cheapest offer that counts.
+CREATE TEMP TABLE site_quotes AS
 FROM work.rival_offers
 SEMI JOIN (
     SELECT own_offer_id, arg_min(offer_id, (landed_price, offer_id)) AS offer_id
@@ -48,3 +48,9 @@ SEMI JOIN (
     WHERE reason IS NULL
     GROUP BY own_offer_id, site
 ) USING (own_offer_id, offer_id);
+
+-- Each rival's, which for a shop with stores is that of its cheapest store.
+CREATE TEMP TABLE rival_quotes AS
+SELECT *, shop_of(site) AS shop
+FROM site_quotes
+QUALIFY row_number() OVER (PARTITION BY own_offer_id, shop ORDER BY landed_price, offer_id) = 1;

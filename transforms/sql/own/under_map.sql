@@ -48,7 +48,7 @@ factors AS (
 SELECT DISTINCT h.own_offer_id, o.offer_id, o.unlinked
 FROM highest h
 JOIN offers own ON own.offer_id = h.own_offer_id
-JOIN offers o ON o.product_id = own.product_id AND o.site <> own.site
+JOIN offers o ON o.product_id = own.product_id AND is_rival(o.site)
 JOIN spans s ON s.offer_id = o.offer_id
 JOIN factors f ON f.site = o.site AND f.currency = s.currency AND f.own_currency = h.own_currency
 WHERE is_new(own.condition) AND is_new(o.condition) AND NOT is_wholesale(s.min_order)

@@ -28,7 +28,7 @@ WITH own_prices AS (
 )
 
 SELECT
-    own.offer_id AS own_offer_id, o.site,
+    own.offer_id AS own_offer_id, shop_of(o.site) AS shop,
     min(work.landed(own.price, own.shipping, NULL)) AS own_price,
     min(work.landed(
         work.converted(s.price, factor),
@@ -36,9 +36,9 @@ SELECT
         own.shipping
     )) AS landed_price
 FROM own_prices own
-JOIN offers o ON o.product_id = own.product_id AND o.site <> getvariable('own_site')
+JOIN offers o ON o.product_id = own.product_id AND is_rival(o.site)
 JOIN past_states s ON s.offer_id = o.offer_id
 JOIN work.conversions c ON c.site = o.site AND c.currency = s.currency AND c.own_currency = own.currency
     AND c.day = least(s.price_seen::DATE, getvariable('week_ago'))
 WHERE not_comparable(o, own, s, s.is_fresh) IS NULL AND work.converted(s.price, factor) > 0
-GROUP BY own.offer_id, o.site;
+GROUP BY own.offer_id, shop_of(o.site);

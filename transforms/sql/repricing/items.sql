@@ -78,7 +78,7 @@ WITH states AS (
         least(expiry(site, price_seen), lead(valid_from::DATE) OVER in_time - 1) AS last_day
     FROM flagged_spans
     WHERE offer_id IN (SELECT offer_id FROM offers WHERE EXISTS (FROM work.ruled_items))
-        AND site <> getvariable('own_site')
+        AND is_rival(site)
     WINDOW in_time AS (PARTITION BY offer_id ORDER BY valid_from)
 )
 

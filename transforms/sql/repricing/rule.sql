@@ -8,21 +8,24 @@ CREATE MACRO work.is_doubtful(match_probability, same_barcode) AS
 
 CREATE MACRO work.offset_by(amount, by_share, by_amount) AS amount::DECIMAL(24, 5) * (1 + by_share) + by_amount;
 
+CREATE TABLE work.stores AS SELECT site, shop_of(site) AS shop FROM unnest(map_keys(getvariable('shops'))) AS listed (site);
+
 -- One row per item with a rival: the landed price that its rule aims at, and whose it is. `items`
 -- names a table like work.ruled_items, and `rivals` one like the rows of work.rival_offers that count,
 -- with their gtin.
 CREATE MACRO work.rule_targets(items, rivals) AS TABLE
 WITH quotes AS (
     SELECT
-        own_offer_id, r.offer_id, r.site, r.price, target,
+        own_offer_id, r.offer_id, coalesce(s.shop, r.site) AS shop, r.price, target,
         work.is_doubtful(match_probability, r.gtin = i.gtin) AS is_doubtful,
-        target IN ('cheapest', 'median', r.site) AS is_meant,
+        target IN ('cheapest', 'median', r.site, coalesce(s.shop, r.site)) AS is_meant,
         r.shipping IS NULL AS is_bare,
         -- Unknown shipping is yours at the rival's price. At your own price, each change of that
         -- could change which rival is the cheapest, and so undo itself.
         work.landed(r.price, r.shipping, work.shipping(r.price, stated_shipping, flat, free_over)) AS landed
     FROM query_table(rivals) r
     JOIN query_table(items) i ON i.offer_id = own_offer_id
+    LEFT JOIN work.stores s ON s.site = r.site
 ),
 
 shops AS (
@@ -30,7 +33,7 @@ shops AS (
         own_offer_id, target, is_doubtful, is_meant,
         min({landed: landed, offer_id: offer_id, price: price, is_bare: is_bare}) AS quote
     FROM quotes
-    GROUP BY own_offer_id, target, is_doubtful, is_meant, site
+    GROUP BY own_offer_id, target, is_doubtful, is_meant, shop
 ),
 
 markets AS (
