@@ -1,6 +1,5 @@
 """`pricelake position`: where the own prices stand."""
 
-from decimal import Decimal
 from typing import TYPE_CHECKING
 
 import click
@@ -52,17 +51,13 @@ def _line(row: "Row") -> dict[str, object]:
         "landed": row["landed_price"] if row["shipping"] else None,
         "margin": None if row["margin"] is None else f"{row['margin']:.0%}",
         "rank": row["rank"] and f"{row['rank']} of {row['rival_count'] + 1}",
-        "lowest": _rounded(row["min_price"]),
+        "lowest": terminal.rounded(row["min_price"], row["currency"]),
         "at": row["cheapest_site"],
         "index": row["market_index"] and f"{row['market_index']:.0f}",
         "week": None if row["index_change"] is None else f"{round(row['index_change']):+}",
         "match": row["weakest_match"] and format_confidence(row["weakest_match"]),
         "note": row["reason"] or state or (None if row["rival_count"] else "no rival"),
     }
-
-
-def _rounded(amount: Decimal | None) -> Decimal | None:
-    return round(amount, 2) if amount and amount >= 1 else amount
 
 
 def _summarise(summary: "Row", rows: list["Row"]) -> str:

@@ -66,7 +66,7 @@ def print_suggestions(home: Home, limit: int = 10) -> None:
                 "change": None if row["change"] is None else f"{row['change']:+z.1%}",
                 "rule": row["rule"],
                 "rival": row["rival_site"],
-                "target": row["target_price"] and terminal.rounded(row["target_price"]),
+                "target": terminal.rounded(row["target_price"], row["currency"]),
                 "limited_by": row["limited_by"],
             }
             for row in rows
@@ -98,7 +98,7 @@ def _print_backtest(home: Home, period: str) -> None:
                 ["", *sides],
                 [
                     f"average price, {row['currency']}",
-                    *(round(row[f"{s}_price"], 2) for s in sides),
+                    *(terminal.rounded(row[f"{s}_price"], row["currency"]) for s in sides),
                 ],
                 ["average margin", *(_percent(row[f"{s}_margin"]) for s in sides)],
                 ["days cheapest", *(_percent(row[f"{s}_cheapest"]) for s in sides)],

@@ -79,7 +79,7 @@ def _remarks(offer: SiteOffer) -> str:
     converted = offer.base_price and format_money(offer.base_price, offer.base_currency)
     remarks = [
         foreign and (converted or f"no rate to {offer.base_currency}"),
-        offer.unit_price and f"{rounded(offer.unit_price)}/{offer.price_unit}",
+        offer.unit_price and f"{rounded(offer.unit_price, None)}/{offer.price_unit}",
         offer.shipping_cost and f"plus {format_amount(offer.shipping_cost)} shipping",
         offer.variant,
         offer.availability and offer.availability.replace("_", " "),
@@ -91,8 +91,10 @@ def _remarks(offer: SiteOffer) -> str:
     return ", ".join(str(remark) for remark in remarks if remark)
 
 
-def rounded(value: Decimal) -> str:
-    return format_amount(round(value, 2) if value >= 1 else value)
+def rounded(amount: Decimal | None, currency: str | None) -> str | None:
+    from pricelake.core import money  # Babel would slow every command's start.
+
+    return None if amount is None else format_amount(money.rounded(amount, currency))
 
 
 def print_columns(lines: Iterable[Sequence[object]]) -> None:

@@ -186,6 +186,12 @@ def in_minor_units(amount: Decimal, currency: str | None) -> Decimal:
     return amount.quantize(step if amount >= 10 * step else Decimal("0.0001"), ROUND_HALF_UP)
 
 
+def rounded(amount: Decimal, currency: str | None) -> Decimal:
+    """A converted amount to show, with its currency's decimals. All those of a small one matter."""
+    step = Decimal(10) ** -get_currency_precision(currency or "")
+    return amount.quantize(step, ROUND_HALF_UP) if amount >= 1 else amount
+
+
 def _by_hints(place: str | None, currency: str | None) -> Settle:
     return lambda sign: currency_code(sign, locale=place, currency=currency) if sign else currency
 

@@ -26,7 +26,7 @@ _BY_RULE = """
 """
 _LARGEST_CHANGES = """
     SELECT
-        sku, price, suggested_price, change, rule, rival_site, target_price, limited_by,
+        sku, price, suggested_price, currency, change, rule, rival_site, target_price, limited_by,
         count(*) OVER () AS changes
     FROM price_suggestions
     WHERE suggested_price IS NOT NULL AND suggested_price IS DISTINCT FROM price

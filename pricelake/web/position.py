@@ -5,14 +5,13 @@ private column nor sorts by one.
 """
 
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from babel.numbers import get_currency_precision
 from fastapi import APIRouter, Depends, Path, Request, Response
 from pydantic import Field
 
 from pricelake.core.errors import OldWarehouse, PricelakeError
+from pricelake.core.money import rounded
 from pricelake.pricing import repricing
 from pricelake.pricing.position import CATEGORIES, CHOSEN, LEFT_OUT, MEANINGS, SUMMARY
 from pricelake.search.warehouse import Row, Warehouse
@@ -69,12 +68,7 @@ _GAPS = """
     ORDER BY left_out DESC, offers DESC, site, reason"""
 
 
-def _rounded(amount: Decimal, currency: str | None) -> Decimal:
-    """A converted amount has more decimals than its currency. Those of a small one matter."""
-    return round(amount, get_currency_precision(currency or "")) if amount >= 1 else amount
-
-
-TEMPLATES.filters["rounded"] = _rounded
+TEMPLATES.filters["rounded"] = rounded
 TEMPLATES.globals |= {
     "MAX_RIVAL_OFFERS": 200,
     "SITE_KEYS": {

@@ -88,3 +88,17 @@ def test_a_margin_waits_for_the_tax_in_the_own_price(home, cli):
     assert ask(home, figures) == [(120, 0.2)]
     changed = cli("site", "set", "depot", "tax_included=false", "--no-build")
     assert "Import or crawl depot again" in changed.err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("currency", "listed", "shown"), [("KWD", "10.001", "8.334"), ("JPY", "1001", "834.00")]
+)
+def test_the_lowest_price_has_the_decimals_of_its_currency(home, cli, currency, listed, shown):
+    land_clean(home, "depot", [KETTLE | {"price": listed, "currency": currency}], kind="import")
+    land_own(home, [KETTLE | {"sku": "K", "price": 900}], currency=currency)
+    (home.path / "pricing.yaml").write_text("rules: [{name: level, target: cheapest, by: -9%}]")
+    cli("site", "set", "mine", "tax_included=false")
+    cli("site", "set", "depot", "tax_included=true", "tax_rate=20%")
+    assert shown in cli("position").out.split()
+    assert shown in cli("reprice").out.split()
