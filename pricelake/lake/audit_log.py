@@ -1,5 +1,6 @@
 """Who changed what in the browser, and when."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -18,6 +19,14 @@ def record(lake: Lake, user: str, action: str, job_id: str | None = None) -> Non
     journal.append(lake, FOLDER, [entry], SCHEMA)
 
 
+def newest(lake: Lake) -> Iterator[dict[str, Any]]:
+    """The newest first, read only as far as they are asked for."""
+    return journal.read_backwards(lake, FOLDER)
+
+
+def count(lake: Lake) -> int:
+    return journal.count(lake, FOLDER)
+
+
 def read(lake: Lake) -> list[dict[str, Any]]:
-    """The newest first."""
-    return list(journal.read(lake, FOLDER))[::-1]
+    return list(newest(lake))

@@ -4,7 +4,6 @@ One that is read only through `read` may be merged: `merged-N.parquet` then has 
 files that it names, which no longer count.
 """
 
-import io
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -12,7 +11,6 @@ from typing import Any
 
 import orjson
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pricelake.lake.batches import timestamp_after
 from pricelake.lake.lease import Lease
@@ -21,17 +19,35 @@ from pricelake.lake.storage import FORMAT, GRACE, Lake
 MERGE_FROM = 20
 """Fewer files than this are not worth merging."""
 _MERGED = "merged-"
+_GROUP_ROWS = 1000
 
 
 def append(lake: Lake, folder: str, rows: list[dict[str, Any]], schema: pa.Schema | None) -> None:
     stamp = timestamp_after(lake.keys(folder))
-    _put(lake, f"{folder}/{stamp}.parquet", pa.Table.from_pylist(rows, schema))
+    lake.put_parquet(f"{folder}/{stamp}.parquet", _labelled(pa.Table.from_pylist(rows, schema)))
 
 
 def read(lake: Lake, folder: str) -> Iterator[dict[str, Any]]:
     """Every row, the oldest first."""
     for table in _tables(lake, lake.keys(folder)):
         yield from table.to_pylist()
+
+
+def read_backwards(lake: Lake, folder: str) -> Iterator[dict[str, Any]]:
+    """The newest row first. Files and row groups are read only as their rows are asked for."""
+    for key in reversed(_counting(lake, lake.keys(folder))):
+        with lake.parquet(key) as file:
+            for group in reversed(range(file.num_row_groups)):
+                yield from reversed(file.read_row_group(group).to_pylist())
+
+
+def count(lake: Lake, folder: str) -> int:
+    """The rows of a folder in which each append has one. Only a merged file is opened."""
+    keys = _counting(lake, lake.keys(folder))
+    if not (latest := _latest_merged(keys)):
+        return len(keys)
+    with lake.parquet(latest) as file:
+        return int(file.metadata.num_rows) + len(keys) - 1
 
 
 def merge(lake: Lake, folder: str, now: datetime, lease: Lease) -> int:
@@ -41,7 +57,7 @@ def merge(lake: Lake, folder: str, now: datetime, lease: Lease) -> int:
         if abs(stored[latest] - now) < GRACE:
             return 0
         number = int(PurePosixPath(latest).stem.removeprefix(_MERGED))
-        replaced = sorted(_replaced_by(_table(lake, latest)).intersection(stored))
+        replaced = sorted(_replaced_by(_table(lake, latest).schema).intersection(stored))
     for key in replaced:
         lake.delete(key)
         del stored[key]
@@ -49,22 +65,26 @@ def merge(lake: Lake, folder: str, now: datetime, lease: Lease) -> int:
         rows = pa.concat_tables(_tables(lake, list(stored)), promote_options="default")
         lease.confirm()
         key = f"{folder}/{_MERGED}{number + 1:06}.parquet"
-        _put(lake, key, rows.combine_chunks(), replaces=orjson.dumps(list(stored)))
+        rows = _labelled(rows.combine_chunks(), replaces=orjson.dumps(list(stored)))
+        lake.put_parquet(key, rows, _GROUP_ROWS)
     return len(replaced)
 
 
-def _put(lake: Lake, key: str, rows: pa.Table, **facts: bytes) -> None:
-    file, rows = io.BytesIO(), rows.replace_schema_metadata({"format": str(FORMAT)} | facts)
-    pq.write_table(rows, file, compression="zstd", write_page_checksum=True)
-    lake.put(key, file.getvalue())
+def _labelled(rows: pa.Table, **facts: bytes) -> pa.Table:
+    return rows.replace_schema_metadata({"format": str(FORMAT)} | facts)
 
 
 def _tables(lake: Lake, keys: list[str]) -> Iterator[pa.Table]:
-    done = set()
-    if latest := _latest_merged(keys):
-        yield (merged := _table(lake, latest))
-        done = {latest, *_replaced_by(merged)}
-    yield from (_table(lake, key) for key in keys if key not in done)
+    return (_table(lake, key) for key in _counting(lake, keys))
+
+
+def _counting(lake: Lake, keys: list[str]) -> list[str]:
+    """The files whose rows count, the oldest first."""
+    if not (latest := _latest_merged(keys)):
+        return keys
+    with lake.parquet(latest) as file:
+        done = {latest, *_replaced_by(file.schema_arrow)}
+    return [latest, *(key for key in keys if key not in done)]
 
 
 def _table(lake: Lake, key: str) -> pa.Table:
@@ -76,5 +96,5 @@ def _latest_merged(keys: list[str]) -> str | None:
     return max((key for key in keys if key.rpartition("/")[2].startswith(_MERGED)), default=None)
 
 
-def _replaced_by(merged: pa.Table) -> set[str]:
-    return set(orjson.loads(merged.schema.metadata[b"replaces"]))
+def _replaced_by(merged: pa.Schema) -> set[str]:
+    return set(orjson.loads(merged.metadata[b"replaces"]))

@@ -101,9 +101,9 @@ def thin(
                     continue
                 if len(moved := _only(found, lasting)):
                     name = _digest(moved["reply_id"].to_pylist())
-                    _put(lake, f"{_stem(key, 'evidence')}-{name}.parquet", moved)
+                    lake.put_parquet(f"{_stem(key, 'evidence')}-{name}.parquet", moved)
                 if ids and kept not in present:
-                    _put(lake, kept, _only(found, ids))
+                    lake.put_parquet(kept, _only(found, ids))
         for other in set(present) - {kept}:
             lake.delete(other)
             deleted += 1
@@ -142,9 +142,3 @@ def _read(lake: Lake, key: str, digest: str | None) -> pa.Table:
 
 def _only(part: pa.Table, ids: list[str]) -> pa.Table:
     return part.filter(pa.array(np.isin(part["reply_id"].to_numpy(), ids)))
-
-
-def _put(lake: Lake, key: str, part: pa.Table) -> None:
-    sink = pa.BufferOutputStream()
-    pq.write_table(part, sink, compression="zstd", write_page_checksum=True)
-    lake.put(key, sink.getvalue().to_pybytes())

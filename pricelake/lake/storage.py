@@ -194,6 +194,12 @@ class Lake:
     def put_json(self, key: str, value: object) -> None:
         self.put(key, orjson.dumps(value, option=orjson.OPT_INDENT_2))
 
+    def put_parquet(self, key: str, rows: pa.Table, group_rows: int | None = None) -> None:
+        """With a checksum for each page, which `parquet` verifies."""
+        sink = pa.BufferOutputStream()
+        pq.write_table(rows, sink, group_rows, compression="zstd", write_page_checksum=True)
+        self.put(key, sink.getvalue().to_pybytes())
+
     def upload(self, path: Path, key: str) -> None:
         with path.open("rb") as source, self._create(key) as sink:
             shutil.copyfileobj(source, sink, 1 << 20)

@@ -1,5 +1,7 @@
 """The audit log and the progress of jobs. Only editors see them, as a job may print costs."""
 
+from itertools import islice
+
 from fastapi import APIRouter, Depends, Request, Response
 
 from pricelake.lake import audit_log
@@ -38,11 +40,11 @@ def build(request: Request) -> Response:
 
 @routes.get("/activity")
 def activity_page(request: Request, params: FromQuery[Paging]) -> Response:
-    entries = audit_log.read(home_of(request).lake)
-    shown = entries[params.offset : params.offset + params.limit]
+    lake = home_of(request).lake
+    shown = list(islice(audit_log.newest(lake), params.offset, params.offset + params.limit))
     job_ids = {entry["job_id"] for entry in shown if entry["job_id"]}
     jobs = {job_id: background_of(request).find(job_id) for job_id in job_ids}
-    page = dict(params, total=len(entries))
+    page = dict(params, total=audit_log.count(lake))
     return render(request, "activity.html", entries=shown, jobs=jobs, page=page)
 
 

@@ -5,7 +5,7 @@ that an editor has had written without costs and suggestions.
 """
 
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
@@ -47,10 +47,11 @@ def _is_open(job: Job) -> bool:
 def _reports(request: Request) -> list[Job]:
     """The latest that the user may see."""
     oldest = datetime.now(UTC) - jobs.KEPT
+    kept = takewhile(lambda entry: entry["at"] > oldest, audit_log.newest(home_of(request).lake))
     asked = (
         background_of(request).find(entry["job_id"])
-        for entry in audit_log.read(home_of(request).lake)
-        if entry["job_id"] and entry["action"].startswith(_REPORT) and entry["at"] > oldest
+        for entry in kept
+        if entry["job_id"] and entry["action"].startswith(_REPORT)
     )
     may_edit = user_of(request).may_edit
     seen = (

@@ -97,7 +97,8 @@ def test_searches_and_pages_stay_while_they_are_recent_or_recalled(home, monkeyp
     assert len(list(discoveries.read(home.lake, "candidates"))) == 3
 
 
-def test_a_merged_journal_reads_the_same(home):
+def test_a_merged_journal_reads_the_same(home, monkeypatch):
+    monkeypatch.setattr(journal, "_GROUP_ROWS", 7)
     folder, expected = f"{url_rules.FOLDER}/site=a", []
     for now in (None, None, later(), later(), None):
         for _ in range(journal.MERGE_FROM):
@@ -105,6 +106,8 @@ def test_a_merged_journal_reads_the_same(home):
             journal.append(home.lake, folder, expected[-1:], schema=None)
         maintain(home, now).check()
         assert list(journal.read(home.lake, folder)) == expected
+        assert list(journal.read_backwards(home.lake, folder)) == expected[::-1]
+        assert journal.count(home.lake, folder) == len(expected)
     for _ in range(2):
         maintain(home, later())
     assert names(home, folder) == ["merged-000004.parquet"]

@@ -5,6 +5,7 @@ import html
 import io
 import re
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 import duckdb
 import openpyxl
@@ -12,7 +13,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from pricelake import job_runner
-from pricelake.lake import audit_log, jobs
+from pricelake.lake import audit_log, jobs, journal
 from pricelake.lake.home import Home
 from pricelake.web.access import TokenLogin
 from pricelake.web.app import create_app
@@ -205,6 +206,21 @@ def test_a_viewer_gets_only_a_report_with_nothing_private(market, viewer, editor
     ]
     assert editor.post("/position/report", data={"days": 0}).status_code == 400
     assert editor.get("/position/files/nothing").status_code == 404
+
+
+def test_the_activity_and_the_reports_read_only_the_newest_of_the_audit_log(market, tmp_path):
+    home = copy(market, tmp_path)
+    home.lake.delete_folder(audit_log.FOLDER)
+    home.lake.put(f"{audit_log.FOLDER}/20200101T000000000000Z.parquet", b"Reading this fails.")
+    old = {"at": datetime.now(UTC) - 2 * jobs.KEPT, "user": "ann", "action": "Change 0"}
+    journal.append(home.lake, audit_log.FOLDER, [old], audit_log.SCHEMA)
+    for n in range(1, 4):
+        audit_log.record(home.lake, "ann", f"Change {n}")
+    with editing(home) as editor:
+        page = editor.get("/activity", params={"limit": 2, "offset": 1}).text
+        assert re.findall(r"Change (\d)", page) == ["2", "1"]
+        assert "offset=3" in page
+        assert editor.get("/position/report").status_code == 200
 
 
 def test_the_prices_to_upload_are_for_editors(market, tmp_path):
