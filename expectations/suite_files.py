@@ -7,6 +7,8 @@ from pricelake.config.sites import shop_files, site_files
 from pricelake.lake import renames
 from pricelake.lake.home import Home
 
+_JSON = "*.[jJ][sS][oO][nN]"
+
 
 def of_site(home: Home, site: str) -> list[Path]:
     """A former name's folder counts too, as a worker may hear of a rename before the push."""
@@ -31,12 +33,12 @@ def unused(home: Home, sites: Collection[str]) -> list[str]:
     return [
         f"expectations/{folder.name}/ is not run: there is no site {folder.name}."
         for folder in strays
-        if any(folder.rglob("*.json"))
+        if any(folder.rglob(_JSON))
     ] + [
         f"{path.relative_to(home.path)} is not run: move it up to expectations/{folder.name}/."
         for folder in _folders(home)
         if folder not in strays
-        for path in sorted(folder.glob("[!.]*/**/*.json"))
+        for path in sorted(folder.glob(f"[!.]*/**/{_JSON}"))
     ]
 
 
@@ -57,4 +59,4 @@ def _folders(home: Home) -> list[Path]:
 
 
 def _files(folders: Iterable[Path]) -> list[Path]:
-    return [path for folder in folders for path in sorted(folder.glob("[!.]*.json"))]
+    return [path for folder in folders for path in sorted(folder.glob(f"[!.]{_JSON}"))]

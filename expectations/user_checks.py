@@ -24,7 +24,7 @@ from pricelake.lake.schema import MONEY, OBSERVATIONS
 ROWS_AT_ONCE = 75_000
 MB_OF_A_CHUNK = 50
 MAX_MB_AT_ONCE = 500
-_OF_VALUES = re.compile("column_(min|max|mean|median|stdev|quantile|most_common)")
+_OF_VALUES = re.compile("column_(min|max|mean|median|stdev|quantile|most_common|proportion_of_uni)")
 _BOUND_OF_A_PART = {
     "expect_column_min_to_be_between": "min_value",
     "expect_column_max_to_be_between": "max_value",
@@ -90,7 +90,9 @@ def _judge(
         frame = db.sql(f"SELECT {columns} {passed} WHERE {filled} LIMIT 1").df()
         if one.columns and frame.empty and "_type" in one.type:
             return "skipped", "no row has a value"
-        return _judge_table(one.unconditional, frame)
+        # It does not know pandas 3's own type of text by the name `str`.
+        texts = dict.fromkeys(frame.select_dtypes("str"), object)
+        return _judge_table(one.unconditional, frame.astype(texts))
 
     among = "NOT is_repeat" if one.is_across_rows else "true"
     where = " AND ".join([among, *(_shows(manifest, one, column) for column in one.columns)])
@@ -178,8 +180,10 @@ def _judge_aggregate(
         return "skipped", "no row meets its condition"
     if _OF_VALUES.search(one.type):
         filled = frame[frame[expectation.column].notna()]
-        if not count_rows(one.condition, filled):
+        if not (values := count_rows(one.condition, filled)):
             return "skipped", "no row has a value"
+        if values == 1 and "stdev" in one.type:
+            return "skipped", "only one row has a value"
     if not is_part:
         return _judge_table(expectation, frame)
     bound = _BOUND_OF_A_PART.get(one.type, "")

@@ -32,7 +32,7 @@ _FOLDER = "home"
 _NAME = re.compile(
     r"(settings|pricing)\.yaml|sites/[^./][^/]*\.ya?ml|(readers|functions)/[^./][^/]*\.py"
     r"|models/[^./][^/]*\.sql"
-    r"|expectations/([^./][^/]*/)?[^./][^/]*\.json"
+    r"|expectations/([^./][^/]*/)?[^./][^/]*\.(?i:json)"
 )
 
 

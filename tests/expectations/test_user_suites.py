@@ -149,6 +149,35 @@ def test_mostly_severity_parameters_and_exact_amounts(home):
     assert "not run" not in report
 
 
+def test_few_values_and_the_names_of_text_types_hold_no_batch(home):
+    save(
+        home,
+        gxe.ExpectColumnStdevToBeBetween(column="list_price", max_value=5),
+        gxe.ExpectColumnProportionOfUniqueValuesToBeBetween(column="gtin", min_value=0.9),
+        gxe.ExpectColumnValuesToBeInTypeList(column="name", type_list=["str"]),
+        gxe.ExpectColumnValuesToBeOfType(column="name", type_="object"),
+        gxe.ExpectColumnValuesToBeOfType(column="url", type_="int"),
+        gxe.ExpectColumnStdevToBeBetween(column="price", max_value=5),
+        name="MINE.JSON",
+    )
+    first, second = mugs(5, 50)
+    _, held, report = judged(home, [first | {"list_price": 9}, second])
+    assert [reason.partition("column=")[2].split("'")[1] for reason in held] == ["url", "price"]
+    assert "only one row has a value" in report
+    assert shared_home.push(home) == ["added expectations/MINE.JSON"]
+
+
+def test_a_quarantined_row_of_the_catalogue_changes_no_cost(home, cli, tmp_path):
+    save(home, CHEAP)
+    for rows in ("a,Mug,10,4\nb,Cup,20,5\nc,Pot,30,6", "a,Mug,1000,400\nb,Cup,21,7\nc,Pot,30,8"):
+        (file := tmp_path / "mine.csv").write_text(f"sku,name,price,cost\n{rows}\n")
+        cli("import", file, "--site", "mine", "--own", "--currency", "USD")
+    position = "SELECT sku, price, cost FROM price_position ORDER BY sku"
+    assert ask(home, position) == [("a", 10, 4), ("b", 21, 7), ("c", 30, 8)]
+    cli("build", "--full")
+    assert ask(home, position)[0] == ("a", 10, 4)
+
+
 def test_a_card_need_not_show_a_field_and_is_no_duplicate_of_its_page(home):
     save(
         home,

@@ -8,8 +8,14 @@ FROM (
     SELECT
         site, cost_key(sku, name) AS item, variant, field,
         make_timestamp(epoch_us(observed_at)) AS observed_at, batch_id, "row", value, currency
-    FROM new_costs
+    FROM new_costs c
     JOIN (SELECT batch_id, site FROM manifests) USING (batch_id)
+    -- A row in quarantine changes nothing. Its source ends in its line of the file.
+    WHERE NOT EXISTS (
+        FROM quarantine q
+        WHERE q.batch_id = c.batch_id AND q.sku IS NOT DISTINCT FROM c.sku
+            AND regexp_extract(q.source, '\d+$') = c."row"::VARCHAR
+    )
     UNION ALL BY NAME
     FROM base_cost_changes WHERE site IN (FROM sites_carried)
 )

@@ -1,4 +1,4 @@
--- depends_on: read_costs
+-- depends_on: marts/quarantine, read_costs
 CREATE TEMP VIEW own_offers AS FROM offers WHERE site = getvariable('own_site');
 
 -- Each time that a file spoke of an own offer. The variant matters only where offers share a SKU.
