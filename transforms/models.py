@@ -25,7 +25,18 @@ logger = logging.getLogger(__name__)
 _PRIVATE = "Its model reads a private column. Private."
 _PRIVATE_COLUMNS = """
     SELECT schema_name, table_name, column_name FROM duckdb_columns() WHERE comment LIKE '%Private.'
+    UNION ALL
+    SELECT schema_name, table_name, NULL FROM duckdb_tables() WHERE comment LIKE '%Private.'
 """
+"""NULL stands for all of a private table, even the count of its rows."""
+_WITHOUT_VALUES = (
+    duckdb.BinderException,
+    duckdb.CatalogException,
+    duckdb.OutOfMemoryException,
+    duckdb.ParserException,
+    duckdb.TransactionException,
+)
+"""Mistakes whose message quotes no value of a row."""
 _HUGE_COLUMNS = """
     SELECT column_name FROM duckdb_columns()
     WHERE database_name = 'temp' AND table_name = 'model_rows' AND data_type LIKE '%HUGEINT'
@@ -98,11 +109,18 @@ def _select(db: duckdb.DuckDBPyConnection, model: Model, file: Path, work: Works
             raise PricelakeError(
                 f"To use the model {missing[1]}, write custom.{missing[1]}."
             ) from error
+        may_tell = any(_mentions(model.sql.lower(), table) for _, table, _ in private)
+        if may_tell and not isinstance(error, _WITHOUT_VALUES):
+            raise PricelakeError(
+                f"{str(error).partition(':')[0]}. The rest may quote a private value. To see it, "
+                "give the file to `pricelake sql -`."
+            ) from None
         raise PricelakeError(explain(error)) from error
     finally:
         timer.cancel()
     return any(
-        table.replace('"', "").endswith(f"{schema}.{name}") and _mentions(details, column)
+        table.replace('"', "").endswith(f"{schema}.{name}")
+        and (column is None or _mentions(details, column))
         for table, details in scans
         for schema, name, column in private
     )

@@ -54,4 +54,4 @@ def _unended(query: str) -> str:
     """DuckDB wraps a relation's text in another query, where a last semicolon is a mistake."""
     text = query.encode()
     ends = [at for at, _ in duckdb.tokenize(query) if text[at : at + 1] == b";"]
-    return text[: ends[-1]].decode() if ends else query
+    return text[: ends[0]].decode() if ends else query

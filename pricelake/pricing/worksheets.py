@@ -17,6 +17,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from pricelake.core.errors import PricelakeError
 from pricelake.lake.scratch import scratch_folder
 
 # Excel's limits. Past them it repairs a file, refuses it, or rounds a number.
@@ -109,7 +110,14 @@ class _Table:
 
     def _read(self) -> Iterator[tuple[Any, ...]]:
         for part in self.sheet.rows.to_arrow_reader(_ROWS_AT_ONCE):
-            yield from zip(*(column.to_pylist() for column in part), strict=True)
+            try:
+                columns = [column.to_pylist() for column in part]
+            except OverflowError as error:
+                raise PricelakeError(
+                    f"{self.sheet.title} has a date that a sheet cannot hold, such as infinity. "
+                    "Write CSV."
+                ) from error
+            yield from zip(*columns, strict=True)
 
     def align(self, column: int, name: str) -> str:
         is_numeric = any(isinstance(r[column], int | float | Decimal | date) for r in self.sample)

@@ -34,6 +34,8 @@ GOOD = {
     "no_cost": "WITH p AS (FROM price_position) SELECT sku, price FROM p WHERE price > 0",
     "without": "SELECT * EXCLUDE (cost, margin, units_sold) FROM price_position",
     LONG: "SELECT 1 AS no",
+    "marked": "-- Our terms. Private.\nSELECT 3 AS rebate; /* Twice. */ ;",
+    "open_ended": "SELECT DATE 'infinity' AS until",
 }
 PRIVATE = {
     "star": "FROM price_position",
@@ -46,6 +48,9 @@ PRIVATE = {
     "spread": "PIVOT (SELECT sku, cost FROM price_position) ON sku USING min(cost)",
     "headings": "PIVOT (SELECT cost FROM price_position) ON cost USING count(*)",
     "odd": 'SELECT cost AS "a ""b"" (c)" FROM price_position',
+    "of_a_table": "SELECT sku, rule, reason FROM price_suggestions",
+    "counted": "SELECT count(*) AS n FROM price_suggestions",
+    "after_marked": "FROM custom.marked",
     "odder": "SELECT COLUMNS(*) + 1 FROM custom.odd",
 }
 BAD = {
@@ -66,6 +71,8 @@ BAD = {
     "hides": ("WITH d AS (DELETE FROM offers RETURNING *) FROM d", "read-only"),
     "reads": (f"FROM read_text('{__file__}')", "can only read the warehouse"),
     "late": ("SELECT site::INTEGER FROM offers", "Conversion Error"),
+    "tells": ("SELECT (cost * 1111)::DECIMAL(2, 1) FROM Price_Position", "may quote a private"),
+    "private_typo": ("SELECT kost FROM price_position", 'Referenced column "kost"'),
     "endless": ("SELECT max(hash(range)) FROM range(1e15::BIGINT)", "stopped after 2 seconds"),
     "too_new": ("SELECT 1::VARIANT AS v", "cannot be stored"),
     "wide": ("SELECT 1".encode("utf-16"), "not UTF-8"),
@@ -119,6 +126,7 @@ def test_status_and_the_log_name_each_mistake(cli):
     for text in (cli("status").out, cli("build").err):
         said = dict(re.findall(r"^models/(\S+)\.sql makes no table\. (.*)", text, re.MULTILINE))
         assert said.keys() == BAD.keys()
+        assert "4444" not in said["tells"]
         assert {
             name: said[name] for name, (_, cause) in BAD.items() if cause not in said[name]
         } == {}
@@ -137,6 +145,9 @@ def test_export_and_sql_see_them(cli, tmp_path):
     assert "custom.shop_gaps" in cli("export", "custom.typo", code=1).err
     cli("export", f"custom.{LONG}", "-o", tmp_path / "a.xlsx")
     assert list(openpyxl.load_workbook(tmp_path / "a.xlsx")[LONG[:31]].values) == [("no",), (1,)]
+    assert cli("sql", GOOD["marked"].partition("\n")[2]).out == "rebate\n3\n"
+    assert "4444" in cli("sql", BAD["tells"][0], code=1).err
+    assert "Write CSV" in cli("export", "custom.open_ended", "-o", tmp_path / "b.xlsx", code=1).err
 
 
 @pytest.mark.slow
