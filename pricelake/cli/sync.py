@@ -13,8 +13,12 @@ _VARIABLE = "PRICELAKE_POSTGRES_URL"
 
 @commands.command()
 @click.argument("words", nargs=-1, metavar="URL")  # click would print any extra word of a password.
-@click.option("--schema", help="The schema for the marts. Default: pricelake.")
-@click.option("--private", is_flag=True, help="Also send cost, margin, suggestions and all models.")
+@click.option("--schema", help="The schema for the marts. Default: the settings', or pricelake.")
+@click.option(
+    "--private/--no-private",
+    default=None,
+    help="Also send cost, margin, suggestions and all models. Default: no.",
+)
 @click.option("--model", "models", multiple=True, help="Also send this model. Repeat for more.")
 def sync(home: Home, words: tuple[str, ...], **given: object) -> None:
     """Load the marts into Postgres, in one transaction.
@@ -28,5 +32,15 @@ def sync(home: Home, words: tuple[str, ...], **given: object) -> None:
 
     if not (url := " ".join(words) or os.environ.get(_VARIABLE)):
         raise click.UsageError(f"Give a URL such as postgresql://USER@HOST/DB, or set {_VARIABLE}.")
-    if problems := sync(home, url, yaml_file.check("sync", SyncOptions, given)):
+    options = yaml_file.check("sync", SyncOptions, given)
+    # Each sync removes what it does not send, so this one must not undo what the task sends.
+    if (task := home.settings.postgres) and given["schema"] in (None, task.schema_name):
+        if task.private and given["private"] is None:
+            raise PricelakeError(
+                f"The settings send private columns to the schema {task.schema_name}. Give "
+                "--private to send them too, or --no-private to remove them."
+            )
+        models = [*task.models, *options.models]
+        options = options.model_copy(update={"schema_name": task.schema_name, "models": models})
+    if problems := sync(home, url, options):
         raise PricelakeError("\n".join(problems))

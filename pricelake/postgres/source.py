@@ -18,6 +18,11 @@ _CATALOGUE = """
     GROUP BY ALL ORDER BY schema_name DESC, table_name"""
 
 _TEXT = "replace({}::VARCHAR, chr(0), chr(65533))"  # Postgres cannot store a NUL.
+# Postgres counts from the year 2000, and its infinities are an integer's extremes.
+_DAYS = """CASE {0} WHEN 'infinity' THEN 2147483647 WHEN '-infinity' THEN -2147483648
+    ELSE {0} - DATE '2000-01-01' END::INTEGER"""
+_MICROSECONDS = """CASE {0} WHEN 'infinity' THEN 9223372036854775807
+    WHEN '-infinity' THEN -9223372036854775808 ELSE epoch_us({0}) - 946684800000000 END::BIGINT"""
 _TYPES = {
     "BOOLEAN": ("boolean", "{}"),
     "U?TINYINT|SMALLINT": ("smallint", "{}::SMALLINT"),
@@ -27,10 +32,10 @@ _TYPES = {
     r"DECIMAL(\(\d+,\d+\))": (r"numeric\1", "{}"),
     "FLOAT": ("real", "{}"),
     "DOUBLE": ("double precision", "{}"),
-    "DATE": ("date", "{}"),
+    "DATE": ("date", _DAYS),
     "TIME": ("time without time zone", "{}"),
-    "TIMESTAMP(_S|_MS|_NS)?": ("timestamp without time zone", "{}::TIMESTAMP"),
-    "TIMESTAMP WITH TIME ZONE": ("timestamp with time zone", "make_timestamp(epoch_us({}))"),
+    "TIMESTAMP(_S|_MS|_NS)?": ("timestamp without time zone", _MICROSECONDS),
+    "TIMESTAMP WITH TIME ZONE": ("timestamp with time zone", _MICROSECONDS),
     "INTERVAL": ("interval", "{}"),
     "BLOB": ("bytea", "{}"),
     "UUID": ("uuid", "unhex(replace({}::VARCHAR, '-', ''))"),

@@ -139,6 +139,37 @@ def test_amounts_are_exact(home, cli, url, pg, digits, scale):
     assert sorted(rows(pg, "SELECT n FROM pricelake.a")) == sorted((Decimal(t),) for t in texts)
 
 
+def test_infinite_and_early_times_stay_what_they_are(home, cli, url, pg):
+    kinds, texts = ("date", "timestamp", "timestamptz"), ("infinity", "-infinity", "1899-02-03")
+    columns = ", ".join(f"t::{kind} AS {kind}_, [t::{kind}] AS {kind}s" for kind in kinds)
+    made = f"CREATE TABLE custom.m AS SELECT t, {columns} FROM unnest({list(texts)}) u (t)"
+    publish(home, f"SET TimeZone = 'UTC'; {made}")
+    cli("sync", url, "--model", "m")
+    pg.execute("SET TimeZone = 'UTC'")
+    same = " AND ".join(f"{kind}_ = t::{kind} AND {kind}s[1] = t::{kind}" for kind in kinds)
+    assert rows(pg, f"SELECT count(*) FROM pricelake_custom.m WHERE {same}") == [(3,)]
+
+
+def test_the_command_does_not_undo_what_the_settings_send(home, cli, url, pg):
+    private = "COMMENT ON TABLE b IS 'Private.'"
+    tables_ = (f"CREATE TABLE {name} AS SELECT 1 AS n" for name in ("a", "b", "custom.m"))
+    publish(home, ";".join([*tables_, private]))
+    settings = home.path / "settings.yaml"
+    settings.write_text("postgres: {connection: c, schema: bi, models: [m]}")
+    cli("sync", url)
+    cli("sync", url, "--schema", "other")
+    sent = [tables(pg, schema) for schema in ("bi", "bi_custom", "other_custom", "pricelake")]
+    assert sent == [{"a"}, {"m"}, set(), set()]
+
+    settings.write_text("postgres: {connection: c, schema: bi, private: true}")
+    cli("sync", url, "--private")
+    assert "--no-private" in cli("sync", url, code=1).err
+    cli("sync", url, "--schema", "other")
+    assert (tables(pg, "bi"), tables(pg, "other")) == ({"a", "b"}, {"a"})
+    cli("sync", url, "--no-private")
+    assert tables(pg, "bi") == {"a"}
+
+
 def test_a_model_goes_only_when_asked_and_its_mistake_stops_nothing_else(home, cli, url, pg):
     def models(n, m):
         script = f"CREATE TABLE a AS SELECT {n} AS n; CREATE TABLE custom.a AS SELECT 7 AS cost"
