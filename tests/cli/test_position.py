@@ -96,7 +96,7 @@ def test_a_margin_waits_for_the_tax_in_the_own_price(home, cli):
 )
 def test_the_lowest_price_has_the_decimals_of_its_currency(home, cli, currency, listed, shown):
     land_clean(home, "depot", [KETTLE | {"price": listed, "currency": currency}], kind="import")
-    land_own(home, [KETTLE | {"sku": "K", "price": 900}], currency=currency)
+    land_own(home, [KETTLE | {"sku": "K", "price": round(float(listed))}], currency=currency)
     (home.path / "pricing.yaml").write_text("rules: [{name: level, target: cheapest, by: -9%}]")
     cli("site", "set", "mine", "tax_included=false")
     cli("site", "set", "depot", "tax_included=true", "tax_rate=20%")
