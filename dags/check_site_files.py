@@ -1,4 +1,4 @@
-"""Shows mistakes in site files and settings, and a lake out of reach, as "Dag Import Errors".
+"""Shows mistakes in the home's files, and a lake out of reach, as "Dag Import Errors".
 
 Airflow skips a file that does not name both it and a DAG, so keep those words here.
 
@@ -6,6 +6,7 @@ An import error stops every DAG of its file, so this file has none. It also star
 brings pushed site files in time for a later parse.
 """
 
+from pricelake.config import spider_files
 from pricelake.config.sites import read_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import auto_pull
@@ -20,6 +21,7 @@ for name, path in site_files(home).items():
         errors.append(str(error))
 if errors:
     errors.insert(0, "These sites are not crawled until their files are fixed:")
+errors += spider_files.mistakes(home)
 try:
     home.settings  # noqa: B018
 except PricelakeError as error:

@@ -209,6 +209,8 @@ def _extend(
         why = f"Leave out {' and '.join(refused)} to add the URL to it, or edit the file."
     elif urls.normalise(url) in map(urls.normalise, had):
         why = "It has that URL."
+    elif site.spider:
+        why = f"Its spider {site.spider} chooses its pages. Edit its `start_urls` if it should."
     elif site.pages and url == urls.absolute("/", url):
         why = "To crawl the whole shop, replace its `pages` by `start_urls`."
     elif not site.pages and (site.flow or site.bulk_url):

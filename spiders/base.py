@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
-from pricelake.spiders.crawl import job_for, log_report, open_crawl
+from pricelake.spiders.crawl import job_for, log_report, open_crawl, spider_for
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.job import Job
 from pricelake.spiders.middlewares import browser
@@ -80,9 +80,9 @@ class SiteSpider(Spider):
                 f"Run it as: scrapy crawl {cls.name} -a site=NAME [-a home=FOLDER] [-a full=true]"
             )
         stated = load_site(opened := Home(home), site)
-        if stated.has_session != (cls.name == "flow"):
-            has, other = ("a", "flow") if stated.has_session else ("no", "shop")
-            raise PricelakeError(f"{site} has {has} `flow`. Crawl it with the spider `{other}`.")
+        if (other := spider_for(stated)) != cls.name.replace("probe", "shop"):
+            has = {"own": "a `spider`", "flow": "a `flow`", "shop": "no `flow` or `spider`"}[other]
+            raise PricelakeError(f"{site} has {has}. Crawl it with the spider `{other}`.")
         if cls.writes_batch:
             return open_crawl(opened, site, full=full == "true")
         return nullcontext(job_for(opened, stated))

@@ -35,7 +35,7 @@ def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
     flow's shop, is also searched for what is on the watchlist.
     """
     with open_crawl(home, site_name, full=full) as job:
-        report, batch_id = runner.run("flow" if job.site.has_session else "shop", job), job.batch_id
+        report, batch_id = runner.run(spider_for(job.site), job), job.batch_id
         if report.crashed:
             # In a batch of its own, as the crawler may have got as far as its manifest.
             record = BatchWriter(home.lake, job.site)
@@ -46,6 +46,11 @@ def crawl(home: Home, site_name: str, *, full: bool = False) -> str:
     assert batch_id
     log_report(site_name, report, batch_id)
     return batch_id
+
+
+def spider_for(site: Site) -> str:
+    """Which of ours crawls it. `own` runs the user's."""
+    return "own" if site.spider else "flow" if site.has_session else "shop"
 
 
 @contextmanager
@@ -127,6 +132,8 @@ def job_for(home: Home, site: Site, watched: Iterable[str] = ()) -> Job:
     """A job that writes nothing. Mistakes show here, and not as a crash of the crawler."""
     job = _job(home, site)
     browser.check(site)
+    if site.spider:
+        return replace(job, secrets=resolve(site))
     if site.pages:
         secrets = resolve(site) if site.login else {}
         return replace(job, pages=list(dict.fromkeys(site.pages)), secrets=secrets)
@@ -164,17 +171,19 @@ def crawl_shard(home: Home, site_name: str, shard: int) -> None:
 
 
 def trace(home: Home, site_name: str, queries: Sequence[str], max_pages: int) -> Report:
-    """Run a site's flow, logging each step, and write nothing. `queries` replace the usual."""
+    """Run a site's flow or spider, and write nothing. `queries` replace the usual."""
     site = load_site(home, site_name)
     if not (site.has_session and site.start_urls):
         raise PricelakeError(
-            f"The site {site.name} has no `flow` and `start_urls` to trace. "
+            f"The site {site.name} has no `flow` or `spider` to trace. "
             "`pricelake extract URL` shows how one page is read."
         )
+    if queries and site.spider:
+        raise PricelakeError("--query is for a flow. A spider gets the site's `spider_args`.")
     watched = [] if queries else [watch.query for watch in watchlist.watches(home.lake)]
     site = site.model_copy(update={"queries": queries or site.queries, "max_pages": max_pages})
     job = replace(job_for(home, site, watched), shop=load_shop(home.lake, site.name))
-    return runner.run("flow", replace(job, trace=True))
+    return runner.run(spider_for(site), replace(job, trace=True))
 
 
 def fetch(home: Home, site: Site, url: str) -> tuple[str, str | None, bytes]:

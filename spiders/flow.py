@@ -45,7 +45,8 @@ async def run_flow(
 ) -> None:
     """One run, from the first step to what its end means for the crawl."""
     site, session = job.site, Session(job, status, download, emit)
-    products = Products(session, opens_all=job.full or site.whole_shop or not job.batch_id)
+    is_whole = bool(site.whole_shop)
+    products = Products(session, opens_all=job.full or is_whole or not job.batch_id)
     named = NamedPages(job.pages, status)
     try:
         variables = functions(session.home, site) | {"queries": list(site.queries)}
@@ -63,5 +64,5 @@ async def run_flow(
         stop(f"the flow of {site.name}{line}{url}: {fault}")
     session.flush()
     job.shop.unconfirmed_cards = products.unconfirmed()
-    by_flow = Coverage(site.whole_shop, site.whole_shop, walked=not products.spared)
+    by_flow = Coverage(is_whole, is_whole, walked=not products.spared)
     status.conclude(named.conclude() if site.pages else by_flow)

@@ -29,7 +29,8 @@ class OffersItem:
     url: str
     observed_at: datetime
     readings: Sequence[Reading] = field(metadata={"serializer": _exported})
-    reply: StoredReply
+    reply: StoredReply | None
+    """Only a user's spider can yield an offer that came of none."""
 
 
 @dataclass

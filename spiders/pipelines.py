@@ -26,6 +26,8 @@ class BatchPipeline:
         self._writer = BatchWriter(self._lake, job.site, job.batch_id)
         self._status, self._has_session = status, job.site.has_session
         self._options = job.request_options
+        if job.site.spider:
+            self._writer.counts["own_spider"] = 1
         self._began = self._saved = self._told = time.monotonic()
         self._second_readings = SecondReadings(job, status, self._writer)
         status.signals.connect(self._log_fetch, fetch_logged)
@@ -39,10 +41,10 @@ class BatchPipeline:
 
     def process_item(self, item: OffersItem) -> OffersItem:
         reply, at = item.reply, item.observed_at
-        if not reply.id:
+        if reply and not reply.id:
             reply.id = self._writer.store_reply(item.url, at, reply.content_type, reply.body)
         for reading in item.readings:
-            self._writer.observe(reading, at, item.url, reply.id)
+            self._writer.observe(reading, at, item.url, reply.id if reply else None)
         self._second_readings.stored(item)
         self._checkpoint()
         return item

@@ -48,7 +48,7 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
         try:
             if not replies.are_kept(home.lake, crawl):
                 expired += 1
-            elif _has_typed_offers(home, crawl):
+            elif crawl.is_by_spider or _has_typed_offers(home, crawl):
                 typed += 1
             elif batch_id := _correct(home, site, versions, latest.manifest, landed):
                 corrected += 1
@@ -65,7 +65,8 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
         *(site_name, corrected, same, expired),
     )
     if typed:
-        logger.info("%s: crawls left as they are, for a flow's `offer` steps: %d", site_name, typed)
+        made_by = "a flow's `offer` steps or your own spider"
+        logger.info("%s: crawls left as they are, for %s: %d", site_name, made_by, typed)
 
 
 def _has_typed_offers(home: Home, crawl: Manifest) -> bool:

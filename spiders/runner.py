@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 SPIDERS = {
     "shop": "pricelake.spiders.shop:ShopSpider",
     "flow": "pricelake.spiders.flow:FlowSpider",
+    "own": "pricelake.spiders.own.spider:OwnSpider",
     "probe": "pricelake.spiders.probe:ProbeSpider",
     "page": "pricelake.spiders.page:PageSpider",
     "shard": "pricelake.spiders.shard:ShardSpider",

@@ -38,6 +38,8 @@ class SecondReadings:
 
     def stored(self, item: OffersItem) -> None:
         reply, (main, *_) = item.reply, item.readings
+        if not reply:
+            return
         assert reply.id
         if main.extractor == EXTRACTOR:
             self._typed.add(reply.id)

@@ -7,6 +7,7 @@ BOT_NAME = "pricelake"
 SPIDER_MODULES = [
     "pricelake.spiders.shop",
     "pricelake.spiders.flow",
+    "pricelake.spiders.own.spider",
     "pricelake.spiders.probe",
     "pricelake.spiders.discovery.spider",
 ]

@@ -13,6 +13,10 @@ pages_settled = object()
 """Sent with `doubtful`: for each product URL that was read again, whether its price is withheld."""
 sitemap_found = object()
 """Sent with `href` and `referrer`, for each sitemap that a robots.txt names."""
+request_ended = object()
+"""For a user's spider. Sent with `request`, its copy for the log, `logged`, and its `ending`."""
+link_followed = object()
+"""For a user's spider. Sent with `response`, for each request that its callback yields."""
 
 
 def send(signals: SignalManager, signal: object, **arguments: object) -> None:

@@ -65,8 +65,8 @@ class CrawlStatus:
         """Takes secrets out of all that is logged."""
         self.signals = manager or SignalManager(self)
         self.signals.connect(self._scraped, signals.item_scraped)
-        self.signals.connect(self._raised, signals.spider_error)
-        self.signals.connect(self._raised, signals.item_error)
+        self.signals.connect(self.raised, signals.spider_error)
+        self.signals.connect(self.raised, signals.item_error)
         self._log = log
         self._notes: Counter[str] = Counter()
         self._logged_at = time.monotonic()
@@ -186,7 +186,7 @@ class CrawlStatus:
         if isinstance(item, OffersItem):
             self.count(item.url, item.readings)
 
-    def _raised(self, failure: Failure, response: Response | Failure | None) -> None:
+    def raised(self, failure: Failure, response: Response | Failure | None) -> None:
         assert failure.value
         what = type(failure.value).__name__
         if isinstance(response, Response):

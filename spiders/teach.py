@@ -143,6 +143,11 @@ def make_lesson_at(home: Home, site: Site, url: str, price: str, place: str) -> 
 
 
 def _own_url(site: Site, typed: str) -> str:
+    if site.spider:
+        raise PricelakeError(
+            f"{site.name} is read by your spider {site.spider}, which no lesson can change. "
+            "Correct the spider, and `pricelake retract` the batches that it misread."
+        )
     url = urls.normalise(typed.strip())
     if not url or url not in OwnHosts.of(site):
         example = f", such as one under {site.start_urls[0]}" if site.start_urls else ""

@@ -51,7 +51,7 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
 )
 @click.option("--max-pages", default=30, type=click.IntRange(1), help="Requests. Default: 30.")
 def trace(home: Home, site: str, queries: tuple[str, ...], max_pages: int) -> None:
-    """Run a site's flow step by step, and write nothing."""
+    """Run a site's flow step by step, or its own spider, and write nothing."""
     from pricelake.spiders.crawl import trace
 
     report = trace(home, site, queries, max_pages)

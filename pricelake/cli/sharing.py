@@ -37,6 +37,7 @@ def _require_sharing(home: Home) -> None:
 def _mistakes(home: Home) -> list[str]:
     from pricelake.spiders.flows.faults import Broken
     from pricelake.spiders.flows.functions import functions
+    from pricelake.spiders.own import loader
     from pricelake.spiders.readers import all_readers
 
     checks: list[Callable[[], object]] = [
@@ -47,7 +48,7 @@ def _mistakes(home: Home) -> list[str]:
         lambda: functions(home, site_or_default(home, "any")),
         *(partial(read_site, path, name) for name, path in site_files(home).items()),
     ]
-    found = suite_files.mistakes(home)
+    found = [*suite_files.mistakes(home), *loader.mistakes(home)]
     for check in checks:
         try:
             check()

@@ -22,6 +22,7 @@ _COLUMNS = "site", "state", "offers", "fresh_offers", "age_hours", "quarantined"
 def status(home: Home) -> None:
     """Show each site's health, and what needs a decision."""
     from pricelake import site_health
+    from pricelake.config import spider_files
     from pricelake.expectations import suite_files
     from pricelake.lake import batches, pricing_rules, rates, renames, running_crawls, site_states
     from pricelake.lake.models import remarks as model_remarks
@@ -42,6 +43,7 @@ def status(home: Home) -> None:
     landed, crawls = batches.catalogue(home.lake), running_crawls.latest(home.lake)
     rows = site_health.present(home, health.values(), landed, crawls, renames.read(home.lake))
     of_files = [*model_remarks(home), *suite_files.mistakes(home), *suite_files.unused(home, rows)]
+    of_files += spider_files.mistakes(home)
     if not rows:
         print("No sites yet. Try `pricelake add URL`, or `pricelake import FILE --site NAME`.")
         for remark in of_files:

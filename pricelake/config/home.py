@@ -22,6 +22,7 @@ class HomeFolder:
         self.expectations = self.path / "expectations"
         self.pricing_rules = self.path / "pricing.yaml"
         self.models = self.path / "models"
+        self.spiders = self.path / "spiders"
         self.warehouse = self.path / "warehouse.duckdb"
         self.marts = self.path / "marts"
         self.data_docs = self.path / "data_docs"

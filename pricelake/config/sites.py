@@ -10,7 +10,14 @@ from typing import Annotated, Self
 
 from babel import Locale, UnknownLocaleError
 from parsel import Selector as Document
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    field_validator,
+    model_validator,
+)
 
 from pricelake.config import stores, yaml_file
 from pricelake.config.flow import Function, Login, Steps, Variable, offer_field
@@ -79,6 +86,17 @@ def _tax_rate(percent: Decimal) -> Decimal:
     if 0 < percent < 1 or percent > 100:
         raise ValueError(f"{percent} is not a tax rate in percent. Write 19 for 19%.")
     return percent
+
+
+def _setting(name: str) -> str:
+    if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
+        raise ValueError("a Scrapy setting has a name in capitals, such as DEPTH_LIMIT.")
+    return name
+
+
+def _arguments(given: object) -> object:
+    """As text, which is how `scrapy crawl -a` gives them."""
+    return yaml_file.as_typed(given) if isinstance(given, dict) else given
 
 
 class Selector(Section):
@@ -230,14 +248,23 @@ class Site(Section):
     functions: dict[Variable, Function] = Field(
         default={}, description='Write `functions: {net: "function($p) { $p div 1.19 }"}`.'
     )
-    whole_shop: bool = Field(default=False, description="Write true or false.")
+    whole_shop: bool | None = Field(default=None, description="Write true or false.")
+    spider: str | None = Field(
+        default=None, min_length=1, description="Give the `name` of a spider in HOME/spiders/."
+    )
+    spider_args: Annotated[dict[str, str], BeforeValidator(_arguments)] = Field(
+        default={}, description="Give each as text, such as `spider_args: {category: kettles}`."
+    )
+    scrapy_settings: dict[Annotated[str, AfterValidator(_setting)], JsonValue] = Field(
+        default={}, description="Write `scrapy_settings: {DEPTH_LIMIT: 5}`."
+    )
     stores: None = None
     """A key of the file, and never of a site: each store is read as a site of its own."""
 
     @property
     def has_session(self) -> bool:
         """Whether it is crawled step by step, with cookies. `pages` takes the place of a flow."""
-        return bool(self.login if self.pages else self.flow)
+        return bool(self.spider or (self.login if self.pages else self.flow))
 
     @property
     def named_urls(self) -> list[str]:
@@ -273,9 +300,21 @@ class Site(Section):
         return given
 
     @model_validator(mode="after")
+    def _fits_its_spider(self) -> Self:
+        for key in ("spider_args", "scrapy_settings"):
+            if getattr(self, key) and not self.spider:
+                raise ValueError(f"`{key}` is for your own spider. Add `spider`, or remove it.")
+        for key in ("pages", "bulk_url", "queries", "fields", "flow", "login", "functions"):
+            if self.spider and getattr(self, key):
+                raise ValueError(f"a `spider` chooses its own pages and fields. Remove `{key}`.")
+        if self.spider and self.shards > 1:
+            raise ValueError("a `spider` runs on one worker. Remove `shards`.")
+        return self
+
+    @model_validator(mode="after")
     def _fits_its_flow(self) -> Self:
         for key in ("login", "secrets", "functions", "whole_shop"):
-            if getattr(self, key) and not self.flow and self.pages is None:
+            if getattr(self, key) and not (self.flow or self.spider) and self.pages is None:
                 raise ValueError(f"`{key}` is for a flow. Add `flow`, or remove it.")
         if self.flow and self.bulk_url:
             raise ValueError("a crawl follows `flow` or reads `bulk_url`. Remove one.")

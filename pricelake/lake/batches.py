@@ -92,6 +92,11 @@ class Manifest(BaseModel):
         """Whether it was crawled step by step with cookies, and so perhaps behind a login."""
         return "sessions" in self.counts
 
+    @property
+    def is_by_spider(self) -> bool:
+        """Whether a user's spider made it, so that no reader of ours could make it again."""
+        return "own_spider" in self.counts
+
     def files(self, table: Table) -> list[str]:
         """Where one table's parts were written. `batch_rows` finds them in a pack too."""
         return list(self.digests(table))

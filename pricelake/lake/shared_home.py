@@ -31,6 +31,7 @@ MAX_BYTES = 64 << 20
 _FOLDER = "home"
 _NAME = re.compile(
     r"(settings|pricing)\.yaml|sites/[^./][^/]*\.ya?ml|(readers|functions)/[^./][^/]*\.py"
+    r"|spiders/([^./][^/]*/)*[^./][^/]*\.(py|txt|csv|json)"
     r"|models/[^./][^/]*\.sql"
     r"|expectations/([^./][^/]*/)?[^./][^/]*\.(?i:json)"
 )
@@ -90,7 +91,7 @@ def pull(home: Home) -> list[str]:
                 f"Changed both in {home.path} and in the lake: {', '.join(clashes)}. Nothing was "
                 "pulled. Move yours out of the home, pull, and make your edit again."
             )
-        for name in taken:  # By name, so a site comes after the code that it needs.
+        for name in sorted(taken, key=lambda name: name.startswith("sites/")):  # After their code.
             if name in theirs:
                 with replacing(home.path / name) as aside:
                     aside.write_bytes(theirs[name])
@@ -167,6 +168,7 @@ def _in_home(home: Home) -> Files:
     patterns = ("*.yaml", "sites/*", "readers/*", "functions/*", "models/*")
     paths = [path for pattern in patterns for path in home.path.glob(pattern)]
     paths += filter(Path.is_file, [*home.expectations.glob("*"), *home.expectations.glob("*/*")])
+    paths += filter(Path.is_file, home.spiders.rglob("*"))
     named = {path.relative_to(home.path).as_posix(): path for path in paths}
     return {name: path.read_bytes() for name, path in named.items() if _NAME.fullmatch(name)}
 

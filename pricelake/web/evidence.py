@@ -199,7 +199,8 @@ def _page(
     # A lesson is made on the product's own page, whichever reply gave the price.
     product_url = url if is_own_page or not offer else offer.url
     may_teach = may_edit and site and product_url and product_url in OwnHosts.of(site)
-    if evidence and evidence.extractor == "flow":  # Its `offer` step comes before any lesson.
+    # An `offer` step comes before any lesson, and a user's spider takes none.
+    if (evidence and evidence.extractor == "flow") or (site and site.spider):
         may_teach = False
     defaults: dict[str, Any] = dict.fromkeys(("missing", "detail", "on", "typed", "mistake"))
     return render(
@@ -228,6 +229,8 @@ def _why_private(home: Home, site: Site | None, stored: Stored) -> str | None:
     if site.name == renames.own_site(home):
         return "It is from your own shop, and may hold costs."
     crawl = batches.find(home.lake, stored.reply_id.partition("/")[0]).manifest
+    if crawl.is_by_spider:
+        return "It was fetched by your own spider, which may have logged in."
     if site.flow or site.login or crawl.had_session:
         return "It was fetched by a flow or behind a login, and may hold an account's details."
     if site.headers or site.cookies or crawl.had_headers:

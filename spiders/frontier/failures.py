@@ -42,10 +42,7 @@ class Failures:
         elif outcome == "blocked":
             self.hit_wall(why)
         elif outcome == "failed":
-            self._status.gap(why)
-            self._failures += 1
-            if self._failures >= MAX_FAILURES:
-                self._status.fail(f"{MAX_FAILURES} pages in a row failed; the last was {why}")
+            self.failed(why)
         elif outcome == "forbidden" and known:
             self._status.gap(why)
         elif outcome in ("forbidden", "gone"):
@@ -54,6 +51,12 @@ class Failures:
             self.weigh_answer()
             # It may have been a listing.
             self.doubtful |= visit.is_unreadable
+
+    def failed(self, why: str) -> None:
+        self._status.gap(why)
+        self._failures += 1
+        if self._failures >= MAX_FAILURES:
+            self._status.fail(f"{MAX_FAILURES} pages in a row failed; the last was {why}")
 
     def weigh_answer(self) -> None:
         self._walls = self._failures = 0

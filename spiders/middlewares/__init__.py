@@ -9,5 +9,7 @@ of a request's meta:
     expects_html         an image or a PDF is not downloaded, and a shard may fetch the page
     is_subrequest        it is no page of its own, so it is neither rendered nor resumed
     dont_proxy           it goes straight to its host
-    dont_redirect, dont_obey_robotstxt    as in Scrapy
+    is_robots_txt        it needs no leave from robots.txt, and may lead to another host
+    dont_obey_robotstxt  as in Scrapy, but not in the crawl of a site
+    dont_redirect, dont_retry, handle_httpstatus_list, handle_httpstatus_all    as in Scrapy
 """

@@ -21,7 +21,7 @@ _FIX = "start from there, or list it under `hosts` in the site file"
 
 class OffsiteMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
-        if request.url not in self.policy(request).hosts and not request.meta.get("allow_offsite"):
+        if request.url not in self.policy(request).hosts and not request.meta.get("is_robots_txt"):
             host = urls.host(request.url)
             if self._began_at_a_start_url(request):
                 self.status.report.moved_to = request.url

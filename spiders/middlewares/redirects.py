@@ -16,7 +16,7 @@ class RedirectMiddleware:
         request.meta.setdefault("hops", [])
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if request.meta.get("dont_redirect") or not (target := _target(response)):
+        if _is_for_the_spider(request, response.status) or not (target := _target(response)):
             return response
         hops, may_redirect = request.meta["hops"], request.meta.get("may_redirect")
         if len(hops) >= request.meta.get("redirect_max_times", REDIRECT_MAX_TIMES):
@@ -28,6 +28,11 @@ class RedirectMiddleware:
             hops.append(Hop(response.replace(body=b"", request=request), onward))
             return onward
         return response
+
+
+def _is_for_the_spider(request: Request, status: int) -> bool:
+    takes_all = request.meta.get("dont_redirect") or request.meta.get("handle_httpstatus_all")
+    return bool(takes_all or status in request.meta.get("handle_httpstatus_list", ()))
 
 
 def _target(response: Response) -> str | None:

@@ -63,7 +63,7 @@ class RetryMiddleware(Middleware):
 
     async def _again(self, request: Request, response: Response | None, why: str) -> Request | None:
         tries = request.meta.get("tries", 1)
-        if tries > RETRIES or not self.may_send(request):
+        if tries > RETRIES or request.meta.get("dont_retry") or not self.may_send(request):
             return None
         status = self.policy(request).status
         status.fetched(request, response, "failed", f"{why}; to be tried again")

@@ -45,7 +45,8 @@ class RobotsTxtMiddleware(Middleware):
         return {}
 
     async def process_request(self, request: Request) -> None:
-        if request.meta.get("dont_obey_robotstxt"):
+        is_exempt = request.meta.get("dont_obey_robotstxt") and not self.job
+        if is_exempt or request.meta.get("is_robots_txt"):
             return
         url = urls.absolute("/robots.txt", request.url) or ""
         rules, asked_at = self._files.get(url, (None, 0))
@@ -77,7 +78,7 @@ class RobotsTxtMiddleware(Middleware):
         return rules
 
     async def _fetch(self, url: str, policy: SitePolicy) -> Response:
-        meta = {"dont_obey_robotstxt": True, "is_subrequest": True, "site_policy": policy}
+        meta = {"is_robots_txt": True, "is_subrequest": True, "site_policy": policy}
         # It may lie on another host, though not on a private one.
         meta |= {"allow_offsite": True, "redirect_max_times": MAX_REDIRECTS}
         request, status = Request(url, meta=meta), policy.status

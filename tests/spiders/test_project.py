@@ -32,7 +32,7 @@ def scrapy(home):
 
 
 def test_list_names_the_spiders(scrapy):
-    assert scrapy("list").stdout.split() == ["discovery", "flow", "probe", "shop"]
+    assert scrapy("list").stdout.split() == ["discovery", "flow", "own", "probe", "shop"]
 
 
 def test_crawl_writes_a_batch_and_a_feed(home, scrapy, tmp_path):

@@ -153,7 +153,7 @@ class History:
 
 def load_history(lake: Lake, site: str, links: Links) -> History:
     published = (b.manifest for b in batches.catalogue(lake, site) if b.status == "published")
-    if not (crawls := [manifest for manifest in published if manifest.kind == "crawl"]):
+    if not (crawls := [one for one in published if one.kind == "crawl" and not one.is_by_spider]):
         return History()
     with lake.storage_errors(), scratch_folder() as scratch:
         folder = store.catch_up(lake, crawls, links, scratch)

@@ -15,7 +15,7 @@ def learn(lake: Lake, batch_id: str) -> None:
     """Only a site's latest published crawl has a say, and only once."""
     crawl = batches.find(lake, batch_id).manifest
     published = [b.manifest for b in batches.catalogue(lake, crawl.site) if b.status == "published"]
-    crawls = [manifest for manifest in published if manifest.kind == "crawl"]
+    crawls = [one for one in published if one.kind == "crawl" and not one.is_by_spider]
     book = url_rules.read(lake, crawl.site)
     if crawls[-1:] != [crawl] or crawl.supersedes or batch_id in (e.batch_id for e in book.entries):
         return
