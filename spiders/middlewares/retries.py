@@ -68,4 +68,4 @@ class RetryMiddleware(Middleware):
         status = self.policy(request).status
         status.fetched(request, response, "failed", f"{why}; to be tried again")
         await asyncio.sleep(tries / 2)
-        return request.replace(meta=request.meta | {"tries": tries + 1})
+        return request.replace(meta=request.meta | {"tries": tries + 1}, dont_filter=True)

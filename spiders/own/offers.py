@@ -86,7 +86,7 @@ class ItemReader:
         """The values that are not blank. An ItemLoader makes a list of each field."""
         values = value if isinstance(value, list | tuple) else [value]
         texts = (tidy(self._status.mask(one)) if isinstance(one, str) else one for one in values)
-        return [one for one in texts if one is not None and one == one]  # NaN is not itself.
+        return [one for one in texts if one is not None and not _is_nan(one)]
 
     def _others(self, given: Mapping[str, list[Any]]) -> dict[str, Any]:
         """A field other than the price that cannot be read costs only itself."""
@@ -188,6 +188,10 @@ def known_by_name(reading: Reading) -> Reading:
     """The URL of a listing says nothing of which item it is, as items move between its pages."""
     name = reading.offer.name
     return replace(reading, item_id=name.lower()) if name and not reading.offer.sku else reading
+
+
+def _is_nan(value: object) -> bool:
+    return isinstance(value, float | Decimal) and Decimal(value).is_nan()
 
 
 def _number(value: object) -> Decimal:

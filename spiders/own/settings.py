@@ -21,6 +21,7 @@ _DEFAULTS: dict[str, Any] = {
     "FEED_EXPORT_FIELDS": None,
     "ITEM_PIPELINES": {},
     "DOWNLOAD_MAXSIZE": SITEMAP_MAXSIZE,
+    "MASK_REPLIES": False,  # Its links may need a secret. Replies are masked when they are stored.
 }
 _LOCKED = (
     *("USER_AGENT", "DOWNLOADER", "DOWNLOAD_HANDLERS", "DOWNLOAD_HANDLERS_BASE"),

@@ -159,7 +159,8 @@ class Visits:
     def _why_unread(self, visit: _Visit, response: Response) -> Unread | None:
         is_own_redirect = 300 <= response.status < 400 and "unfollowed" not in response.meta
         unread = None if is_own_redirect else responses.why_unread(response)
-        if unread and not (unread.outcome == "gone" and visit.readings):
+        has_price = any(one.offer.price for one in visit.readings)
+        if unread and not (unread.outcome == "gone" and has_price):
             return unread
         if not visit.readings and (visit.error or self._is_empty(visit)):
             content_type = header(response, "Content-Type")

@@ -105,7 +105,7 @@ def test_the_other_fields_are_typed_and_what_is_left_out_is_told():
     assert (offer.name, offer.url, offer.sku) == ("Steel kettle", "https://shop.example/p/1", "7")
     assert (offer.list_price, offer.shipping, offer.availability) == (25, 0, "out_of_stock")
     assert (offer.category, offer.rating, offer.min_order) == ("Home > Kitchen", 4.5, 2)
-    assert (offer.quantity, offer.unit, offer.gtin) == (1700, "ml", "04006381333931")
+    assert (offer.quantity, offer.unit, offer.gtin) == (Decimal("1.7"), "l", "04006381333931")
     status.conclude(Coverage())
     assert status.report.notes == [
         "`Brand` is no field of an offer, and was left out. Did you mean `brand`?",

@@ -1,7 +1,7 @@
 """Users' spiders through the real crawler, against shops on loopback."""
 
 import json
-import logging
+import os
 import shutil
 import zipfile
 from decimal import Decimal
@@ -65,6 +65,11 @@ def crawled(home):
 def prices(home, manifest):
     assert not manifest.error
     return {row["name"]: row["price"] for row in rows(home, manifest.batch_id, "observations")}
+
+
+def answer_post(handler):
+    handler.rfile.read(int(handler.headers["Content-Length"]))
+    handler.do_GET()
 
 
 def notes(manifest):
@@ -183,7 +188,8 @@ def test_a_project_that_was_copied_in_runs_as_it_is(home):
 
 
 def test_async_callbacks_posts_errbacks_and_each_kind_of_item(home, monkeypatch):
-    write(home, "from dataclasses import make_dataclass\nRow = make_dataclass('Row', ['name', 'price'])", "kinds.py")  # fmt: skip # noqa: E501
+    kinds = "import dataclasses\nRow = dataclasses.make_dataclass('Row', ['name', 'price'])"
+    write(home, kinds, "kinds.py")
     spider = """
         import copy, scrapy, kinds
         from decimal import Decimal
@@ -221,8 +227,7 @@ def test_async_callbacks_posts_errbacks_and_each_kind_of_item(home, monkeypatch)
     monkeypatch.setenv("SHOP_KEY", key := "key-0123456789")
     answers = [json.dumps({"names": names, "key": key}) for names in (["A", "B"], ["C"], [])]
     with ShopServer({f"/api?key={key}": [Reply(status=503), *answers], "/more": "7.5"}) as shop:
-        handler = shop.RequestHandlerClass
-        monkeypatch.setattr(handler, "do_POST", lambda self: (self.rfile.read(int(self.headers["Content-Length"])), self.do_GET()), raising=False)  # fmt: skip # noqa: E501
+        monkeypatch.setattr(shop.RequestHandlerClass, "do_POST", answer_post, raising=False)
         keys = {"secrets": {"key": {"env": "SHOP_KEY"}}, "currency": "EUR"}
         write_site(home, shop.url, spider="mine", **keys)
         manifest = crawled(home)
@@ -301,6 +306,36 @@ class Fetcher:
     assert all(b.at - a.at > 0.08 for a, b in pairwise(shop.visits))
 
 
+def test_the_sites_headers_cookies_and_proxy_hold(home, shop, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", key := "key-0123456789")
+    shop.pages["/p/1"] = page("Saw 1") + key
+    own = "meta={'proxy': self.start_urls[0], 'dont_proxy': True}, cookies={'store': 'a', 'b': 'c'}"
+    replaced = "{'DOWNLOADER_MIDDLEWARES': {}, 'DOWNLOAD_HANDLERS': {}}"
+    write(home, f"{SPIDER.replace('meta=response.meta', own)}    custom_settings = {replaced}")
+    with ShopServer(otherwise=lambda url: shop.reply(url.removeprefix(shop.url))) as proxy:
+        sent = {"headers": {"X-Key": {"env": "SHOP_KEY"}}, "cookies": {"store": "7"}}
+        write_site(home, shop.url, spider="mine", proxy=proxy.url, locale="de_DE", **sent)
+        manifest = crawled(home)
+    assert len(prices(home, manifest)) == 3
+    assert (len(proxy.visits), shop.visits) == (6, [])
+    assert {(v.headers["X-Key"], v.headers["Accept-Language"]) for v in proxy.visits} == {
+        (key, "de-DE,de;q=0.9")
+    }
+    assert {visit.headers["Cookie"] for visit in proxy.visits} == {"store=7", "store=7; b=c"}
+    assert key not in str(rows(home, manifest.batch_id, "replies"))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(
+    not (shutil.which("chromium") or os.environ.get("REQUIRE_CHROMIUM")), reason="no Chromium"
+)
+def test_a_spider_gets_rendered_pages(home, shop):
+    script = "fetch('/price').then(r => r.text()).then(t => document.querySelector('b').append(t))"
+    shop.pages |= {"/": f"{page('Saw', '')}<script>{script}</script>", "/price": "7 €"}
+    write_site(home, shop.url, spider="mine", render=True)
+    assert prices(home, crawled(home)) == {"Saw": 7}
+
+
 def test_a_host_that_must_be_public_is_not_reached(home, shop):
     write_site(home, shop.url, spider="mine", public_hosts=[shop.url.removeprefix("http://")])
     assert "has the private address" in crawled(home).error
@@ -352,7 +387,7 @@ def test_a_page_that_led_to_offers_and_no_longer_does(home, shop, pages, complet
         ({"/": None}, "", "", "error", "HTTP 404"),
         ({}, ".strip()", ".strap()", "error", "raised AttributeError"),
         ({}, '"price"', '"cost"', "error", "no item of the spider has a `price`"),
-        ({}, "def parse(self, response)", "async def start(self)", "error", "raised NameError"),
+        ({}, "parse(self, response)", "start_requests(self)", "error", "raised NameError"),
         ({}, "import scrapy", "import scrapy, nowhere", "error", "mine.py cannot be loaded: Mod"),
         ({}, '"mine"\n', '"mine"\n    def __init__(self, zip): pass', "error", "argument: 'zip'"),
         ({}, "\n    def", "class Twin(Mine):\n    name = 'mine'\n    def", "error", "same name"),
@@ -382,11 +417,10 @@ def test_items_with_no_url_keep_their_ids_as_they_move_between_pages(home, shop)
     assert not ask(home, "FROM price_changes")
 
 
-def test_our_readers_and_frontier_leave_a_spiders_crawls_alone(home, shop, caplog):
+def test_our_readers_and_frontier_leave_a_spiders_crawls_alone(home, shop):
     shop.pages["/p/1"] = product("Saw 1", "99.00").replace("</h1>", "</h1><b>5 €</b>")
     first = crawled(home)
-    with caplog.at_level(logging.INFO):
-        corrections.replay(home)
+    corrections.replay(home)
     assert [batch.id for batch in batches.catalogue(home.lake)] == [first.batch_id]
     with pytest.raises(PricelakeError, match="read by your spider mine"):
         corrections.teach(home, "shop", f"{shop.url}/p/1", price="99")
