@@ -68,7 +68,7 @@ def save(home, addresses):
         (LOGIN, {"pages": ["https://other.example/1"]}, "could be sent"),
         (LOGIN, {"flow": [{"offer": {"name": "$password"}}]}, "can read the site's secrets"),
         (LOGIN, {"login": {"steps": [{"get": "/?q={$password}"}], "lapsed": "a"}}, "can read"),
-        (SHOP, {"spider": "mine"}, "unknown key"),
+        (SHOP, {"spider": "mine"}, "cannot change"),
     ],
 )
 def test_nobody_names_code_or_a_secret_or_sends_one_elsewhere(save, role, old, change, why):
