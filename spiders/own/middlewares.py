@@ -4,6 +4,7 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from pricelake.spiders.exceptions import Unsent
 from pricelake.spiders.middlewares.base import Middleware
 from pricelake.spiders.own.downloader import FOUND_ON
 from pricelake.spiders.responses import logged_url
@@ -27,3 +28,10 @@ class ConductMiddleware(Middleware):
 
     def process_request(self, request: Request) -> None:
         request.headers["User-Agent"] = self.crawler.settings["USER_AGENT"]
+        request.meta.pop("dont_proxy", None)
+        if request.meta.pop("proxy", None):
+            request.headers.pop("Proxy-Authorization", None)
+            # To go on without any would show the shop an address that it was not meant to see.
+            if not (self.job.site.proxy or self.home.settings.proxy):
+                self.status.fail("the spider chooses a proxy. Give it as `proxy` in the site file")
+                raise Unsent

@@ -219,7 +219,8 @@ class Visits:
 
     def _stored(self, response: Response) -> StoredReply:
         content_type = header(response, "Content-Type")
-        text = response.text if isinstance(response, TextResponse) else ""
+        is_text = isinstance(response, TextResponse)
+        text = response.text if is_text else response.body.decode(errors="replace")
         if (masked := self._status.mask(text)) == text:
             return StoredReply(content_type, response.body)
         media_type = (content_type or "text/html").partition(";")[0]

@@ -336,6 +336,13 @@ def test_a_spider_gets_rendered_pages(home, shop):
     assert prices(home, crawled(home)) == {"Saw": 7}
 
 
+def test_a_spiders_own_proxy_is_not_passed_over_in_silence(home, shop):
+    with ShopServer() as proxy:
+        write(home, SPIDER.replace("meta=response.meta", f"meta={{'proxy': '{proxy.url}'}}"))
+        assert "Give it as `proxy` in the site file" in crawled(home).error
+    assert (shop.paths, proxy.paths) == (["/robots.txt", "/"], [])
+
+
 def test_a_host_that_must_be_public_is_not_reached(home, shop):
     write_site(home, shop.url, spider="mine", public_hosts=[shop.url.removeprefix("http://")])
     assert "has the private address" in crawled(home).error
