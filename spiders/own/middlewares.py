@@ -32,6 +32,6 @@ class ConductMiddleware(Middleware):
         if request.meta.pop("proxy", None):
             request.headers.pop("Proxy-Authorization", None)
             # To go on without any would show the shop an address that it was not meant to see.
-            if not (self.job.site.proxy or self.home.settings.proxy):
+            if not self.job.request_options.proxy:
                 self.status.fail("the spider chooses a proxy. Give it as `proxy` in the site file")
                 raise Unsent

@@ -115,6 +115,7 @@ class OwnSpider(SiteSpider):
     def _conclude(self, reason: str) -> None:
         site, status = self.job.site, self.status
         if reason == "shutdown":
+            status.fail("it was stopped before its end, so its batch does not count")
             return
         with status.catching():
             self._visits.conclude()
