@@ -55,6 +55,7 @@ print(json.dumps(found | {"modules": list(sys.modules)}))
 START = "start_urls: [https://shop.example/]\n"
 SITES = {
     "plain.example": START,
+    "own": START + "spider: own",
     "nightly": START
     + "schedule: {every: 2h, window: 22:00-06:00, start: 2999-01-01, timezone: Asia/Tokyo}",
     "ended": START + "shards: 3\nschedule: {cron: '0 6 * * *', end: 2020-01-01}",
@@ -78,6 +79,9 @@ def parsed(tmp_path_factory, silent_store):
     home = Home(tmp_path_factory.mktemp("home")).make()
     for name, text in SITES.items():
         (home.sites / f"{name}.yaml").write_text(text)
+    home.spiders.mkdir()
+    (home.spiders / "own.py").write_text("import os; os._exit(1)  # Parsing must not run it.")
+    (home.spiders / "broken.py").write_text("def (")
     (home.path / "settings.yaml").write_text("report: {too: a@example.com}")
     store = f"region=x&scheme=http&endpoint_override=127.0.0.1:{silent_store.getsockname()[1]}"
     variables = environment(home, 0) | {
@@ -96,7 +100,7 @@ def parsed(tmp_path_factory, silent_store):
 
 def test_each_sound_site_with_start_urls_has_a_dag(parsed):
     crawls = {"crawl_plain.example", "crawl_nightly", "crawl_ended"}
-    crawls |= {"crawl_chain-north", "crawl_chain-south"}
+    crawls |= {"crawl_chain-north", "crawl_chain-south", "crawl_own"}
     others = {"build_warehouse", "replay_crawls", "discover_sites", "maintain_lake", "mail_report"}
     others |= {"web_jobs"}
     assert parsed["dags"].keys() == crawls | others
@@ -109,6 +113,7 @@ def test_broken_site_files_are_one_import_error_with_file_key_and_fix(parsed):
     assert "settings.yaml: report: unknown key 'too'" in error
     assert "chain.yaml, store bad: locale" in error
     assert "not yaml.yaml: cannot be read as YAML" in error
+    assert "broken.py is not valid Python" in error
 
 
 def test_parsing_imports_no_stage_and_no_storage(parsed):

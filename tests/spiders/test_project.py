@@ -51,6 +51,20 @@ def test_crawl_writes_a_batch_and_a_feed(home, scrapy, tmp_path):
     assert home.lake.keys("unfinished") == []
 
 
+def test_crawl_runs_a_users_spider(home, scrapy, tmp_path):
+    home.spiders.mkdir()
+    (home.spiders / "corner.py").write_text((ROOT / "examples/spiders/corner.py").read_text())
+    pages = {f"/{p.name}": p.read_text() for p in (ROOT / "examples/tutorial/corner").iterdir()}
+    with ShopServer(pages) as shop:
+        write_site(home, f"{shop.url}/index.html", spider="corner")
+        scrapy("crawl", "own", "-a", "site=shop", "-o", tmp_path / "feed.json")
+    [batch] = batches.catalogue(home.lake)
+    assert (batch.manifest.complete, batch.manifest.counts["observations"]) == (True, 3)
+    feed = json.loads((tmp_path / "feed.json").read_text())
+    assert {item["price"] for item in feed} == {"€39.90", "€29.90", "€59.00"}
+    assert home.lake.keys("unfinished") == []
+
+
 def test_a_crawl_that_scrapy_stops_early_does_not_count_and_is_left_to_resume(home, scrapy):
     pages = {f"/p/{n}": product(f"Kettle {n}") for n in range(20)}
     with ShopServer({"/": links(*pages), **pages}) as shop:

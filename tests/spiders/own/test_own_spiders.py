@@ -321,7 +321,8 @@ def test_the_sites_headers_cookies_and_proxy_hold(home, shop, monkeypatch):
     assert {(v.headers["X-Key"], v.headers["Accept-Language"]) for v in proxy.visits} == {
         (key, "de-DE,de;q=0.9")
     }
-    assert {visit.headers["Cookie"] for visit in proxy.visits} == {"store=7", "store=7; b=c"}
+    cookies = [set(visit.headers["Cookie"].split("; ")) for visit in proxy.visits]
+    assert cookies == [{"store=7"}] * 2 + [{"store=7", "b=c"}] * 4
     assert key not in str(rows(home, manifest.batch_id, "replies"))
 
 
