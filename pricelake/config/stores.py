@@ -21,7 +21,7 @@ Keys = dict[str, Any]
 MAX_STORES = 200
 OF_THE_FILE = ("throttle", "public_hosts", "stores")
 """No store has its own."""
-BY_NAME = ("headers", "cookies", "secrets", "functions", "fields")
+BY_NAME = ("headers", "cookies", "secrets", "functions", "fields", "spider_args", "scrapy_settings")
 """A store's are added to the file's. Each of its other keys replaces the file's."""
 _HOLDS_FOR = {
     # A store at another address must not read the first one's prices, or pay 4.95 in crowns.

@@ -12,7 +12,7 @@ from textwrap import dedent
 import pytest
 
 from pricelake import corrections, pipeline
-from pricelake.config import site_edits
+from pricelake.config import site_edits, spider_files
 from pricelake.config.sites import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches, shared_home
@@ -434,6 +434,15 @@ def test_our_readers_and_frontier_leave_a_spiders_crawls_alone(home, shop):
         corrections.teach(home, "shop", f"{shop.url}/p/1", price="99")
     write_site(home, shop.url)
     assert crawled(home).counts["walks"] == 1
+
+
+def test_a_stores_arguments_are_added_to_its_files(home):
+    (home.sites / "shop.yaml").write_text(
+        "start_urls: [https://shop.example/]\nspider: mine\nspider_args: {aisle: 07, zip: 1}\n"
+        "stores: {east: {spider_args: {zip: 01067}}}"
+    )
+    assert load_site(home, "shop-east").spider_args == {"aisle": "07", "zip": "01067"}
+    assert spider_files.named_by_sites(home) == {"shop-east": "mine"}
 
 
 def test_a_mistake_in_one_file_is_named_and_stops_nothing_else(home, shop, cli):
