@@ -1,8 +1,9 @@
 """A shop's stores, from their crawls to the price position, and as they come and go."""
 
+import shutil
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from pricelake.config.sites import load_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import suite_files
 from pricelake.lake import batches, shared_home, tracked_urls
+from pricelake.lake.home import Home
 from pricelake.web.access import User, sign_in
 from pricelake.web.app import create_app
 from tests.batches import ask, days_ago, land_clean, land_own
@@ -90,18 +92,37 @@ def test_the_example_gives_each_store_its_own_price(home, cli):
     assert all(" ok " in states(cli)[name] for name in site_files(home))
 
 
-def test_stores_that_are_crawled_at_once_share_a_pace_also_on_two_hosts(home):
+@pytest.fixture(params=["one home", "two workers"])
+def homes(request, home, tmp_path, monkeypatch):
+    if request.param == "one home":
+        yield home, home
+        return
+    if not shutil.which("redis-server"):
+        pytest.skip("needs Redis")
+    monkeypatch.setenv("PRICELAKE_REDIS_URL", f"unix://{tmp_path}/s")
+    line = ["redis-server", "--port", "0", "--unixsocket", "s", "--save", ""]
+    with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            next(said for said in server.stdout if "ready to accept" in said.lower())
+            yield home, Home(tmp_path / "worker").make()
+        finally:
+            server.kill()
+
+
+def test_stores_that_are_crawled_at_once_share_a_pace_also_on_two_hosts(homes):
     pages = {"/": links(*(f"/p/{n}" for n in "abcd"))}
     with ShopServer(pages, product) as one, ShopServer(pages, product) as other:
         stores = {"a": {}, "b": {"start_urls": [other.url]}}
-        write_site(home, one.url, stores=stores, throttle={"delay": 0.4}, max_pages=6)
+        for home in homes:
+            write_site(home, one.url, stores=stores, throttle={"delay": 0.4}, max_pages=6)
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda name: pipeline.crawl(home, name), site_files(home)))
+            list(pool.map(pipeline.crawl, homes, ["shop-a", "shop-b"]))
     times = sorted(visit.at for visit in one.visits + other.visits)
-    # Side by side, each would send 6 in the time that 6 take.
-    assert (len(times), sum(b - a for a, b in pairwise(times)) > 10 * 0.4) == (12, True)
+    # Side by side, the twelve would take only as long as six.
+    assert (len(times), times[-1] - times[0] > 10 * 0.4) == (12, True)
 
 
+@pytest.mark.slow
 def test_a_shop_is_one_rival_and_your_own_stores_are_none(home, cli, chain):
     write_site(home, "https://mine.example/", "mine", stores={"a": {}, "b": {}})
     crawled(home, "mine-b", 5)
@@ -145,6 +166,7 @@ def test_a_page_is_one_product_in_each_stores_language(home, cli, chain):
     assert ask(home, listed) == [(1,), (1,), (2,)]
 
 
+@pytest.mark.slow
 def test_a_broken_file_keeps_its_stores_prices_and_a_dropped_store_is_told(home, cli, chain):
     chain.write_text(FILE + "[")
     cli("build")
@@ -237,7 +259,7 @@ def test_stores_reach_a_cluster(home, cli, tmp_path, monkeypatch):
     assert cli("push", code=1).err.count("euros") == 1
     path.write_text(FILE)
     cli("push")
-    assert shared_home.pushed_sites(type(home)(home.path).lake) == {"chain-north", "chain-south"}
+    assert shared_home.pushed_sites(Home(home.path).lake) == {"chain-north", "chain-south"}
 
 
 def test_each_store_has_its_pages_in_the_browser(home, cli, chain):
