@@ -17,6 +17,7 @@ x-alerts: &alerts
 x-airflow-settings: &airflow-settings
   <<: [*lake, *alerts]
   PRICELAKE_REDIS_URL: redis://:${REDIS_PASSWORD:?run make .env}@redis:6379/1
+  PRICELAKE_BUILD_TASKS: ${PRICELAKE_BUILD_TASKS:-4}
   AIRFLOW_HOME: /var/lib/pricelake/airflow
   AIRFLOW__API__BASE_URL: http://127.0.0.1:8080
   AIRFLOW__API__DEFAULT_WRAP: "true"

@@ -22,7 +22,7 @@ STORES = {
     "Observations": "lake/batches/**/observations-*",
     "Fetch logs": "lake/batches/**/fetches-*",
     "Ledger": "lake/ledger/*/*",
-    "What a build hands to the next": "lake/builds/*/steps/*",
+    "What a build hands to the next": "lake/builds/*/steps/**/*.parquet",
     "warehouse.duckdb": "warehouse.duckdb",
     "marts/": "marts/*.parquet",
 }
@@ -58,8 +58,8 @@ def main() -> None:
     options = parser.parse_args()
     days = math.ceil(options.observations / options.offers / 0.97)  # 3% are not listed at a time.
     with tempfile.TemporaryDirectory() as folder:
-        lake = Home(folder).make().lake
-        for day in land_days(lake, options.offers, days):
+        lake = (home := Home(folder).make()).lake
+        for day in land_days(home, options.offers, days):
             print("Landed", day, file=sys.stderr)
         rows = sum(batch.manifest.counts["observations"] for batch in batches.catalogue(lake))
         peer = in_new_process(plain_load, folder)

@@ -84,8 +84,7 @@ def stage_build(home: Home, site: str) -> str:
     import_rows(home, site, ["name", "price", "currency"], [(f"Canary {site}", 1, "USD")])
     build_id = pipeline.start_build(home)
     assert build_id
-    for step in pipeline.BUILD_STEPS:
-        pipeline.build_step(home, build_id, step)
+    pipeline.build_step(home, build_id, "build_marts")
     return build_id
 
 

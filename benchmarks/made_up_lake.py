@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from pricelake.lake import batches, rates, schema
 from pricelake.lake.batch_writer import PART_ROWS
 from pricelake.lake.batches import Manifest, Part, Verdict
+from pricelake.lake.home import Home
 from pricelake.lake.storage import Lake
 
 # Each product is sold by some of the shops, and one shop charges in euros. In the last 30 days,
@@ -27,7 +28,8 @@ CREATE TABLE offers AS
 WITH listings AS (
     SELECT
         n, n // {sellers} AS p,
-        ((p + n % {sellers} * (1 + p // {shops} % ({shops} - 1))) % {shops})::INTEGER AS shop,
+        1 + p // {shops} % greatest({shops} - 1, 1) AS stride,
+        ((p + n % {sellers} * stride) % {shops})::INTEGER AS shop,
         'https://www.shop' || shop || '.example' AS host,
         titled(pick(getvariable('words')[-2000:], roll(p // 5, 'brand'))) AS brand,
         titled(pick(getvariable('words')[:40], roll(p // 5, 'kind'))) AS kind,
@@ -96,10 +98,16 @@ ORDER BY "row"
 
 
 def land_days(
-    lake: Lake, offers: int, days: int, shops: int = 6, sellers: int = 2
+    home: Home, offers: int, days: int, shops: int = 6, sellers: int = 2, last_day_shops: int = 0
 ) -> Iterator[date]:
-    """Land a day's crawls and exchange rate, and yield that day. The last day is today."""
-    dice = Random(1)
+    """Land a day's crawls and exchange rate, and yield that day. The last day is today.
+
+    With `last_day_shops`, nothing lands on that day but so many shops' crawls.
+    """
+    lake, dice = home.lake, Random(1)
+    for shop in range(shops):  # Without its file, no offer of a crawled site is fresh.
+        start = f"start_urls: [https://www.shop{shop}.example/]"
+        (home.path / f"sites/shop{shop}.yaml").write_text(start)
     syllables = [a + b for a in "bcdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "ar", "en")]
     words = ["".join(dice.choices(syllables, k=dice.randint(2, 4))) for _ in range(20_000)]
     today = datetime.combine(datetime.now(UTC), time(), UTC)
@@ -111,9 +119,10 @@ def land_days(
             db.execute(_NEXT_DAY.format(day=day))
             stamp = batches.timestamp(began)
             crawls = db.sql(_CRAWLS.format(stamp=stamp, began=began, day=day)).to_arrow_table()
-            for shop in range(shops):
+            for shop in range(last_day_shops if last_day_shops and day == days - 1 else shops):
                 _land(lake, crawls.filter(pc.field("shop") == shop), f"{stamp}-shop{shop}", began)
-            rates.add(lake, {rates.Pair(began.date(), "EUR", "USD"): dice.uniform(1.07, 1.09)})
+            if not last_day_shops or day < days - 1:
+                rates.add(lake, {rates.Pair(began.date(), "EUR", "USD"): dice.uniform(1.07, 1.09)})
             yield began.date()
 
 

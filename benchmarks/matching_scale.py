@@ -17,6 +17,7 @@ from benchmarks.matching import land
 from benchmarks.matching_data import Row
 from pricelake.lake.home import Home
 from pricelake.transforms import build
+from pricelake.transforms.build_files import BuildFiles
 from pricelake.transforms.plan import read_plan
 from pricelake.transforms.workspace import open_workspace
 
@@ -62,15 +63,14 @@ def prepare(folder: str, offers: int) -> str:
         land(home, site, rows(site, offers // 2))
     build_id = build.start(home)
     assert build_id
-    for step in ("normalise_urls", "dedupe"):
-        build.run_step(home, build_id, step)
+    build.run_step(home, build_id, "dedupe")
     return build_id
 
 
 def match(folder: str, build_id: str) -> dict[str, object]:
     home = Home(folder)
-    cost = cost_of(build.run_step, home, build_id, "match")
-    with open_workspace(home.lake, read_plan(home.lake, build_id), 1) as work:
+    cost = cost_of(build.run_step, home, build_id, "cluster")
+    with open_workspace(home, BuildFiles(home.lake, read_plan(home.lake, build_id))) as work:
         work.load("offer_states", "offer_products")
         right, found, true = work.db.sql(QUALITY).fetchall()[0]
         return {

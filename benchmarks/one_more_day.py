@@ -29,7 +29,7 @@ def main() -> None:
     costs: dict[int, list[Cost]] = {options.days: [], 10 * options.days: []}
     with tempfile.TemporaryDirectory() as folder:
         homes = {days: Home(f"{folder}/{days}").make() for days in costs}
-        lakes = {d: land_days(homes[d].lake, options.offers, d + TIMED_DAYS) for d in costs}
+        lakes = {d: land_days(homes[d], options.offers, d + TIMED_DAYS) for d in costs}
         for days, home in homes.items():
             for day in islice(lakes[days], days):
                 print("Landed", day, file=sys.stderr)

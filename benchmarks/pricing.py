@@ -36,10 +36,8 @@ CATALOGUE = f"""
 
 
 def land(home: Home, skus: int) -> None:
-    for day in land_days(home.lake, skus * RIVALS, DAYS, shops=RIVALS + 1, sellers=RIVALS):
+    for day in land_days(home, skus * RIVALS, DAYS, shops=RIVALS + 1, sellers=RIVALS):
         print("Landed", day, file=sys.stderr)
-    for shop in range(RIVALS + 1):  # The prices of a crawled site with no file would not count.
-        (home.sites / f"shop{shop}.yaml").write_text(f"start_urls: [https://shop{shop}.example/]")
     file = home.path / "catalogue.parquet"
     rows = duckdb.sql(CATALOGUE, params=[f"{home.path}/{STORES['Observations']}"])
     rows.select("* RENAME (own_sku AS sku)").to_parquet(str(file))

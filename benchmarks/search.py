@@ -28,6 +28,7 @@ from pricelake.core.search_terms import STOP_WORDS
 from pricelake.core.text import words
 from pricelake.lake.home import Home
 from pricelake.search.request import MODES
+from pricelake.transforms.build_files import BuildFiles
 from pricelake.transforms.plan import make_plan
 from pricelake.transforms.search_index import build_search_index
 from pricelake.transforms.workspace import open_workspace
@@ -78,9 +79,7 @@ def import_catalogue(home: Home) -> None:
 def grow(real: Home, home: Home, size: int) -> None:
     """Add made-up products straight to the tables, as only the index is being measured."""
     shutil.copy(real.warehouse, home.make().warehouse)
-    with open_workspace(
-        home.lake, make_plan(home, full=True), home.settings.build_memory_gb
-    ) as work:
+    with open_workspace(home, BuildFiles(home.lake, make_plan(home, full=True))) as work:
         work.db.execute(f"ATTACH '{home.warehouse}' (STORAGE_VERSION 'v1.4.0'); USE warehouse")
         work.db.execute(_GROW.format(size=size, real=work.count("offers")))
         seconds = cost_of(build_search_index, work).cpu_seconds

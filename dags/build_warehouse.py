@@ -5,6 +5,10 @@ during a build share the next one. With nothing new, its tasks are skipped. At m
 hand, it first loads the exchange rates of `rates_feed`, if that is set. If settings.yaml has
 `postgres`, the task `sync` then loads the marts into that connection's database.
 
+On a cluster, the steps are mapped over parts of the lake, so that they spread over the workers and
+a lost worker costs only its part. On one machine, or with few offers, `match` and `build_marts` do
+the work of the three tasks between them, which are then skipped.
+
 Trigger it by hand to:
 
 - **accept** a held batch that was right after all;
@@ -14,7 +18,9 @@ Trigger it by hand to:
 A batch's id is in the log of its `validate` task, and in the `batches` table.
 """
 
+import os
 from contextlib import suppress
+from typing import Any
 
 from airflow.sdk import (
     DAG,
@@ -41,10 +47,18 @@ from pricelake.launcher.connections import export_secrets
 from pricelake.launcher.dag_options import SCHEDULED, dag_options
 from pricelake.postgres import urls
 
+_TASKS_AT_ONCE = int(os.environ.get("PRICELAKE_BUILD_TASKS") or 1)
+
+
+def _spread(build_id: object, step: str) -> list[int]:
+    """A step's parts, if they are to be a task each."""
+    parts = pipeline.build_parts(pulled_home(), str(build_id), step) if _TASKS_AT_ONCE > 1 else []
+    return parts if len(parts) > 1 else []
+
 
 @task
-def start_build() -> str:
-    """Record any decision, and fix which batches this build takes."""
+def start_build() -> list[int] | list[None]:
+    """Record any decision, fix which batches this build takes, and deal out their sites."""
     home, params = pulled_home(), get_current_context()["params"]
     try:
         pipeline.decide(home, accept=params["accept"] or None, retract=params["retract"] or None)
@@ -60,7 +74,8 @@ def start_build() -> str:
     build_id = pipeline.start_build(home, full=params["full"])
     if build_id is None:
         raise AirflowSkipException("The warehouse is up to date.")
-    return build_id
+    get_current_context()["ti"].xcom_push("build_id", build_id)
+    return _spread(build_id, "dedupe") or [None]
 
 
 # Also when the build was skipped: a site goes stale, and a destination comes back, without one.
@@ -86,8 +101,16 @@ def sync() -> None:
 
 
 @task
-def build_step(build_id: object, step: str) -> None:
-    pipeline.build_step(pulled_home(), str(build_id), step)
+def build_step(build_id: object, step: str, part: int | None = None) -> None:
+    pipeline.build_step(pulled_home(), str(build_id), step, part)
+
+
+@task
+def match(build_id: object) -> list[int]:
+    """Find what is new to matching, and deal out the offers."""
+    parts = _spread(build_id, "score_pairs")
+    pipeline.build_step(pulled_home(), str(build_id), "match" if parts else "cluster")
+    return parts
 
 
 @task(outlets=[Asset(names.WAREHOUSE_ASSET)])
@@ -117,6 +140,25 @@ with DAG(
     **SCHEDULED,
     **dag_options("build", retry_minutes=1, timeout_hours=6, priority_weight=10),
 ) as dag:
-    build_id = start_build()
-    steps = [build_step.override(task_id=step)(build_id, step) for step in pipeline.BUILD_STEPS]
-    chain(*steps, publish(build_id), [alert(), sync()])
+    sites: Any = start_build()
+    build_id = sites["build_id"]
+    offers = match(build_id)
+
+    def step(name: str, **options: Any) -> Any:
+        return build_step.override(task_id=name, **options)
+
+    def mapped(name: str, parts: Any) -> Any:
+        each = step(name, max_active_tis_per_dag=_TASKS_AT_ONCE)
+        return each.partial(build_id=build_id, step=name).expand(part=parts)
+
+    chain(
+        mapped("normalise_urls", sites),
+        mapped("dedupe", sites),
+        offers,
+        mapped("score_pairs", offers),
+        step("cluster")(build_id, "cluster"),
+        mapped("product_marts", offers),
+        step("build_marts", trigger_rule="none_failed_min_one_success")(build_id, "build_marts"),
+        publish(build_id),
+        [alert(), sync()],
+    )

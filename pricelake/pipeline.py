@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-BUILD_STEPS = ("normalise_urls", "dedupe", "match", "build_marts")
 _LEAP = timedelta(days=45)
 _UNLEARNED = "unfinished/learning"
 """Names each crawl from before its verdict until URL rules have been learned from it."""
@@ -205,11 +204,18 @@ def start_build(home: Home, full: bool = False) -> str | None:
     return build.start(home, full=full)
 
 
-def build_step(home: Home, build_id: str, step: str) -> None:
-    """Run one of `BUILD_STEPS` of a build that was planned."""
+def build_parts(home: Home, build_id: str, step: str) -> list[int]:
+    """The parts of a step of a build that was planned, which may run side by side."""
     from pricelake.transforms import build
 
-    build.run_step(home, build_id, step)
+    return list(range(build.parts(home, build_id, step)))
+
+
+def build_step(home: Home, build_id: str, step: str, part: int | None = None) -> None:
+    """Run one part of a step, or else all that is left of the build up to that step's end."""
+    from pricelake.transforms import build
+
+    build.run_step(home, build_id, step, part)
 
 
 def publish(home: Home, build_id: str) -> None:
@@ -220,29 +226,29 @@ def publish(home: Home, build_id: str) -> None:
 
 def alert(home: Home) -> None:
     """Send the alerts that the published warehouse calls for, each once."""
-    from pricelake.lake import generations
+    from pricelake.lake import installed
     from pricelake.pricing import alerts
 
-    generations.install(home)  # This worker may not be the one that published.
+    installed.install(home)  # This worker may not be the one that published.
     alerts.notify(home)
 
 
 def sync(home: Home, url: str, options: "SyncOptions") -> list[str]:
     """Load the published marts into Postgres, and return what was wrong with any models."""
-    from pricelake.lake import generations
+    from pricelake.lake import installed
     from pricelake.postgres.sync import sync
 
-    generations.install(home)
+    installed.install(home)
     return sync(home, url, options)
 
 
 def report(home: Home, output: Path, wanted: "MailedReport") -> "Report":
     """Write the report that is to be mailed, from the published warehouse."""
-    from pricelake.lake import generations
+    from pricelake.lake import installed
     from pricelake.pricing.report import write_report
     from pricelake.search.warehouse import Warehouse
 
-    generations.install(home)
+    installed.install(home)
     with Warehouse(home) as warehouse:
         return write_report(
             warehouse, output, days=wanted.days, suggestions=wanted.suggestions, costs=wanted.costs

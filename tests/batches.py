@@ -6,6 +6,7 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -17,6 +18,7 @@ from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.lake.schema import QUARANTINE
+from pricelake.transforms.mart_files import MARTS
 
 MONEY = ("price", "price_max", "list_price", "conditional_price", "shipping", "quantity")
 
@@ -104,3 +106,18 @@ def ask(home, sql, *values):
     """The warehouse's answer, as a list of tuples."""
     with pricelake.connect(home) as warehouse:
         return [tuple(row.values()) for row in warehouse.sql(sql, values)]
+
+
+def tables(home):
+    """Every mart, in the warehouse and as Parquet. Two columns go by the clock."""
+    found = {}
+    with duckdb.connect() as db:
+        db.execute(f"ATTACH '{home.warehouse}' (READ_ONLY); USE warehouse")
+        for mart in MARTS:
+            columns = "* EXCLUDE (age_hours, freshness)" if mart == "site_health" else "*"
+            found[mart], exported = (
+                db.execute(f"SELECT {columns} FROM {table} ORDER BY ALL").fetchall()
+                for table in (mart, f"'{home.marts}/{mart}.parquet'")
+            )
+            assert exported == found[mart], mart
+    return found

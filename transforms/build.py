@@ -1,26 +1,54 @@
 """A build, whole or a step at a time: plan, transform, audit, publish."""
 
 import logging
-from contextlib import suppress
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 import duckdb
 
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import checksums, generations, models
-from pricelake.lake.generations import Generation
+from pricelake.lake import checksums, generations, installed, models
+from pricelake.lake.generations import WAREHOUSE, Generation
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
-from pricelake.transforms import ledger
+from pricelake.transforms import ledger, site_parts
+from pricelake.transforms.build_files import BuildFiles
 from pricelake.transforms.dedupe import dedupe
 from pricelake.transforms.matching import match
 from pricelake.transforms.normalise import normalise_urls
-from pricelake.transforms.plan import Plan, make_plan, read_plan
+from pricelake.transforms.plan import MOST_PARTS, Plan, make_plan, read_plan
 from pricelake.transforms.warehouse import build_marts
-from pricelake.transforms.workspace import open_workspace
+from pricelake.transforms.workspace import Workspace, open_workspace
 
 logger = logging.getLogger(__name__)
 
-STEPS = {step.__name__: step for step in (normalise_urls, dedupe, match, build_marts)}
+
+class Step(NamedTuple):
+    run: Callable[[Workspace], None]
+    parts: Callable[[BuildFiles], int] = lambda _: 1
+    """How many there are, once the steps before it are done. They may run side by side."""
+
+
+def _by_site(files: BuildFiles) -> int:
+    return len(files.plan.new_parts)
+
+
+def _by_offers(files: BuildFiles) -> int:
+    offers = files.rows("steps/offer_states")
+    return min(math.ceil(offers / files.plan.part_offers), MOST_PARTS) or 1
+
+
+STEPS = {
+    "normalise_urls": Step(normalise_urls, _by_site),
+    "dedupe": Step(dedupe, _by_site),
+    "match": Step(match),
+    "score_pairs": Step(lambda _: None, _by_offers),
+    "cluster": Step(lambda _: None),
+    "product_marts": Step(lambda _: None, _by_offers),
+    "build_marts": Step(build_marts),
+}
 
 
 def build(home: Home, *, full: bool = False) -> None:
@@ -35,35 +63,61 @@ def start(home: Home, *, full: bool = False) -> str | None:
     return plan.build_id if plan else None
 
 
-def run_step(home: Home, build_id: str, step: str) -> None:
-    with Lease(home.lake, "build") as lease:
-        if not _is_outdated(home, build_id):
-            _run(home, read_plan(home.lake, build_id), step, lease)
+def parts(home: Home, build_id: str, step: str) -> int:
+    with _unless_outdated(home, build_id):
+        return STEPS[step].parts(BuildFiles(home.lake, read_plan(home.lake, build_id)))
+    return 1
+
+
+def run_step(home: Home, build_id: str, step: str, part: int | None = None) -> None:
+    """Run one part of a step, or else all that is left of the build up to that step's end.
+
+    Parts have a lease each, so that they run side by side and `publish` waits for them all.
+    """
+    if _is_outdated(home, build_id):
+        return
+    with _unless_outdated(home, build_id):
+        files = BuildFiles(home.lake, read_plan(home.lake, build_id))
+        for name in list(STEPS)[: list(STEPS).index(step) + 1] if part is None else [step]:
+            parts = STEPS[name].parts(files)
+            for one in range(parts) if part is None else [part]:
+                if not files.is_done(name, one):
+                    with Lease(home.lake, f"build/{name}-{one}") as lease:
+                        files.refresh()
+                        _run(home, files, name, (one, parts), lease)
 
 
 def publish(home: Home, build_id: str) -> None:
-    with Lease(home.lake, "build") as lease:
+    lake = home.lake
+    with Lease(lake, "build") as lease:
         if _is_outdated(home, build_id):
-            generations.install(home)
-        elif ledger.has_changed(home.lake, plan := read_plan(home.lake, build_id)):
+            installed.install(home)
+            return
+        files = BuildFiles(lake, read_plan(lake, build_id))
+        if ledger.has_changed(lake, files.plan):
             logger.info("Another build gave out ids between this one's steps; building again")
             _build(home, True, lease)
+        elif not set(lake.keys("builds")).issuperset(file.key for file in files.own.values()):
+            logger.info("Other builds have replaced what this one went on from; building again")
+            _build(home, False, lease)
         else:
-            _publish(home, plan, lease)
+            _publish(home, files, lease)
 
 
 def _build(home: Home, full: bool, lease: Lease) -> None:
     if not (plan := _start(home, full, lease)):
         return
+    files = BuildFiles(home.lake, plan)
     try:
-        for step in STEPS:
-            _run(home, plan, step, lease)
+        for name, step in STEPS.items():
+            for part in range(parts := step.parts(files)):
+                _run(home, files, name, (part, parts), lease)
     except Exception:
         with suppress(OSError):  # On a full disk, each try would leave less room for the next.
             lease.confirm()  # If it has expired, that is the cause: the next holder cleared up.
             home.lake.delete_folder(f"builds/{plan.build_id}")
         raise
-    _publish(home, plan, lease)
+    _publish(home, files, lease)
 
 
 def _start(home: Home, full: bool, lease: Lease) -> Plan | None:
@@ -74,18 +128,15 @@ def _start(home: Home, full: bool, lease: Lease) -> Plan | None:
     if mistake := plan.pricing.rules_mistake:
         logger.warning("%s", mistake)
     is_same = not full and published and published.inputs == plan.inputs
-    if (
-        published
-        and is_same
-        and not _is_damaged(home, "warehouse.duckdb", "marts/", models.FAILURES)
-    ):
-        generations.install(home, check=True)
+    if published and is_same and not _is_damaged(home, WAREHOUSE, "marts/", models.FAILURES):
+        installed.install(home, check=True)
         logger.info("The warehouse is up to date")
         for mistake in models.failures(lake, published).values():
             logger.warning("%s", mistake)
         return None
-    if is_same or (plan.base and _is_damaged(home, "steps/")):
+    if is_same or (plan.base and _is_damaged(home, "")):
         plan.base = None
+    site_parts.divide(plan)
     ledger.check(lake, plan)
     journals = dict.fromkeys([*plan.pricing.rates, *plan.pricing.exclusions])
     for key, why in checksums.faults(lake, journals).items():
@@ -112,11 +163,24 @@ def _is_outdated(home: Home, build_id: str) -> bool:
     return outdated
 
 
-def _run(home: Home, plan: Plan, step: str, lease: Lease) -> None:
+@contextmanager
+def _unless_outdated(home: Home, build_id: str) -> Iterator[None]:
+    """A later build that publishes meanwhile deletes this one's files, which is no failure."""
+    try:
+        yield
+    except Exception:
+        if not _is_outdated(home, build_id):
+            raise
+
+
+def _run(home: Home, files: BuildFiles, step: str, part: tuple[int, int], lease: Lease) -> None:
+    if files.is_done(step, part[0]):
+        return
     lease.confirm()
     try:
-        with open_workspace(home.lake, plan, home.settings.build_memory_gb) as work:
-            STEPS[step](work)
+        with files.writing(step, part[0], lease), open_workspace(home, files) as work:
+            work.part, work.parts = part
+            STEPS[step].run(work)
     except (duckdb.IOException, duckdb.InvalidInputException) as error:
         raise PricelakeError(
             f"The build failed in {step}, so the last good warehouse stays: {error}"
@@ -128,18 +192,12 @@ def _run(home: Home, plan: Plan, step: str, lease: Lease) -> None:
         ) from error
 
 
-def _publish(home: Home, plan: Plan, lease: Lease) -> None:
-    lake, previous = home.lake, generations.current(home.lake)
+def _publish(home: Home, files: BuildFiles, lease: Lease) -> None:
+    lake, plan = home.lake, files.plan
     lease.confirm()
-    if not lake.exists(plan.key("warehouse.duckdb")):
+    if not files.is_done("build_marts", 0):
         raise PricelakeError(f"Build {plan.build_id} has no audited warehouse. Build again.")
-    ledger.append(lake, plan, lease)
-    generations.move_pointer(lake, Generation(plan.build_id, plan.inputs), lease)
-
-    # Before the install, which may need the room.
-    # The previous generation stays, as another machine may be in the middle of copying it.
-    for old in [folder.split("/")[1] for folder in lake.folders("builds")]:
-        if old < plan.build_id and not (previous and old == previous.build_id):
-            lake.delete_folder(f"builds/{old}")
-    generations.install(home)
+    ledger.append(lake, files, lease)
+    generations.move_pointer(lake, Generation(plan.build_id, plan.inputs), files.digests(), lease)
+    installed.install(home)
     logger.info("Published build %s to %s", plan.build_id, home.warehouse)

@@ -10,6 +10,7 @@ from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES
 from pricelake.transforms import ledger
 from pricelake.transforms.matching.vetoes import is_reworded
 from pricelake.transforms.plan import Workload
+from pricelake.transforms.site_parts import SitePart
 from pricelake.transforms.workspace import Workspace, texts
 
 logger = logging.getLogger(__name__)
@@ -31,14 +32,19 @@ _LATEST_FIELDS = ", ".join(
 
 
 def dedupe(work: Workspace) -> None:
+    part = SitePart(work)
+    part.keep_others(*STATE)
+    if part.is_idle:
+        return
     work.db.create_function("is_reworded", is_reworded)
-    work.load("parsed_urls", "page_keys")
-    work.load_base(*STATE)
-    workload = work.plan.workload()
+    part.load("parsed_urls", "page_keys")
+    for table in STATE:
+        part.load_base(table)
+    workload = work.plan.workload(part.sites)
     if sites := _identify(work, workload):
         logger.info("New batches change the past of %s; reading it again", ", ".join(sites))
         work.clear()
-        _identify(work, workload := work.plan.workload(reread=sites))
+        _identify(work, workload := work.plan.workload(part.sites, reread=sites))
 
     for script in ("withdrawals", "delistings", "spans", "guessed_pages"):
         work.run(f"sql/dedupe/{script}")
@@ -55,7 +61,7 @@ def dedupe(work: Workspace) -> None:
         rows = f"SELECT {columns} FROM {table}"
         if workload.unchanged:
             rows += f" UNION ALL FROM base_{table} WHERE site IN (FROM unchanged_sites)"
-        work.save(table, rows)
+        part.save(table, rows)
     ledger.save_entries(work, "offer")
 
 

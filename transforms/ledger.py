@@ -3,10 +3,13 @@
 from typing import Literal, get_args
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from pricelake.lake import checksums
 from pricelake.lake.lease import Lease
+from pricelake.lake.scratch import scratch_database, scratch_folder
 from pricelake.lake.storage import Lake
+from pricelake.transforms.build_files import BuildFiles, of_table
 from pricelake.transforms.plan import Plan
 from pricelake.transforms.workspace import Workspace
 
@@ -25,13 +28,13 @@ def assign_ids(work: Workspace, kind: Kind) -> None:
     """From the table KIND_members, make `cluster_ids`, `retired_ids` and `new_entries`."""
     view_entries(work, kind)
     work.db.execute(f"CREATE VIEW members AS FROM {kind}_members")
-    work.run("sql/assign_ids")
+    work.run("sql/assign_ids", part=str(work.part), parts=str(work.parts))
 
 
 def save_entries(work: Workspace, kind: Kind) -> None:
     """Keep the new entries with the build. They join the ledger when it is published."""
     entries = f"SELECT member, id, '{work.plan.build_id}' AS build_id FROM new_entries ORDER BY id"
-    work.save(kind, entries, folder="entries")
+    work.save(f"{kind}/{work.part}", entries, folder="entries")
 
 
 def has_changed(lake: Lake, plan: Plan) -> bool:
@@ -52,14 +55,18 @@ def check(lake: Lake, plan: Plan) -> None:
         raise lake.damaged(key, why, advice)
 
 
-def append(lake: Lake, plan: Plan, lease: Lease) -> None:
+def append(lake: Lake, files: BuildFiles, lease: Lease) -> None:
+    """The parts' entries of one kind become one file, so that they count all or none."""
     for kind in (*get_args(Kind), "match"):
-        with lake.parquet(saved := plan.key(f"entries/{kind}.parquet")) as file:
-            rows = file.metadata.num_rows
-        if rows and not lake.exists(key := f"{_FOLDER}/{kind}/{plan.build_id}.parquet"):
-            entries = lake.read(saved)
-            lease.confirm()
-            lake.put(key, entries)
+        key = f"{_FOLDER}/{kind}/{files.plan.build_id}.parquet"
+        if (saved := [*of_table(files.own, f"entries/{kind}").values()]) and not lake.exists(key):
+            with lake.storage_errors(), scratch_folder() as scratch:
+                with scratch_database(scratch, "1GB", 1) as db:
+                    path = scratch / "entries.parquet"
+                    lake.scan(db, saved).to_parquet(str(path), compression="zstd")
+                if pq.read_metadata(path).num_rows:
+                    lease.confirm()
+                    lake.upload(path, key)
     known = checksums.read(lake, _FOLDER)
     lease.confirm()
     checksums.record(lake, _FOLDER, sorted({*known, *lake.keys(_FOLDER)}), known)

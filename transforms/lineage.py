@@ -9,6 +9,7 @@ from pricelake.core.errors import OldWarehouse, PricelakeError
 from pricelake.lake import generations
 from pricelake.lake.batches import Batch
 from pricelake.lake.home import Home
+from pricelake.transforms.build_files import DONE, BuildFiles
 from pricelake.transforms.plan import code_digest, read_plan
 from pricelake.transforms.workspace import Workspace, open_workspace
 
@@ -32,13 +33,12 @@ def open_published(home: Home, *tables: str) -> Iterator[Workspace]:
     lake, tables = home.lake, ("assignments", *tables)
     if not (build := generations.current(lake)):
         raise BuildNeeded("Nothing has been built yet. Run `pricelake build`.")
-    files = [f"steps/{table}.parquet" for table in tables]
-    if fault := generations.fault(lake, build, "plan.json", *files):
+    files = [f"steps/{table}{end}" for table in tables for end in "./"]
+    if fault := generations.fault(lake, build, "plan.json", DONE, *files):
         raise BuildNeeded(f"{fault}. Run `pricelake build --full`.")
     if lake.read_json(f"{build.folder}/plan.json").get("code") != code_digest():
         raise OldWarehouse
-    plan = read_plan(lake, build.build_id)
-    with open_workspace(lake, plan, home.settings.build_memory_gb) as work:
+    with open_workspace(home, BuildFiles(lake, read_plan(lake, build.build_id))) as work:
         work.load(*tables)
         yield work
 

@@ -47,9 +47,8 @@ def build_models(work: Workspace, warehouse: Path) -> None:
     """It closes the workspace's database, to give the models its memory."""
     [(memory,)] = work.db.sql("SELECT current_setting('memory_limit')").fetchall()
     work.db.close()
-    models, folder = work.plan.models, work.plan.key("marts/custom")
+    models = work.plan.models
     failed = dict(models.mistakes)
-    work.lake.delete_folder(folder)  # What an earlier try of this step made may fail in this one.
     file = work.scratch / "model.parquet"
     for name, model in models.runnable.items():
         try:
@@ -62,12 +61,12 @@ def build_models(work: Workspace, warehouse: Path) -> None:
         except PricelakeError as error:
             failed[name] = describe(name, str(error))
         else:
-            work.lake.upload(file, f"{folder}/{name}.parquet")
+            work.files.upload(file, f"marts/custom/{name}.parquet")
             logger.info("Built custom.%s (%d)", name, rows)
         file.unlink(missing_ok=True)
     for mistake in failed.values():
         logger.warning("%s", mistake)
-    work.lake.put_json(work.plan.key(FAILURES), failed)
+    work.files.put(FAILURES, json.dumps(failed).encode())
 
 
 @contextmanager

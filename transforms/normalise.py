@@ -4,47 +4,53 @@ import logging
 
 from pricelake.core import urls
 from pricelake.core.url_rules import page_key
+from pricelake.transforms.site_parts import SitePart
 from pricelake.transforms.workspace import Row, Workspace, texts
 
 logger = logging.getLogger(__name__)
 
-_PARSED = texts("url", "canonical_url", "own_url", "claimed_url", "options")
+_PARSED = texts("site", "url", "canonical_url", "own_url", "claimed_url", "options")
 _KEYS = texts("site", "page_url", "page_key")
 _UNPARSED = """
-    (SELECT url, canonical_url FROM all_observations WHERE url IS NOT NULL
-    UNION SELECT url, '' FROM fetches WHERE outcome = 'gone')
-    EXCEPT SELECT url, canonical_url FROM base_parsed_urls
+    (SELECT site, url, canonical_url FROM all_observations WHERE url IS NOT NULL
+    UNION SELECT site, url, '' FROM fetches WHERE outcome = 'gone')
+    EXCEPT SELECT site, url, canonical_url FROM base_parsed_urls
 """
 
 
 def normalise_urls(work: Workspace) -> None:
     """Parse the URLs that no earlier build has."""
-    work.read(work.plan.workload().batches)
-    work.load_base("parsed_urls", schema=_PARSED)
+    part, tables = SitePart(work), {"parsed_urls": _PARSED, "page_keys": _KEYS}
+    part.keep_others(*tables)
+    if part.is_idle:
+        return
+    work.read(work.plan.workload(part.sites).batches)
+    for table, schema in tables.items():
+        if not part.load_base(table):
+            work.view(f"base_{table}", [], schema)
     work.map_rows("new_urls", _UNPARSED, _parse, _PARSED)
-    work.save("parsed_urls", "FROM base_parsed_urls UNION ALL FROM new_urls")
+    part.save("parsed_urls", "FROM base_parsed_urls UNION ALL FROM new_urls")
     distinct = work.count("(SELECT DISTINCT claimed_url FROM new_urls)")
     logger.info("%d new raw URLs come to %d normalised ones", work.count("new_urls"), distinct)
-    _apply_rules(work)
+    _apply_rules(work, part)
 
 
-def _apply_rules(work: Workspace) -> None:
+def _apply_rules(work: Workspace, part: SitePart) -> None:
     """Save the key of each URL of a site that has learned rules."""
-    rules = {site: learned for site, learned in work.plan.url_rules.items() if learned}
-    work.load("parsed_urls")
-    work.load_base("page_keys", schema=_KEYS)
+    rules = {site: learned for site in part.sites if (learned := work.plan.url_rules.get(site))}
+    part.load("parsed_urls")
     work.view_rows("sites_with_rules", zip(rules), texts("site"))
     work.view_rows("same_rule_sites", zip(filter(work.plan.keeps_rules, rules)), texts("site"))
     work.run("sql/unkeyed_urls")
     keys = ((site, url, page_key(rules[site], url)) for site, url in work.rows("FROM unkeyed_urls"))
     work.view_rows("new_keys", keys, _KEYS)
-    work.save("page_keys", "FROM kept_keys UNION ALL FROM new_keys")
+    part.save("page_keys", "FROM kept_keys UNION ALL FROM new_keys")
 
 
-def _parse(url: str, canonical_url: str) -> Row:
+def _parse(site: str, url: str, canonical_url: str) -> Row:
     own, options = urls.normalise(url), urls.variant_query(url)
     claimed = _claimed(own, options, canonical_url) if own and canonical_url else None
-    return url, canonical_url, own, claimed or own, options
+    return site, url, canonical_url, own, claimed or own, options
 
 
 def _claimed(own: str, options: str, canonical_url: str) -> str | None:

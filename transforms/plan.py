@@ -38,6 +38,9 @@ from pricelake.lake.models import Models, read_models
 from pricelake.lake.storage import Lake
 from pricelake.lake.watchlist import Watch, watches
 
+MOST_PARTS = 1000
+"""Of one step. Airflow maps a task over 1,024 at most."""
+
 
 @dataclass
 class Workload:
@@ -56,6 +59,7 @@ class Base(BaseModel):
     batch_ids: list[str]
     url_rules: dict[str, list[Rule]] = {}
     tracked_sites: list[str] = []
+    site_parts: dict[str, list[str]] = {}
 
 
 class Terms(BaseModel):
@@ -112,6 +116,10 @@ class Plan(BaseModel):
     models: Models = Models()
     model_timeout_seconds: float = 0
     base: Base | None = None
+    part_offers: int = 1
+    kept_parts: dict[str, list[str]] = {}
+    """The sites of each part of the base build that has no change, by the name of its files."""
+    new_parts: dict[str, list[str]] = {}
 
     def key(self, file: str) -> str:
         return f"builds/{self.build_id}/{file}"
@@ -131,7 +139,8 @@ class Plan(BaseModel):
     def inputs(self) -> str:
         """Equal for two plans that give the same warehouse. Prices expire by the UTC day."""
         states = [(batch.id, batch.status) for batch in self.batches]
-        rest = self.model_dump(exclude={"build_id", "as_of", "batches", "ledger", "base"})
+        ways = {"base", "part_offers", "kept_parts", "new_parts"}
+        rest = self.model_dump(exclude={"build_id", "as_of", "batches", "ledger", *ways})
         facts = (self.as_of.date(), states, rest)
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -139,10 +148,11 @@ class Plan(BaseModel):
         """Whether a site's URL rules are those of the build that this one goes on from."""
         return self.base is not None and self.base.url_rules.get(site) == self.url_rules.get(site)
 
-    def workload(self, reread: Collection[str] = ()) -> Workload:
+    def workload(self, sites: Collection[str], reread: Collection[str] = ()) -> Workload:
         now, before = defaultdict(list), defaultdict(set)
         for batch in self.published:
-            now[batch.manifest.site].append(batch)
+            if batch.manifest.site in sites:
+                now[batch.manifest.site].append(batch)
         for batch_id in self.base.batch_ids if self.base else ():
             name = batches.stored_as(batch_id)
             before[self.renames.get(name, name)].add(batch_id)
@@ -182,6 +192,7 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         shops=_shops(files, landed),
         locales={name: site.locale for name, site in sites.items() if site.locale},
         carry_days=home.settings.carry_days,
+        part_offers=home.settings.build_part_offers,
         code=code_digest(),
         ledger=ledger,
         watches=watches(lake),
@@ -217,6 +228,7 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         batch_ids = [batch.id for batch in before.published]
         plan.base = Base(build_id=before.build_id, batch_ids=batch_ids, url_rules=before.url_rules)
         plan.base.tracked_sites = before.tracked_sites
+        plan.base.site_parts = before.kept_parts | before.new_parts
     return plan
 
 

@@ -9,7 +9,7 @@ from duckdb.func import SPECIAL
 from pricelake.core import doubt
 from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import sql_literal
-from pricelake.lake import discoveries, watchlist
+from pricelake.lake import discoveries, generations, watchlist
 from pricelake.transforms.languages import find_languages
 from pricelake.transforms.link_tree import link_tree
 from pricelake.transforms.mart_files import MARTS, build_order
@@ -76,7 +76,8 @@ def build_marts(work: Workspace) -> None:
     report_gaps(work)
     work.db.execute("CHECKPOINT; USE memory; DETACH warehouse")
     build_models(work, path)
-    work.lake.upload(path, work.plan.key(path.name))
+    for name, piece in generations.pieces(path):
+        work.files.put(name, piece)
 
 
 def _carry_over(work: Workspace) -> None:

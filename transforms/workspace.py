@@ -1,4 +1,4 @@
-"""The DuckDB session of one build step. Steps meet only in the build's Parquet files."""
+"""The DuckDB session of one part of a build's step."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -14,10 +14,11 @@ import pyarrow as pa
 from pricelake.core.offer import DOUBTFUL_PRICE, NEGATIVE_PRICE
 from pricelake.lake import batch_rows
 from pricelake.lake.batches import Batch
+from pricelake.lake.home import Home
 from pricelake.lake.schema import GUESSED, PackedTable
 from pricelake.lake.scratch import scratch_database, scratch_folder
 from pricelake.lake.site_states import BAD_FILE, BETTER_THAN_CUT_OFF, CUT_OFF, NO_FILE
-from pricelake.lake.storage import Lake
+from pricelake.transforms.build_files import BuildFiles, of_table
 from pricelake.transforms.plan import Plan
 
 logger = logging.getLogger(__name__)
@@ -56,8 +57,13 @@ _TROUBLES = pa.schema(
 class Workspace:
     """Has the plan's batches in the table `manifests`, and the macros that all steps share."""
 
-    def __init__(self, lake: Lake, plan: Plan, db: duckdb.DuckDBPyConnection, scratch: Path):
-        self.lake, self.plan, self.db, self.scratch = lake, plan, db, scratch
+    part, parts = 0, 1
+    """Which of how many parts of its step this is."""
+
+    def __init__(self, home: Home, files: BuildFiles, db: duckdb.DuckDBPyConnection, scratch: Path):
+        self.lake, self.files, self.db, self.scratch = home.lake, files, db, scratch
+        self.plan = plan = files.plan
+        self.installed = home.warehouse
         db.execute("SET VARIABLE as_of = ?::TIMESTAMP", [plan.as_of.replace(tzinfo=None)])
         db.execute("SET VARIABLE carry_days = ?::INTEGER", [plan.carry_days])
         db.execute("SET VARIABLE own_site = ?::VARCHAR", [plan.pricing.own_site])
@@ -93,13 +99,13 @@ class Workspace:
     def load(self, *tables: str) -> None:
         """See tables that earlier steps saved."""
         for table in tables:
-            self.view(table, [self.plan.key(f"steps/{table}.parquet")])
+            self.view(table, [*of_table(self.files.own, f"steps/{table}").values()])
 
     def load_base(self, *tables: str, schema: pa.Schema | None = None) -> None:
         """See, as base_TABLE, what the base build saved. A full build sees an empty `schema`."""
         for table in tables:
-            if base := self.plan.base:
-                self.view(f"base_{table}", [f"builds/{base.build_id}/steps/{table}.parquet"])
+            if self.plan.base:
+                self.view(f"base_{table}", [*of_table(self.files.base, f"steps/{table}").values()])
             elif schema:
                 self.view(f"base_{table}", [], schema)
 
@@ -132,22 +138,23 @@ class Workspace:
         return int(self.db.sql(f"SELECT count(*) FROM {table}").fetchall()[0][0])
 
     def save(self, table: str, query: str | None = None, folder: str = "steps") -> None:
-        """Write a table, or a query under that name, to the build's folder."""
-        path = self.scratch / f"{table}.parquet"
+        """Write a table, or a query under that name. `load` reads all of TABLE/PART as one."""
+        path = self.scratch / "saved.parquet"
         self.db.sql(query or f"FROM {table}").to_parquet(str(path), compression="zstd")
-        self.lake.upload(path, self.plan.key(f"{folder}/{path.name}"))
+        self.files.upload(path, f"{folder}/{table}.parquet")
         path.unlink()
 
 
 @contextmanager
-def open_workspace(lake: Lake, plan: Plan, memory_gb: float) -> Iterator[Workspace]:
-    rows = sum(batch.manifest.counts.get("observations", 0) for batch in plan.batches)
+def open_workspace(home: Home, files: BuildFiles) -> Iterator[Workspace]:
+    rows = sum(batch.manifest.counts.get("observations", 0) for batch in files.plan.batches)
+    memory = f"{home.settings.build_memory_gb}GB"
     with (
-        lake.storage_errors(),
+        home.lake.storage_errors(),
         scratch_folder() as scratch,
-        scratch_database(scratch, f"{memory_gb}GB", 1 if rows < _FEW_ROWS else None) as db,
+        scratch_database(scratch, memory, 1 if rows < _FEW_ROWS else None) as db,
     ):
-        yield Workspace(lake, plan, db, scratch)
+        yield Workspace(home, files, db, scratch)
 
 
 def texts(*columns: str) -> pa.Schema:

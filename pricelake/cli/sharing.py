@@ -8,7 +8,7 @@ from pricelake.config.home import LAKE_VARIABLE
 from pricelake.config.sites import read_site, site_files, site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import suite_files
-from pricelake.lake import batches, generations, models, pricing_rules, shared_home
+from pricelake.lake import batches, installed, models, pricing_rules, shared_home
 from pricelake.lake.home import Home
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ def push(home: Home) -> list[str]:
 
 def pull(home: Home) -> list[str]:
     _require_sharing(home)
-    generations.install(home)
+    installed.install(home)
     if home.warehouse.exists():
         logger.info("%s and %s hold the newest build", home.warehouse, home.marts)
     return shared_home.pull(home)

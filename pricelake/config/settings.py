@@ -21,6 +21,9 @@ class Settings(yaml_file.Section):
     build_memory_gb: float = Field(
         2.5, ge=0.5, description="Give the GB that a build may use before it spills to disk."
     )
+    build_part_offers: int = Field(
+        250_000, ge=1, description="Give the offers that one part of a build takes."
+    )
     model_timeout_seconds: float = Field(
         300, ge=1, le=86_400, description="Give the seconds that each file of models/ may run."
     )

@@ -1,21 +1,31 @@
-"""Generations of the warehouse: the lake's pointer to the current one, and this machine's copy."""
+"""Generations of the warehouse: the lake's pointer to the current one, and the files of each.
 
-import shutil
-import uuid
+A generation's checksums.json lists its files. Those that it shares with earlier ones lie in their
+folders, and the warehouse is stored in pieces so that it can share those that did not change.
+"""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-
-from filelock import FileLock
+from typing import BinaryIO, NamedTuple
 
 from pricelake.core.errors import Damaged
 from pricelake.lake import checksums
-from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
-from pricelake.lake.storage import Lake, needing_space
+from pricelake.lake.storage import Lake, replacing
 
 _POINTER = "current.json"
-_WAREHOUSE = "warehouse.duckdb"
-_LINK, _COPY, _STAMP = ".current", ".copy-", "generation"
+WAREHOUSE = "warehouse.duckdb"
+REBUILD = "`pricelake build` makes it again."
+_PIECE_BYTES = 4 << 20
+
+
+class File(NamedTuple):
+    key: str
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -37,97 +47,76 @@ def current(lake: Lake) -> Generation | None:
         raise lake.damaged(_POINTER, "it names no build", advice) from error
 
 
-def move_pointer(lake: Lake, generation: Generation, lease: Lease) -> None:
-    checksums.record(lake, generation.folder, lake.keys(generation.folder), {})
+def files(lake: Lake, build_id: str) -> dict[str, File]:
+    """A generation's files by name, such as marts/offers.parquet. None, if their list is lost."""
+    with suppress(Damaged):
+        return by_name(checksums.read(lake, f"builds/{build_id}"))
+    return {}
+
+
+def by_name(digests: Mapping[str, str]) -> dict[str, File]:
+    return {key.split("/", 2)[2]: File(key, digest) for key, digest in sorted(digests.items())}
+
+
+def move_pointer(
+    lake: Lake, generation: Generation, digests: Mapping[str, str], lease: Lease
+) -> None:
+    """Publish a generation with these files, and delete the older ones that nobody needs."""
+    previous = current(lake)
+    lake.raise_format()
+    checksums.record(lake, generation.folder, digests, digests)
     lease.confirm()
     lake.put_json(_POINTER, generation)
 
+    needed = set(digests)
+    if previous:  # Another machine may be in the middle of copying it.
+        needed |= {file.key for file in files(lake, previous.build_id).values()}
+        needed.add(f"{previous.folder}/{checksums.FILE}")
+    for folder in lake.folders("builds"):
+        stored = set(lake.keys(folder)) if folder < generation.folder else needed
+        if needed.isdisjoint(stored):
+            lake.delete_folder(folder)
+        else:
+            for key in stored - needed:
+                lake.delete(key)
 
-def fault(lake: Lake, generation: Generation, *parts: str) -> str | None:
+
+def fault(lake: Lake, generation: Generation, *starts: str) -> str | None:
     """What is wrong with those of a generation's files whose names begin so, if anything."""
-    try:
-        digests = checksums.read(lake, generation.folder)
-    except Damaged:
-        digests = {}
-    if not digests:
+    if not (listed := files(lake, generation.build_id)):
         return f"{generation.folder} has no intact {checksums.FILE}"
-    starts = tuple(f"{generation.folder}/{part}" for part in parts)
-    keys = [key for key in {*digests, *lake.keys(generation.folder)} if key.startswith(starts)]
-    found = checksums.faults(lake, {key: digests.get(key, "unknown") for key in sorted(keys)})
+    found = checksums.faults(lake, dict(f for name, f in listed.items() if name.startswith(starts)))
     return next((f"{key} is damaged ({why})" for key, why in found.items()), None)
 
 
-def install(home: Home, *, check: bool = False) -> None:
-    """Put a copy of the current generation in the place of the home's warehouse and marts.
-
-    Readers keep the file that they have open, so they neither block this nor see half of it.
-    With `check`, a copy that is already there is read through, and replaced if it is damaged.
-    """
-    with needing_space(home.marts):
-        home.marts.mkdir(parents=True, exist_ok=True)
-        # A server's poll and a build take turns, or the slower could put back an older file.
-        with FileLock(home.marts / ".lock"):
-            if (generation := current(home.lake)) and not _is_installed(home, generation, check):
-                _clear(home)
-                try:
-                    _copy(home, generation)
-                finally:
-                    _clear(home)
+def pieces(warehouse: Path) -> Iterator[tuple[str, bytes]]:
+    """Each piece of a warehouse file, with its name in a generation."""
+    with warehouse.open("rb") as file:
+        for number, piece in enumerate(iter(partial(file.read, _PIECE_BYTES), b"")):
+            yield f"{WAREHOUSE}.{number:06}", piece
 
 
-def _is_installed(home: Home, generation: Generation, check: bool) -> bool:
-    stamp = home.marts / _LINK / _STAMP
-    if not (home.warehouse.exists() and stamp.exists()):
-        return False
-    if stamp.read_bytes() != repr(generation).encode():
-        return False
-    for key, digest in checksums.read(home.lake, generation.folder).items() if check else ():
-        path = home.path / key.removeprefix(f"{generation.folder}/")
-        is_copied = path == home.warehouse or path.is_relative_to(home.marts)
-        if is_copied and not (path.exists() and checksums.of_file(path) == digest):
-            return False
-    return True
+def fetch_warehouse(lake: Lake, listed: Mapping[str, File], path: Path, older: Path) -> None:
+    """Put a generation's warehouse together, from the pieces of an `older` one where it can."""
+    at_hand = pieces(older) if older.exists() else iter(())
+    with replacing(path) as unfinished, unfinished.open("wb") as sink:
+        for name in sorted(name for name in listed if name.startswith(WAREHOUSE)):
+            _, piece = next(at_hand, ("", b""))
+            if hashlib.sha256(piece).hexdigest() == listed[name].digest:
+                sink.write(piece)
+            else:
+                fetch(lake, listed[name], sink)
 
 
-def _copy(home: Home, generation: Generation) -> None:
-    """Each mart is a link that leads through one more, so that one rename changes them all."""
-    lake, folder, copy = home.lake, generation.folder, home.marts / f"{_COPY}{uuid.uuid4().hex}"
-    digests = checksums.read(lake, folder)
-    marts = [key for key in digests or lake.keys(folder) if key.startswith(f"{folder}/marts/")]
-    paths = {key: copy / key.removeprefix(f"{folder}/marts/") for key in marts}
-    # The marts may be on another disk than the warehouse, and no rename crosses that.
-    warehouse = home.path / copy.name / _WAREHOUSE
-    advice = "`pricelake build` makes it again."
-    for key, path in (paths | {f"{folder}/{_WAREHOUSE}": warehouse}).items():
-        try:
-            lake.download(key, path)
-        except FileNotFoundError:
-            raise lake.damaged(key, "it is missing", advice) from None
-        if digests and checksums.of_file(path) != digests.get(key):
-            raise lake.damaged(key, "its checksum has changed", advice)
-
-    copy.mkdir(exist_ok=True)
-    (stamp := copy / "unfinished").write_text(repr(generation))
-    _link(home.marts / _LINK, copy.name, copy)
-    warehouse.replace(home.warehouse)
-    for name in sorted({path.relative_to(copy).parts[0] for path in paths.values()}):
-        _link(home.marts / name, f"{_LINK}/{name}", copy)
-    for path in [*home.marts.glob("*.parquet"), home.marts / "custom"]:
-        if path.is_symlink() and not path.exists():
-            path.unlink()
-    stamp.rename(copy / _STAMP)
-
-
-def _link(path: Path, target: str, workplace: Path) -> None:
-    if path.is_dir() and not path.is_symlink():  # The home was copied, and its links followed.
-        shutil.rmtree(path)
-    if not path.is_symlink() or path.readlink() != Path(target):
-        (new := workplace / "link").symlink_to(target)
-        new.replace(path)
-
-
-def _clear(home: Home) -> None:
-    """Delete the copies that were replaced, or were cut short."""
-    for copy in [*home.marts.glob(f"{_COPY}*"), *home.path.glob(f"{_COPY}{'?' * 32}")]:
-        if copy.resolve() != (home.marts / _LINK).resolve():
-            shutil.rmtree(copy, ignore_errors=True)
+def fetch(lake: Lake, file: File, sink: BinaryIO) -> None:
+    digest = hashlib.sha256()
+    try:
+        with lake.storage_errors(), lake.open(file.key) as source:
+            for _ in range(0, source.size(), _PIECE_BYTES):
+                piece = source.read(min(_PIECE_BYTES, source.size() - source.tell()))
+                digest.update(piece)
+                sink.write(piece)
+    except FileNotFoundError:
+        raise lake.damaged(file.key, "it is missing", REBUILD) from None
+    if digest.hexdigest() != file.digest:
+        raise lake.damaged(file.key, "its checksum has changed", REBUILD)

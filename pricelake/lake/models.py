@@ -62,8 +62,8 @@ def check(home: Home) -> None:
 
 
 def failures(lake: Lake, generation: generations.Generation) -> dict[str, str]:
-    key = f"{generation.folder}/{FAILURES}"
-    return dict(lake.read_json(key)) if lake.exists(key) else {}
+    file = generations.files(lake, generation.build_id).get(FAILURES)
+    return dict(lake.read_json(file.key)) if file and lake.exists(file.key) else {}
 
 
 def remarks(home: Home) -> list[str]:

@@ -20,7 +20,7 @@ from pricelake.core.errors import Damaged, PricelakeError, StorageError, is_full
 from pricelake.core.formatting import sql_literal
 from pricelake.lake import s3
 
-FORMAT = 2
+FORMAT = 3
 GRACE = timedelta(hours=12)
 """How long a file stays after it was replaced, for whoever had just set out to read it."""
 ABANDONED = timedelta(days=7)

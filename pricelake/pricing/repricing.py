@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import generations
+from pricelake.lake import generations, installed
 from pricelake.lake.home import Home
 from pricelake.pricing import table_files
 from pricelake.search.warehouse import Row, Warehouse
@@ -106,7 +106,7 @@ def check_rules(home: Home) -> tuple[list[str], bool]:
         raise RulesNotBuilt(
             "The warehouse was not built with the rules now in pricing.yaml. Run `pricelake build`."
         )
-    generations.install(home)
+    installed.install(home)
     return [rule.name for rule in plan.pricing.rules], built.inputs != plan.inputs
 
 

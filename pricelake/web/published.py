@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from pricelake.core.errors import OldWarehouse, PricelakeError
-from pricelake.lake import generations, shared_home
+from pricelake.lake import installed, shared_home
 from pricelake.lake.home import Home
 from pricelake.search.warehouse import Warehouse
 
@@ -44,7 +44,7 @@ class Published:
         trouble = None
         while True:
             try:
-                generations.install(self.home)
+                installed.install(self.home)
                 if self.home.shared_lake:
                     shared_home.pull(self.home)
                 trouble = None

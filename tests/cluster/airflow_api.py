@@ -41,10 +41,17 @@ class AirflowApi(httpx.Client):
         self.patch(f"pools/{pool}", json=body).raise_for_status()
 
     def tasks(self, run):
-        return {ti["task_id"]: ti for ti in self.read(f"{run}/taskInstances")["task_instances"]}
+        """By name. A part of a mapped task after its first is NAME/PART."""
+        found = self.read(f"{run}/taskInstances", limit=100)["task_instances"]
+        return {
+            ti["task_id"] + (f"/{ti['map_index']}" if ti["map_index"] > 0 else ""): ti
+            for ti in found
+        }
 
     def log(self, run, task, attempt=1):
-        lines = self.read(f"{run}/taskInstances/{task}/logs/{attempt}")["content"]
+        ti = self.tasks(run)[task]
+        path = f"{run}/taskInstances/{ti['task_id']}/logs/{attempt}"
+        lines = self.read(path, map_index=ti["map_index"])["content"]
         return "\n".join(f"{line['event']} {line.get('error_detail', '')}" for line in lines)
 
     def succeeds(self, run):

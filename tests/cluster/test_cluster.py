@@ -14,6 +14,8 @@ import psycopg
 import pytest
 import redis
 
+from pricelake.lake.home import Home
+from tests.batches import tables
 from tests.shop_server import ShopServer, links, product
 from tests.waiting import until
 
@@ -237,6 +239,39 @@ def test_an_import_and_the_other_dags_need_no_particular_worker(cluster, airflow
     hosts = {task["hostname"] for run in builds for task in airflow.succeeds(run).values()}
     assert hosts >= set(map(cluster.address, cluster.workers))
     assert sum("Copper samovar" in airflow.log(run, "alert") for run in builds) == 1
+
+
+def test_two_workers_build_the_same_tables_as_one_though_one_is_lost(cluster, airflow, kettles):
+    until(airflow.is_idle)
+    write(cluster, "settings.yaml", "{contact: ops@shop.example, build_part_offers: 70}")
+    cli(cluster, "push")
+    rows = "".join(f"Kettle model {n},{n + 9},USD\n" for n in range(PAGES // 3))
+    write(cluster, "rival.csv", f"name,price,currency\n{rows}")
+    cli(cluster, "import", "rival.csv", "--site", "rival", "--no-build")
+    run = airflow.trigger("build_warehouse", full=True)
+
+    def deduping():
+        tasks = airflow.tasks(run).values()
+        return [ti for ti in tasks if (ti["task_id"], ti["state"]) == ("dedupe", "running")]
+
+    address = until(deduping, pause=0.05)[0]["hostname"]
+    [worker] = [name for name in cluster.workers if cluster.address(name) == address]
+    cluster.kill(worker)
+    cluster.start(worker)
+    until(lambda: hurry_retries(cluster) or airflow.read(run)["end_date"])
+    tasks = airflow.succeeds(run)
+    mapped = {name: ti for name, ti in tasks.items() if ti["map_index"] >= 0}
+    assert {"normalise_urls/2", "dedupe/2", "score_pairs/1", "product_marts/1"} <= set(mapped)
+    assert {ti["hostname"] for ti in mapped.values()} == set(map(cluster.address, cluster.workers))
+    assert {ti["task_id"] for ti in tasks.values() if ti["try_number"] > 1} == {"dedupe"}
+
+    cli(cluster, "pull")
+    spread = tables(home := Home(cluster.home("cli")))
+    assert spread["matches"]
+    write(cluster, "settings.yaml", "contact: ops@shop.example")
+    cli(cluster, "push")
+    cli(cluster, "build", "--full")
+    assert tables(home) == spread
 
 
 def test_task_logs_go_to_the_store_alone_and_expire(cluster, airflow, kettles):

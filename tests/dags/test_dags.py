@@ -5,11 +5,13 @@ import json
 import socket
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
 from pricelake.lake.home import Home
 from pricelake.launcher.environment import environment
+from pricelake.transforms import build
 
 PARSE = """
 import json, os, sys
@@ -163,8 +165,9 @@ def test_shards_have_a_pool_of_their_own_and_nothing_waits_for_them(parsed):
 
 def test_the_build_dag(parsed):
     dag = parsed["dags"]["build_warehouse"]
-    steps = ["start_build", "normalise_urls", "dedupe", "match", "build_marts", "publish"]
-    assert list(dag["tasks"]) == [*steps, "alert", "sync"]
+    assert set(dag["tasks"]) == {"start_build", *build.STEPS, "publish", "alert", "sync"}
+    for step, later in pairwise(["start_build", *build.STEPS, "publish"]):
+        assert step in dag["tasks"][later]["after"]
     assert dag["tasks"]["alert"]["after"] == dag["tasks"]["sync"]["after"] == ["publish"]
     assert dag["schedule"] == "Asset or 0 0 * * *"
     assert dag["params"] == ["accept", "full", "retract"]

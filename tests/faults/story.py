@@ -3,7 +3,7 @@
 import duckdb
 
 import pricelake
-from pricelake.lake import generations
+from pricelake.lake import installed
 from pricelake.transforms.mart_files import MARTS
 from tests.batches import days_ago
 
@@ -49,4 +49,4 @@ def move_to_s3(source, home):
     """Give a home whose lake is on S3 what a local one has."""
     for key in source.lake.keys("."):
         home.lake.put(key.removeprefix("./"), source.lake.read(key))
-    generations.install(home)
+    installed.install(home)

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from pricelake.core.errors import Damaged
-from pricelake.lake import batch_rows, batches, generations
+from pricelake.lake import batch_rows, batches, installed
 from pricelake.maintenance import maintain
 from pricelake.transforms import build
 from pricelake.transforms.plan import read_plan
@@ -116,7 +116,7 @@ def test_a_damaged_ledger_stops_the_build_until_it_is_restored_or_given_up(home,
     assert not read_plan(home.lake, build.start(home)).base
 
 
-@pytest.mark.parametrize("file", ["steps/spans.parquet", "plan.json"])
+@pytest.mark.parametrize("file", ["steps/spans/*", "plan.json"])
 def test_a_build_does_not_go_on_from_a_damaged_one(home, story, file):
     copy(story.landed, home.path)
     for _ in harmed(find(home, f"builds/*/{file}")):
@@ -126,9 +126,9 @@ def test_a_build_does_not_go_on_from_a_damaged_one(home, story, file):
 def test_a_damaged_warehouse_in_the_lake_is_not_installed_but_built_again(home, story):
     copy(story.built, home.path)
     home.warehouse.unlink()
-    for _ in harmed(path := find(home, "builds/*/warehouse.duckdb")):
+    for _ in harmed(path := find(home, "builds/*/warehouse.duckdb.000000")):
         with pytest.raises(Damaged, match="pricelake build"):
-            generations.install(home)
+            installed.install(home)
         assert not home.warehouse.exists()
     flip(path)
     assert "so this build is a full one" in Victim(home, "build").end()[1]

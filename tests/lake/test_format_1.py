@@ -50,7 +50,7 @@ def test_old_and_new_batches_are_built_and_packed_together(home, cli, name):
     row = {"name": "New", "price": 9, "conditional_price": 8, "confidence": 0.9}
     for site in ("corner", "north", "south") * 3:
         land_clean(home, site, [row], complete=False)
-    assert home.lake.read_json("format.json") == {"format": 2}
+    assert home.lake.read_json("format.json") == {"format": 3}
 
     for step in (["status"], ["maintain"]):
         cli(*step)

@@ -171,7 +171,8 @@ def test_a_reply_that_was_kept_for_its_price_stays_once_that_is_a_violation(shop
 @pytest.mark.parametrize("fault", ["damage", "upgrade"])
 def test_nothing_expires_by_a_build_that_cannot_be_trusted(shop, cli, monkeypatch, fault):
     if fault == "damage":
-        shop.lake.delete(f"{generations.current(shop.lake).folder}/steps/under_map.parquet")
+        files = generations.files(shop.lake, generations.current(shop.lake).build_id)
+        shop.lake.delete(files["steps/under_map.parquet"].key)
     else:
         monkeypatch.setattr("pricelake.transforms.lineage.code_digest", lambda: "later")
     assert maintain(shop, later(100)).done["Files of old replies deleted"] == 0

@@ -5,15 +5,13 @@ import random
 from datetime import datetime
 from decimal import Decimal
 
-import duckdb
 import pytest
 
 from pricelake.lake import batches, exclusions, rates
 from pricelake.lake.schema import GUESSED
 from pricelake.transforms import plan
 from pricelake.transforms.build import build
-from pricelake.transforms.mart_files import MARTS
-from tests.batches import days_ago, doubtful, judge, land_clean
+from tests.batches import days_ago, doubtful, judge, land_clean, tables
 
 SHOP = "https://shop.example"
 BARCODES = ("00036000291452", "04006381333931", "05901234123457", "05000112637922")
@@ -74,21 +72,6 @@ def crawl(home, dice, site, day, oddness, **facts):
     return batch_id
 
 
-def tables(home):
-    """Every mart, in the warehouse and as Parquet. Two columns go by the clock."""
-    found = {}
-    with duckdb.connect() as db:
-        db.execute(f"ATTACH '{home.warehouse}' (READ_ONLY); USE warehouse")
-        for mart in MARTS:
-            columns = "* EXCLUDE (age_hours, freshness)" if mart == "site_health" else "*"
-            found[mart], exported = (
-                db.execute(f"SELECT {columns} FROM {table} ORDER BY ALL").fetchall()
-                for table in (mart, f"'{home.marts}/{mart}.parquet'")
-            )
-            assert exported == found[mart], mart
-    return found
-
-
 def check_against_a_full_build(home):
     incremental = tables(home)
     build(home, full=True)
@@ -101,6 +84,7 @@ def check_against_a_full_build(home):
 def test_any_order_of_batches(home, caplog):
     """Each site is a trial of its own: some calm, some odd, some with late or corrected batches."""
     caplog.set_level(logging.INFO, "pricelake.transforms")
+    (home.path / "settings.yaml").write_text("build_part_offers: 120")
     dice = random.Random(1)
     sites = {f"s{n}": dice.choice([0, 0.02, 0.1, 0.3]) for n in range(24)}
     days = {site: sorted(dice.sample(range(1, 45), 12), reverse=True) for site in sites}
@@ -115,8 +99,9 @@ def test_any_order_of_batches(home, caplog):
         batch_id, site, day = landed.pop(dice.randrange(len(landed)))
         crawl(home, dice, site, day, sites[site], supersedes=[batch_id])
         batches.decide(home.lake, landed.pop(dice.randrange(len(landed)))[0], "retract")
+        caplog.clear()
         build(home)
-    read_at_last = [r.args[1] for r in caplog.records if "new observations" in r.message][-1]
+    read_at_last = sum(r.args[1] for r in caplog.records if "new observations" in r.message)
     assert read_at_last < len(batches.catalogue(home.lake))
     assert check_against_a_full_build(home)["quarantine"]
 

@@ -1,7 +1,7 @@
 -- Gives stable ids to clusters: to offers, whose members are their names, or to products, whose
 -- members are offers. Reads `members (member, cluster, since)` and `entries (member, id, build_id)`.
 CREATE TABLE current_ids AS
-SELECT member, arg_max(id, build_id) AS id FROM entries GROUP BY member;
+SELECT member, arg_max(id, build_id) AS id FROM entries SEMI JOIN members USING (member) GROUP BY member;
 
 CREATE TABLE cluster_ids AS
 -- In a split, the larger part keeps the id.
@@ -21,12 +21,13 @@ clusters AS (
     GROUP BY cluster
 )
 
+-- The parts of a step take turns at the new ids, so that none has to wait for another.
 SELECT
     cluster,
     coalesce(
         id,
-        (SELECT coalesce(max(id), 0) FROM entries)
-        + row_number() OVER (PARTITION BY id IS NULL ORDER BY since, cluster)
+        (SELECT coalesce(max(id), 0) FROM entries) + 1 + $part
+        + $parts * (row_number() OVER (PARTITION BY id IS NULL ORDER BY since, cluster) - 1)
     ) AS id
 FROM clusters;
 

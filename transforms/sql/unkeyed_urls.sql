@@ -11,7 +11,7 @@ WITH raw_urls AS (
 page_urls AS (
     SELECT site, unnest([own_url, claimed_url]) AS page_url
     FROM raw_urls
-    JOIN parsed_urls USING (url, canonical_url)
+    JOIN parsed_urls USING (site, url, canonical_url)
     UNION
     SELECT site, detail FROM fetches SEMI JOIN sites_with_rules USING (site) WHERE outcome = 'redirect'
 )

@@ -83,8 +83,7 @@ def query(tmp_path_factory):
     ]
     match_decisions.record(home.lake, decisions)
     build_id = build.start(home)
-    for step in ("normalise_urls", "dedupe", "match"):
-        build.run_step(home, build_id, step)
+    build.run_step(home, build_id, "cluster")
     path = home.path / f"lake/builds/{build_id}/steps/match_outcomes.parquet"
     with duckdb.connect() as db:
         db.execute(f"CREATE TABLE t AS FROM '{path}' LIMIT 0")

@@ -33,14 +33,14 @@ unused_sightings AS (
         coalesce('url:' || j.page, 'url:' || u.own_url, 'sku:' || o.sku, 'name:' || lower(o.name))
             AS lookup_key
     FROM all_observations o
-    LEFT JOIN parsed_urls u USING (url, canonical_url)
+    LEFT JOIN parsed_urls u USING (site, url, canonical_url)
     LEFT JOIN joined_urls j ON j.site = o.site AND j.page_url = u.own_url
     WHERE rejected
     UNION
     -- Only the price is in doubt, so the offer is known under another URL too.
     SELECT o.batch, unnest(['url:' || u.claimed_url, 'sku:' || o.sku])
     FROM all_observations o
-    LEFT JOIN parsed_urls u USING (url, canonical_url)
+    LEFT JOIN parsed_urls u USING (site, url, canonical_url)
     WHERE fault = getvariable('doubtful_price')
     UNION
     SELECT f.batch, 'url:' || t.page_url

@@ -12,7 +12,7 @@ WITH parsed AS (
         UNION ALL BY NAME
         FROM new_attributes ANTI JOIN old_attributes USING (attributes_id)
     ) l
-    LEFT JOIN parsed_urls u USING (url, canonical_url)
+    LEFT JOIN parsed_urls u USING (site, url, canonical_url)
 ),
 
 shared_claims AS (

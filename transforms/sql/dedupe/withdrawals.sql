@@ -40,7 +40,7 @@ CREATE TABLE withdrawals AS
 WITH gone AS (
     SELECT assignment, batch, fetched_at
     FROM fetches f
-    JOIN parsed_urls u ON u.url = f.url AND u.canonical_url = ''
+    JOIN parsed_urls u ON u.site = f.site AND u.url = f.url AND u.canonical_url = ''
     LEFT JOIN joined_urls j ON j.site = f.site AND j.page_url = u.own_url
     JOIN lookup_keys p ON p.site = f.site AND p.lookup_key = 'url:' || coalesce(j.page, u.own_url)
     WHERE f.outcome = 'gone'
