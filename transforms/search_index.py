@@ -12,6 +12,9 @@ from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import ASIDES, ENGLISH, PAIR, STOP_WORDS, UNITS, fold, stem
 from pricelake.transforms.workspace import Row, Workspace, texts
 
+TABLES = ("work.postings", "work.words", "work.endings", "work.categories")
+"""If the plan has a base, the warehouse has these as that build left them. No mart touches them."""
+
 _LONGEST_WORD = 200  # As long as a query may be.
 _WORD = pa.struct(dict.fromkeys(("spelling", "word", "stem"), pa.string()))
 _READINGS = pa.schema(
@@ -28,6 +31,7 @@ _ENDINGS = texts("language", "ending", "spelling").append(pa.field("shortest_ste
 
 def build_search_index(work: Workspace) -> None:
     """Python reads each distinct run of text between spaces once; SQL does what is per product."""
+    work.run("sql/search/categories")
     work.view_rows("stemmers", search_terms.STEMMERS.items(), texts("language", "stemmer"))
     work.run("sql/search/texts", english=sql_literal(ENGLISH))
     work.map_rows("chunk_readings", "SELECT language, chunk FROM search_chunks", _read, _READINGS)
@@ -37,7 +41,7 @@ def build_search_index(work: Workspace) -> None:
         GROUP BY language""")
     endings = [(language, *row) for language, words in common for row in _endings(language, words)]
     work.view_rows("found_endings", endings, _ENDINGS)
-    work.db.execute("CREATE TABLE work.endings AS FROM found_endings ORDER BY ALL")
+    work.db.execute("CREATE OR REPLACE TABLE work.endings AS FROM found_endings ORDER BY ALL")
     # Planning takes most of the macro's time, so it leaves out what English does not need.
     is_english = all(language == ENGLISH for language, *_ in endings)
     also = "" if is_english else "UNION FROM as_written WHERE term IS NOT NULL"

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from pathlib import Path
 
 import pyarrow as pa
 from duckdb.func import SPECIAL
@@ -10,6 +11,7 @@ from pricelake.core import doubt
 from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import sql_literal
 from pricelake.lake import discoveries, generations, watchlist
+from pricelake.transforms import search_index
 from pricelake.transforms.languages import find_languages
 from pricelake.transforms.link_tree import link_tree
 from pricelake.transforms.mart_files import MARTS, build_order
@@ -18,7 +20,6 @@ from pricelake.transforms.own_catalogue import read_costs, view_decimals
 from pricelake.transforms.price_index import index_levels
 from pricelake.transforms.prices import prepare_prices, report_gaps
 from pricelake.transforms.repricing import prepare_rules
-from pricelake.transforms.search_index import build_search_index
 from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -32,6 +33,14 @@ _EXPORTS = {"price_daily": "FROM price_daily_export"}
 # BI drivers embed DuckDB 1.4, which cannot open the default format of later versions. A file that
 # is thrown away after a crash needs no log.
 _FILE_OPTIONS = "STORAGE_VERSION 'v1.4.0', RECOVERY_MODE 'no_wal_writes'"
+_STORED = """
+    SELECT 'TABLE', schema_name, table_name FROM duckdb_tables() WHERE database_name = 'warehouse'
+    UNION
+    SELECT 'VIEW', schema_name, view_name FROM duckdb_views() WHERE database_name = 'warehouse'
+    UNION
+    SELECT if(function_type = 'macro', 'MACRO', 'MACRO TABLE'), schema_name, function_name
+    FROM duckdb_functions() WHERE database_name = 'warehouse'
+"""
 
 
 def build_marts(work: Workspace) -> None:
@@ -51,15 +60,13 @@ def build_marts(work: Workspace) -> None:
         keys = work.plan.discoveries.get(table, [])
         work.view(f"raw_discovery_{table}", keys, discoveries.SCHEMAS[table])
     path = work.scratch / "warehouse.duckdb"
-    work.db.execute(f"ATTACH {sql_literal(str(path))} AS warehouse ({_FILE_OPTIONS})")
-    work.db.execute("USE warehouse; CREATE SCHEMA work; CREATE SCHEMA custom")
+    _open(work, path)
     for step in build_order():
         work.run(step) if "/" in step else _FUNCTIONS[step](work)
     work.run("sql/alerts")
     work.db.execute("CREATE TABLE work.build AS SELECT ? AS began", [work.plan.as_of.timestamp()])
     work.db.execute("CREATE TABLE work.brands AS FROM brand_spellings ORDER BY ALL")
-    work.run("sql/search/categories")
-    build_search_index(work)
+    search_index.build_search_index(work)
 
     if broken := work.run("sql/audit").fetchall():
         rules = "; ".join(f"{rule} ({faults} rows do not)" for rule, faults in broken)
@@ -78,6 +85,18 @@ def build_marts(work: Workspace) -> None:
     build_models(work, path)
     for name, piece in generations.pieces(path):
         work.files.put(name, piece)
+
+
+def _open(work: Workspace, path: Path) -> None:
+    """Start from the base build's warehouse, if the plan has a base, with its search tables."""
+    if work.plan.base:
+        generations.fetch_warehouse(work.lake, work.files.base, path, work.installed)
+    work.db.execute(f"ATTACH {sql_literal(str(path))} AS warehouse ({_FILE_OPTIONS})")
+    work.db.execute("USE warehouse")
+    work.db.execute("CREATE SCHEMA IF NOT EXISTS work; CREATE SCHEMA IF NOT EXISTS custom")
+    for kind, schema, name in work.db.sql(_STORED).fetchall():
+        if f"{schema}.{name}" not in search_index.TABLES:
+            work.db.execute(f'DROP {kind} warehouse.{schema}."{name}"')
 
 
 def _carry_over(work: Workspace) -> None:

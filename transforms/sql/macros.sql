@@ -44,6 +44,8 @@ CREATE TEMP MACRO without_options(url, options) AS
 CREATE TEMP MACRO folded(text) AS nullif(lower(strip_accents(left(text, 300))), '');
 CREATE TEMP MACRO code_of(text) AS nullif(regexp_replace(folded(text), '[^\pL\pN+]', '', 'g'), '');
 
+CREATE TEMP MACRO category_steps(category) AS regexp_split_to_array(trim(category, '>»›|/ '), '\s*[>»›|]\s*| / ');
+
 CREATE TEMP MACRO url_ending(url) AS nullif(regexp_extract(url, '([^/]+)/?$', 1), '');
 
 -- The words of a name in lower case, less its pack size and a last word that is cut short. Where a

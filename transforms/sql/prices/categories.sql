@@ -6,8 +6,6 @@ CREATE TEMP MACRO category_key(name) AS array_to_string(list_sort([
     FOR word IN regexp_extract_all(lower(strip_accents(name)), '[\pL\pM\pN]+') IF word <> 'and'
 ]), ' ');
 
-CREATE TEMP MACRO category_steps(category) AS regexp_split_to_array(trim(category, '>»›|/ '), '\s*[>»›|]\s*| / ');
-
 CREATE TEMP TABLE product_categories AS
 WITH paths AS (
     SELECT site, category, category_steps(category) AS steps

@@ -1,6 +1,6 @@
 -- What the category filter takes for each product: its own category, and each path and step that a
 -- shop files it under. A shop's last step has no label, as products.category stands for all of those.
-CREATE TABLE work.categories AS
+CREATE OR REPLACE TABLE work.categories AS
 WITH filed AS (
     SELECT DISTINCT product_id, category FROM offers WHERE status = 'listed' AND category IS NOT NULL
 ),

@@ -64,7 +64,7 @@ JOIN chunk_terms USING (language, chunk);
 -- The weight is BM25's, less the IDF, which a query supplies. A term counts once, and a product is
 -- as long as its average title, so that being sold by many shops neither helps nor harms. A word
 -- that is only in its category weighs least.
-CREATE TABLE work.postings AS
+CREATE OR REPLACE TABLE work.postings AS
 WITH norms AS (
     SELECT
         product_id,
@@ -101,7 +101,7 @@ LEFT JOIN norms USING (product_id)
 LEFT JOIN (SELECT DISTINCT term, 0.7 AS share FROM word_terms WHERE own_term IS NOT NULL) USING (term)
 ORDER BY term, product_id;
 
-CREATE TABLE work.words AS
+CREATE OR REPLACE TABLE work.words AS
 WITH terms AS (
     SELECT term, count(*) AS products FROM work.postings WHERE term < $pair GROUP BY term
 ),
@@ -121,9 +121,9 @@ CROSS JOIN catalogue
 ORDER BY stem, language, word;
 
 -- Without these, fetching a list of ten ids reads most of a large table.
-CREATE INDEX products_by_id ON products (product_id);
-CREATE INDEX offers_by_product ON offers (product_id);
-CREATE INDEX words_by_stem ON work.words (stem);
+CREATE INDEX IF NOT EXISTS products_by_id ON products (product_id);
+CREATE INDEX IF NOT EXISTS offers_by_product ON offers (product_id);
+CREATE INDEX IF NOT EXISTS words_by_stem ON work.words (stem);
 
 DROP TABLE search_texts;
 DROP TABLE occurrences;

@@ -1,7 +1,7 @@
 -- pricelake/search/matchers.py in plain SQL, with the same weights. It has no stemmer, so it tries a word
 -- without each of work.endings; and it corrects a word without regard to the others.
 -- It is stored as parsed, and DuckDB 1.4 cannot run a stored if(): write CASE.
-CREATE MACRO search(query, category := NULL) AS TABLE
+CREATE OR REPLACE MACRO search(query, category := NULL) AS TABLE
 WITH split AS (
     SELECT regexp_extract_all(
         CASE
