@@ -42,9 +42,6 @@ Searcher = Callable[[str], list[str]]
 
 # A made-up title is the start of one real title, the end of another, and a model number.
 _GROW = """
-DROP TABLE work.postings; DROP TABLE work.words; DROP TABLE work.endings; DROP MACRO TABLE search;
-DROP INDEX products_by_id; DROP INDEX offers_by_product;
-
 CREATE TEMP TABLE made_up AS
 WITH titles AS (
     SELECT row_number() OVER (ORDER BY offer_id) - 1 AS n, string_split(name, ' ') AS words

@@ -3,8 +3,10 @@
 import re
 from functools import cache
 
+import pyarrow as pa
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
+from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import STEMMERS
 from pricelake.core.words import LANGUAGES
 from pricelake.transforms.workspace import Workspace, texts
@@ -15,21 +17,37 @@ _FEWEST_TITLES = 5
 _SURE = 0.5
 _OTHERS = ("bn", "is", "ka", "kk", "km", "lo", "lv", "mk", "ms", "my", "sq", "ur")
 """With no stemmer or word list. Dialects are left out, as they would split the vote."""
+_SITES_AT_ONCE = 200
+_TOLD = pa.schema([*texts("site", "locale"), ("sample", pa.uint64()), *texts("language")])
+# Many titles are all brand and model, so descriptions count too.
+_TEXTS = """
+    FROM (
+        SELECT site, concat_ws(' ', left(name, 200), left(description, 100)) AS text
+        FROM offer_states WHERE status = 'listed'
+    )"""
 
 
 def find_languages(work: Workspace) -> None:
-    """See `site_languages`. Many titles are all brand and model, so descriptions count too."""
-    samples = work.rows(f"""
-        SELECT site, min_by(text, (hash(text), text), {_SAMPLE})
-        FROM (
-            SELECT site, concat_ws(' ', left(name, 200), left(description, 100)) AS text
-            FROM offer_states WHERE status = 'listed'
-        )
-        GROUP BY site""")
+    """See `site_languages`. A site is told again only if its sample or its locale has changed."""
+    work.load_base("site_languages", schema=_TOLD)
+    told = {row[:3]: row[3] for row in work.rows("FROM base_site_languages")}
     locales = work.plan.locales
-    sites: dict[str, list[str]] = {site: [] for site in locales} | dict(samples)
-    found = ((site, language_of_site(sample, locales.get(site))) for site, sample in sites.items())
-    work.view_rows("site_languages", found, texts("site", "language"))
+    digests: dict[str, int | None] = dict.fromkeys(locales)
+    digests |= work.rows(f"SELECT site, hash(min(hash(text), {_SAMPLE})) {_TEXTS} GROUP BY site")
+    asked = {site: (site, locales.get(site), digests[site]) for site in sorted(digests)}
+    changed = [site for site, key in asked.items() if key not in told]
+    for start in range(0, len(changed), _SITES_AT_ONCE):
+        for site, sample in _samples(work, changed[start : start + _SITES_AT_ONCE]).items():
+            told[asked[site]] = language_of_site(sample, locales.get(site))
+    work.view_rows("site_languages", ((*key, told[key]) for key in asked.values()), _TOLD)
+    work.save("site_languages")
+
+
+def _samples(work: Workspace, sites: list[str]) -> dict[str, list[str]]:
+    samples = work.rows(f"""
+        SELECT site, min_by(text, (hash(text), text), {_SAMPLE}) {_TEXTS}
+        WHERE site IN ({", ".join(map(sql_literal, sites))}) GROUP BY site""")
+    return {site: [] for site in sites} | dict(samples)
 
 
 def language_of_site(sample: list[str], locale: str | None) -> str | None:

@@ -68,8 +68,8 @@ REWRITES = (
 )
 """In the syntax that Python and DuckDB share, as the `search` macro applies them too."""
 
-PAIR = 2**31
-"""Two terms in a row are indexed as `first * PAIR + second`."""
+PAIR_SQL = "xor((head & 4294967295) << 31 | (head >> 32), tail)"
+"""`pair_term` of the columns head and tail."""
 
 _REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in REWRITES]
 _WORD = re.compile(rf"[0-9]+(?:[./][0-9]+)?|[{UNSPACED}]|[^\s0-9./{UNSPACED}]+")
@@ -118,6 +118,11 @@ def stem(word: str, language: str = ENGLISH) -> str:
     if any(map(str.isdigit, word)):  # The last letter of a model number is no ending.
         return plain
     return fold(stemmer.stemWord(UNITS.get(plain, word))) or plain
+
+
+def pair_term(head: int, tail: int) -> int:
+    """The term for two in a row. Terms are hashes of 63 bits, and the first of the two is rotated."""
+    return ((head & 0xFFFFFFFF) << 31 | head >> 32) ^ tail
 
 
 def _word_character(character: str) -> str:

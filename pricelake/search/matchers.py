@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Hamming, Levenshtein
 
 from pricelake.core.formatting import sql_literal
-from pricelake.core.search_terms import PAIR, STOP_WORDS, UNITS, fold, join, tokenize
+from pricelake.core.search_terms import STOP_WORDS, UNITS, fold, join, tokenize
 from pricelake.search import spelling
 from pricelake.search.vocabulary import Ids, Term, Vocabulary, halves, pair, postings
 
@@ -161,7 +161,7 @@ def _hits(terms: list[QueryTerm], known: dict[str, Term]) -> str | None:
         for term, boost in points.most_common(MAX_SCANS)
     }
     everywhere = {term.id for term in known.values() if term.is_everywhere}
-    if all(term in everywhere or term[0] >= PAIR for term in scans):
+    if everywhere.issuperset(scans.keys() & {term.id for term in known.values()}):
         everywhere = set()
     # Such a unit still counts beside its number, as a pair.
     for unit in {known[word].id for word in known.keys() & {*UNITS, *UNITS.values()}} & everywhere:

@@ -7,7 +7,7 @@ from typing import Any
 from duckdb import CatalogException, DuckDBPyConnection
 
 from pricelake.core.formatting import sql_literal
-from pricelake.core.search_terms import PAIR, split, stem
+from pricelake.core.search_terms import PAIR_SQL, split, stem
 from pricelake.search.matchers import Match
 from pricelake.search.products import Product, SiteOffer
 from pricelake.search.records import read_products
@@ -135,7 +135,9 @@ def _accessories(query: str) -> str | None:
     # Shops of other languages use these words too, and stem them in their own way.
     return f"""
         SELECT product_id FROM work.postings WHERE main AND term IN (
-            SELECT thing.term * {PAIR} + accessory.term FROM work.words thing, work.words accessory
+            SELECT {PAIR_SQL}
+            FROM (SELECT *, term AS head FROM work.words) thing,
+                (SELECT *, term AS tail FROM work.words) accessory
             WHERE (thing.stem = {sql_literal(stem(words[-1]))}
                     OR thing.word = {sql_literal(words[-1])})
                 AND (accessory.stem IN {tuple(stems)} OR accessory.word IN {_ACCESSORIES}))"""

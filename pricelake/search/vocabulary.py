@@ -9,7 +9,7 @@ from typing import NamedTuple
 from duckdb import CatalogException, DuckDBPyConnection
 
 from pricelake.core.formatting import sql_literal
-from pricelake.core.search_terms import ENGLISH, PAIR, fold, stem
+from pricelake.core.search_terms import ENGLISH, fold, pair_term, stem
 
 EVERYWHERE = 50_000
 
@@ -45,7 +45,7 @@ class Cache:
 
 def pair(first: Term, second: Term) -> Ids:
     """The term for the two in a row."""
-    return tuple(one * PAIR + other for one in first.id for other in second.id)
+    return tuple(pair_term(one, other) for one in first.id for other in second.id)
 
 
 def halves(word: str) -> list[tuple[str, str]]:

@@ -180,9 +180,9 @@ def test_a_warehouse_from_before_languages_is_searched_in_english(home, tmp_path
     with duckdb.connect(shutil.copy(home.warehouse, old.warehouse)) as db:
         db.execute("""
             DROP TABLE work.endings; DROP TABLE work.brands;
-            CREATE OR REPLACE TABLE work.words AS
-            SELECT * EXCLUDE (language, spelling, own_term) FROM work.words
-            WHERE language = 'en'""")
+            CREATE TABLE work.english AS
+            SELECT * EXCLUDE (language, spelling, own_term) FROM work.words WHERE language = 'en';
+            CREATE OR REPLACE VIEW work.words AS FROM work.english""")
     warehouse = pricelake.connect(old)
     assert titles(warehouse.search("lether boot")) == [{"Leather Boots for Men"}]
     assert warehouse.suggest("gard") == ["garden"]

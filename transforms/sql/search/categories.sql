@@ -1,8 +1,9 @@
 -- What the category filter takes for each product: its own category, and each path and step that a
 -- shop files it under. A shop's last step has no label, as products.category stands for all of those.
-CREATE OR REPLACE TABLE work.categories AS
+DELETE FROM work.categories WHERE product_id IN (SELECT product_id FROM reindexed);
+INSERT INTO work.categories
 WITH filed AS (
-    SELECT DISTINCT product_id, category FROM offers WHERE status = 'listed' AND category IS NOT NULL
+    SELECT DISTINCT product_id, category, product_category FROM search_fields SEMI JOIN reindexed USING (product_id)
 ),
 
 paths AS (
@@ -19,7 +20,7 @@ SELECT lower(name) AS spelling, product_id, min(name) FILTER (is_label) AS label
 FROM (
     SELECT product_id, name, is_label FROM filed JOIN names USING (category)
     UNION ALL
-    SELECT product_id, category, true FROM products WHERE offer_count > 0
+    SELECT product_id, product_category, true FROM filed
 )
 WHERE name <> ''
 GROUP BY ALL

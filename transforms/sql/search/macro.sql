@@ -64,13 +64,13 @@ forms AS (
 stemmed AS (
     SELECT asked, term, idf
     FROM (
-        SELECT asked, f.language, ending, term, idf
+        SELECT asked, f.language, ending, stem, term, idf
         FROM forms f JOIN work.words w ON word = form AND f.language = w.language
         UNION ALL
-        SELECT asked, f.language, ending, term, idf
+        SELECT asked, f.language, ending, stem, term, idf
         FROM forms f JOIN work.words w ON stem = form AND f.language = w.language
     )
-    QUALIFY row_number() OVER (PARTITION BY asked, language ORDER BY length(ending), idf, term) = 1
+    QUALIFY row_number() OVER (PARTITION BY asked, language ORDER BY length(ending), idf, stem) = 1
 ),
 
 as_written AS (
@@ -156,13 +156,16 @@ query_terms AS (
 ),
 
 wanted AS (
-    SELECT number, head * $pair + unnest(terms) AS term, points, bits
+    SELECT number, $pair AS term, points, bits
     FROM (
-        SELECT
-            row_number() OVER () AS number, unnest(heads) AS head, terms,
-            round(1000 * importance)::BIGINT + 1 AS points,
-            (1::BIGINT << least(last_place, 62)) - (1::BIGINT << least(first_place - 1, 62)) AS bits
-        FROM query_terms
+        SELECT number, head, unnest(terms) AS tail, points, bits
+        FROM (
+            SELECT
+                row_number() OVER () AS number, unnest(heads) AS head, terms,
+                round(1000 * importance)::BIGINT + 1 AS points,
+                (1::BIGINT << least(last_place, 62)) - (1::BIGINT << least(first_place - 1, 62)) AS bits
+            FROM query_terms
+        )
     )
 ),
 
@@ -170,8 +173,8 @@ wanted AS (
 scored AS (
     SELECT product_id, sum(weight * points) / 100000 AS score, bit_count(bit_or(bits)) AS cover
     FROM (
-        SELECT product_id, points, bits, max(weight) AS weight
-        FROM work.postings
+        SELECT product_id, points, bits, max(work.weight(length, main, is_category, is_shared)) AS weight
+        FROM work.entries
         JOIN wanted USING (term)
         GROUP BY product_id, number, points, bits
     )
