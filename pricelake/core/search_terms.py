@@ -121,7 +121,7 @@ def stem(word: str, language: str = ENGLISH) -> str:
 
 
 def pair_term(head: int, tail: int) -> int:
-    """The term for two in a row. Terms are hashes of 63 bits, and the first of the two is rotated."""
+    """The term for two in a row. Terms are hashes of 63 bits, and the first is rotated."""
     return ((head & 0xFFFFFFFF) << 31 | head >> 32) ^ tail
 
 

@@ -1,4 +1,4 @@
-"""An index that is updated equals one that is made anew, and an update touches only what changed."""
+"""An updated index equals one that is made anew, and an update touches only what changed."""
 
 import random
 

@@ -126,10 +126,11 @@ import duckdb
 db = duckdb.connect({str(home.warehouse)!r}, read_only=True)
 rows = {{mart: db.sql("FROM " + mart).fetchall() for mart in {MARTS}}}
 print(duckdb.__version__[:3], len(rows["offers"]), rows["site_health"][0][1])
+print(len(db.execute("FROM search(?)", [rows["products"][0][1]]).fetchall()))
 """
     command = [uv, "run", "-q", "--no-project", "--isolated", "--python", sys.executable]
     command += ["--with", "duckdb==1.4.*", "python", "-c", script]
-    assert subprocess.check_output(command, text=True).split() == ["1.4", "1", "ok"]
+    assert subprocess.check_output(command, text=True).split() == ["1.4", "1", "ok", "1"]
 
 
 @pytest.mark.slow
