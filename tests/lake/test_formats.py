@@ -1,9 +1,10 @@
-"""A lake of format 1 must open, whole, in every release. Never make the archives anew.
+"""A lake of a released format must open, whole, in every release. Never make the archives anew.
 
-It holds made-up crawls and their replays, imports that were accepted, held and retracted, a
-quarantined row, learned URL rules, a frontier, rates, a user's decisions and a discovery run.
-Beside it, expected.json maps queries to the rows that they gave. The second archive is the same
-lake with its batches in packs.
+That of format 1 holds made-up crawls and their replays, imports that were accepted, held and
+retracted, a quarantined row, learned URL rules, a frontier, rates, a user's decisions and a
+discovery run. The second archive is the same lake with its batches in packs. That of format 2 has
+an own catalogue with costs, and its published build. Beside each lake, expected.json maps queries
+to the rows that they gave.
 """
 
 import json
@@ -15,7 +16,7 @@ import pytest
 
 import pricelake
 from pricelake.core.offer import PRICE_NOTES
-from pricelake.lake import batch_packs, batches, replies
+from pricelake.lake import batch_packs, batches, installed, replies
 from pricelake.web.product import HistoryParams, get_product
 from tests.batches import ask, land_clean
 
@@ -29,23 +30,38 @@ def unpack(home, name):
         archive.extractall(home.path, filter="data")
 
 
-@pytest.mark.parametrize("name", ARCHIVES)
-def test_a_stored_lake_gives_the_same_ids_and_history(home, cli, name):
-    unpack(home, name)
-    cli("build")
+def check_expected(home):
     with pricelake.connect(home) as warehouse:
         for query, expected in json.loads((home.path / "expected.json").read_text()).items():
             rows = warehouse.sql(f"{query} ORDER BY ALL")
             assert [[str(value) for value in row.values()] for row in rows] == expected
             assert expected
+
+
+def test_a_build_of_format_2_is_served_until_the_next_which_gives_the_same(home, cli):
+    unpack(home, "format-2.tar.gz")
+    installed.install(home)
+    check_expected(home)
+    assert (home.marts / "offers.parquet").exists()
+    cli("build")
+    check_expected(home)
+    assert home.lake.read_json("format.json") == {"format": 3}
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_a_stored_lake_gives_the_same_ids_and_history(home, cli, name):
+    unpack(home, name)
+    cli("build")
+    check_expected(home)
     assert "corner" in cli("rules").out
 
 
 @pytest.mark.parametrize("name", ARCHIVES)
 def test_old_and_new_batches_are_built_and_packed_together(home, cli, name):
     unpack(home, name)
-    cli("build")
+    cli("status")
     assert home.lake.read_json("format.json") == {"format": 1}
+    cli("build")
     before = ask(home, HISTORY)
     row = {"name": "New", "price": 9, "conditional_price": 8, "confidence": 0.9}
     for site in ("corner", "north", "south") * 3:
