@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile -rfEs
 APART := --ignore tests/faults --ignore tests/editing
 
-.PHONY: install demo lint test test-slow test-faults test-browser test-cluster score bench
+.PHONY: install demo lint test test-slow test-faults test-browser test-cluster test-superset score bench
 
 install: $(UV)
 	@echo 'Installing. The first time, compiling the libraries takes a minute or two with no output.'
@@ -41,6 +41,13 @@ test-browser: install
 
 test-cluster: install
 	$(BIN)/pytest tests/cluster -rfEs --durations 0
+
+# Superset's libraries clash with Airflow's, so it has an environment of its own.
+export SUPERSET_VENV ?= .tools/superset
+test-superset: install
+	$(UV) venv --allow-existing --python 3.11 $(SUPERSET_VENV)
+	$(UV) pip sync --python $(SUPERSET_VENV) --compile-bytecode examples/superset/requirements.txt
+	REQUIRE_CHROMIUM=1 $(BIN)/pytest tests/superset/live -rfEs
 
 # Fails if real pages are read worse than before. It needs the data sets of docs/reference/benchmarks.md.
 score: install

@@ -23,6 +23,7 @@ from pricelake.cli import (  # noqa: F401  Each adds its commands to the group.
     services,
     site,
     status,
+    superset,
     sync,
     teach,
     watch,
