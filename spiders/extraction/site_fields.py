@@ -13,6 +13,7 @@ from pricelake.core.money import markup_amount
 from pricelake.core.text import tidy
 from pricelake.spiders.extraction.listing.card_price import plain_prices, prices_in
 from pricelake.spiders.extraction.page import HtmlPage
+from pricelake.spiders.extraction.selectable import selectable
 
 STRUCK = "ancestor-or-self::*[self::del or self::s or self::strike]"
 _NUMBERS = {"min_order": int, "rating": float}
@@ -26,7 +27,7 @@ def selected_fields(page: HtmlPage, fields: dict[str, Selector]) -> dict[str, An
     if not fields:
         return {}
     # Site files are checked with parsel, which adds ::text and ::attr() to CSS, and has XPath.
-    document = parsel.Selector(page.html, type="html")
+    document = selectable(page.html)
     values: dict[str, Any] = {}
     for field, selector in fields.items():
         found = document.css(selector.css) if selector.css else document.xpath(selector.xpath or "")

@@ -12,6 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from pricelake.core import urls, xpath
 from pricelake.spiders.extraction import Extraction
+from pricelake.spiders.extraction.selectable import selectable
 from pricelake.spiders.items import StoredReply
 from pricelake.spiders.responses import header
 
@@ -35,8 +36,9 @@ class FlowPage:
         if self.is_json:
             context = XPathContext(item="", variables={"text": self._text})
             return xpath.compiled("parse-json($text)").evaluate(context)
-        is_xml = "xml" in self._content_type and "html" not in self._content_type
-        return parsel.Selector(self._text, type="xml" if is_xml else "html", base_url=self.url).root
+        if "xml" in self._content_type and "html" not in self._content_type:
+            return parsel.Selector(self._text, type="xml", base_url=self.url).root
+        return selectable(self._text, self.url).root
 
     @cached_property
     def tree(self) -> Any:

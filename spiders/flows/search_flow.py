@@ -2,9 +2,8 @@
 
 import json
 
-from parsel import Selector
-
 from pricelake.core import urls
+from pricelake.spiders.extraction.selectable import selectable
 from pricelake.spiders.forms import search_forms
 
 
@@ -13,7 +12,7 @@ def search_flow(html: str, url: str) -> str | None:
     form = next((form for form in search_forms(html, url) if form.field), None)
     if not (form and form.field):
         return None
-    page = Selector(html, type="html")
+    page = selectable(html)
     selector = f"form:has([name={_quoted(form.field)}])"
     outside = page.xpath("//*[@name = $name]/@form", name=form.field).get()
     if outside and not page.css(selector):

@@ -161,6 +161,19 @@ def test_typed_offers_from_rows_with_functions_ranges_and_edits(home):
     assert len(rows(home, ran.id, "replies")) == 1
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<html><body><h1>Saw</h1></body></html><script>count()</script><b>9 €</b>",
+        "<html><head></head></html><!-- 1 --> text <h1>Saw</h1></html><b>9 €</b>",
+        "<html><h1>Saw</h1></html><html><head><title>Two</title></head><body><b>9 €</b></html>",
+    ],
+)
+def test_markup_after_the_end_of_a_page_is_part_of_it(home, page):
+    flow = "flow: [{offer: {name: h1, price: /html/body/b}}]"
+    assert Ran(home, flow, {"/": page}).offers("name", "price") == [("Saw", 9)]
+
+
 def test_json_is_posted_and_read_with_a_cursor(home):
     def api(request):
         asked = json.loads(request.body)
