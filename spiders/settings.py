@@ -47,6 +47,7 @@ DOWNLOADER_MIDDLEWARES = {
     "pricelake.spiders.middlewares.redirects.RedirectMiddleware": 200,
     "pricelake.spiders.middlewares.conditional_get.ConditionalGetMiddleware": 250,
     "pricelake.spiders.middlewares.masking.MaskingMiddleware": 260,
+    "pricelake.spiders.middlewares.proxy_errors.ProxyErrorsMiddleware": 540,
     "pricelake.spiders.middlewares.retries.RetryMiddleware": 550,
     "pricelake.spiders.middlewares.compression.CompressionMiddleware": 590,
     "pricelake.spiders.middlewares.media.SkipMediaMiddleware": 930,

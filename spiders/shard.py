@@ -25,7 +25,7 @@ FIRST_WAIT_SECONDS = 60
 RETRY_WAIT_SECONDS = 300
 """For a crawl that was lost to be tried again."""
 _ANSWER_KEPT_SECONDS = 120
-_LEFT_TO_THE_CRAWL = ("robots", "redirects", "retries", "throttle")
+_LEFT_TO_THE_CRAWL = ("robots", "redirects", "proxy_errors", "retries", "throttle")
 
 
 class ShardSpider(SiteSpider):

@@ -12,10 +12,9 @@ from pricelake.lake.home import Home
 
 def export_secrets(connection: Callable[[str], Any], home: Home, site: Site | None = None) -> None:
     """Into the task's environment, which ends with it. `connection` is `Connection.get`."""
-    values = [home.settings.proxy]
+    values = [(site and site.proxy) or home.settings.proxy]
     if site:
         values += [*site.secrets.values(), *site.headers.values(), *site.cookies.values()]
-        values.append(site.proxy)
     for secret in values:
         if isinstance(secret, Secret) and secret.connection:
             found = connection(secret.connection)

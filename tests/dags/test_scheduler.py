@@ -1,8 +1,13 @@
-"""One shop from crawl to warehouse under `pricelake up`, while a user keeps writing."""
+"""One shop from crawl to warehouse under `pricelake up`, while a user keeps writing.
 
+The user's spider crawls it, with a header and a proxy from Airflow's connections.
+"""
+
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from pathlib import Path
 
 import httpx
 import pytest
@@ -11,10 +16,13 @@ from pricelake.lake import batches
 from pricelake.lake.home import Home
 from tests.batches import ask
 from tests.dags.real_airflow import airflow_up
-from tests.shop_server import ShopServer, links, product, write_site
+from tests.proxy_server import ProxyServer
+from tests.shop_server import ShopServer, links, rows, write_site
 from tests.waiting import until
 
 SITE = "shop"
+SPIDERS = Path(__file__).parents[2] / "examples/spiders"
+TOKEN, LOGIN = "tk-0123456789", "ann:0pen-sesame"
 
 
 @pytest.fixture(scope="module")
@@ -23,12 +31,27 @@ def home(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def api(home):
+def shop():
+    page = f"<h1>Steel kettle</h1><p class=price>19.99 €</p><p>Hello, {TOKEN}</p>"
+    with ShopServer({"/": f"<div class=products>{links('/p/1')}</div>", "/p/1": page}) as shop:
+        yield shop
+
+
+@pytest.fixture(scope="module")
+def proxy(shop):
+    with ProxyServer({"127.0.0.1": shop}, LOGIN) as proxy:
+        yield proxy
+
+
+@pytest.fixture(scope="module")
+def api(home, shop, proxy):
     """The site is due at once, so at any hour a task starts as soon as the scheduler does."""
-    with ShopServer({"/": links("/p/1"), "/p/1": product("Steel kettle", "19.99")}) as shop:
-        write_site(home, shop.url, SITE)
-        with airflow_up(home) as api:
-            yield api
+    shutil.copytree(SPIDERS, home.spiders, dirs_exist_ok=True)
+    keys = {"headers": {"X-Key": {"connection": "shop"}}, "proxy": {"connection": "office"}}
+    write_site(home, shop.url, SITE, spider="corner", **keys)
+    connections = {"AIRFLOW_CONN_SHOP": f"http://:{TOKEN}@", "AIRFLOW_CONN_OFFICE": proxy.url}
+    with airflow_up(home, **connections) as api:
+        yield api
 
 
 def set_variable(api, key):
@@ -62,6 +85,15 @@ def test_writes_that_meet_tasks_all_go_through(api, writes):
 
 def test_a_crawl_reaches_the_warehouse(home, writes):
     assert ask(home, "SELECT name, price FROM offers") == [("Steel kettle", Decimal("19.99"))]
+
+
+def test_connections_reach_the_requests_and_no_log_or_reply(home, shop, proxy, writes):
+    assert {visit.headers["X-Key"] for visit in shop.visits} == {TOKEN}
+    assert proxy.targets == [shop.url + path for path in shop.paths]
+    replies = str(rows(home, batches.catalogue(home.lake, SITE)[0].id, "replies"))
+    logs = "".join(path.read_text() for path in home.path.rglob("*.log"))
+    assert ("Hello, _secret_" in replies, "1 offers read" in logs) == (True, True)
+    assert not [secret for secret in (TOKEN, "sesame") if secret in logs + replies]
 
 
 def test_more_requests_at_once_than_a_connection_pool_holds_all_go_through(api, writes):

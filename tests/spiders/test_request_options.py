@@ -192,6 +192,42 @@ def test_a_proxy_that_stops_serving_midway_fails_the_crawl(home):
     assert (manifest.blocked, manifest.counts.get("gone")) == (None, None)
 
 
+@pytest.mark.parametrize("whose", ["shop", "proxy", "proxy, midway"])
+def test_only_the_shops_404_is_gone(home, whose):
+    """This proxy does not say which replies are its own."""
+
+    def pass_on(url):
+        is_down = whose == "proxy" or (whose != "shop" and len(proxy.visits) > 2)
+        return Reply("No route", 404) if is_down else pages.get(url.removeprefix(shop))
+
+    shop, pages = "http://shop.example", {"/": links(), "/a": product("a")}
+    with ShopServer(otherwise=pass_on) as proxy:
+        keys = {"pages": [f"{shop}/{name}" for name in "abc"], "proxy": proxy.url}
+        manifest = run(home, shop, throttle={"delay": 0, "concurrency": 1}, **keys)
+    assert manifest.counts.get("gone") == (2 if whose == "shop" else None)
+    if whose == "shop":
+        assert len(proxy.visits) == 5  # One more than without a proxy.
+    else:
+        assert "so it may not reach the shop" in str(manifest.notes)
+
+
+def test_a_value_too_short_to_mask_reaches_no_log_or_lake(home, monkeypatch, caplog):
+    caplog.set_level(logging.DEBUG)
+    monkeypatch.setenv("PIN", pin := "zq~7x")
+    keys = {"headers": {"X-Pin": {"env": "PIN"}}, "cookies": {"pin": {"env": "PIN"}}}
+    shutil.copytree(EXAMPLE.parents[1] / "spiders", home.spiders, dirs_exist_ok=True)
+    loud = {"spider": "corner", "scrapy_settings": {"LOG_LEVEL": "DEBUG", "COOKIES_DEBUG": True}}
+    start = f"<div class=products>{links('/a', '/b', '/c')}</div>"
+    pages = {"/": Reply(start, headers={"Set-Cookie": "pin=other"}), "/b": redirect("/a")}
+    pages["/a"] = product("a").replace("</h1>", "</h1><p class=price>19.99 €</p>")
+    with ShopServer(pages | {"/c": Reply(status=400)}) as shop:
+        assert prices(home, run(home, shop.url, **keys))
+        assert prices(home, run(home, shop.url, **keys, **loud))
+    assert {visit.headers["X-Pin"] for visit in shop.visits} == {pin}
+    assert "Crawled (200)" in caplog.text
+    assert pin not in lake_text(home) + caplog.text
+
+
 def test_the_setting_is_for_all_sites_and_no_variable_is(home, monkeypatch, caplog):
     caplog.set_level(logging.INFO)
     rates = "date,base,quote,rate\n2025-03-14,EUR,USD,1.0889"
