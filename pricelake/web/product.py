@@ -36,6 +36,7 @@ class Summary(BaseModel):
     gtin: str | None
     mpn: str | None
     site_count: int
+    shop_count: int = Field(description="A shop's stores count once.")
     offer_count: int
     best_price: Decimal | None
     currency: str | None
@@ -127,6 +128,10 @@ class ProductDetail(BaseModel):
     alternatives: list[Product]
 
 
+# Until the first build after an upgrade, the warehouse has no stores and no shop_count.
+_SUMMARY = """
+    FROM (SELECT least(*COLUMNS('^(site|shop)_count$')) AS shop_count, * FROM products)
+    WHERE product_id = ?"""
 _OFFERS = """
     FROM (FROM offers WHERE product_id = $1 AND status = 'listed')
     LEFT JOIN (
@@ -194,7 +199,7 @@ def get_product(
     known = warehouse.product(product_id)
     if not known:
         raise NotFound(f"There is no product {product_id}.")
-    [product] = select(warehouse, Summary, "FROM products WHERE product_id = ?", known.product_id)
+    [product] = select(warehouse, Summary, _SUMMARY, known.product_id)
     offers = list_offers(warehouse, product, MAX_OFFERS)
     best = next((offer for offer in offers if offer.offer_id == product.best_offer_id), None)
     return ProductDetail(

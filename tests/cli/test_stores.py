@@ -164,6 +164,8 @@ def test_a_page_is_one_product_in_each_stores_language(home, cli, chain):
     cli("build")
     listed = "SELECT count(*) FROM offers WHERE status = 'listed' GROUP BY product_id ORDER BY 1"
     assert ask(home, listed) == [(1,), (1,), (2,)]
+    reasons = ask(home, "SELECT reasons FROM matches WHERE method = 'listing'")
+    assert reasons == [("same listing, at another of the shop's stores",)]
 
 
 @pytest.mark.slow
@@ -276,6 +278,11 @@ def test_each_store_has_its_pages_in_the_browser(home, cli, chain):
             f"/sites/{name}/schedule" in client.get("/sites").text for name in site_files(home)
         )
         assert "By the river" in client.get("/sites/chain-south/file").text
+        [(product_id, *counts)] = ask(
+            home, "SELECT product_id, site_count, shop_count FROM products"
+        )
+        assert counts == [2, 1]
+        assert "Best price of one shop's 2 stores" in client.get(f"/products/{product_id}").text
         typed = {"every": "6h", "was": str(load_site(home, "chain-south").schedule)}
         assert client.post("/sites/chain-south/schedule", data=typed).status_code == 200
     north, south = (str(load_site(home, name).schedule) for name in site_files(home))

@@ -20,7 +20,10 @@ SELECT
         CASE m.method
             WHEN 'user' THEN 'a user decided'
             WHEN 'barcode' THEN 'same barcode'
-            WHEN 'listing' THEN 'same listing, from another seller or in another condition'
+            WHEN 'listing' THEN if(
+                a.site = b.site, 'same listing, from another seller or in another condition',
+                'same listing, at another of the shop''s stores'
+            )
             WHEN 'relisting' THEN 'same title, listed anew after the other was delisted'
             WHEN 'model number' THEN 'same brand and model number'
             ELSE concat_ws(

@@ -6,6 +6,7 @@ WITH described AS (
         -- The own or else the oldest listed offer names the product, so the name does not move with the prices.
         arg_min(COLUMNS('^(name|mpn|image_url)$'), (status <> 'listed', NOT is_own(site), offer_id)),
         count(DISTINCT site) FILTER (status = 'listed') AS site_count,
+        count(DISTINCT shop_of(site)) FILTER (status = 'listed') AS shop_count,
         count(*) FILTER (status = 'listed') AS offer_count,
         max(last_seen) AS last_seen
     FROM offers
@@ -56,7 +57,8 @@ SELECT
         best.currency = c.currency, best.shipping_cost,
         TRY_CAST(round(best.shipping_cost::DOUBLE * c.best_price / best.price, 2) AS DECIMAL(18, 4))
     ) AS best_shipping,
-    best.availability AS best_availability
+    best.availability AS best_availability,
+    d.shop_count
 FROM described d
 LEFT JOIN branded USING (product_id)
 LEFT JOIN coded USING (product_id)
@@ -73,7 +75,7 @@ COMMENT ON COLUMN products.brand IS 'The brand, in one spelling for all products
 COMMENT ON COLUMN products.gtin IS 'The barcode, as a GTIN-14. An in-store code, a placeholder or one that a shop gives to several items is left out.';
 COMMENT ON COLUMN products.mpn IS 'The maker''s model or part number.';
 COMMENT ON COLUMN products.image_url IS 'The URL of one shop''s image.';
-COMMENT ON COLUMN products.site_count IS 'How many sites list it.';
+COMMENT ON COLUMN products.site_count IS 'How many sites list it. Each of a shop''s stores is one.';
 COMMENT ON COLUMN products.offer_count IS 'How many of its offers are listed.';
 COMMENT ON COLUMN products.best_price IS 'The lowest price among fresh, unflagged offers not known to be sold out, used, refurbished or wholesale, or else NULL. It is before shipping, and may be a pre-order''s.';
 COMMENT ON COLUMN products.currency IS 'The base currency or, if none of its offers can be converted, the one that most of its shops use.';
@@ -90,3 +92,4 @@ COMMENT ON COLUMN products.wholesale_min_order IS 'The minimum order at wholesal
 COMMENT ON COLUMN products.wholesale_offer_id IS 'The offer with wholesale_price.';
 COMMENT ON COLUMN products.best_shipping IS 'What shipping adds to best_price, in currency, where 0 is free and NULL is unknown.';
 COMMENT ON COLUMN products.best_availability IS 'Whether the offer with the best price is in_stock or a preorder, or NULL if the shop does not say.';
+COMMENT ON COLUMN products.shop_count IS 'How many shops list it. A shop''s stores count once.';
