@@ -25,6 +25,7 @@ from pricelake.config.home import HomeFolder
 from pricelake.config.requests import Cookies, Headers, Proxy
 from pricelake.config.schedule import Schedule
 from pricelake.config.secrets import Secret
+from pricelake.config.store_urls import StoreUrls, store_urls
 from pricelake.config.yaml_file import Currency, Mistakes, Section
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
@@ -328,10 +329,15 @@ class Site(Section):
 class Store(Site):
     shop: str = Field(exclude=True)
     """The name of its file, which the shop's other stores share."""
+    own_urls: StoreUrls = Field(default=StoreUrls(), exclude=True)
 
 
 def shop_of(site: Site) -> str | None:
     return site.shop if isinstance(site, Store) else None
+
+
+def urls_of(site: Site) -> StoreUrls:
+    return site.own_urls if isinstance(site, Store) else StoreUrls()
 
 
 def shop_files(home: HomeFolder) -> dict[str, Path]:
@@ -430,9 +436,8 @@ def _site_in(path: Path, content: stores.Keys, name: str) -> Site:
             if set(of_store.each) == set(of_file.each):
                 raise of_file from None
         raise
-    if others := stores.others_pages(content, store):
-        return site.model_copy(update={"exclude": [*site.exclude, *map(re.compile, others)]})
-    return site
+    own = store_urls(content, store)
+    return site.model_copy(update={"exclude": [*site.exclude, *own.elsewhere], "own_urls": own})
 
 
 def _has_stores(name: str, sites: Iterable[str]) -> PricelakeError:

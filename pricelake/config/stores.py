@@ -5,15 +5,12 @@ A file without it is one site, named as the file. With it, each store is the sit
 
 import json
 import re
-from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
-from urllib.parse import urlsplit
 
 from pricelake.config import yaml_file
 from pricelake.config.yaml_file import Mistake, Mistakes, Section
-from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 
 Keys = dict[str, Any]
@@ -106,44 +103,6 @@ def keys_of(content: Keys, store: object) -> Keys:
 def takes_from_file(content: Keys, store: object, key: str) -> bool:
     """Whether a store's `start_urls` or `pages` are those that the file gives all stores."""
     return own_keys(content, store).keys().isdisjoint({key, "start_urls"})
-
-
-def others_pages(content: Keys, store: object) -> list[str]:
-    """Regular expressions for where the other stores begin, as a shop's pages link to them all."""
-    mine, patterns = keys_of(content, store), dict[str, None]()
-    starts = _starts(mine)
-    for other in content["stores"]:
-        if not any("start_urls" in own_keys(content, one) for one in (store, other)):
-            continue
-        theirs = keys_of(content, other)
-        asks_alike = all(mine.get(key) == theirs.get(key) for key in ("headers", "cookies"))
-        for url in _starts(theirs):
-            for pattern in _only_theirs(url, starts, asks_alike):
-                if not any(re.search(pattern, start) for start in starts):
-                    patterns[pattern] = None
-    return list(patterns)
-
-
-def _starts(keys: Mapping[str, Any]) -> list[str]:
-    given = keys.get("start_urls")
-    resolved = (urls.normalise(str(url)) for url in given) if isinstance(given, list) else ()
-    return list(filter(None, resolved))
-
-
-def _only_theirs(url: str, starts: list[str], asks_alike: bool) -> Iterator[str]:
-    host, theirs = urls.site_of(url), urlsplit(url)
-    origin = rf"^https?://(www\.)?{re.escape(host)}"
-    for mine in (urlsplit(start) for start in starts if urls.site_of(start) == host):
-        steps, own = (part.path.rstrip("/").split("/") for part in (theirs, mine))
-        if steps == own:
-            names = {pair.partition("=")[0] for pair in mine.query.split("&")}
-            pairs = (p for p in theirs.query.split("&") if p and p.partition("=")[0] in names)
-            yield from (rf"{origin}/.*[?&]{re.escape(pair)}(&|$)" for pair in pairs)
-        # With other cookies, a start below this store's may be only a part of the same pages.
-        elif asks_alike or steps[: len(own)] != own:
-            while steps[-1] == own[-1] and min(len(steps), len(own)) > 1:  # As in /berlin/shop.
-                del steps[-1], own[-1]
-            yield rf"{origin}{re.escape('/'.join(steps))}([/?]|$)"
 
 
 def _refuse(path: Path, content: Keys, under: list[object], why: str) -> NoReturn:

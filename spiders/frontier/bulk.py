@@ -1,5 +1,6 @@
 """Reading a catalogue through a bulk interface or feed, and knowing when that did not work."""
 
+from pricelake.config.sites import Site, shop_of
 from pricelake.core import urls
 from pricelake.core.offer import Offer
 from pricelake.spiders.frontier.queue import Frontier
@@ -51,11 +52,16 @@ class Bulk:
         return None
 
 
+def may_be_another_stores(site: Site, bulk_url: str) -> bool:
+    """An interface may pass over what chooses the store or currency of the shop's pages."""
+    return bool(is_graphql(bulk_url) or site.headers or site.cookies or shop_of(site))
+
+
 class PageCheck:
     """Whether a few of the shop's pages show a bulk reply's prices, in its currency."""
 
-    def __init__(self, links: Links, currency: str | None) -> None:
-        self._links, self._currency = links, currency
+    def __init__(self, links: Links, site: Site) -> None:
+        self._links, self._site, self._currency = links, site, site.currency
         self._offers: dict[str, list[Offer]] = {}
         """The reply's, by the key of their page."""
         self._conflict: str | None = None
@@ -83,7 +89,7 @@ class PageCheck:
             self._conflict = f"it gives {_price(listed[0])}, and {page.url} {_price(shown[0])}"
 
     def objection(self, bulk_url: str) -> str | None:
-        if self._conflict or self._agreed or not is_graphql(bulk_url):
+        if self._conflict or self._agreed or not may_be_another_stores(self._site, bulk_url):
             return self._conflict
         # Another store view has its own URLs and currency.
         if self._missing:

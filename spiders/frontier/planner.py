@@ -13,7 +13,7 @@ from pricelake.lake.home import Home
 from pricelake.lake.schema import GUESSED
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.frontier.budget import Budgeted
-from pricelake.spiders.frontier.bulk import Bulk, PageCheck, product_page
+from pricelake.spiders.frontier.bulk import Bulk, PageCheck, may_be_another_stores, product_page
 from pricelake.spiders.frontier.change_rates import today
 from pricelake.spiders.frontier.failures import NO_OFFER, Failures
 from pricelake.spiders.frontier.history.known_pages import History, KnownPage, load_history
@@ -26,7 +26,6 @@ from pricelake.spiders.frontier.routes import Refresh, Search, Walk
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.job import Job
 from pricelake.spiders.policy import SitePolicy
-from pricelake.spiders.readers.magento import is_graphql
 from pricelake.spiders.responses import Unread, logged_url
 from pricelake.spiders.status import Coverage
 from pricelake.spiders.urls.links import Link, Links, Rank
@@ -34,6 +33,7 @@ from pricelake.spiders.urls.rules.spot_checks import SpotChecks
 
 MIN_SHARE_ON_CARDS = 0.5
 MIN_BUDGET_TO_COUNT = 40
+_NOT_THE_STORE = "which may be another store's. Start there, or choose the store by `cookies`"
 
 
 class Planner:
@@ -66,16 +66,15 @@ class Planner:
         self._leading_open = 0
         self._named = NamedPages((url for url in job.pages if url not in self._starts), status)
         self._bulk = Bulk(self.frontier, status)
-        self._page_check = PageCheck(self.links, site.currency)
+        self._page_check = PageCheck(self.links, site)
         self._listings = Listings()
         self._walls: dict[str, str] = {}
         self._on_cards: set[str] = set()
         """The keys of unknown pages that cards lead to, until those are read."""
         self._by_pages = self._finished = False
         if site.bulk_url:
-            self._lead(
-                site.bulk_url, "sample" if self._starts and is_graphql(site.bulk_url) else "bulk"
-            )
+            is_checked = self._starts and may_be_another_stores(site, site.bulk_url)
+            self._lead(site.bulk_url, "sample" if is_checked else "bulk")
         else:
             self._start()
 
@@ -120,6 +119,11 @@ class Planner:
         state = self.frontier.state(key) if page.role not in ("start", "bulk", "sample") else None
         if page.is_found and self.links.shuns(target) and not self.links.shuns(page.url):
             return Unread("forbidden", f"it redirects to {url}")
+        if page.role != "sitemap" and self.links.leaves_store(target):
+            if page.role == "start":
+                return Unread("forbidden", f"it redirects to {url}, {_NOT_THE_STORE}")
+            if page.is_found and not self.links.leaves_store(page.url):
+                return Unread("forbidden", f"it redirects to {url}")
         if state in ("product", "listing", "other", "gone"):
             return Unread("gone" if state == "gone" else "redirect", url)
         if page.role not in ("sitemap", "bulk", "sample"):

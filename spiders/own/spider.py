@@ -5,13 +5,15 @@ import inspect
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spiders import SitemapSpider
 
+from pricelake.config.sites import urls_of
+from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.spiders.base import SiteSpider
 from pricelake.spiders.items import OffersItem
@@ -86,6 +88,8 @@ class OwnSpider(SiteSpider):
         self._batch = BatchPipeline(self.job, self.status) if self.job.batch_id else None
         self._visits = visits = Visits(self.job, self.policy, self._store)
         self._closing: asyncio.Task[None] | None = None
+        self._has_entered = not urls_of(self.job.site).is_only_choice
+        """Whether it has asked for anything that is this store's, and no other's."""
         manager = self.crawler.signals
         for signal in (signals.spider_error, signals.item_error):
             manager.disconnect(self.status.raised, signal)  # One page's error ends no crawl.
@@ -107,6 +111,9 @@ class OwnSpider(SiteSpider):
     def _ended(self, request: Request, logged: Request, ending: Response | BaseException) -> None:
         engine = self.crawler.engine
         assert engine.scraper.slot
+        self._has_entered = self._has_entered or any(
+            _is_below(request.url, start) for start in self.job.site.start_urls
+        )
         self._visits.close(but=engine.scraper.slot.active.__contains__)
         self._visits.ended(request, logged, ending)
         if self._visits.is_cut_short and not self._closing:
@@ -119,6 +126,11 @@ class OwnSpider(SiteSpider):
             return
         with status.catching():
             self._visits.conclude()
+            if not self._has_entered:
+                status.fail(
+                    f"the spider asked for nothing at {site.start_urls[0]}, so it read another "
+                    "store. Let it start from `self.start_urls`, or give the store `spider_args`"
+                )
             if self._visits.is_cut_short and not status.stopped:
                 status.gap(f"stopped at max_pages, {site.max_pages} requests", always_named=True)
             elif reason != "finished" and not status.stopped:
@@ -130,6 +142,13 @@ class OwnSpider(SiteSpider):
             status.conclude(Coverage(is_whole, is_whole, walked=True))
         if self._batch:
             self._batch.close_spider()
+
+
+def _is_below(url: str, start: str) -> bool:
+    one, top = urlsplit(url), urlsplit(start)
+    is_inside = f"{one.path}/".startswith(f"{top.path.rstrip('/')}/")
+    has_query = set(parse_qsl(top.query)) <= set(parse_qsl(one.query))
+    return urls.site_of(url) == urls.site_of(start) and is_inside and has_query
 
 
 class _WithStartRequests:

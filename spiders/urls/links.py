@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pricelake.config.sites import Site
+from pricelake.config.sites import Site, urls_of
 from pricelake.core import urls
 from pricelake.core.page_numbers import page_number, without_page_one
 from pricelake.core.url_rules import Rule, page_key
@@ -52,11 +52,11 @@ class Links:
         """`meet` hears of each URL worth a request, though `rules` may spare it."""
         self._rules, self._meet = rules, meet
         self._hosts = OwnHosts.of(site)
-        self._exclude = site.exclude
+        self._exclude, self._store = site.exclude, urls_of(site)
         queries = (urlsplit(urls.normalise(url) or "").query for url in site.start_urls)
         self._named_pairs = [pair for query in queries for pair in query.split("&")]
-        # A currency or language chosen in a start URL must hold on every page.
-        self._choices = {name_of(pair): pair for pair in self._named_pairs if switches(pair)}
+        # A currency, language or store chosen in a start URL must hold on every page.
+        self._choices = {name_of(pair): pair for pair in self._named_pairs if self._switches(pair)}
         self._origins: dict[str, str] = {}
         self._language = site.locale[:2] if site.locale else None
         self._own_prefixes = {_prefix(url) for url in site.start_urls}
@@ -80,7 +80,8 @@ class Links:
     @property
     def keying(self) -> str:
         """All that `key` depends on. When it changes, the site's history is made anew."""
-        return repr((self._named_pairs, [rule.id for rule in self._rules]))
+        rule_ids = [rule.id for rule in self._rules]
+        return repr((self._named_pairs, rule_ids, *sorted(self._store.parameters)))
 
     def key(self, url: str) -> str:
         plain = self._default_view(urls.normalise(url) or url)
@@ -89,6 +90,13 @@ class Links:
     def shuns(self, url: str) -> bool:
         """Whether it is a trap, or the site file excludes it."""
         return kinds.is_trap(url) or self._excludes(url)
+
+    def leaves_store(self, url: str) -> bool:
+        """Whether it may show the prices of another of the shop's stores."""
+        given = {name_of(pair): pair for pair in urlsplit(url).query.split("&")}
+        names = self._store.parameters & self._choices.keys()
+        is_unchosen = any(given.get(name) != self._choices[name] for name in names)
+        return is_unchosen or self._store.is_elsewhere(url)
 
     def link(self, href: str, base: str) -> Link | None:
         """Where a URL found at `base` leads. None if that is not worth a request."""
@@ -100,6 +108,8 @@ class Links:
         url = urls.normalise(href, base)
         if not url or len(url) > urls.MAX_LENGTH or url not in self._hosts or self._excludes(url):
             return None
+        if self.leaves_store(url):
+            url = self._default_view(url, keep_order=True)
         self._meet(url)
         return Link(url, self.key(url), Rank.CATEGORY)
 
@@ -114,6 +124,9 @@ class Links:
             if target and (link := self._judge(target, root, page)):
                 pictured = link.rank is Rank.OTHER and any(n.tag == "img" for n in node.traverse())
                 yield Link(link.url, link.key, Rank.PRODUCT) if pictured else link
+
+    def _switches(self, pair: str) -> bool:
+        return switches(pair) or name_of(pair) in self._store.parameters
 
     def _excludes(self, url: str) -> bool:
         return any(pattern.search(url) for pattern in self._exclude)
@@ -142,7 +155,7 @@ class Links:
         pairs = [
             pair
             for pair in query.split("&")
-            if pair and not switches(pair)
+            if pair and not self._switches(pair)
             if pair in self._named_pairs or keep_order or not changes_view(pair)
         ]
         query = "&".join(sorted([*pairs, *self._choices.values()], key=name_of))

@@ -109,21 +109,33 @@ def test_a_name_that_two_files_give_is_neithers(home, path):
 @pytest.mark.parametrize(
     ("mine", "theirs", "left", "followed"),
     [
-        ("/berlin/", "/munich/", "/munich/p/1", "/p/munich"),
+        ("/berlin/", "/munich/", "/munich/p/1", "/berlin/munich"),
+        ("/berlin/", "/munich/", "/p/1", "/berlin?page=2"),
+        ("/berlin.html", "/munich.html", "/munich.html?page=2", "/berlin/p/1"),
+        ("/index.php", "/ch/", "/ch/p/1", "/p/1"),
+        ("/shop", "/ch/shop", "/ch/p/1", "/p/1"),
+        ("/", "/?store=2", "/p/1?store=2", "/p/1"),
         ("/berlin/shop", "/munich/shop", "/munich/p/1", "/berlin/p/1"),
         ("/", "/outlet/", "/outlet", "/outlets"),
-        ("/outlet/", "/", None, "/p/1"),
+        ("/outlet/", "/", "/p/1", "/outlet/p/1"),
         ("/?store=1", "/?store=2", "/p/1?a=b&store=2", "/p/1?store=21"),
     ],
 )
 def test_a_store_keeps_off_the_pages_of_another(home, mine, theirs, left, followed):
     host = "https://shop.example"
-    write_site(home, host + mine, stores={"a": {}, "b": {"start_urls": [host + theirs]}})
+    stores = {name: {"start_urls": [host + url]} for name, url in {"a": mine, "b": theirs}.items()}
+    write_site(home, host, stores=stores)
     exclude = load_site(home, "shop-a").exclude
     shunned = {
         url for url in (mine, left, followed) if url and any(p.search(host + url) for p in exclude)
     }
-    assert shunned == {left} - {None}
+    assert shunned == {left}
+
+
+def test_a_store_with_a_cookie_of_its_own_may_start_in_the_pages_of_another(home):
+    part = {"start_urls": ["https://shop.example/kettles/"], "cookies": {"store": "b"}}
+    write_site(home, "https://shop.example/", stores={"a": {}, "b": part})
+    assert [load_site(home, name).exclude for name in site_files(home)] == [[], []]
 
 
 def test_a_key_is_set_for_one_store_unless_all_share_it(home, path):
