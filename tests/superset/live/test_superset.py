@@ -16,7 +16,7 @@ from tests.waiting import until
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 CHARTS = len(list(EXAMPLES.glob("superset/dashboard/charts/*.yaml")))
-MARKUP = "<b>Lantern</b> <img src=/lantern.png>"
+MARKUP = '<b>Lantern</b> <img src="/lantern.png">'
 
 
 def start(home, *words):
