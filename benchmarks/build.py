@@ -14,6 +14,7 @@ import duckdb
 from benchmarks import print_table
 from benchmarks.cost import Cost, cost_of, in_new_process
 from benchmarks.made_up_lake import land_days
+from benchmarks.matching_scale import STEPS as MATCHING
 from pricelake.lake import batches
 from pricelake.lake.home import Home
 from pricelake.transforms import build
@@ -69,7 +70,7 @@ def main() -> None:
             shares = f"{size / rows:.1f} B an observation, {size / options.offers:.0f} B an offer"
             print(f"{name}: {size / 1e6:.0f} MB, {shares}", file=sys.stderr)
 
-    walls, cpus, peaks = zip(*(steps[step] for step in steps if step != "match"), strict=True)
+    walls, cpus, peaks = zip(*(steps[step] for step in steps if step not in MATCHING), strict=True)
     whole = Cost(sum(walls), sum(cpus), max(peaks))
     costs = {"Plain DuckDB load": peer, "**Full build, matching aside**": whole} | steps
     print_table(

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -17,10 +18,14 @@ from scipy.cluster.hierarchy import DisjointSet
 from stdnum import ean
 
 from benchmarks import DATA
-from pricelake import transforms
 from pricelake.core import identity
 from pricelake.core.lexicon import folded
 from pricelake.core.quantities import pack_size, without_sizes
+from pricelake.transforms import matching
+from pricelake.transforms.matching import scoring
+from pricelake.transforms.matching.assignment import Pairs
+from pricelake.transforms.matching.tokens import TOKENS, tokens
+from pricelake.transforms.workspace import Workspace
 
 GROCERIES = ("es_changomas_jumbo", "pl_leclerc_frisco")
 WHOLE = ("abt_buy", "amazon_google", *GROCERIES)
@@ -138,11 +143,32 @@ class Catalogues:
 
     def titles(self) -> pa.Table:
         """As a build would read them. An offer's id is its place in `products`."""
+        with self._workspace() as work:
+            return work.db.sql("FROM titles ORDER BY offer_id").to_arrow_table()
+
+    def part(self) -> tuple[Pairs, pa.Table, pa.Table]:
+        """What a first build would give the model."""
+        with self._workspace() as work:
+            work.db.execute("""
+                CREATE VIEW new_offers AS SELECT offer_id FROM titles;
+                CREATE TABLE old_scores (offer_id BIGINT, other_id BIGINT, score FLOAT);
+                CREATE TABLE decided_links (offer_id BIGINT, other_id BIGINT, action TEXT)""")
+            matching.list_items(work)
+            work.db.register("tokens", TOKENS.schema.empty_table())
+            work.run("sql/matching/untokenised")
+            work.map_rows(
+                "tokens", "SELECT * EXCLUDE (place) FROM untokenised", tokens, TOKENS.schema
+            )
+            scoring.find_candidates(work, offers := work.count("titles"))
+            scoring.deal_pairs(work, offers)
+            return scoring.read_part(work, 0)
+
+    @contextmanager
+    def _workspace(self) -> Iterator[Workspace]:
         rows = [
             row | {"site": site} | contents(row) for site in "ab" for row in getattr(self, site)
         ]
-        sql = Path(transforms.__file__).with_name("sql")
-        with duckdb.connect() as db:
+        with duckdb.connect(config={"threads": 1}) as db:
             db.register(
                 "given",
                 pa.Table.from_pylist([{"model": None} | r | {"n": n} for n, r in enumerate(rows)]),
@@ -156,10 +182,19 @@ class Catalogues:
                     'listed' AS status, now() AS first_seen, now() AS last_seen
                 FROM given""")
             db.execute(identity.MACROS)
-            for script in ("macros.sql", "matching/titles.sql"):
-                db.execute((sql / script).read_text())
-            query = "SELECT * REPLACE (0 AS gtin), site AS shelf, true AS is_new FROM titles"
-            return db.sql(query).to_arrow_table()
+            work = _WithoutLake(db)
+            work.run("sql/macros")
+            work.run("sql/matching/offers")
+            db.execute("CREATE VIEW unworded AS SELECT offer_id, digest FROM offers")
+            work.run("sql/matching/wordings")
+            db.register("wordings", db.table("new_wordings").to_arrow_table())
+            work.run("sql/matching/titles")
+            yield work
+
+
+class _WithoutLake(Workspace):
+    def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
+        self.db = db
 
 
 def contents(row: Row) -> dict[str, Any]:

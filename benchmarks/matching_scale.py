@@ -1,7 +1,8 @@
-"""Time and memory of the match step: `python -m benchmarks.matching_scale [OFFERS...]`.
+"""Time and memory of matching: `python -m benchmarks.matching_scale [OFFERS...]`.
 
 The offers are made up: four shops, each with its own wording and half of the products. None has a
-barcode or a model number field, so every match is the model's.
+barcode or a model number field, so every match is the model's. Each part of each step has a process
+of its own, as on a cluster.
 """
 
 import sys
@@ -12,7 +13,7 @@ from random import Random
 from string import ascii_lowercase, ascii_uppercase
 
 from benchmarks import print_table
-from benchmarks.cost import cost_of, in_new_process
+from benchmarks.cost import Cost, cost_of, in_new_process
 from benchmarks.matching import land
 from benchmarks.matching_data import Row
 from pricelake.lake.home import Home
@@ -21,6 +22,7 @@ from pricelake.transforms.build_files import BuildFiles
 from pricelake.transforms.plan import read_plan
 from pricelake.transforms.workspace import open_workspace
 
+STEPS = ("match", "tokenise", "find_candidates", "deal_pairs", "score_pairs", "cluster")
 NAMINGS = {
     "a": "{brand} {code}-{number} {line} {kind} {colour}",
     "b": "{brand} {line} {kind} - {code}{number}",
@@ -67,25 +69,37 @@ def prepare(folder: str, offers: int) -> str:
     return build_id
 
 
+def run_part(folder: str, build_id: str, step: str, part: int) -> Cost:
+    return cost_of(build.run_step, Home(folder), build_id, step, part)
+
+
 def match(folder: str, build_id: str) -> dict[str, object]:
     home = Home(folder)
-    cost = cost_of(build.run_step, home, build_id, "cluster")
+    costs = [
+        (step, in_new_process(run_part, folder, build_id, step, part))
+        for step in STEPS
+        for part in range(build.parts(home, build_id, step))
+    ]
+    for step, cost in costs:
+        print(f"{step}: {cost.cpu_seconds:.1f} s, {cost.peak_gb:.2f} GB", file=sys.stderr)
+    step, largest = max(costs, key=lambda one: one[1].peak_gb)
     with open_workspace(home, BuildFiles(home.lake, read_plan(home.lake, build_id))) as work:
         work.load("offer_states", "offer_products")
         right, found, true = work.db.sql(QUALITY).fetchall()[0]
         return {
             "Offers": work.count("offer_states"),
-            "CPU": f"{cost.cpu_seconds:.0f} s",
-            "Peak memory": f"{cost.peak_gb:.2f} GB",
+            "Tasks": len(costs),
+            "CPU": f"{sum(cost.cpu_seconds for _, cost in costs):.0f} s",
+            "Largest task": f"{largest.peak_gb:.2f} GB (`{step}`)",
             "Precision": f"{right / found:.3f}",
             "Recall": f"{right / true:.3f}",
         }
 
 
 def measures() -> Iterator[dict[str, object]]:
-    for offers in map(int, sys.argv[1:] or (100_000, 1_000_000)):
+    for offers in map(int, sys.argv[1:] or (300_000, 3_000_000)):
         with tempfile.TemporaryDirectory() as folder:
-            yield in_new_process(match, folder, in_new_process(prepare, folder, offers))
+            yield match(folder, in_new_process(prepare, folder, offers))
 
 
 if __name__ == "__main__":

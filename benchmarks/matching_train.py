@@ -9,14 +9,12 @@ from typing import Any
 import lightgbm
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.sparse import csr_array
 
 from benchmarks.matching_data import GROCERIES, WHOLE, Catalogues, labelled_pairs, web_shops, whole
 from pricelake.transforms.matching import model
 from pricelake.transforms.matching.arrays import Array, Features, stacked
 from pricelake.transforms.matching.assignment import Assignment, Pairs, overlap, weigh
 from pricelake.transforms.matching.calibration import fit
-from pricelake.transforms.matching.titles import Titles
 from pricelake.transforms.matching.trees import Tree, log_odds
 
 TREES = {"alone": 100, "in_context": 160}
@@ -44,7 +42,6 @@ class Example:
     source: str
     weight: float
     pairs: Pairs
-    trigrams: csr_array
     true: Array
     seen: Features
     is_whole: bool = True
@@ -56,22 +53,22 @@ class Example:
 def examples() -> list[Example]:
     found = [example(*catalogues) for catalogues in _catalogues(Random(1))]
     for catalogues, rows, true in labelled_pairs():
-        pairs = Pairs(Titles(catalogues.titles()), *np.transpose(rows))
-        seen = stacked(model.read(pairs, trigrams := pairs.titles.trigrams()))
-        found.append(Example("wdc", 0.5, pairs, trigrams, np.array(true), seen, is_whole=False))
+        pairs = Pairs(catalogues.part()[0].titles, *np.transpose(rows))
+        seen = stacked(model.read(pairs))
+        found.append(Example("wdc", 0.5, pairs, np.array(true), seen, is_whole=False))
     return [one for one in found if one]
 
 
 def example(source: str, weight: float, catalogues: Catalogues) -> Example | None:
     if not (catalogues.a and catalogues.b):
         return None
-    pairs, trigrams = model.nearest(Titles(catalogues.titles()))
+    pairs = model.nearest(catalogues.part()[0])
     if not len(pairs):
         return None
     products = np.array(catalogues.products)
-    true, seen = products[pairs.left] == products[pairs.right], stacked(model.read(pairs, trigrams))
+    true, seen = products[pairs.left] == products[pairs.right], stacked(model.read(pairs))
     weight *= 1.5 if source in SMALL_SOURCES else 1
-    return Example(source, weight, pairs, trigrams, true, seen)
+    return Example(source, weight, pairs, true, seen)
 
 
 def train(examples: list[Example]) -> model.Model:
@@ -103,7 +100,7 @@ def _in_context(example: Example, odds: Array) -> Example | None:
     assignment = Assignment(pairs)
     barred = model.vetoed(pairs, assignment, odds)
     habits = model.learn(pairs, assignment, odds, barred, pairs[:0], np.empty(0))
-    seen = stacked(model.read(pairs, example.trigrams, habits, leads))
+    seen = stacked(model.read(pairs, habits, leads))
     return replace(
         example, pairs=pairs, true=example.true[kept], seen=seen, odds=odds, barred=barred
     )
@@ -119,7 +116,7 @@ def _weights(examples: list[Example]) -> dict[str, float]:
     rows = np.column_stack([values[name] for name in weights])
     for _ in range(3):
         priors = [
-            overlap(weights, e.pairs, standing, ~e.barred, e.pairs[:0])
+            overlap(weights, e.pairs, standing, ~e.barred, *_sizes(e.pairs))
             for e, standing in zip(examples, standings, strict=True)
         ]
         found = fit(rows, true, weight, np.concatenate(priors), 1)
@@ -136,6 +133,11 @@ def _weights(examples: list[Example]) -> dict[str, float]:
     # Sharing with rivals lowers every probability a little, which the base makes up for.
     weights["base"] += minimize_scalar(loss, bounds=(-1, 1), options={"xatol": 0.01}).x
     return {name: round(float(value), 3) for name, value in weights.items()}
+
+
+def _sizes(pairs: Pairs) -> tuple[Array, Array]:
+    """That of the smaller shop, and of the pairs of earlier builds."""
+    return np.bincount(pairs.titles.site).min(keepdims=True), np.zeros(1)
 
 
 def _trees(examples: list[Example], stage: str) -> list[Tree]:

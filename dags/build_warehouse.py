@@ -7,7 +7,7 @@ hand, it first loads the exchange rates of `rates_feed`, if that is set. If sett
 
 On a cluster, the steps are mapped over parts of the lake, so that they spread over the workers and
 a lost worker costs only its part. On one machine, or with few offers, `match` and `build_marts` do
-the work of the three tasks between them, which are then skipped.
+the work of the tasks between them, which are then skipped.
 
 Trigger it by hand to:
 
@@ -106,11 +106,20 @@ def build_step(build_id: object, step: str, part: int | None = None) -> None:
 
 
 @task
-def match(build_id: object) -> list[int]:
+def match(build_id: object) -> list[int] | list[None]:
     """Find what is new to matching, and deal out the offers."""
-    parts = _spread(build_id, "score_pairs")
-    pipeline.build_step(pulled_home(), str(build_id), "match" if parts else "cluster")
-    return parts
+    pipeline.build_step(pulled_home(), str(build_id), "match")
+    if parts := _spread(build_id, "tokenise"):
+        return parts
+    pipeline.build_step(pulled_home(), str(build_id), "cluster")
+    # The marts' parts are spread only if no task before them is skipped.
+    return [None] if _spread(build_id, "product_marts") else []
+
+
+@task
+def step_and_deal(build_id: object, step: str, following: str) -> list[int] | list[None]:
+    pipeline.build_step(pulled_home(), str(build_id), step)
+    return _spread(build_id, following) or [None]
 
 
 @task(outlets=[Asset(names.WAREHOUSE_ASSET)])
@@ -151,13 +160,18 @@ with DAG(
         each = step(name, max_active_tis_per_dag=_TASKS_AT_ONCE)
         return each.partial(build_id=build_id, step=name).expand(part=parts)
 
+    pairs = step_and_deal.override(task_id="deal_pairs")(build_id, "deal_pairs", "score_pairs")
+    products = step_and_deal.override(task_id="cluster")(build_id, "cluster", "product_marts")
     chain(
         mapped("normalise_urls", sites),
         mapped("dedupe", sites),
         offers,
-        mapped("score_pairs", offers),
-        step("cluster")(build_id, "cluster"),
-        mapped("product_marts", offers),
+        mapped("tokenise", offers),
+        mapped("find_candidates", offers),
+        pairs,
+        mapped("score_pairs", pairs),
+        products,
+        mapped("product_marts", products),
         step("build_marts", trigger_rule="none_failed_min_one_success")(build_id, "build_marts"),
         publish(build_id),
         [alert(), sync()],

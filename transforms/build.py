@@ -13,10 +13,9 @@ from pricelake.lake import checksums, generations, installed, models
 from pricelake.lake.generations import WAREHOUSE, Generation
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
-from pricelake.transforms import ledger, site_parts
+from pricelake.transforms import ledger, matching, site_parts
 from pricelake.transforms.build_files import BuildFiles
 from pricelake.transforms.dedupe import dedupe
-from pricelake.transforms.matching import match
 from pricelake.transforms.normalise import normalise_urls
 from pricelake.transforms.plan import MOST_PARTS, Plan, make_plan, read_plan
 from pricelake.transforms.warehouse import build_marts
@@ -43,9 +42,12 @@ def _by_offers(files: BuildFiles) -> int:
 STEPS = {
     "normalise_urls": Step(normalise_urls, _by_site),
     "dedupe": Step(dedupe, _by_site),
-    "match": Step(match),
-    "score_pairs": Step(lambda _: None, _by_offers),
-    "cluster": Step(lambda _: None),
+    "match": Step(matching.match),
+    "tokenise": Step(matching.tokenise, matching.offer_parts),
+    "find_candidates": Step(matching.find_candidates, matching.offer_parts),
+    "deal_pairs": Step(matching.deal_pairs, matching.one_if_in_parts),
+    "score_pairs": Step(matching.score_pairs, matching.pair_parts),
+    "cluster": Step(matching.cluster, matching.one_if_in_parts),
     "product_marts": Step(lambda _: None, _by_offers),
     "build_marts": Step(build_marts),
 }

@@ -25,7 +25,7 @@ _FORKS.set_forkserver_preload(
         __name__,
         "pricelake.expectations.rows",
         "pricelake.transforms.build",
-        "pricelake.transforms.matching.model",
+        "pricelake.transforms.matching.scoring",
     ]
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import expit, logit
 
-from pricelake.transforms.matching.arrays import Array, Features, look_up, numbered
+from pricelake.transforms.matching.arrays import Array, Features, numbered
 from pricelake.transforms.matching.clusters import DOUBTFUL
 from pricelake.transforms.matching.titles import Titles
 
@@ -119,23 +119,25 @@ def weigh(weights: Mapping[str, float], values: Features) -> Array:
 
 
 def overlap(
-    weights: Mapping[str, float], pairs: Pairs, standing: Features, counts: Array, old: Pairs
+    weights: Mapping[str, float],
+    pairs: Pairs,
+    standing: Features,
+    counts: Array,
+    smaller: Array,
+    before: Array,
 ) -> Array:
     """For each pair, the log odds that an offer of the smaller shop is sold by the other at all.
 
     Between shops with one range an offer's best candidate is nearly always right, and between
     others seldom, so no one threshold suits both. The overlap needs no labels: it and the likely
-    pairs are worked out from each other in turn. `old` has those of earlier builds.
+    pairs are worked out from each other in turn. Each pair comes with the size of its smaller shop,
+    and with the number of pairs that its shops had `before`.
     """
-    titles, (shops, place) = pairs.titles, np.unique(pairs.shops(), return_inverse=True)
-    sizes = np.bincount(titles.site)
-    smaller = np.minimum(*(sizes[site] for site in np.divmod(shops, titles.sites)))
-    before = look_up(*np.unique(old.shops(), return_counts=True), shops)
-    odds, found = weigh(weights, standing), np.zeros(len(shops))
+    place, odds, found = numbered(pairs.shops()), weigh(weights, standing), np.zeros(len(pairs))
     for _ in range(_ROUNDS):
-        likely = counts & (expit(odds + found[place]) >= DOUBTFUL)
-        partnered = before + np.bincount(place, likely & (standing["lead"] > 0))
+        likely = counts & (expit(odds + found) >= DOUBTFUL)
+        partnered = before + np.bincount(place, likely & (standing["lead"] > 0))[place]
         share = (partnered + _PRIOR_PARTNERED) / (smaller + _PRIOR_OFFERS)
         found = logit(share.clip(*_OVERLAP))
         found -= (1 - _WEIGHT_OF_SMALL) * (found - 1).clip(max=0)
-    return np.asarray(found[place], np.float32)
+    return np.asarray(found, np.float32)

@@ -5,7 +5,6 @@ from operator import contains
 import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.process import cpdist
-from scipy.sparse import csr_array
 
 from pricelake.transforms.matching.arrays import Array, Features
 from pricelake.transforms.matching.titles import Titles
@@ -14,9 +13,7 @@ from pricelake.transforms.matching.words import Words
 UNKNOWN = -1
 
 
-def features(
-    titles: Titles, trigrams: csr_array, a: Array, b: Array, words: tuple[Words, Words]
-) -> Features:
+def features(titles: Titles, a: Array, b: Array, words: tuple[Words, Words]) -> Features:
     one, other = words
     sides = _side(titles, one, a, b), _side(titles, other, b, a)
     lengths = np.sqrt(one.total(one.rarity**2) * other.total(other.rarity**2))
@@ -27,7 +24,7 @@ def features(
         "ratio": cpdist(titles.joined[a], titles.joined[b], scorer=fuzz.ratio),
         "price_ratio": _price_ratio(titles, a, b),
     }
-    found |= both(*sides) | trigram_features(trigrams[a], trigrams[b]) | _contents(titles, a, b)
+    found |= both(*sides) | trigram_features(titles, a, b) | _contents(titles, a, b)
     found["likeness"] = (found["words"] + found["trigrams"]) / 2
     return found | _model_numbers(titles, a, b)
 
@@ -44,7 +41,7 @@ def both(one: Features, other: Features) -> Features:
 def _price_ratio(titles: Titles, a: Array, b: Array) -> Array:
     prices = titles.price[a], titles.price[b]
     ratio = np.minimum(*prices) / np.maximum(*prices)
-    return np.where((titles.currency[a] == titles.currency[b]) & (ratio > 0), ratio, np.nan)
+    return np.where(titles.currency[a] == titles.currency[b], ratio, np.nan)
 
 
 def _side(titles: Titles, words: Words, own: Array, other: Array) -> Features:
@@ -70,7 +67,8 @@ def _side(titles: Titles, words: Words, own: Array, other: Array) -> Features:
     }
 
 
-def trigram_features(a: csr_array, b: csr_array) -> Features:
+def trigram_features(titles: Titles, one: Array, other: Array) -> Features:
+    a, b = titles.trigrams[one], titles.trigrams[other]
     shared, these, those = (
         np.asarray(part.sum(axis=1), np.float32) for part in (a * b, a.power(2), b.power(2))
     )

@@ -12,7 +12,6 @@ from pricelake.transforms.matching.features import both
 from pricelake.transforms.matching.words import Words, compare
 
 _MATCHES = (200, 5000)
-"""How many are read for each pair of shops. It is fewer where there are many shops."""
 _ALL_MATCHES = 100_000
 _PRIOR_USES = 2
 """A word is taken to have been seen so often, and left out as often as the shop's others."""
@@ -20,12 +19,17 @@ _PRIOR_MATCHES = 4
 _USUAL_OMISSION, _USUAL_SPREAD, _MAX_GAP = 0.2, 0.2, 0.7
 
 
+def matches_read(shop_pairs: int) -> float:
+    """How many are read for each pair of shops. It is fewer where there are many shops."""
+    return float(np.clip(_ALL_MATCHES / max(shop_pairs, 1), *_MATCHES))
+
+
 class Habits:
     def __init__(self, matches: Pairs, weight: Array) -> None:
         """The weight says how sure each match is. Of one that is given twice, the first counts."""
         keys, first = np.unique(matches.keys(), return_index=True)
         shops = matches[first].shops()
-        most = np.clip(_ALL_MATCHES / max(len(np.unique(shops)), 1), *_MATCHES)
+        most = matches_read(len(np.unique(shops)))
         read = ranks(shops, keys * 7919 % 10_007) < most
         matches, self._keys, self._weight = matches[first[read]], keys[read], weight[first[read]]
         sides = compare(matches.titles, matches.left, matches.right)

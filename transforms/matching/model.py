@@ -11,12 +11,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array
 from scipy.special import expit
 
 from pricelake.transforms.matching.arrays import Array, Features, stacked
 from pricelake.transforms.matching.assignment import Assignment, Pairs, overlap, weigh
-from pricelake.transforms.matching.blocking import candidates
 from pricelake.transforms.matching.clusters import DOUBTFUL, MATCH
 from pricelake.transforms.matching.features import both, features, trigram_features
 from pricelake.transforms.matching.habits import Habits
@@ -45,37 +43,43 @@ def shipped() -> Model:
     return dict(json.loads(FILE.read_bytes()))
 
 
-def score_pairs(titles: Titles, known: pa.Table) -> pa.Table | None:
+def pairs_of(titles: Titles, ids: pa.Table) -> Pairs:
+    rows = (np.searchsorted(titles.offer_id, ids[name]) for name in ("offer_id", "other_id"))
+    return Pairs(titles, *rows)
+
+
+def score_pairs(candidates: Pairs, known: pa.Table, shops: pa.Table) -> pa.Table | None:
     """The likely pairs that have a new offer, with their scores and the evidence to show.
 
-    `known` has the `score` of pairs from earlier builds, barcodes and decisions.
+    `known` has the `score` of pairs from earlier builds, barcodes and decisions. `shops` has what
+    `overlap` needs to know of each pair of shops, in their order.
     """
-    model, ids, new = shipped(), titles.offer_id, titles.is_new
-    pairs, trigrams = nearest(titles)
+    model, titles, pairs = shipped(), candidates.titles, nearest(candidates)
+    ids, new = titles.offer_id, titles.is_new
     if not len(pairs):
         return None
-    parts = [(log_odds(model["alone"], seen), overall(seen)) for seen in read(pairs, trigrams)]
+    parts = [(log_odds(model["alone"], seen), overall(seen)) for seen in read(pairs)]
     pairs, first, leads = shortlist(pairs, *map(np.concatenate, zip(*parts, strict=True)))
     if not len(pairs):
         return None
     assignment = Assignment(pairs)
     barred = vetoed(pairs, assignment, first)
-    old = Pairs(titles, *(np.searchsorted(ids, known[c]) for c in ("offer_id", "other_id")))
-    old_scores = known["score"].to_numpy()
+    old, old_scores = pairs_of(titles, known), known["score"].to_numpy()
     taught = old_scores >= MATCH
     habits = learn(pairs, assignment, first, barred, old[taught], old_scores[taught])
     found = stacked(
         {"second": log_odds(model["in_context"], seen), "doubt": doubt(seen)}
         | {name: seen[name] for name in _EVIDENCE}
-        for seen in read(pairs, trigrams, habits, leads)
+        for seen in read(pairs, habits, leads)
     )
-    del trigrams, parts
     odds = blend(first, found.pop("second"), found.pop("doubt"))
 
     is_new, weights = new[pairs.left] | new[pairs.right], model["weights"]
     standing = assignment.standing(odds, barred)
-    earlier = old[~new[old.left] & ~new[old.right]]
-    prior = overlap(weights, pairs, standing, is_new & ~barred, earlier)
+    site, other, smaller, before = (column.to_numpy() for column in shops.columns)
+    at = np.searchsorted(site.astype(np.int64) * titles.sites + other, pairs.shops())
+    counts = is_new & ~barred & titles.is_home[pairs.left]
+    prior = overlap(weights, pairs, standing, counts, smaller[at], before[at])
     # Barcodes label the pairs that have them, which are therefore scored as if they had none.
     blind = score = assignment.share(weigh(weights, standing) + prior, barred)
     coded, same = barcodes(pairs)
@@ -89,27 +93,25 @@ def score_pairs(titles: Titles, known: pa.Table) -> pa.Table | None:
     return pa.table(named | {name: v[kept].astype(np.float32) for name, v in found.items()})
 
 
-def nearest(titles: Titles) -> tuple[Pairs, csr_array]:
-    """Blocking's pairs, but for those whose offers both have far closer ones; and the trigrams."""
-    pairs, trigrams = (
-        Pairs(titles, *candidates(titles, np.flatnonzero(titles.is_new))),
-        titles.trigrams(),
-    )
-    if len(pairs):
-        runs = (pairs[start : start + _CHUNK] for start in range(0, len(pairs), _CHUNK))
-        alike = stacked(trigram_features(trigrams[run.left], trigrams[run.right]) for run in runs)
-        pairs = pairs[np.maximum(*Assignment(pairs).leads(alike["trigrams"])) > -_FAR_IN_TRIGRAMS]
-    return pairs, trigrams
+def nearest(pairs: Pairs) -> Pairs:
+    """Blocking's pairs, but for those whose offers both have far closer ones."""
+    if not len(pairs):
+        return pairs
+    runs = (pairs[start : start + _CHUNK] for start in range(0, len(pairs), _CHUNK))
+    alike = stacked(trigram_features(run.titles, run.left, run.right) for run in runs)
+    is_near = np.greater(Assignment(pairs).leads(alike["trigrams"]), -_FAR_IN_TRIGRAMS)
+    # An offer that is not at home may have closer ones in another part.
+    return pairs[(is_near & pairs.titles.is_home[[pairs.left, pairs.right]]).any(axis=0)]
 
 
 def read(
-    pairs: Pairs, trigrams: csr_array, habits: Habits | None = None, leads: Features | None = None
+    pairs: Pairs, habits: Habits | None = None, leads: Features | None = None
 ) -> Iterator[Features]:
     """The pairs' features, a run of pairs at a time."""
     for start in range(0, len(pairs), _CHUNK):
         run = pairs[start : start + _CHUNK]
         sides = compare(run.titles, run.left, run.right)
-        alone = features(run.titles, trigrams, run.left, run.right, sides)
+        alone = features(run.titles, run.left, run.right, sides)
         if habits and leads:
             alone |= habits.features(run, sides)
             alone |= {name: values[start : start + _CHUNK] for name, values in leads.items()}
@@ -164,9 +166,11 @@ def barcodes(pairs: Pairs) -> tuple[Array, Array]:
 
 def vetoed(pairs: Pairs, assignment: Assignment, odds: Array) -> Array:
     """Whether a pair's titles conflict. Only pairs that can hinder a rival are worth the asking."""
-    found, traits = np.zeros(len(pairs), bool), pairs.titles.traits
+    found = np.zeros(len(pairs), bool)
     near = np.flatnonzero((odds > -3) & assignment.contested(odds))
-    found[near] = list(
-        map(bool, map(conflict, traits[pairs.left[near]], traits[pairs.right[near]]))
-    )
+    for start in range(0, len(near), _CHUNK):
+        run = pairs[at := near[start : start + _CHUNK]]
+        traits = run.titles.traits(np.r_[run.left, run.right])
+        sides = (map(traits.__getitem__, side.tolist()) for side in (run.left, run.right))
+        found[at] = list(map(bool, map(conflict, *sides)))
     return found

@@ -35,12 +35,6 @@ _CONTENTS = """
         UNION SELECT offer_id FROM tracked_own_offers WHERE lower(title) <> lower(sku)
     )
 """
-_OWN_ITEMS = """
-    WITH tied AS (SELECT own_offer_id FROM tracked_states WHERE own_offer_id > 0 AND offer_id > 0)
-    SELECT offer_id, offer_id IN (FROM tied)
-    FROM offer_states
-    WHERE site = {} AND status = 'listed' AND EXISTS (FROM tied)
-"""
 
 
 def tie_tracked_urls(work: Workspace) -> list[Pair]:
@@ -78,11 +72,6 @@ def tie_tracked_urls(work: Workspace) -> list[Pair]:
     work.view_rows("tracked_states", states, _STATES)
     work.save("tracked_states")
     return pairs
-
-
-def own_items(work: Workspace) -> dict[int, bool]:
-    """Each listed own offer, with whether it is tied. It is empty if none is."""
-    return dict(work.rows(_OWN_ITEMS.format(sql_literal(work.plan.pricing.own_site or ""))))
 
 
 def _differ_in_size(own: Traits, theirs: Traits) -> bool:

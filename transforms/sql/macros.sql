@@ -8,6 +8,9 @@ CREATE TEMP MACRO under_every_name(site_name, text) AS [text] || [
     FOR renamed IN getvariable('renames') IF renamed.site = site_name
 ];
 
+-- Stands for a group's hashes, in whatever order they come.
+CREATE TEMP MACRO digest_of(hashed) AS sum(hash(hashed));
+
 -- Of a group's values, NULLs aside: the only one, if they agree; and whether they do not.
 CREATE TEMP MACRO sole(value) AS if(min(value) = max(value), min(value), NULL);
 CREATE TEMP MACRO differs(value) AS coalesce(min(value) <> max(value), false);

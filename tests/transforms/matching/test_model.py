@@ -4,18 +4,18 @@ from random import Random
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy.special import expit, logit
 
 from benchmarks import matching_train
 from benchmarks.matching_data import Catalogues
+from pricelake.transforms import build
 from pricelake.transforms.matching import model
 from pricelake.transforms.matching.calibration import calibrate
-from pricelake.transforms.matching.titles import Titles
 from tests.batches import days_ago, land_clean
 
 GEORGIAN = [chr(code) for code in range(0x10D0, 0x10F1)]
-NO_PAIRS = pa.table({"offer_id": [0], "other_id": [0], "score": [0.0]}).slice(0, 0)
 GROUPS = "SELECT list(site || sku ORDER BY site, sku) FROM offers GROUP BY product_id ORDER BY 1"
 
 
@@ -45,7 +45,7 @@ def grocers(seed, products=240, rate=1):
 
 def scores(catalogues):
     products = catalogues.products
-    found = model.score_pairs(Titles(catalogues.titles()), NO_PAIRS).to_pylist()
+    found = model.score_pairs(*catalogues.part()).to_pylist()
     return {(products[p["offer_id"]], products[p["other_id"]]): p["score"] for p in found}
 
 
@@ -70,6 +70,16 @@ def test_a_pair_that_is_far_apart_in_price_needs_more_evidence():
     assert score("Orla Ledger Suite Business", 40) > 0.5
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_negative_price_counts_as_no_price(home):
+    kettle = {"sku": "k", "name": "Arno KT-100 Steel Kettle"}
+    land_clean(home, "a", [kettle | {"price": -20}])
+    land_clean(home, "b", [kettle | {"price": 20}])
+    build.run_step(home, build_id := build.start(home), "cluster")
+    scores = pq.read_table(home.path / f"lake/builds/{build_id}/steps/match_outcomes.parquet")
+    assert scores["decision"].to_pylist() == ["matched"]
+
+
 def test_where_shops_share_their_titles_any_other_word_tells():
     rows = grocers(4).a
     pair = row("x", "Dale salted butter 250 g", 2.5), row("y", "Dale butter fudge bar 250 g", 2.9)
@@ -89,8 +99,7 @@ def test_where_shops_share_their_titles_any_other_word_tells():
     ],
 )
 def test_a_lone_candidate_at_the_same_price_must_still_fit(one, other, same):
-    titles = Titles(Catalogues([row("a", one, 10)], [row("b", other, 10)]).titles())
-    found = model.score_pairs(titles, NO_PAIRS)
+    found = model.score_pairs(*Catalogues([row("a", one, 10)], [row("b", other, 10)]).part())
     assert bool(found and max(found["score"].to_pylist(), default=0) >= 0.5) == same
 
 

@@ -1,10 +1,10 @@
--- The offers that share a code, and what clusters.py reads of each offer that has any link.
-CREATE TABLE code_groups AS
+-- One row per offer and code that it shares with another.
+CREATE TABLE coded_offers AS
 WITH coded AS (
     SELECT
         offer_id, site, gtin,
-        coalesce(code_of(variant), '') AS variant,
-        b.brand || ':' || code_of(mpn) AS model
+        coalesce(variant_code, '') AS variant,
+        b.brand || ':' || mpn_code AS model
     FROM titles
     JOIN offer_brands b USING (offer_id)
     WHERE mpn IS NOT NULL
@@ -30,29 +30,26 @@ relistings AS (
     SEMI JOIN (FROM titles WHERE isfinite(until)) delisted USING (shop, signature)
 ),
 
-codes AS (
+codes AS MATERIALIZED (
     SELECT 1 AS step, 'barcode' AS method, gtin AS code, offer_id FROM titles WHERE gtin IS NOT NULL
     UNION ALL
     -- One listing, from several sellers, in several conditions or at several stores.
     SELECT 2, 'listing', key_of([shop_of(site), sku, signature]), offer_id
     FROM titles
     WHERE sku IS NOT NULL
-    QUALIFY count(*) OVER (PARTITION BY shop_of(site), sku) > 1
+        AND hash(shop_of(site), sku) IN (SELECT hash(shop_of(site), sku) FROM titles GROUP BY ALL HAVING count(sku) > 1)
     UNION ALL
     -- The one item of a page that several stores show, whatever language each names it in.
-    SELECT 2, 'listing', key_of([shop, url, sku, seller, condition]), unnest(list(offer_id))
-    FROM (
-        SELECT offer_id, shop_of(site) AS shop, site, url, sku, seller, condition
-        FROM offer_states
-        WHERE shop_of(site) <> site AND url IS NOT NULL AND (sku IS NOT NULL OR variant IS NULL)
-        QUALIFY count(*) OVER (PARTITION BY site, url, sku, seller, condition) = 1
-    )
-    GROUP BY shop, url, sku, seller, condition
+    SELECT 2, 'listing', key_of([shop_of(site), url, sku, seller, condition]), offer_id
+    FROM offer_states
+    WHERE site IN map_keys(getvariable('shops'))
+        AND shop_of(site) <> site AND url IS NOT NULL AND (sku IS NOT NULL OR variant IS NULL)
+    QUALIFY count(*) OVER (PARTITION BY site, url, sku, seller, condition) = 1
     UNION ALL
     -- A model number with several barcodes does not say which of them an offer without one is.
     SELECT 3, 'model number', model, offer_id
     FROM modelled
-    QUALIFY gtin IS NULL OR min(gtin) OVER (PARTITION BY model) = max(gtin) OVER (PARTITION BY model)
+    WHERE gtin IS NULL OR model NOT IN (SELECT model FROM modelled GROUP BY model HAVING differs(gtin))
     UNION ALL
     -- A title that a shop ever gave to two items at once does not say which of them came back.
     SELECT 4, 'relisting', key_of([shop::VARCHAR, signature]), offer_id
@@ -60,53 +57,13 @@ codes AS (
     QUALIFY bool_and(follows) OVER (PARTITION BY shop, signature)
 )
 
-SELECT step, method, list(offer_id ORDER BY offer_id) AS offers
+SELECT step, method, code, offer_id, first_id
 FROM codes
-GROUP BY step, method, code
-HAVING count(*) > 1;
+JOIN (SELECT step, code, min(offer_id) AS first_id FROM codes GROUP BY step, code HAVING count(*) > 1) USING (step, code);
 
-CREATE VIEW linked_offers AS
--- Only prices that are several times apart matter here, so a currency's last rate will do.
-WITH quotes AS (
-    SELECT
-        day, loaded_at, unnest([base, quote]) AS currency, unnest([quote, base]) AS common_currency,
-        unnest([rate, 1 / rate]) AS rate
-    FROM rates
-),
-
-last_rates AS (
-    SELECT currency, common_currency, arg_max(rate, (day, loaded_at, rate)) AS rate
-    FROM quotes
-    WHERE common_currency = (SELECT currency FROM quotes GROUP BY currency ORDER BY count(*) DESC, currency LIMIT 1)
-    GROUP BY currency, common_currency
-)
-
-SELECT
-    offer_id, shop, since, until,
-    price * coalesce(rate, 1) AS price, coalesce(common_currency, currency) AS currency,
-    title, gtin, veto_names, mpn, variant, quantity, unit
-FROM titles
-LEFT JOIN offer_brands USING (offer_id)
-LEFT JOIN last_rates USING (currency)
-WHERE offer_id IN (
-    SELECT unnest([offer_id, other_id]) FROM scores
-    UNION ALL
-    SELECT unnest([offer_id, other_id]) FROM decided_links
-    UNION ALL
-    SELECT unnest(offers) FROM code_groups
-);
-
--- Where no rate is loaded, the usual ratio of the prices under shared barcodes stands in for it.
-CREATE VIEW implied_rates AS
-WITH prices AS MATERIALIZED (
-    SELECT gtin, currency, min(price) AS price
-    FROM linked_offers
-    WHERE gtin IS NOT NULL AND price > 0 AND (SELECT min(currency) <> max(currency) FROM titles)
-    GROUP BY gtin, currency
-)
-
-SELECT a.currency, b.currency AS other_currency, exp(median(ln(b.price / a.price))) AS rate
-FROM prices a
-JOIN prices b ON a.gtin = b.gtin AND a.currency <> b.currency
-GROUP BY a.currency, b.currency
-HAVING count(*) >= 5;
+CREATE VIEW links AS
+SELECT first_id AS node, offer_id AS other FROM coded_offers WHERE first_id <> offer_id
+UNION ALL
+SELECT offer_id, other_id FROM scores
+UNION ALL
+SELECT offer_id, other_id FROM decided_links;

@@ -1,6 +1,4 @@
--- The user's decisions, newest first.
-CREATE VIEW decided_links AS
-SELECT offer_id, other_id, action
+-- The user's decisions. The newest has the highest place.
+CREATE TABLE decided_links AS
 FROM user_decisions
-WHERE offer_id IN (SELECT offer_id FROM titles) AND other_id IN (SELECT offer_id FROM titles)
-ORDER BY place DESC;
+WHERE offer_id IN (SELECT offer_id FROM titles) AND other_id IN (SELECT offer_id FROM titles);

@@ -1,6 +1,16 @@
 -- The scores of items become those of their offers, and each pair gets its labels.
 CREATE TABLE new_scores AS
-WITH offered AS (
+-- A pair that two parts scored met the rivals of one offer in each, so the lower score holds.
+WITH item_scores AS MATERIALIZED (
+    SELECT * EXCLUDE (copies) FROM part_scores WHERE copies = 1
+    UNION ALL
+    SELECT * EXCLUDE (copies)
+    FROM part_scores
+    WHERE copies = 2
+    QUALIFY row_number() OVER (PARTITION BY offer_id, other_id ORDER BY score DESC, blind_score DESC, odds, lead) = 2
+),
+
+offered AS (
     SELECT s.* REPLACE (a.offer_id AS offer_id), a.is_new OR b.is_new AS is_new
     FROM item_scores s
     JOIN items a ON a.item_id = s.offer_id
@@ -33,7 +43,12 @@ LEFT JOIN decided_links d ON d.offer_id = s.offer_id AND d.other_id = s.other_id
 
 DROP TABLE old_scores;
 
-CREATE VIEW labelled_scores AS
+-- One row per pair of shops that has labels, with a digest of all that calibration reads.
+CREATE TABLE labelled_shops AS
+SELECT
+    shops,
+    count(*) AS size,
+    hash(digest_of(hash(offer_id, other_id, score, blind_score, odds, likeness, price_ratio, barcode, barcodes, decision))) AS digest
 FROM model_scores
-WHERE shops IN (SELECT shops FROM model_scores WHERE barcode <> 0 OR decision <> 0)
-ORDER BY shops, offer_id, other_id;
+GROUP BY shops
+HAVING bool_or(barcode <> 0 OR decision <> 0);

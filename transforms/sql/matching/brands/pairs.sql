@@ -18,7 +18,7 @@ links AS (
         FROM coded a
         JOIN coded b ON a.gtin = b.gtin AND a.offer_id < b.offer_id
         UNION ALL
-        SELECT offer_id, other_id, true, false FROM decided_links AS d (offer_id, other_id, action) WHERE action = 'confirm'
+        SELECT offer_id, other_id, true, false FROM decided_links WHERE action = 'confirm'
         UNION ALL
         SELECT offer_id, other_id, false, code > 0 FROM scores WHERE score >= $match
     )

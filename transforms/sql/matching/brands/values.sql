@@ -1,11 +1,5 @@
 -- What each shop's titles say of the values in its brand column. A value's key is its letters and
 -- digits, after the user's `brands` setting.
-CREATE TEMP MACRO words_of(text) AS regexp_extract_all(folded(text), '[\pL\pN]+');
-
--- A short key is inside many words by chance.
-CREATE TEMP MACRO names_brand(title, key) AS
-    if(strlen(key) > 3, contains(code_of(title), key), list_contains(words_of(title), key));
-
 CREATE TABLE brand_keys AS
 WITH settings AS (
     SELECT code, arg_min_null(ours, (is_ours, theirs)) AS ours
@@ -17,7 +11,7 @@ WITH settings AS (
 ),
 
 spellings AS (
-    SELECT brand AS spelling FROM offer_states SEMI JOIN (FROM titles WHERE brand IS NOT NULL) USING (offer_id)
+    SELECT spelling FROM titles WHERE brand IS NOT NULL
     UNION
     SELECT theirs FROM brand_renames
 )
@@ -33,26 +27,11 @@ LEFT JOIN settings s ON s.code = code_of(spelling)
 WHERE if(s.code IS NULL, regexp_matches(spelling, '[\pL1-9]'), nullif(ours, '') IS NOT NULL);
 
 CREATE TABLE stated_brands AS
-WITH stated AS NOT MATERIALIZED (
-    SELECT
-        offer_id, site, name, k.*,
-        coalesce(contains(name, spelling) AND (strlen(own_key) > 3 OR contains(name, spelling || ' ')), false) AS is_quoted
-    FROM offer_states
-    JOIN brand_keys k ON spelling = brand
-)
-
-SELECT offer_id, site, key, spelling, is_quoted, NULL AS opening, true AS is_in_full, true AS is_named
-FROM stated
-WHERE is_quoted
-UNION ALL
--- Folding a title is slow, so it is left to those that need it.
 SELECT
-    offer_id, site, key, spelling, is_quoted,
-    folded(regexp_extract(name, '[\pL\pM\pN]+')) AS opening,
-    coalesce(names_brand(name, own_key), false) AS is_in_full,
-    is_in_full OR coalesce(opening IN (first_word, initials), false)
-FROM stated
-WHERE NOT is_quoted;
+    offer_id, site, key, spelling, is_quoted, opening, is_in_full,
+    is_in_full OR coalesce(opening IN (first_word, initials), false) AS is_named
+FROM titles
+JOIN brand_keys USING (spelling);
 
 CREATE TABLE brand_values AS
 WITH counted AS (
