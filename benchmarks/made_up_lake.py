@@ -4,12 +4,14 @@ import hashlib
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from random import Random
+from typing import Literal
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from pricelake.core.offer import PRICE_NOTES, STATED_FIELDS
 from pricelake.lake import batches, rates, schema
 from pricelake.lake.batch_writer import PART_ROWS
 from pricelake.lake.batches import Manifest, Part, Verdict
@@ -95,6 +97,20 @@ FROM offers
 WHERE {day} BETWEEN comes AND goes
 ORDER BY "row"
 """
+# A file of sku, name, price and date, as its import leaves it. Each day 3% of the prices change.
+_HISTORY = """
+SELECT
+    '{batch_id}' AS batch_id,
+    day * {offers} + n AS "row",
+    TIMESTAMPTZ '{began}' + to_days(day::INTEGER) AS observed_at,
+    sku, name,
+    ceil(usual_price * (0.75 + 0.35 * roll(n, (day + hash(n) % 33) // 33)))::INTEGER - 0.01 AS price,
+    'USD' AS currency, 'row' AS kind, 'import' AS extractor,
+    'history.csv:' || ("row" + 2) AS source,
+    {unread} AS unread
+FROM offers, (SELECT {day}::BIGINT AS day)
+ORDER BY n
+"""
 
 
 def land_days(
@@ -108,12 +124,8 @@ def land_days(
     for shop in range(shops):  # Without its file, no offer of a crawled site is fresh.
         start = f"start_urls: [https://www.shop{shop}.example/]"
         (home.path / f"sites/shop{shop}.yaml").write_text(start)
-    syllables = [a + b for a in "bcdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "ar", "en")]
-    words = ["".join(dice.choices(syllables, k=dice.randint(2, 4))) for _ in range(20_000)]
     today = datetime.combine(datetime.now(UTC), time(), UTC)
-    with duckdb.connect() as db:
-        db.execute("SET enable_progress_bar = false; SET VARIABLE words = ?", [words])
-        db.execute(_OFFERS.format(shops=shops, sellers=sellers, offers=offers, days=days))
+    with _with_offers(dice, shops=shops, sellers=sellers, offers=offers, days=days) as db:
         for day in range(days):
             began = today - timedelta(days - 1 - day)
             db.execute(_NEXT_DAY.format(day=day))
@@ -126,32 +138,63 @@ def land_days(
             yield began.date()
 
 
-def _land(lake: Lake, crawl: pa.Table, batch_id: str, began: datetime) -> None:
-    def shaped(rows: pa.Table, columns: pa.Schema) -> pa.Table:
-        given = dict(zip(rows.column_names, rows.columns, strict=True))
-        return pa.table({c: given.get(c, pa.nulls(len(rows))) for c in columns.names}).cast(columns)
-
-    def put(file: str, table: pa.Table) -> str:
-        pq.write_table(table, sink := pa.BufferOutputStream(), compression="zstd")
-        lake.put(batches.key(batch_id, file), data := sink.getvalue().to_pybytes())
-        return hashlib.sha256(data).hexdigest()
-
-    pages = crawl.filter(pc.field("status") == 200)
-    tables: dict[schema.Table, pa.Table] = {
-        "observations": shaped(pages, schema.OBSERVATIONS),
-        "fetches": shaped(crawl, schema.FETCHES),
-    }
+def land_history(home: Home, offers: int, days: int) -> None:
+    """Land one shop's imported price history, with a row for each offer and day up to today."""
+    today = datetime.combine(datetime.now(UTC), time(), UTC)
+    began, batch_id = today - timedelta(days - 1), f"{batches.timestamp(today)}-shop0"
+    unread = sorted(set(STATED_FIELDS) - {"sku", "name", "price", "currency", *PRICE_NOTES})
+    terms = {"batch_id": batch_id, "offers": offers, "began": began, "unread": unread}
     parts: list[Part] = []
-    for name, table in tables.items():
-        for first in range(0, len(table), PART_ROWS):
-            file, part = f"{name}-{len(parts):05}.parquet", table.slice(first, PART_ROWS)
-            parts.append(Part(table=name, file=file, rows=len(part), sha256=put(file, part)))
-    seen, sent = map(len, tables.values())
+    with _with_offers(Random(1), shops=1, sellers=1, offers=offers, days=days) as db:
+        for day in range(days):
+            rows = db.sql(_HISTORY.format(day=day, **terms)).to_arrow_table()
+            _put_parts(home.lake, batch_id, "observations", rows, parts)
+    counts = {"observations": offers * days}
+    commit_crawl(home.lake, batch_id, parts, (began, today), counts, whole=False, kind="import")
+    pass_gate(home.lake, batch_id, today)
+
+
+def _with_offers(dice: Random, **sizes: int) -> duckdb.DuckDBPyConnection:
+    syllables = [a + b for a in "bcdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "ar", "en")]
+    words = ["".join(dice.choices(syllables, k=dice.randint(2, 4))) for _ in range(20_000)]
+    db = duckdb.connect()
+    db.execute("SET enable_progress_bar = false; SET VARIABLE words = ?", [words])
+    return db.execute(_OFFERS.format(**sizes))
+
+
+def _shaped(rows: pa.Table, columns: pa.Schema) -> pa.Table:
+    given = dict(zip(rows.column_names, rows.columns, strict=True))
+    return pa.table({c: given.get(c, pa.nulls(len(rows))) for c in columns.names}).cast(columns)
+
+
+def _put(lake: Lake, batch_id: str, file: str, rows: pa.Table) -> str:
+    pq.write_table(rows, sink := pa.BufferOutputStream(), compression="zstd")
+    lake.put(batches.key(batch_id, file), data := sink.getvalue().to_pybytes())
+    return hashlib.sha256(data).hexdigest()
+
+
+def _put_parts(
+    lake: Lake, batch_id: str, table: schema.Table, rows: pa.Table, parts: list[Part]
+) -> None:
+    """Write rows, and add their files to `parts`."""
+    for first in range(0, len(rows), PART_ROWS):
+        file = f"{table}-{len(parts):05}.parquet"
+        part = _shaped(rows.slice(first, PART_ROWS), schema.TABLES[table])
+        digest = _put(lake, batch_id, file, part)
+        parts.append(Part(table=table, file=file, rows=len(part), sha256=digest))
+
+
+def _land(lake: Lake, crawl: pa.Table, batch_id: str, began: datetime) -> None:
+    pages = crawl.filter(pc.field("status") == 200)
+    parts: list[Part] = []
+    _put_parts(lake, batch_id, "observations", pages, parts)
+    _put_parts(lake, batch_id, "fetches", crawl, parts)
+    seen, sent = len(pages), len(crawl)
     ended = began + timedelta(milliseconds=50 * sent)
     counts = {"observations": seen, "product": seen, "gone": sent - seen, "requests": sent}
     commit_crawl(lake, batch_id, parts, (began, ended), counts)
-    if rejects := shaped(pages.filter(pc.field("fault").is_valid()), schema.QUARANTINE):
-        put("quarantine.parquet", rejects)
+    if rejects := _shaped(pages.filter(pc.field("fault").is_valid()), schema.QUARANTINE):
+        _put(lake, batch_id, "quarantine.parquet", rejects)
     pass_gate(lake, batch_id, ended, len(rejects))
 
 
@@ -163,12 +206,13 @@ def commit_crawl(
     counts: dict[str, int],
     *,
     whole: bool = True,
+    kind: Literal["crawl", "import"] = "crawl",
 ) -> None:
     manifest = Manifest(
         batch_id=batch_id,
         site=batch_id.partition("-")[2],
-        kind="crawl",
-        scope="site",
+        kind=kind,
+        scope="site" if kind == "crawl" else kind,
         whole=whole,
         complete=whole,
         observed_from=span[0],

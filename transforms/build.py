@@ -31,7 +31,7 @@ class Step(NamedTuple):
 
 
 def _by_site(files: BuildFiles) -> int:
-    return len(files.plan.new_parts)
+    return len(files.plan.site_parts)
 
 
 def _by_offers(files: BuildFiles) -> int:
@@ -125,7 +125,7 @@ def _build(home: Home, full: bool, lease: Lease) -> None:
 def _start(home: Home, full: bool, lease: Lease) -> Plan | None:
     lake, published = home.lake, generations.current(home.lake)
     full = full or not published or not ledger.exists(lake)
-    full = full or _is_damaged(home, "plan.json")
+    full = full or _is_damaged(home, "plan.")
     plan = make_plan(home, full=full)
     if mistake := plan.pricing.rules_mistake:
         logger.warning("%s", mistake)
@@ -143,8 +143,9 @@ def _start(home: Home, full: bool, lease: Lease) -> Plan | None:
     journals = dict.fromkeys([*plan.pricing.rates, *plan.pricing.exclusions])
     for key, why in checksums.faults(lake, journals).items():
         raise lake.damaged(key, why, "Restore it from a backup, or delete it and enter it again.")
+    plan.last_ids = ledger.last_ids(lake, plan)
     lease.confirm()
-    lake.put_json(plan.key("plan.json"), plan.model_dump(mode="json"))
+    plan.save()
     logger.info("Build %s reads %d published batches", plan.build_id, len(plan.published))
     return plan
 

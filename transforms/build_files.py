@@ -30,7 +30,7 @@ class BuildFiles:
 
     @property
     def own(self) -> dict[str, File]:
-        """By name, such as steps/spans/00000007-0.parquet."""
+        """By name, such as steps/spans/GROUP.parquet."""
         return self._done | self._unlisted
 
     @cached_property
@@ -81,7 +81,7 @@ class BuildFiles:
 
     def digests(self) -> dict[str, str]:
         """Of every file, by key."""
-        notes = [self.plan.key("plan.json"), *self._lists]
+        notes = [self.plan.key("plan.json"), self.plan.batches_key, *self._lists]
         return dict(self.own.values()) | {key: self._lake.digest(key) for key in notes}
 
     def _place(self, name: str, digest: str) -> str | None:

@@ -1,5 +1,6 @@
 """The append-only ledger that makes ids and match scores last, through full builds too."""
 
+from collections.abc import Collection
 from typing import Literal, get_args
 
 import pyarrow as pa
@@ -17,24 +18,50 @@ Kind = Literal["offer", "product"]
 _FOLDER = "ledger"
 _CHECKSUMS = f"{_FOLDER}/{checksums.FILE}"
 _ENTRIES = pa.schema({"member": pa.string(), "id": pa.int64(), "build_id": pa.string()})
+_SITE = pa.field("site", pa.string())
+"""Of an offer's entry, so that a part can skip other sites'. Before format 3, there was none."""
 
 
-def view_entries(work: Workspace, kind: Kind) -> None:
-    files = [key for key in work.plan.ledger if key.startswith(f"ledger/{kind}/")]
-    work.view("entries", files, _ENTRIES)
+def view_entries(work: Workspace, kind: Kind, sites: Collection[str] | None = None) -> None:
+    """With `sites`, only those that may be theirs."""
+    if sites is None:
+        work.view("entries", _files(work.plan, kind), _ENTRIES)
+        return
+    names = [*sites, *(former for former, site in work.plan.renames.items() if site in sites)]
+    work.db.execute("SET VARIABLE ledger_sites = ?::VARCHAR[]", [names])
+    rows = work.lake.scan(work.db, _files(work.plan, kind), _ENTRIES.append(_SITE))
+    rows = rows.filter("site IS NULL").union(rows.filter("site IN getvariable('ledger_sites')"))
+    work.db.register("entries", rows.project(*_ENTRIES.names))
 
 
-def assign_ids(work: Workspace, kind: Kind) -> None:
+def assign_ids(work: Workspace, kind: Kind, sites: Collection[str] | None = None) -> None:
     """From the table KIND_members, make `cluster_ids`, `retired_ids` and `new_entries`."""
-    view_entries(work, kind)
+    view_entries(work, kind, sites)
     work.db.execute(f"CREATE VIEW members AS FROM {kind}_members")
-    work.run("sql/assign_ids", part=str(work.part), parts=str(work.parts))
+    last_id = str(work.plan.last_ids[kind])
+    work.run("sql/assign_ids", part=str(work.part), parts=str(work.parts), last_id=last_id)
 
 
-def save_entries(work: Workspace, kind: Kind) -> None:
+def save_entries(work: Workspace, kind: Kind, entries: str = "FROM new_entries") -> None:
     """Keep the new entries with the build. They join the ledger when it is published."""
-    entries = f"SELECT member, id, '{work.plan.build_id}' AS build_id FROM new_entries ORDER BY id"
-    work.save(f"{kind}/{work.part}", entries, folder="entries")
+    rows = f"SELECT *, '{work.plan.build_id}' AS build_id FROM ({entries}) ORDER BY id"
+    work.save(f"{kind}/{work.part}", rows, folder="entries")
+
+
+def last_ids(lake: Lake, plan: Plan) -> dict[str, int]:
+    """From the files' statistics."""
+    found = dict.fromkeys(get_args(Kind), 0)
+    for kind in get_args(Kind):
+        for key in _files(plan, kind):
+            with lake.parquet(key) as file:
+                column = file.schema_arrow.names.index("id")
+                groups = map(file.metadata.row_group, range(file.num_row_groups))
+                found[kind] = max([found[kind], *(g.column(column).statistics.max for g in groups)])
+    return found
+
+
+def _files(plan: Plan, kind: Kind) -> list[str]:
+    return [key for key in plan.ledger if key.startswith(f"{_FOLDER}/{kind}/")]
 
 
 def has_changed(lake: Lake, plan: Plan) -> bool:

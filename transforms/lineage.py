@@ -10,6 +10,7 @@ from pricelake.lake import generations
 from pricelake.lake.batches import Batch
 from pricelake.lake.home import Home
 from pricelake.transforms.build_files import DONE, BuildFiles
+from pricelake.transforms.latest_fields import split_observations
 from pricelake.transforms.plan import code_digest, read_plan
 from pricelake.transforms.workspace import Workspace, open_workspace
 
@@ -34,7 +35,7 @@ def open_published(home: Home, *tables: str) -> Iterator[Workspace]:
     if not (build := generations.current(lake)):
         raise BuildNeeded("Nothing has been built yet. Run `pricelake build`.")
     files = [f"steps/{table}{end}" for table in tables for end in "./"]
-    if fault := generations.fault(lake, build, "plan.json", DONE, *files):
+    if fault := generations.fault(lake, build, "plan.", DONE, *files):
         raise BuildNeeded(f"{fault}. Run `pricelake build --full`.")
     if lake.read_json(f"{build.folder}/plan.json").get("code") != code_digest():
         raise OldWarehouse
@@ -54,7 +55,7 @@ def price_sightings(
     if not work.count("wanted"):
         return []
     work.read(batches)
-    for script in ("lineage/candidates", "dedupe/attributes"):
-        work.run(f"sql/{script}")
+    work.run("sql/lineage/candidates")
+    split_observations(work)
     found = work.run("sql/lineage/sightings").fetchall()
     return [PriceSighting(at.replace(tzinfo=UTC), *rest) for at, *rest in found]

@@ -22,14 +22,14 @@ def normalise_urls(work: Workspace) -> None:
     """Parse the URLs that no earlier build has."""
     part, tables = SitePart(work), {"parsed_urls": _PARSED, "page_keys": _KEYS}
     part.keep_others(*tables)
-    if part.is_idle:
+    if not part.groups:
         return
     work.read(work.plan.workload(part.sites).batches)
     for table, schema in tables.items():
         if not part.load_base(table):
             work.view(f"base_{table}", [], schema)
     work.map_rows("new_urls", _UNPARSED, _parse, _PARSED)
-    part.save("parsed_urls", "FROM base_parsed_urls UNION ALL FROM new_urls")
+    part.append("parsed_urls", "FROM new_urls")
     distinct = work.count("(SELECT DISTINCT claimed_url FROM new_urls)")
     logger.info("%d new raw URLs come to %d normalised ones", work.count("new_urls"), distinct)
     _apply_rules(work, part)
@@ -38,6 +38,9 @@ def normalise_urls(work: Workspace) -> None:
 def _apply_rules(work: Workspace, part: SitePart) -> None:
     """Save the key of each URL of a site that has learned rules."""
     rules = {site: learned for site in part.sites if (learned := work.plan.url_rules.get(site))}
+    if not rules:
+        part.save("page_keys", "FROM base_page_keys LIMIT 0")
+        return
     part.load("parsed_urls")
     work.view_rows("sites_with_rules", zip(rules), texts("site"))
     work.view_rows("same_rule_sites", zip(filter(work.plan.keeps_rules, rules)), texts("site"))
@@ -49,7 +52,8 @@ def _apply_rules(work: Workspace, part: SitePart) -> None:
 
 def _parse(site: str, url: str, canonical_url: str) -> Row:
     own, options = urls.normalise(url), urls.variant_query(url)
-    claimed = _claimed(own, options, canonical_url) if own and canonical_url else None
+    is_own = not canonical_url or (canonical_url == own and not options)
+    claimed = _claimed(own, options, canonical_url) if own and not is_own else None
     return site, url, canonical_url, own, claimed or own, options
 
 

@@ -33,7 +33,7 @@ def view_terms(work: Workspace) -> None:
 
 def read_costs(work: Workspace) -> None:
     """Make the table `cost_changes`. As in dedupe, only new batches are read where that will do."""
-    workload = work.plan.workload({batch.manifest.site for batch in work.plan.batches})
+    workload = work.plan.workload()
     if faults := costs.faults(work.lake, workload.batches):
         raise faults[0]
     work.view("new_costs", list(costs.digests(workload.batches)), costs.SCHEMA)

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 import duckdb
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PrivateAttr
 
 from pricelake.config.pricing_rules import PricingRule
 from pricelake.config.sites import Site, read_site, site_files
@@ -37,6 +37,7 @@ from pricelake.lake.home import Home
 from pricelake.lake.models import Models, read_models
 from pricelake.lake.storage import Lake
 from pricelake.lake.watchlist import Watch, watches
+from pricelake.transforms import plan_batches
 
 MOST_PARTS = 1000
 """Of one step. Airflow maps a task over 1,024 at most."""
@@ -56,10 +57,12 @@ class Base(BaseModel):
     """The published build that this one goes on from."""
 
     build_id: str
-    batch_ids: list[str]
+    built_until: dict[str, datetime] = {}
+    """The sites that it can go on with, and when the last of their batches in it ended."""
+    unchanged: list[str] = []
+    """Those of them that have no new batch."""
     url_rules: dict[str, list[Rule]] = {}
-    tracked_sites: list[str] = []
-    site_parts: dict[str, list[str]] = {}
+    site_groups: dict[str, list[str]] = {}
 
 
 class Terms(BaseModel):
@@ -91,7 +94,9 @@ class Pricing(BaseModel):
 class Plan(BaseModel):
     build_id: str
     as_of: datetime
-    batches: list[Batch]
+    batch_states: str = ""
+    """A digest of each batch's id and status."""
+    observations: int = 0
     sites: list[str]
     """Those with a site file, crawled yet or not."""
     shops: dict[str, str] = {}
@@ -104,6 +109,8 @@ class Plan(BaseModel):
     carry_days: int
     code: str
     ledger: list[str]
+    last_ids: dict[str, int] = {}
+    """The highest id of each kind in the ledger."""
     match_decisions: list[str] = []
     tracked_urls: str | None = None
     tracked_sites: list[str] = []
@@ -117,12 +124,34 @@ class Plan(BaseModel):
     model_timeout_seconds: float = 0
     base: Base | None = None
     part_offers: int = 1
-    kept_parts: dict[str, list[str]] = {}
-    """The sites of each part of the base build that has no change, by the name of its files."""
-    new_parts: dict[str, list[str]] = {}
+    kept_groups: dict[str, list[str]] = {}
+    """The sites of each group of the base build that has no change, by the name of its files."""
+    site_parts: list[dict[str, list[str]]] = []
+    """The groups that each part makes."""
+    _lake: Lake = PrivateAttr()
+    _landed: list[Batch] | None = None
 
     def key(self, file: str) -> str:
         return f"builds/{self.build_id}/{file}"
+
+    @property
+    def batches_key(self) -> str:
+        return self.key(plan_batches.FILE)
+
+    def save(self) -> None:
+        plan_batches.write(self._lake, self.batches_key, self.landed)
+        self._lake.put_json(self.key("plan.json"), self.model_dump(mode="json"))
+
+    @property
+    def landed(self) -> list[Batch]:
+        """Of every site. A part of a step reads the table `manifests`, or its `workload`."""
+        if self._landed is None:
+            self._landed = plan_batches.read(self._lake, self.batches_key)
+        return self._landed
+
+    @property
+    def batches(self) -> list[Batch]:
+        return [batch for batch in self.landed if batch.status != "pending"]
 
     @property
     def published(self) -> list[Batch]:
@@ -138,38 +167,27 @@ class Plan(BaseModel):
     @property
     def inputs(self) -> str:
         """Equal for two plans that give the same warehouse. Prices expire by the UTC day."""
-        states = [(batch.id, batch.status) for batch in self.batches]
-        ways = {"base", "part_offers", "kept_parts", "new_parts"}
-        rest = self.model_dump(exclude={"build_id", "as_of", "batches", "ledger", *ways})
-        facts = (self.as_of.date(), states, rest)
+        ways = {"base", "part_offers", "kept_groups", "site_parts", "ledger", "last_ids"}
+        facts = (self.as_of.date(), self.model_dump(exclude={"build_id", "as_of", *ways}))
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     def keeps_rules(self, site: str) -> bool:
         """Whether a site's URL rules are those of the build that this one goes on from."""
         return self.base is not None and self.base.url_rules.get(site) == self.url_rules.get(site)
 
-    def workload(self, sites: Collection[str], reread: Collection[str] = ()) -> Workload:
-        now, before = defaultdict(list), defaultdict(set)
-        for batch in self.published:
-            if batch.manifest.site in sites:
-                now[batch.manifest.site].append(batch)
-        for batch_id in self.base.batch_ids if self.base else ():
-            name = batches.stored_as(batch_id)
-            before[self.renames.get(name, name)].add(batch_id)
-        workload = Workload()
-        newly_tracked = set(self.tracked_sites) - set(self.base.tracked_sites if self.base else ())
-        for site, published in now.items():
-            old = [batch for batch in published if batch.id in before[site]]
-            new = [batch for batch in published if batch.id not in before[site]]
-            until = max((batch.manifest.observed_to for batch in old), default=None)
-            intact = until and len(old) == len(before[site]) and site not in reread
-            intact = intact and self.keeps_rules(site) and site not in newly_tracked
-            if until and intact and all(batch.manifest.observed_from > until for batch in new):
-                (workload.appended if new else workload.unchanged).append(site)
-                workload.batches += new
-            else:
-                workload.batches += published
-        return workload
+    def workload(
+        self, sites: Collection[str] | None = None, reread: Collection[str] = ()
+    ) -> Workload:
+        """Of these sites, or of all."""
+        base, wanted = self.base or Base(build_id=""), None if sites is None else set(sites)
+        built = set(base.built_until if sites is None else sites).difference(reread)
+        until = {site: at for site, at in base.built_until.items() if site in built}
+        found = plan_batches.read(self._lake, self.batches_key, wanted, until)
+        return Workload(
+            [batch for batch in found if batch.status == "published"],
+            sorted(until.keys() & base.unchanged),
+            sorted(until.keys() - base.unchanged),
+        )
 
 
 def make_plan(home: Home, *, full: bool) -> Plan:
@@ -177,14 +195,17 @@ def make_plan(home: Home, *, full: bool) -> Plan:
     lake, published = home.lake, generations.current(home.lake)
     ledger = lake.keys("ledger")
     taken = [*lake.keys("builds"), *ledger, published.build_id if published else ""]
-    landed, names = batches.catalogue(lake), renames.read(lake)
+    last = _last_plan(lake, published) if published and not full else None
+    landed, names = batches.catalogue(lake, known=last.landed if last else ()), renames.read(lake)
+    judged = [batch for batch in landed if batch.status != "pending"]
     files = site_files(home, (batch.manifest.site for batch in landed))
     sites = _readable_sites(files)
     tracked = tracked_urls.latest(lake)
     plan = Plan(
         build_id=f"{max(map(_number, taken)) + 1:08}",
         as_of=datetime.now(UTC),
-        batches=[batch for batch in landed if batch.status != "pending"],
+        batch_states=hashlib.sha256(repr([(b.id, b.status) for b in judged]).encode()).hexdigest(),
+        observations=sum(batch.manifest.counts.get("observations", 0) for batch in judged),
         without_file=site_states.without_file(home, landed),
         cut_off=[site for site, one in running_crawls.latest(lake).items() if not one.is_running],
         renames=names,
@@ -210,30 +231,56 @@ def make_plan(home: Home, *, full: bool) -> Plan:
         tracked_sites=sorted({r.site for r in tracked_urls.read(lake, tracked, names) if r.site}),
         url_rules={site: book.in_force for site, book in url_rules.read_all(lake).items()},
     )
+    plan._lake, plan._landed = lake, landed
     plan.pricing.own_site = renames.own_site(home)
     try:
         plan.pricing.rules = pricing_rules.read(home, landed)
     except PricelakeError as error:
         plan.pricing.rules_mistake = str(error)
-    if full or not published or not lake.exists(f"{published.folder}/plan.json"):
-        return plan
-    last = lake.read_json(f"{published.folder}/plan.json")
-    same_rules = (last.get("code"), last.get("carry_days")) == (plan.code, plan.carry_days)
-    same_rules = same_rules and last.get("renames") == plan.renames
-    same_rules = same_rules and last.get("shops") == plan.shops
-    same_rules = same_rules and last.get("pricing", {}).get("own_site") == plan.pricing.own_site
     # A build that died between the ledger and the pointer has left ids that the last one lacks.
-    if same_rules and all(_number(key) <= int(published.build_id) for key in ledger):
-        before = Plan(**last)
-        batch_ids = [batch.id for batch in before.published]
-        plan.base = Base(build_id=before.build_id, batch_ids=batch_ids, url_rules=before.url_rules)
-        plan.base.tracked_sites = before.tracked_sites
-        plan.base.site_parts = before.kept_parts | before.new_parts
+    is_whole = last and all(_number(key) <= int(last.build_id) for key in ledger)
+    if last and is_whole and _rules(last) == _rules(plan):
+        plan.base = _base(last, plan)
     return plan
 
 
 def read_plan(lake: Lake, build_id: str) -> Plan:
-    return Plan(**lake.read_json(f"builds/{build_id}/plan.json"))
+    plan = Plan(**lake.read_json(f"builds/{build_id}/plan.json"))
+    plan._lake = lake
+    return plan
+
+
+def _last_plan(lake: Lake, published: generations.Generation) -> Plan | None:
+    """Unless other code made it."""
+    key = f"{published.folder}/plan.json"
+    is_ours = lake.exists(key) and lake.read_json(key).get("code") == code_digest()
+    return read_plan(lake, published.build_id) if is_ours else None
+
+
+def _rules(plan: Plan) -> tuple[object, ...]:
+    return plan.carry_days, plan.renames, plan.shops, plan.pricing.own_site
+
+
+def _base(last: Plan, plan: Plan) -> Base:
+    groups = {name: sites for part in last.site_parts for name, sites in part.items()}
+    base = Base(
+        build_id=last.build_id, url_rules=last.url_rules, site_groups=last.kept_groups | groups
+    )
+    before, now = defaultdict(set), defaultdict(list)
+    for batch in last.published:
+        before[batch.manifest.site].add(batch.id)
+    for batch in plan.published:
+        now[batch.manifest.site].append(batch.manifest)
+    newly_tracked = set(plan.tracked_sites) - set(last.tracked_sites)
+    for site, ids in before.items():
+        ends = [one.observed_to for one in now[site] if one.batch_id in ids]
+        starts = [one.observed_from for one in now[site] if one.batch_id not in ids]
+        is_intact = len(ends) == len(ids) and site not in newly_tracked
+        is_intact = is_intact and last.url_rules.get(site) == plan.url_rules.get(site)
+        if is_intact and (not starts or min(starts) > max(ends)):
+            base.built_until[site] = max(ends)
+            base.unchanged += [] if starts else [site]
+    return base
 
 
 def _shops(files: dict[str, Path], landed: list[Batch]) -> dict[str, str]:

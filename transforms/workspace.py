@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from pricelake.core.formatting import sql_literal
 from pricelake.core.offer import DOUBTFUL_PRICE, NEGATIVE_PRICE
 from pricelake.lake import batch_rows
 from pricelake.lake.batches import Batch
@@ -34,21 +35,6 @@ _SOURCES: dict[PackedTable, str] = {
     "fetches": "raw_fetches",
     "quarantine": "rejects",
 }
-_BATCHES = pa.schema(
-    {
-        **dict.fromkeys(("batch_id", "site", "kind", "scope", "status", "reason"), pa.string()),
-        "gaps": pa.string(),
-        **dict.fromkeys(("complete", "tax_included"), pa.bool_()),
-        **dict.fromkeys(("observed_from", "observed_to"), pa.timestamp("us")),
-        "batch": pa.int32(),  # Its place in the order of ids, which is cheaper to carry.
-        "format": pa.int32(),
-        "number": pa.int64(),
-        "country": pa.string(),
-        "counts": pa.map_(pa.string(), pa.int64()),
-        "quarantined": pa.int64(),
-        "notes": pa.list_(pa.string()),
-    }
-)
 _TROUBLES = pa.schema(
     dict.fromkeys(("site", "state", "reason"), pa.string()) | {"replaces": pa.list_(pa.string())}
 )
@@ -77,8 +63,8 @@ class Workspace:
         db.execute("SET VARIABLE doubtful_price = ?::VARCHAR", [DOUBTFUL_PRICE])
         db.execute("SET VARIABLE negative_price = ?::VARCHAR", [NEGATIVE_PRICE])
         db.execute("SET VARIABLE guessed = ?::VARCHAR", [GUESSED])
-        facts = [_facts(batch) | {"batch": n} for n, batch in enumerate(plan.batches)]
-        db.register("manifests", pa.Table.from_pylist(facts, _BATCHES))
+        manifests = self.lake.scan(db, [plan.batches_key]).filter("status <> 'pending'")
+        db.register("manifests", manifests.project("* EXCLUDE (json)"))
         self.run("sql/macros")
 
     def read(self, batches: list[Batch]) -> None:
@@ -140,14 +126,16 @@ class Workspace:
     def save(self, table: str, query: str | None = None, folder: str = "steps") -> None:
         """Write a table, or a query under that name. `load` reads all of TABLE/PART as one."""
         path = self.scratch / "saved.parquet"
-        self.db.sql(query or f"FROM {table}").to_parquet(str(path), compression="zstd")
+        # What only the next build reads is written in half the time, and is a sixth larger.
+        options = f"COMPRESSION zstd, COMPRESSION_LEVEL {1 if folder == 'steps' else 3}"
+        self.db.execute(f"COPY ({query or f'FROM {table}'}) TO {sql_literal(str(path))} ({options})")
         self.files.upload(path, f"{folder}/{table}.parquet")
         path.unlink()
 
 
 @contextmanager
 def open_workspace(home: Home, files: BuildFiles) -> Iterator[Workspace]:
-    rows = sum(batch.manifest.counts.get("observations", 0) for batch in files.plan.batches)
+    rows = files.plan.observations
     memory = f"{home.settings.build_memory_gb}GB"
     with (
         home.lake.storage_errors(),
@@ -159,15 +147,6 @@ def open_workspace(home: Home, files: BuildFiles) -> Iterator[Workspace]:
 
 def texts(*columns: str) -> pa.Schema:
     return pa.schema(dict.fromkeys(columns, pa.string()))
-
-
-def _facts(batch: Batch) -> dict[str, object]:
-    return batch.manifest.model_dump(include=set(_BATCHES.names)) | {
-        "status": batch.status,
-        "reason": batch.reason,
-        "gaps": batch.gaps,
-        "quarantined": batch.verdict.quarantined if batch.verdict else 0,
-    }
 
 
 def _troubles(plan: Plan) -> list[dict[str, Any]]:

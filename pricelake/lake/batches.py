@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -125,6 +125,8 @@ class Batch:
     decision: Action | None
     superseded_by: str | None = None
     misdated: bool = False
+    stamp: str = field(default="", compare=False)
+    """Of the files from which its manifest and verdict were read."""
 
     @property
     def id(self) -> str:
@@ -240,11 +242,14 @@ def sites(lake: Lake) -> list[str]:
     return sorted({found.partition("/site=")[2] for found in folders} - {""})
 
 
-def catalogue(lake: Lake, site: str | None = None) -> list[Batch]:
-    """The batches of all sites, or of one by any name that it has had, oldest first."""
+def catalogue(lake: Lake, site: str | None = None, known: Collection[Batch] = ()) -> list[Batch]:
+    """The batches of all sites, or of one by any name that it has had, oldest first.
+
+    Those that are `known` from an earlier catalogue are read again only if their files changed.
+    """
     names = renames.read(lake)
     wanted = [*renames.every_name(names, site)] if site else [None]
-    found = [batch for name in wanted for batch in stored(lake, name)]
+    found = [batch for name in wanted for batch in stored(lake, name, known)]
     for batch in found:
         batch.manifest.site = names.get(name := stored_as(batch.id), name)
     return sorted(found, key=lambda batch: batch.id)
@@ -260,19 +265,31 @@ def count(lake: Lake, site: str) -> int:
     return len(ids)
 
 
-def stored(lake: Lake, site: str | None) -> list[Batch]:
+def stored(lake: Lake, site: str | None, known: Collection[Batch] = ()) -> list[Batch]:
     """Those that lie under one name, or under any."""
-    loose = lake.keys(root(site))
-    packed = lake.keys(batch_packs.root(site))
-    entries: dict[str, dict[str, Any]] = {}
-    for index in batch_packs.indexes(lake, packed).values():
-        entries |= index.batches
+    loose = lake.stamps(root(site))
+    packed = lake.stamps(batch_packs.root(site))
+    by_stamp = defaultdict(list)
+    for batch in known:
+        by_stamp[batch.stamp].append(batch)
+    landed: dict[str, Batch] = {}
+    for pack in batch_packs.among(packed):
+        index = f"{pack}/{batch_packs.INDEX}"
+        stamp = f"{index} {packed[index]}"
+        landed |= {batch.id: batch for batch in by_stamp[stamp] or _unpack(lake, index, stamp)}
     files: dict[str, dict[str, str]] = defaultdict(dict)
     for found in [*loose, *packed]:
         parent, file = found.split("/")[-2:]
         files[parent][file] = found
-    landed = {*entries, *(batch_id for batch_id in files if "manifest.json" in files[batch_id])}
-    batches = [_read(lake, entries.get(each), files.get(each, {})) for each in sorted(landed)]
+    for batch_id, own in files.items():
+        if "manifest.json" in own and batch_id not in landed:
+            keys = [own[file] for file in ("manifest.json", "verdict.json") if file in own]
+            stamp = " ".join([batch_id, *(loose[key] for key in keys)])
+            landed[batch_id] = by_stamp[stamp][0] if by_stamp[stamp] else _read(lake, own, stamp)
+    batches = [
+        Batch(batch.manifest, batch.verdict, _decision(lake, files[batch_id]), stamp=batch.stamp)
+        for batch_id, batch in sorted(landed.items())
+    ]
     if misdated := _misdated(batches):
         batches = [replace(batch, misdated=batch.id in misdated) for batch in batches]
     successors = {
@@ -304,15 +321,24 @@ def _misdated(batches: list[Batch]) -> set[str]:
     return found | {b.id for b in batches if found.intersection(b.manifest.supersedes[:1])}
 
 
-def _read(lake: Lake, entry: dict[str, Any] | None, files: dict[str, str]) -> Batch:
-    """From its entry in a pack, or else from its files, which map names to keys."""
-    latest = max((file for file in files if file.startswith("decision-")), default=None)
-    decision = lake.read_json(files[latest])["action"] if latest else None
-    if entry:
-        verdict = entry["verdict"] and Verdict(**entry["verdict"])
-        return Batch(Manifest(**entry["manifest"]), verdict, decision)
+def _unpack(lake: Lake, index: str, stamp: str) -> list[Batch]:
+    found = batch_packs.indexes(lake, [index]).values()
+    return [
+        Batch(Manifest(**e["manifest"]), e["verdict"] and Verdict(**e["verdict"]), None, stamp=stamp)
+        for pack in found
+        for e in pack.batches.values()
+    ]
+
+
+def _read(lake: Lake, files: dict[str, str], stamp: str) -> Batch:
+    """From its files, which map names to keys."""
     verdict = _parse(lake, files["verdict.json"], Verdict) if "verdict.json" in files else None
-    return Batch(_parse(lake, files["manifest.json"], Manifest), verdict, decision)
+    return Batch(_parse(lake, files["manifest.json"], Manifest), verdict, None, stamp=stamp)
+
+
+def _decision(lake: Lake, files: dict[str, str]) -> Action | None:
+    latest = max((file for file in files if file.startswith("decision-")), default=None)
+    return lake.read_json(files[latest])["action"] if latest else None
 
 
 def _parse(lake: Lake, key: str, model: type[Model]) -> Model:

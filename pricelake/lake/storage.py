@@ -114,6 +114,11 @@ class Lake:
         """When each key under a folder was written, in the order of keys."""
         return {key: info.mtime for key, info in self._list(folder, True) if info.is_file}
 
+    def stamps(self, folder: str) -> dict[str, str]:
+        """By each key under a folder, its size and time, which change when it is written again."""
+        listed = self._list(folder, True)
+        return {key: f"{info.size}@{info.mtime_ns}" for key, info in listed if info.is_file}
+
     def folders(self, folder: str, *, recursive: bool = False) -> list[str]:
         listed = self._list(folder, recursive)
         return [key for key, info in listed if info.type == fs.FileType.Directory]

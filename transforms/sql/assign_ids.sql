@@ -26,7 +26,7 @@ SELECT
     cluster,
     coalesce(
         id,
-        (SELECT coalesce(max(id), 0) FROM entries) + 1 + $part
+        $last_id + 1 + $part
         + $parts * (row_number() OVER (PARTITION BY id IS NULL ORDER BY since, cluster) - 1)
     ) AS id
 FROM clusters;

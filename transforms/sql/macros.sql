@@ -1,6 +1,10 @@
 -- Joins the parts of a key, so that no two lists of parts give the same text.
 CREATE TEMP MACRO key_of(parts) AS
-    array_to_string(list_transform(parts, lambda part: coalesce(part, '')), chr(31));
+    array_to_string(list_transform(parts, lambda part: coalesce(part, '')), chr(31)),
+    -- The same for a few parts, and much quicker.
+    (a, b) AS concat(a, chr(31), b),
+    (a, b, c) AS concat(a, chr(31), b, chr(31), c),
+    (a, b, c, d) AS concat(a, chr(31), b, chr(31), c, chr(31), d);
 
 -- A member of the ledger, KIND:SITE..., and the same under each name that its site had before.
 CREATE TEMP MACRO under_every_name(site_name, text) AS [text] || [
@@ -50,19 +54,6 @@ CREATE TEMP MACRO code_of(text) AS nullif(regexp_replace(folded(text), '[^\pL\pN
 CREATE TEMP MACRO category_steps(category) AS regexp_split_to_array(trim(category, '>»›|/ '), '\s*[>»›|]\s*| / ');
 
 CREATE TEMP MACRO url_ending(url) AS nullif(regexp_extract(url, '([^/]+)/?$', 1), '');
-
--- The words of a name in lower case, less its pack size and a last word that is cut short. Where a
--- script has no spaces, each character is a word.
-CREATE TEMP MACRO name_words(name) AS list_distinct(regexp_extract_all(
-    regexp_replace(name, '\d[\d.,]* ?([km]?g|[cm]?l|oz|lbs?)\b|[\pL\pN]* ?(\.\.\.|…)$', ' ', 'g'),
-    '[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\pL\pN]+'
-));
-
--- The share of the shorter name's words that the other has too.
-CREATE TEMP MACRO shared_words(a, b) AS
-    len(list_intersect(name_words(a), name_words(b))) / nullif(least(len(name_words(a)), len(name_words(b))), 0);
-CREATE TEMP MACRO names_fit(a, b) AS coalesce(shared_words(a, b) = 1, true);
-CREATE TEMP MACRO names_differ(a, b) AS shared_words(a, b) < 0.7 AND levenshtein(a, b) > 2;
 
 CREATE TEMP MACRO is_wholesale(min_order) AS coalesce(min_order, 1) > 1;
 

@@ -1,7 +1,7 @@
 -- A shop repeats itself daily. So each observation is split into its attributes, which say what it
 -- shows, and a narrow fact: when it was seen, and at what price. Offers are identified from the
 -- distinct sets of attributes alone.
-CREATE VIEW described AS
+CREATE OR REPLACE MACRO described(source_rows) AS TABLE
 SELECT
     site, batch, batch_id, "row", observed_at, kind, url, canonical_url, item_id, sku, gtin, mpn,
     price, price_max, list_price, currency, availability, min_order, unread,
@@ -12,7 +12,7 @@ SELECT
     if(list_contains(unread, 'condition'), NULL, condition_key(o.condition)) AS condition,
     -- The product page that showed it. A card or a bulk record has none.
     if(kind = 'page', p.source, NULL) AS shown_on
-FROM observations o
+FROM query_table(source_rows) o
 LEFT JOIN (SELECT DISTINCT batch, url AS source FROM fetches WHERE outcome = 'product') p USING (batch, source);
 
 CREATE TABLE new_facts AS
@@ -29,22 +29,5 @@ SELECT
     NOT list_contains(unread, 'list_price') AS reads_list_price,
     NOT list_contains(unread, 'availability') AS reads_stock,
     NOT list_contains(unread, 'min_order') AS reads_min_order,
-    hash(array_to_string(unread, ' ')) AS unread_set
-FROM described;
-
-CREATE TABLE new_attributes AS
-WITH firsts AS (
-    SELECT attributes_id, min(observed_at) AS since, unnest(min({batch: batch, "row": "row"}))
-    FROM new_facts
-    GROUP BY attributes_id
-)
-
-SELECT
-    attributes_id, site, kind, url, canonical_url, item_id, sku, name, gtin, mpn, currency, variant,
-    seller, condition, shown_on, since,
-    -- When the crawl that first saw them began.
-    if(kind = 'row', since, least(since, observed_from)) AS began,
-    false AS false_claim
-FROM firsts
-JOIN described USING (batch, "row")
-JOIN (SELECT batch, observed_from FROM manifests) USING (batch);
+    $fields AS fields
+FROM described('observations');

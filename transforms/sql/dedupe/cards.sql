@@ -1,5 +1,5 @@
 -- One row per card's attributes and period: the offer on the page that it led to then.
-CREATE TABLE card_pages AS
+INSERT INTO card_pages
 WITH RECURSIVE lookup_keys AS (
     SELECT DISTINCT site, lookup_key, attributes_id, offer_key, page_url, since
     FROM offer_keys,
@@ -58,7 +58,9 @@ moves AS (
 ),
 
 cards AS (
-    SELECT c.* REPLACE (coalesce(former_link, link) AS link) FROM linked_cards c LEFT JOIN moves USING (attributes_id)
+    SELECT c.* REPLACE (coalesce(former_link, link) AS link), former_link IS NOT NULL AS has_moved
+    FROM linked_cards c
+    LEFT JOIN moves USING (attributes_id)
 ),
 
 constant_pages AS (
@@ -78,9 +80,9 @@ moments AS (
 ),
 
 pages AS (
-    SELECT *, '-infinity'::TIMESTAMP AS since FROM constant_pages
+    SELECT *, '-infinity'::TIMESTAMP AS since, false AS may_change FROM constant_pages
     UNION ALL
-    SELECT site, lookup_key, offer_key, page_url, if(row_number() OVER in_time = 1, '-infinity', seen)
+    SELECT site, lookup_key, offer_key, page_url, if(row_number() OVER in_time = 1, '-infinity', seen), true
     FROM (
         FROM moments
         QUALIFY row_number() OVER (PARTITION BY site, lookup_key, seen ORDER BY offer_key, page_url) = 1
@@ -110,7 +112,8 @@ periods AS (
         coalesce(by_item.offer_key, by_link.offer_key) AS offer_key,
         if(by_item.offer_key <> by_link.offer_key, NULL, by_link.page_url) AS page_url,
         t.stated_item NOT LIKE 'url:%' AND by_item.offer_key IS NOT NULL AS by_code,
-        t.name, t.began
+        t.name, t.began,
+        has_moved OR coalesce(by_item.may_change, false) OR coalesce(by_link.may_change, false) AS may_change
     FROM card_changes t
     ASOF LEFT JOIN pages by_item
         ON by_item.site = t.site AND by_item.lookup_key = t.stated_item AND by_item.since <= t.since
@@ -136,44 +139,7 @@ SELECT
     lead(since, 1, 'infinity') OVER (one_card ORDER BY since) AS until,
     if(fits IS NOT false OR (last_read >= began AND NOT bool_or(fits) OVER one_card), offer_key, NULL)
         AS offer_key,
-    page_url
+    page_url,
+    may_change OR fits IS false AS may_change
 FROM compared
 WINDOW one_card AS (PARTITION BY attributes_id);
-
--- The names by which the ledger knows an offer. Any one of them carries its id, so the id outlasts
--- a change of key: a SKU that appears, a corrected reading, a new URL rule.
-CREATE TABLE offer_members AS
-WITH firsts AS (
-    SELECT
-        offer_key, own_key, site, stated_item, qualifiers, own_url,
-        arg_min(url, (since, url)) AS url,
-        arg_min(name, (since, name)) AS name,
-        min(since) AS since
-    FROM offer_keys
-    ANTI JOIN card_pages USING (attributes_id)
-    GROUP BY ALL
-),
-
-own_names AS (
-    SELECT site, md5_number(offer_key) AS key_hash, since, unnest([
-        'key:' || own_key,
-        'named:' || key_of([site, stated_item, qualifiers, name]),
-        'at:' || key_of([site, qualifiers, '']) || url,
-        'page:' || key_of([site, '']) || url,
-        'page:' || key_of([site, '']) || own_url
-    ]) AS own_member
-    FROM firsts
-),
-
--- By hashes, since DuckDB cannot spill an aggregate of strings to disk.
-unshared AS (
-    SELECT md5(member) AS member, min(key_hash) AS key_hash, min(since) AS since
-    FROM (SELECT key_hash, since, unnest(under_every_name(site, own_member)) AS member FROM own_names) n
-    WHERE n.member IS NOT NULL
-    GROUP BY 1
-    HAVING min(key_hash) = max(key_hash)
-)
-
-SELECT member, offer_key AS cluster, since
-FROM unshared
-JOIN (SELECT DISTINCT offer_key, md5_number(offer_key) AS key_hash FROM offer_keys) USING (key_hash);

@@ -3,7 +3,7 @@
 -- The release that wrote lake format 1 took some sellers for the shop, and some new items for used.
 -- So where one offer of an item ends with a site's last crawl in that format, and another begins with
 -- the crawls after it, they are one offer. A month allows for pages that each crawl does not read.
-CREATE TABLE corrections AS
+CREATE OR REPLACE TABLE lifetimes AS
 WITH upgrades AS (
     SELECT
         site,
@@ -13,24 +13,24 @@ WITH upgrades AS (
     WHERE kind = 'crawl' AND status = 'published'
     GROUP BY site
     HAVING last_before IS NOT NULL AND first_after IS NOT NULL
-),
+)
 
-lifetimes AS (
-    SELECT
-        site, item_key(item_id, sku, page, name) AS item, variant, seller, condition,
-        list(DISTINCT attributes_id) AS attributes_ids,
-        max(observed_at) BETWEEN last_before - INTERVAL 30 DAY AND last_before AS ended,
-        min(observed_at) > last_before AND min(observed_at) <= first_after + INTERVAL 30 DAY AS began,
-        max(observed_at) AS last_seen,
-        min(observed_at) AS first_seen
-    FROM attributes
-    JOIN upgrades USING (site)
-    JOIN facts USING (attributes_id)
-    WHERE kind = 'page'
-    GROUP BY site, item, variant, seller, condition, last_before, first_after
-),
+SELECT
+    site, item_key(item_id, sku, page, name) AS item, variant, seller, condition,
+    list(DISTINCT attributes_id) AS attributes_ids,
+    max(observed_at) BETWEEN last_before - INTERVAL 30 DAY AND last_before AS ended,
+    min(observed_at) > last_before AND min(observed_at) <= first_after + INTERVAL 30 DAY AS began,
+    max(observed_at) AS last_seen,
+    min(observed_at) AS first_seen
+FROM attributes_with_pages
+JOIN upgrades USING (site)
+JOIN facts USING (attributes_id)
+WHERE kind = 'page'
+GROUP BY site, item, variant, seller, condition, last_before, first_after
+QUALIFY count(*) OVER (PARTITION BY site, item, variant) > 1;
 
-pairs AS (
+INSERT INTO corrections
+WITH pairs AS (
     SELECT b.attributes_ids, e.seller, e.condition
     FROM lifetimes e
     JOIN lifetimes b ON b.site = e.site AND b.item = e.item AND b.variant IS NOT DISTINCT FROM e.variant

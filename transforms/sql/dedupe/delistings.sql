@@ -1,7 +1,31 @@
 -- One row per time that an offer left its shop: its page withdrew it, or a complete batch of the
 -- scope that had listed it lacked it.
 CREATE TABLE delistings AS
-WITH seen AS (
+-- A crawl speaks only of what was last seen before it began; a file, as of its latest date.
+WITH complete_batches AS (
+    SELECT site, scope, batch, observed_to, if(kind = 'import', observed_to, observed_from) AS began
+    FROM manifests
+    WHERE complete AND batch_id IN (FROM batches_read)
+),
+
+-- Most offers are in every complete batch, and these are spared the search through time.
+may_have_left AS (
+    SELECT offer_id
+    FROM assignments
+    JOIN (SELECT site, count(*) AS due FROM complete_batches GROUP BY site) USING (site)
+    LEFT JOIN (
+        SELECT offer_id, count(DISTINCT batch) AS present
+        FROM sightings
+        JOIN complete_batches USING (batch)
+        WHERE observed_at BETWEEN began AND observed_to
+        GROUP BY offer_id
+    ) USING (offer_id)
+    WHERE present IS DISTINCT FROM due
+    UNION
+    SELECT offer_id FROM withdrawals
+),
+
+seen AS (
     SELECT
         *,
         lead(observed_at, 1, 'infinity') OVER (PARTITION BY offer_id ORDER BY observed_at, batch)
@@ -16,13 +40,7 @@ WITH seen AS (
             AND t.since <= s.last_seen AND s.last_seen < t.until
         WHERE s.status = 'listed'
     )
-),
-
--- A crawl speaks only of what was last seen before it began; a file, as of its latest date.
-complete_batches AS (
-    SELECT site, scope, batch, observed_to, if(kind = 'import', observed_to, observed_from) AS began
-    FROM manifests
-    WHERE complete AND batch_id IN (FROM batches_read)
+    SEMI JOIN may_have_left USING (offer_id)
 ),
 
 -- The shop still showed these, though no offer came of them: rejected rows, and card sightings whose
@@ -30,22 +48,21 @@ complete_batches AS (
 unused_sightings AS (
     SELECT
         o.batch,
-        coalesce('url:' || j.page, 'url:' || u.own_url, 'sku:' || o.sku, 'name:' || lower(o.name))
-            AS lookup_key
-    FROM all_observations o
+        coalesce('url:' || j.page, 'url:' || u.own_url, 'sku:' || o.sku, 'name:' || o.name) AS lookup_key
+    FROM rejected_rows o
     LEFT JOIN parsed_urls u USING (site, url, canonical_url)
     LEFT JOIN joined_urls j ON j.site = o.site AND j.page_url = u.own_url
-    WHERE rejected
+    WHERE NOT is_doubtful
     UNION
     -- Only the price is in doubt, so the offer is known under another URL too.
     SELECT o.batch, unnest(['url:' || u.claimed_url, 'sku:' || o.sku])
-    FROM all_observations o
+    FROM rejected_rows o
     LEFT JOIN parsed_urls u USING (site, url, canonical_url)
-    WHERE fault = getvariable('doubtful_price')
+    WHERE is_doubtful
     UNION
     SELECT f.batch, 'url:' || t.page_url
     FROM new_facts f
-    JOIN assignments t ON t.attributes_id = f.attributes_id
+    JOIN new_assignments t ON t.attributes_id = f.attributes_id
         AND t.since <= f.observed_at AND f.observed_at < t.until
     WHERE t.offer_id IS NULL
 ),

@@ -5,16 +5,16 @@ WITH unknown AS (
     SELECT *, string_split(qualifiers, chr(31)) AS parts
     FROM offer_keys
     ANTI JOIN (FROM offer_members SEMI JOIN entries USING (member)) known ON known.cluster = offer_key
-    WHERE kind = 'page'
+    WHERE kind = 'page' AND EXISTS (FROM entries)
 ),
 
 guesses AS (
-    SELECT md5('named:' || key_of([site, stated_item, former, name])) AS member, offer_key, since
-    FROM unknown, unnest([key_of([parts[1], '', parts[3]]), key_of([parts[1], parts[2], 'used'])]) AS f (former)
+    SELECT md5('named:' || key_of(site, stated_item, former, name)) AS member, site, offer_key, since
+    FROM unknown, unnest([key_of(parts[1], '', parts[3]), key_of(parts[1], parts[2], 'used')]) AS f (former)
 )
 
-SELECT member, min(offer_key), min(since)
+SELECT site, member, min(offer_key), min(since)
 FROM guesses
 SEMI JOIN entries USING (member)
 ANTI JOIN offer_members USING (member)
-GROUP BY member;
+GROUP BY site, member;

@@ -2,9 +2,10 @@
 CREATE TABLE items AS
 WITH stated AS (
     SELECT
-        a.* REPLACE (coalesce(c.seller, a.seller) AS seller, coalesce(c.condition, a.condition) AS condition),
+        a.* EXCLUDE (canonical_url)
+            REPLACE (coalesce(c.seller, a.seller) AS seller, coalesce(c.condition, a.condition) AS condition),
         item_key(item_id, sku, page, name) AS stated_item
-    FROM attributes a
+    FROM attributes_with_pages a
     LEFT JOIN corrections c USING (attributes_id)
 ),
 
@@ -12,24 +13,29 @@ WITH stated AS (
 sole_qualifiers AS (
     SELECT site, stated_item, sole(variant) AS variant, sole(seller) AS seller, sole(condition) AS condition
     FROM stated
+    SEMI JOIN (FROM stated WHERE variant IS NULL OR seller IS NULL OR condition IS NULL) USING (site, stated_item)
     GROUP BY site, stated_item
 ),
 
 qualified AS (
     SELECT
         s.* EXCLUDE (variant, seller, condition),
-        key_of(qualifiers(
-            coalesce(s.variant, q.variant),
-            coalesce(s.seller, q.seller),
-            coalesce(s.condition, q.condition)
-        )) AS qualifiers
+        key_of(
+            label_key(coalesce(s.variant, q.variant)),
+            label_key(coalesce(s.seller, q.seller)),
+            condition_key(coalesce(s.condition, q.condition))
+        ) AS qualifiers
     FROM stated s
-    JOIN sole_qualifiers q USING (site, stated_item)
+    LEFT JOIN sole_qualifiers q USING (site, stated_item)
+    WHERE stated_item IS NOT NULL
 ),
 
 -- A reading that lacks the platform's id, or the SKU too, borrows it where only one is possible.
 id_of_sku AS (
-    SELECT site, sku, qualifiers, sole(item_id) AS item_id FROM qualified GROUP BY site, sku, qualifiers
+    SELECT site, sku, qualifiers, sole(item_id) AS item_id
+    FROM qualified
+    WHERE item_id IS NOT NULL
+    GROUP BY site, sku, qualifiers
 ),
 
 -- Once a page's real SKU is taught, the code that was taken for it is the item's id.
@@ -47,6 +53,7 @@ identified AS (
 item_at_url AS (
     SELECT site, page_url, qualifiers, sole(item) AS item
     FROM identified
+    SEMI JOIN (FROM identified WHERE item IS NULL) USING (site, page_url)
     WHERE kind <> 'card'
     GROUP BY site, page_url, qualifiers
 )

@@ -1,28 +1,31 @@
--- Finds the page of each set of attributes, old or new, by canonical links and learned URL rules.
+-- Finds the page of each new set of attributes, and of its neighbours, by canonical links and learned URL rules.
 CREATE VIEW facts AS
 SELECT attributes_id, moment, observed_at, price FROM new_facts
 UNION ALL
 SELECT attributes_id, moment, observed_at, price FROM old_evidence;
 
-CREATE TABLE attributes_with_urls AS
-WITH parsed AS (
-    SELECT l.*, u.own_url, u.claimed_url, u.options
-    FROM (
-        FROM old_attributes
-        UNION ALL BY NAME
-        FROM new_attributes ANTI JOIN old_attributes USING (attributes_id)
-    ) l
-    LEFT JOIN parsed_urls u USING (site, url, canonical_url)
-),
+CREATE TABLE parsed AS
+SELECT *, false AS false_claim FROM arrivals WHERE attributes_id IS NOT NULL
+UNION ALL BY NAME
+FROM old_attributes
+JOIN (
+    SELECT attributes_id, false_claim, links
+    FROM old_assignments
+    WHERE since = '-infinity' AND attributes_id IN (FROM neighbours)
+) USING (attributes_id)
+LEFT JOIN parsed_urls USING (site, url, canonical_url);
 
-shared_claims AS (
-    FROM parsed
-    WINDOW claim AS (PARTITION BY site, claimed_url)
-    QUALIFY min(own_url) OVER claim <> max(own_url) OVER claim
-),
+DROP TABLE arrivals;
+
+CREATE TABLE shared_claims AS
+SELECT attributes_id, site, claimed_url, own_url, name
+FROM parsed
+SEMI JOIN (FROM parsed WHERE claimed_url <> own_url) USING (site, claimed_url)
+WINDOW claim AS (PARTITION BY site, claimed_url)
+QUALIFY min(own_url) OVER claim <> max(own_url) OVER claim;
 
 -- A faulty template names one canonical page, such as the category, for different products.
-false_claims AS (
+CREATE TABLE false_claims AS (
     SELECT site, claimed_url
     FROM (
         SELECT site, claimed_url, batch, min(name) AS name
@@ -34,10 +37,11 @@ false_claims AS (
     HAVING min(name) <> max(name)
     UNION
     SELECT site, claimed_url FROM parsed WHERE false_claim
-)
+);
 
+CREATE VIEW attributes_with_urls AS
 SELECT
-    l.* EXCLUDE (claimed_url) REPLACE (f.site IS NOT NULL AS false_claim),
+    l.* EXCLUDE (claimed_url, links) REPLACE (f.site IS NOT NULL AS false_claim),
     if(f.site IS NULL, l.claimed_url, l.own_url) AS page_url
 FROM parsed l
 LEFT JOIN false_claims f ON f.site = l.site AND f.claimed_url = l.claimed_url;
@@ -60,7 +64,7 @@ WITH pages AS (
 
 SELECT site, page_url, page, shortest FROM page_keys JOIN pages USING (site, page_key);
 
-CREATE VIEW attributes AS
+CREATE VIEW attributes_with_pages AS
 SELECT
     l.* REPLACE (coalesce(j.shortest, l.page_url) AS page_url),
     coalesce(j.page, l.page_url) AS page,
@@ -68,13 +72,3 @@ SELECT
 FROM attributes_with_urls l
 LEFT JOIN joined_urls j ON j.site = l.site AND j.page_url = l.page_url
 LEFT JOIN joined_urls own ON own.site = l.site AND own.page_url = l.own_url;
-
--- Where each URL last redirected to.
-CREATE TABLE redirects AS
-SELECT site, url, arg_max(target, (fetched_at, target)) AS target, max(fetched_at) AS fetched_at
-FROM (
-    FROM old_redirects
-    UNION ALL BY NAME
-    SELECT site, url, detail AS target, fetched_at FROM fetches WHERE outcome = 'redirect'
-)
-GROUP BY site, url;

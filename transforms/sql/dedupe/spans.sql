@@ -1,13 +1,42 @@
 -- One row per stretch in which an offer kept its state and its price did not expire. What an
 -- observation did not read keeps its value.
+CREATE VIEW open_spans AS
+FROM old_spans
+SEMI JOIN (SELECT offer_id, max(valid_from) AS valid_from FROM old_spans GROUP BY offer_id) USING (offer_id, valid_from);
+
+-- Most offers are seen again as they were, and their last span only grows.
+CREATE TABLE grown_spans AS
+SELECT
+    offer_id, valid_from,
+    max(observed_at) AS last_seen,
+    max(observed_at) FILTER (reads_price) AS price_seen,
+    bool_or(is_card AND reads_price AND reads_list_price) AS has_card
+FROM readings s
+JOIN open_spans p USING (offer_id)
+ANTI JOIN delistings USING (offer_id)
+GROUP BY offer_id, valid_from
+HAVING bool_and(coalesce(
+    listed
+    AND (NOT reads_price OR (
+        s.price IS NOT DISTINCT FROM p.price AND s.price_max IS NOT DISTINCT FROM p.price_max
+        AND if(s.price IS NULL, NULL, s.currency) IS NOT DISTINCT FROM p.currency
+        AND (is_repeat OR NOT has_expired(p.price_seen, observed_at))
+    ))
+    AND (NOT reads_list_price OR s.list_price IS NOT DISTINCT FROM p.list_price)
+    AND (NOT reads_stock OR s.availability IS NOT DISTINCT FROM p.availability)
+    AND (NOT reads_min_order OR s.min_order IS NOT DISTINCT FROM p.min_order),
+    false
+));
+
+CREATE TABLE changed_offers AS
+SELECT offer_id FROM readings ANTI JOIN grown_spans USING (offer_id) UNION SELECT offer_id FROM delistings;
+
 CREATE TABLE spans AS
-WITH open_spans AS (
-    FROM old_spans QUALIFY valid_from = max(valid_from) OVER (PARTITION BY offer_id)
-),
+WITH reopened AS (FROM open_spans SEMI JOIN changed_offers USING (offer_id)),
 
 events AS (
     SELECT
-        s.offer_id, observed_at, batch, "row",
+        offer_id, observed_at, batch, "row", is_repeat,
         true AS listed,
         if(reads_price, {price: price, currency: if(price IS NULL, NULL, currency), seen: observed_at}, NULL)
             AS pricing,
@@ -17,8 +46,8 @@ events AS (
         if(reads_price, {price_max: price_max}, NULL) AS price_range,
         if(reads_price AND NOT is_card, {price: price, price_max: price_max}, NULL) AS page,
         if(reads_min_order, {min_order: min_order}, NULL) AS terms
-    FROM sightings s
-    JOIN assignments USING (assignment)
+    FROM readings
+    SEMI JOIN changed_offers USING (offer_id)
     UNION ALL BY NAME
     SELECT offer_id, delisted_at AS observed_at, false AS listed FROM delistings
     UNION ALL BY NAME
@@ -31,12 +60,13 @@ events AS (
         {price_max: price_max} AS price_range,
         {price: page_reading.price, price_max: page_reading.price_max} AS page,
         {min_order: min_order} AS terms
-    FROM open_spans
+    FROM reopened
     LEFT JOIN (SELECT offer_id, page_reading FROM old_offer_states) USING (offer_id)
     UNION ALL BY NAME
     SELECT offer_id, last_seen AS observed_at, {list_price: list_price} AS claim, {min_order: min_order} AS terms
     FROM old_offer_states
-    ANTI JOIN open_spans USING (offer_id)
+    SEMI JOIN changed_offers USING (offer_id)
+    ANTI JOIN reopened USING (offer_id)
 ),
 
 -- Many cards leave out the list price of their page, or show another. So while the price holds, a card
@@ -84,7 +114,7 @@ carried AS (
 
 states AS (
     SELECT
-        offer_id, observed_at, batch, "row", listed, pricing.price, pricing.currency,
+        offer_id, observed_at, batch, "row", is_repeat, listed, pricing.price, pricing.currency,
         stock.availability, pricing.seen AS price_seen, claim.list_price, card, price_range.price_max, terms.min_order
     FROM carried
     WHERE pricing IS NOT NULL OR stock IS NOT NULL
@@ -95,14 +125,16 @@ openings AS (
         *,
         lag(observed_at) OVER in_time AS seen_before,
         lag(price_seen) OVER in_time AS priced_before,
-        max(observed_at) OVER (PARTITION BY offer_id) AS seen_last,
-        max(price_seen) OVER (PARTITION BY offer_id) AS priced_last,
-        arg_max(card, observed_at) OVER (PARTITION BY offer_id) AS card_last
+        last_value(observed_at) OVER whole AS seen_last,
+        last_value(price_seen) OVER whole AS priced_last,
+        last_value(card) OVER whole AS card_last
     FROM states
-    WINDOW in_time AS (PARTITION BY offer_id ORDER BY observed_at)
+    WINDOW
+        in_time AS (PARTITION BY offer_id ORDER BY observed_at),
+        whole AS (in_time ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
     QUALIFY (listed, price, price_max, list_price, currency, availability, min_order)
             IS DISTINCT FROM lag((listed, price, price_max, list_price, currency, availability, min_order)) OVER in_time
-        OR price_seen::DATE > priced_before::DATE + getvariable('carry_days') + 1
+        OR (is_repeat IS NOT true AND has_expired(priced_before, price_seen))
 ),
 
 closed AS (
@@ -128,7 +160,14 @@ SELECT
     c.list_price, c.last_card, c.price_max, c.min_order
 FROM closed c
 JOIN (SELECT DISTINCT offer_id, site FROM assignments) site_of ON site_of.offer_id = c.offer_id
-LEFT JOIN open_spans p ON p.offer_id = c.offer_id AND p.last_seen = c.observed_at
+LEFT JOIN reopened p ON p.offer_id = c.offer_id AND p.last_seen = c.observed_at
 LEFT JOIN observations o ON o.batch = c.batch AND o."row" = c."row"
 UNION ALL BY NAME
-FROM old_spans ANTI JOIN open_spans USING (offer_id, valid_from);
+SELECT p.* REPLACE (
+    coalesce(g.last_seen, p.last_seen) AS last_seen,
+    coalesce(g.price_seen, p.price_seen) AS price_seen,
+    if(has_card, {price: price, list_price: list_price}, last_card) AS last_card
+)
+FROM old_spans p
+ANTI JOIN reopened USING (offer_id, valid_from)
+LEFT JOIN grown_spans g USING (offer_id, valid_from);

@@ -3,8 +3,7 @@
 CREATE TABLE old_attributes (
     site VARCHAR, attributes_id UUID, kind VARCHAR, url VARCHAR, canonical_url VARCHAR, item_id VARCHAR,
     sku VARCHAR, name VARCHAR, gtin VARCHAR, mpn VARCHAR, currency VARCHAR, variant VARCHAR,
-    seller VARCHAR, condition VARCHAR, shown_on VARCHAR, since TIMESTAMP, began TIMESTAMP,
-    false_claim BOOLEAN
+    seller VARCHAR, condition VARCHAR, shown_on VARCHAR, since TIMESTAMP, began TIMESTAMP
 );
 
 CREATE TABLE old_evidence (
@@ -12,9 +11,11 @@ CREATE TABLE old_evidence (
     assignment_hash UBIGINT
 );
 
--- Whose each observation is. Only lineage.py reads it.
+-- Whose each observation is. sightings.sql explains the columns.
 CREATE TABLE old_assignments (
-    site VARCHAR, attributes_id UUID, since TIMESTAMP, until TIMESTAMP, offer_id BIGINT
+    site VARCHAR, attributes_id UUID, since TIMESTAMP, until TIMESTAMP, offer_id BIGINT, kind VARCHAR,
+    began TIMESTAMP, currency VARCHAR, page_url VARCHAR, shown_on UBIGINT, assignment_hash UBIGINT,
+    false_claim BOOLEAN, is_settled BOOLEAN, links UBIGINT[]
 );
 
 CREATE TABLE old_redirects (site VARCHAR, url VARCHAR, target VARCHAR, fetched_at TIMESTAMP);
@@ -53,4 +54,16 @@ CREATE TABLE old_page_answers (
 
 CREATE TABLE old_page_offers (
     site VARCHAR, url VARCHAR, offer_id BIGINT, offer_url VARCHAR, first_seen TIMESTAMP, last_seen TIMESTAMP
+);
+
+-- These stay empty where the script that fills them has nothing to work on.
+CREATE TABLE lifetimes (attributes_ids UUID[]);
+CREATE TABLE corrections (attributes_id UUID, seller VARCHAR, condition VARCHAR);
+CREATE TABLE new_names (attributes_id UUID, new_name VARCHAR);
+CREATE TABLE first_keys (offer_key VARCHAR, first_key VARCHAR);
+CREATE TABLE side_by_side (
+    first_key VARCHAR, attributes_id UUID, moment UBIGINT, observed_at TIMESTAMP, price DECIMAL(18, 4)
+);
+CREATE TABLE card_pages (
+    attributes_id UUID, since TIMESTAMP, until TIMESTAMP, offer_key VARCHAR, page_url VARCHAR, may_change BOOLEAN
 );

@@ -1,58 +1,10 @@
--- One row per set of attributes, with the key of its offer over time. A URL or a SKU may pass to
--- another product, and a product may pass to another URL or SKU.
---
--- First, a key ends where its page shows another name with another barcode. Where a barcode is
--- lacking, the name must be far from the last, and no code may join the two. A number that is also
--- in the URL joins nothing, as it may have been read from there.
-CREATE TABLE parted_keys AS
-WITH renamed AS (
-    SELECT *, coalesce(item_id, if(regexp_full_match(sku, '\d+') AND contains(own_url, sku), NULL, sku)) AS code
-    FROM stated_keys
-    WHERE kind = 'page' AND coalesce(currency, gtin) IS NOT NULL
-    WINDOW one_key AS (PARTITION BY offer_key)
-    QUALIFY min(name) OVER one_key <> max(name) OVER one_key
-),
-
-breaks AS (
-    SELECT offer_key, since, min(name) AS new_name
-    FROM (
-        FROM renamed
-        WINDOW in_time AS (PARTITION BY offer_key ORDER BY since, attributes_id)
-        QUALIFY began > lag(began) OVER in_time AND name <> lag(name) OVER in_time AND coalesce(
-            gtin <> lag(gtin IGNORE NULLS) OVER in_time,
-            NOT coalesce(code = lag(code) OVER in_time, false) AND names_differ(name, lag(name) OVER in_time)
-        )
-    )
-    GROUP BY offer_key, since
-)
-
-SELECT k.* REPLACE (concat_ws(chr(31), k.offer_key, b.new_name) AS offer_key)
-FROM stated_keys k
-ASOF LEFT JOIN breaks b ON b.offer_key = k.offer_key AND b.since <= k.since;
-
--- Then a key continues an earlier one that had its barcode or its name in the same place: at its URL,
+-- A key continues an earlier one that had its barcode or its name in the same place: at its URL,
 -- at one that redirects there or, with no SKU to go by, at one that ends alike.
-CREATE TABLE first_keys AS
-WITH RECURSIVE placed AS (
-    SELECT
-        k.*,
-        string_split(qualifiers, chr(31)) AS parts,
-        -- A variant with no label goes by its SKU, which is the very thing that may change.
-        key_of(if(contains(parts[1], lower(sku)), [''] || parts[2:], parts)) AS labels,
-        min(began) OVER (PARTITION BY offer_key) AS key_began,
-        list_distinct([
-            without_options(own_url, options), without_options(page_url, options), r.target,
-            if(item LIKE 'url:%', url_ending(own_url), NULL)
-        ]) AS places
-    FROM parted_keys k
-    LEFT JOIN redirects r ON r.site = k.site AND r.url = without_options(own_url, options)
-    WHERE kind = 'page'
-),
-
-all_marks AS (
+INSERT INTO first_keys
+WITH RECURSIVE all_marks AS (
     SELECT
         offer_key, attributes_id, key_began, gtin, by_name,
-        md5_number(key_of([site, place, labels, options, mark])) AS mark
+        md5_number(key_of(key_of(site, place), labels, options, mark)) AS mark
     FROM (
         SELECT *, unnest([gtin, name]) AS mark, unnest([false, true]) AS by_name
         FROM (SELECT *, unnest(places) AS place FROM placed)
@@ -95,11 +47,7 @@ titles AS (
     SELECT
         offer_key, key_began, spot, name, min(sku) AS sku, min(gtin) AS gtin,
         arg_min(price, (observed_at, price)) AS first_price, arg_max(price, (observed_at, price)) AS last_price
-    FROM (
-        SELECT *, md5_number(key_of([site, without_options(own_url, options), labels, options])) AS spot
-        FROM placed
-        QUALIFY min(key_began) OVER (PARTITION BY spot) <> max(key_began) OVER (PARTITION BY spot)
-    )
+    FROM (FROM placed WHERE shares_spot)
     JOIN facts USING (attributes_id)
     GROUP BY offer_key, key_began, spot, name
 ),
@@ -131,7 +79,7 @@ chains (offer_key, first_key) AS (
 FROM chains;
 
 -- Keys that one crawl saw side by side are not one offer after all.
-CREATE TABLE side_by_side AS
+INSERT INTO side_by_side BY NAME
 WITH together AS (
     SELECT first_key, f.*
     FROM first_keys
@@ -143,11 +91,3 @@ WITH together AS (
 )
 
 FROM together QUALIFY moment = min(moment) OVER (PARTITION BY first_key);
-
-CREATE TABLE offer_keys AS
-SELECT k.* REPLACE (coalesce(first_key, k.offer_key) AS offer_key), k.offer_key AS own_key
-FROM parted_keys k
-LEFT JOIN (FROM first_keys ANTI JOIN side_by_side USING (first_key)) USING (offer_key);
-
-DROP TABLE stated_keys;
-DROP TABLE parted_keys;

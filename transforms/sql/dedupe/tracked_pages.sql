@@ -21,11 +21,11 @@ GROUP BY site, url, outcome, target;
 -- One row per product page of those sites and offer that it has shown.
 CREATE TABLE page_offers AS
 SELECT
-    t.site, t.shown_on AS url, offer_id,
+    t.site, a.shown_on AS url, offer_id,
     arg_max(a.url, (observed_at, a.url)) AS offer_url,
     min(observed_at) AS first_seen,
     max(observed_at) AS last_seen
 FROM (FROM assignments WHERE site IN (FROM tracked_sites) AND shown_on IS NOT NULL AND offer_id IS NOT NULL) t
-JOIN attributes_with_urls a USING (attributes_id)
+JOIN attributes a USING (attributes_id)
 JOIN facts USING (attributes_id)
-GROUP BY t.site, t.shown_on, offer_id;
+GROUP BY t.site, a.shown_on, offer_id;
