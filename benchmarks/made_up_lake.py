@@ -104,7 +104,8 @@ SELECT
     day * {offers} + n AS "row",
     TIMESTAMPTZ '{began}' + to_days(day::INTEGER) AS observed_at,
     sku, name,
-    ceil(usual_price * (0.75 + 0.35 * roll(n, (day + hash(n) % 33) // 33)))::INTEGER - 0.01 AS price,
+    usual_price * (0.75 + 0.35 * roll(n, (day + hash(n) % 33) // 33)) AS asked,
+    ceil(asked)::INTEGER - 0.01 AS price,
     'USD' AS currency, 'row' AS kind, 'import' AS extractor,
     'history.csv:' || ("row" + 2) AS source,
     {unread} AS unread

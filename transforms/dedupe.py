@@ -73,6 +73,7 @@ def dedupe(work: Workspace) -> None:
         "%d new observations in %d batches; the sites that changed have %d offers",
         *(work.count("new_facts"), len(workload.batches), work.count("offer_states")),
     )
+    logger.info("Identified %d sets of attributes", work.count("parsed"))
     goes_on = part.sites and {*workload.appended, *workload.unchanged} == {*part.sites}
     for table in STATE:
         if table == "attributes" and goes_on:
@@ -89,7 +90,7 @@ def dedupe(work: Workspace) -> None:
 
 def _identify(work: Workspace, workload: Workload, sites: list[str]) -> list[str]:
     """Give each new observation its offer. Returns the sites that must be read again after all."""
-    work.read(workload.batches)
+    work.read(workload.batches, often=True)
     work.run("sql/dedupe/state", fields=", ".join(OFFER_FIELDS))
     work.view_rows("unchanged_sites", zip(workload.unchanged), texts("site"))
     work.view_rows("appended", zip(workload.appended), texts("site"))

@@ -56,7 +56,8 @@ def last_ids(lake: Lake, plan: Plan) -> dict[str, int]:
             with lake.parquet(key) as file:
                 column = file.schema_arrow.names.index("id")
                 groups = map(file.metadata.row_group, range(file.num_row_groups))
-                found[kind] = max([found[kind], *(g.column(column).statistics.max for g in groups)])
+                highest = (g.column(column).statistics.max for g in groups if g.num_rows)
+                found[kind] = max([found[kind], *highest])
     return found
 
 

@@ -51,7 +51,8 @@ def read(
             if held and (sites is None or any(held.min <= site <= held.max for site in sites)):
                 rows = file.read_row_group(group, columns).to_pydict()
                 for number, site, began, text in zip(*map(rows.get, columns), strict=True):
-                    if (sites is None or site in sites) and began > begins.get(site, datetime.min):
+                    is_new = site not in begins or began > begins[site]
+                    if is_new and (sites is None or site in sites):
                         found[number] = _BATCH.validate_json(text)
     return [found[number] for number in sorted(found)]
 

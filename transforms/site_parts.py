@@ -1,6 +1,6 @@
 """Sites share no offer, so the steps before matching take them a few at a time.
 
-A table is saved as a file for each group of sites, and a part of a step makes several groups' files.
+A table is saved as a file for each group of sites, and a part of a step makes several groups.
 """
 
 import hashlib

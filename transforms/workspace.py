@@ -67,15 +67,22 @@ class Workspace:
         db.register("manifests", manifests.project("* EXCLUDE (json)"))
         self.run("sql/macros")
 
-    def read(self, batches: list[Batch]) -> None:
-        """See these batches' rows as the views of sql/sources.sql."""
+    def read(self, batches: list[Batch], *, often: bool = False) -> None:
+        """See these batches' rows as the views of sql/sources.sql.
+
+        If they are few and wanted `often`, they are copied, to spare each query opening the files.
+        """
         unpublished = [batch for batch in batches if batch.status != "published"]
         # Or retracting a damaged batch would not fix the build.
         if lost := batch_rows.damaged(self.lake, unpublished):
             logger.info("The quarantine leaves out damaged batches: %s", ", ".join(sorted(lost)))
             batches = [batch for batch in batches if batch.id not in lost]
+        is_few = sum(part.rows for batch in batches for part in batch.manifest.parts) < _FEW_ROWS
         for table, view in _SOURCES.items():
             self.db.register(view, batch_rows.scan(self.lake, self.db, batches, table))
+            if often and is_few:
+                self.db.execute(f"CREATE OR REPLACE TEMP TABLE copied_{view} AS FROM {view}")
+                self.db.register(view, self.db.table(f"copied_{view}"))
         self.view_rows("batches_read", [(batch.id,) for batch in batches], texts("batch_id"))
         self.run("sql/sources")
 
@@ -128,7 +135,9 @@ class Workspace:
         path = self.scratch / "saved.parquet"
         # What only the next build reads is written in half the time, and is a sixth larger.
         options = f"COMPRESSION zstd, COMPRESSION_LEVEL {1 if folder == 'steps' else 3}"
-        self.db.execute(f"COPY ({query or f'FROM {table}'}) TO {sql_literal(str(path))} ({options})")
+        self.db.execute(
+            f"COPY ({query or f'FROM {table}'}) TO {sql_literal(str(path))} ({options})"
+        )
         self.files.upload(path, f"{folder}/{table}.parquet")
         path.unlink()
 

@@ -324,7 +324,9 @@ def _misdated(batches: list[Batch]) -> set[str]:
 def _unpack(lake: Lake, index: str, stamp: str) -> list[Batch]:
     found = batch_packs.indexes(lake, [index]).values()
     return [
-        Batch(Manifest(**e["manifest"]), e["verdict"] and Verdict(**e["verdict"]), None, stamp=stamp)
+        Batch(
+            Manifest(**e["manifest"]), e["verdict"] and Verdict(**e["verdict"]), None, stamp=stamp
+        )
         for pack in found
         for e in pack.batches.values()
     ]

@@ -116,7 +116,7 @@ def test_a_damaged_ledger_stops_the_build_until_it_is_restored_or_given_up(home,
     assert not read_plan(home.lake, build.start(home)).base
 
 
-@pytest.mark.parametrize("file", ["steps/spans/*", "plan.json"])
+@pytest.mark.parametrize("file", ["steps/spans/*", "plan.json", "plan.batches.parquet"])
 def test_a_build_does_not_go_on_from_a_damaged_one(home, story, file):
     copy(story.landed, home.path)
     for _ in harmed(find(home, f"builds/*/{file}")):

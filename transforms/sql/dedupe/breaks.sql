@@ -1,8 +1,8 @@
 -- A URL or a SKU may pass to another product.
 --
--- A key ends where its page shows another name with another barcode. Where a barcode is
--- lacking, the name must be far from the last, and no code may join the two. A number that is also
--- in the URL joins nothing, as it may have been read from there.
+-- A key ends where its page shows another name with another barcode. Where a barcode is lacking, the
+-- name must be far from the last, and no code may join the two. A number that is also in the URL joins
+-- nothing, as it may have been read from there.
 CREATE TABLE breaks AS
 WITH renamed AS (
     SELECT *, coalesce(item_id, if(regexp_full_match(sku, '\d+') AND contains(own_url, sku), NULL, sku)) AS code
