@@ -64,6 +64,7 @@ def load_sightings(lake: Lake, db: DuckDBPyConnection, batch: Batch, baseline: B
         return page_key(rules, normal) if normal else url
 
     db.create_function("page_key", key)
+    db.execute("SET VARIABLE plain_url = ?", ["" if rules else urls.PLAINLY_NORMAL])
     db.execute("SET VARIABLE doubtful_price = ?", [DOUBTFUL_PRICE])
     db.execute(sql("sightings"), {"batch_id": batch.id})
     db.execute(sql("pairs"))

@@ -4,6 +4,7 @@ A row names its `check` and says in words what was `found`. Its other columns ar
 judge. One that is missing or None was not measured, and passes.
 """
 
+import re
 from collections.abc import Iterator
 from math import inf, log
 from statistics import median, median_high, median_low
@@ -21,6 +22,7 @@ Measure = dict[str, Any]
 
 MIN_COMMON_OFFERS = 3
 MIN_NEW_DOUBTS = 5
+_FIELDS = ("price", "sku", "gtin", "mpn", "brand", "availability", "url")
 _LARGEST_PAGE = """
     SELECT coalesce(max(offers), 0)
     FROM (SELECT count(*) AS offers FROM observations WHERE kind = 'page' GROUP BY batch_id, source)
@@ -124,8 +126,17 @@ def _fields(db: DuckDBPyConnection, manifest: Manifest, offers: int) -> Iterator
     enough = min(5, max(offers / 2, 1 if manifest.whole else MIN_COMMON_OFFERS))
     # Of a site's `pages`, one may lose a field, however many variants it has.
     spared = db.sql(_LARGEST_PAGE).fetchall()[0][0] if manifest.is_of_pages else -inf
-    for field in ("price", "sku", "gtin", "mpn", "brand", "availability", "url"):
-        for kind, total, present, expected in db.execute(sql("fields"), [field]).fetchall():
+    query = re.sub(
+        r"(?m)^ .*FIELD.*\n",
+        lambda line: "".join(line[0].replace("FIELD", field) for field in _FIELDS),
+        sql("fields"),
+    )
+    by_kind = db.sql(query).fetchall()
+    for number, field in enumerate(_FIELDS):
+        for kind, *counts in by_kind:
+            total, present, expected = counts[number]
+            if not expected:
+                continue
             if (field, kind) == ("price", "card") and manifest.counts.get("misleading_cards"):
                 continue  # The crawl took their prices away itself.
             is_telling = expected >= enough and expected - present > spared

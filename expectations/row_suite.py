@@ -15,7 +15,9 @@ from pricelake.core.currencies import CURRENCIES
 from pricelake.core.offer import Availability, Condition, PriceCondition
 from pricelake.lake.clock import SKEW
 
-_HTTP_URL = r"(?i)^https?://[^\s/?#]+(?:[/?#]|$)"
+# With no flag for the whole, pandas leaves it to Arrow, whose own \s is only ASCII.
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+_HTTP_URL = rf"^(?i:https?)://[^{_SPACES}/?#]+(?:[/?#]|\n?$)"
 
 
 def row_suite() -> ExpectationSuite:
@@ -63,7 +65,7 @@ def row_suite() -> ExpectationSuite:
         ),
         "It was observed in the past.": (
             gxe.ExpectColumnValuesToBeBetween(column="epoch", max_value=latest),
-            "observed in the future, at {time} UTC",
+            "observed in the future, at {observed_at:%Y-%m-%d %H:%M} UTC",
         ),
         "A file gives an offer one price at a time.": (
             gxe.ExpectColumnValuesToBeBetween(column="prices_at_once", max_value=1),

@@ -14,6 +14,7 @@ from duckdb import DuckDBPyConnection
 from great_expectations import ExpectationSuite
 
 from pricelake.core.barcodes import gtin14
+from pricelake.core.check_digits import are_gtins
 from pricelake.core.doubt import describe_candidates
 from pricelake.core.offer import DOUBTFUL_PRICE, NEGATIVE_PRICE
 from pricelake.expectations import card_details, user_checks
@@ -26,7 +27,7 @@ from pricelake.lake.batches import Manifest
 from pricelake.lake.schema import OBSERVATIONS, QUARANTINE
 from pricelake.lake.storage import Lake
 
-PARTS_AT_ONCE = 3
+PARTS_AT_ONCE = 8
 EXAMPLES = 50
 _BREACHES = """
     SELECT ? AS batch_id, "row", string_agg(reason, '; ' ORDER BY expectation) AS reason
@@ -99,8 +100,11 @@ def _frames(lake: Lake, db: DuckDBPyConnection, manifest: Manifest) -> Iterator[
     db.execute(sql("conflicts"), {"imported": manifest.kind == "import"})
     for start in range(0, len(parts), PARTS_AT_ONCE):
         lake.scan(db, parts[start : start + PARTS_AT_ONCE], OBSERVATIONS).create_view("chunk")
-        frame = db.execute(sql("rows"), {"negative": NEGATIVE_PRICE}).df()
-        frame["checked_gtin"] = frame["gtin"].map(gtin14, na_action="ignore")
+        rows = db.sql(sql("rows"), params={"negative": NEGATIVE_PRICE})
+        frame = rows.to_arrow_table().to_pandas()
+        is_plain = are_gtins(frame["gtin_number"].to_numpy())
+        others = {text: gtin14(text) for text in frame["gtin"][~is_plain].dropna().unique()}
+        frame["checked_gtin"] = frame["gtin"].where(is_plain, frame["gtin"][~is_plain].map(others))
         yield frame
 
 

@@ -27,8 +27,10 @@ def failures(
 ) -> list[tuple[Expectation, list[int]]]:
     """Each expectation that fails, in the suite's order, with the indexes of the rows that do."""
     needed = [each for each in suite.expectations if _may_fail(each, frame)]
+    read = {column for each in needed for column in _columns(each)}
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
-        batch = _batch_definition().get_batch({"dataframe": frame})
+        # The library hashes every cell that it is given.
+        batch = _batch_definition().get_batch({"dataframe": frame[sorted(read)]})
         # Listing the rows doubles the cost of a check, so only one that fails is asked for them.
         for result_format in ("BOOLEAN_ONLY", "COMPLETE"):
             checked = gx.ExpectationSuite(suite.name, needed)
@@ -57,9 +59,14 @@ def outcome(expectation: Expectation, frame: pd.DataFrame) -> ExpectationValidat
     return result
 
 
+def _columns(expectation: Any) -> list[str]:
+    column = getattr(expectation, "column", None)
+    return [column] if column else [expectation.column_A, expectation.column_B]
+
+
 def _may_fail(expectation: Any, frame: pd.DataFrame) -> bool:
     """An empty column fails only a check for missing values. Each check has a high fixed cost."""
-    column = getattr(expectation, "column", None) or expectation.column_A
+    column = _columns(expectation)[0]
     return isinstance(expectation, ExpectColumnValuesToNotBeNull) or frame[column].notna().any()
 
 

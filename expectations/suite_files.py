@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from pricelake.config.sites import shop_files, site_files
+from pricelake.expectations import library
 from pricelake.lake import renames
 from pricelake.lake.home import Home
 
@@ -21,7 +22,8 @@ def of_site(home: Home, site: str) -> list[Path]:
 def mistakes(home: Home) -> list[str]:
     if not (paths := _files([home.expectations, *_folders(home)])):
         return []
-    from pricelake.expectations.user_suites import read_suites  # It takes seconds to import.
+    library.load()  # It takes seconds.
+    from pricelake.expectations.user_suites import read_suites
 
     return read_suites(home, paths)[1]
 

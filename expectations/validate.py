@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from pricelake.config.sites import site_or_default
 from pricelake.core.errors import PricelakeError
-from pricelake.expectations import data_docs, measures, suite_files
+from pricelake.expectations import data_docs, library, measures, suite_files
 from pricelake.expectations.baseline import choose_baseline, load_sightings
 from pricelake.lake import batches
 from pricelake.lake.batches import Batch, Verdict
@@ -30,6 +30,7 @@ def validate(home: Home, batch_id: str) -> Verdict:
 
 def _judge(home: Home, batch: Batch) -> Verdict:
     # Great Expectations takes seconds to import, and a stored verdict does not need it.
+    library.load()
     from pricelake.expectations.gate import Check, judge
     from pricelake.expectations.rows import check_rows
     from pricelake.expectations.user_suites import read_suites

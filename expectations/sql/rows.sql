@@ -1,6 +1,7 @@
 -- What the row suite looks at, for each observation of `chunk`.
 SELECT
     "row", source, currency, availability, condition, price_condition, url, gtin,
+    if(regexp_full_match(gtin, '[0-9]{14}'), gtin, '0')::BIGINT AS gtin_number,
     nullif(fault, $negative) AS fault,
     if(kind = 'page', raw, NULL) AS raw,
     nullif(trim(name), '') AS name,
@@ -16,7 +17,7 @@ SELECT
     CASE WHEN currency IS NULL THEN coalesce(price, price_max, conditional_price)::DOUBLE END
         AS price_without_currency,
     epoch(observed_at) AS epoch,
-    strftime(observed_at, '%Y-%m-%d %H:%M') AS time,
+    observed_at::TIMESTAMP AS observed_at,
     conflicts.prices::DOUBLE AS prices_at_once
 FROM chunk
 LEFT JOIN conflicts USING ("row")

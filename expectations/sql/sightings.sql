@@ -3,7 +3,7 @@
 
 -- With today's rules on both sides, a crawl that skips duplicates is no smaller for it.
 CREATE TABLE page_keys AS
-SELECT url, page_key(url) AS page
+SELECT url, CASE WHEN regexp_full_match(url, getvariable('plain_url')) THEN url ELSE page_key(url) END AS page
 FROM (
     SELECT DISTINCT unnest([url, canonical_url, if(kind = 'page', source, NULL)]) AS url
     FROM observations

@@ -11,6 +11,13 @@ from ada_url import URL
 MAX_LENGTH = 2048
 ROOTED = ("/", "https://", "http://")
 
+_HOST = r"https?://(?:[a-z0-9]+(?:-[a-z0-9]+)*\.)+[a-z]+"
+_SAFE = r"0-9A-Za-z_~!$&()*+,=:\-"
+PLAINLY_ABSOLUTE = rf"{_HOST}(?:/(?:(?:[{_SAFE}]|%[013-9A-F])[{_SAFE}.%;]*)?)+(?:\?[{_SAFE}.%;/]+)?"
+"""For Arrow and DuckDB: a pattern of URLs that `absolute` leaves as they are."""
+PLAINLY_NORMAL = rf"{_HOST}(?:/(?:[{_SAFE}][{_SAFE}.]*)?)+"
+"""The same for `normalise`."""
+
 _NOISE = re.compile(
     r"""(utm|mtm|pk|hsa|pd_rd|pf_rd|matomo)_.* | _ga | _gl | _hs(enc|mi) | _kx | mc_[ce]id | mkt_tok
     | (g|d|fb|ms|y|tt|tw|ms?c|ir)cli?c?k?id | gclsrc | [gw]braid | gad_\w+ | srsltid | igshid

@@ -1,29 +1,28 @@
 """File formats. Each is a function from a path to Tables that stream their rows."""
 
-import csv
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 from lxml import etree
 
 from pricelake.core.errors import PricelakeError
-from pricelake.core.tables.feeds import is_feed, tabbed_table, xml_table
+from pricelake.core.tables.feeds import xml_table
 from pricelake.core.tables.headers import MAX_COLUMNS
-from pricelake.core.tables.table import Row, Table, below, find_header, header_rank
+from pricelake.core.tables.table import Row, Table
+from pricelake.importing import chunks
+from pricelake.importing.cells import Cells
+from pricelake.importing.chunks import Chunk, ChunkedRows
+from pricelake.importing.csv_files import read_csv
 from pricelake.importing.options import Options
 from pricelake.importing.text_files import encoding_of, lines, notes_on, unpacked
-
-DELIMITERS = ",;\t|"
-_UNREADABLE = b"?"
-"""No field is read from bytes."""
 
 
 def open_tables(path: Path, options: Options) -> list[Table]:
@@ -60,38 +59,6 @@ def file_errors(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _csv_rows(text: Iterator[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            yield Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise PricelakeError(
-            f'line {line} is not valid CSV ({error}). Close its quotes, and write a " inside '
-            'quotes as "".'
-        ) from error
-
-
-def _csv(path: Path, options: Options) -> list[Table]:
-    encoding = encoding_of(path, options)
-    if is_feed(next(lines(path, encoding), "").split("\t")):
-        feed = tabbed_table(lambda: lines(path, encoding))
-        return [replace(feed, notes=[*feed.notes, *notes_on(path, encoding, options)])]
-    headers = {
-        each: find_header(_csv_rows(lines(path, encoding), each, strict=False), options.columns)
-        for each in DELIMITERS
-    }
-    delimiter = max(headers, key=lambda each: header_rank(headers[each]))
-    header = headers[delimiter]
-
-    def rows() -> Iterator[Row]:
-        return below(header, _csv_rows(lines(path, encoding), delimiter, strict=True))
-
-    return [Table(header.names, rows, notes_on(path, encoding, options))]
-
-
 def _json_objects(path: Path, encoding: str) -> Iterator[tuple[int, str, dict[str, Any] | None]]:
     for number, line in enumerate(lines(path, encoding), 1):
         if line.strip():
@@ -123,31 +90,36 @@ def _json_lines(path: Path, options: Options) -> list[Table]:
 
 
 def _parquet(path: Path, _options: Options) -> list[Table]:
-    def rows() -> Iterator[Row]:
-        with pq.ParquetFile(path) as file:
-            pieces = file.iter_batches(batch_size=2000)
-            columns = (map(_values, piece.columns) for piece in pieces)
-            records = (record for values in columns for record in zip(*values, strict=True))
-            yield from (Row(number, record) for number, record in enumerate(records, 1))
+    def read() -> Iterator[Chunk]:
+        line = 1
+        for rows in _parquet_batches(path):
+            yield Chunk(np.arange(len(rows)) + line, [*map(Cells, rows.columns)])
+            line += len(rows)
 
-    return [Table(pq.read_schema(path).names, rows)]
+    return [Table(pq.read_schema(path).names, ChunkedRows(read))]
 
 
-def _values(column: pa.Array) -> list[object]:
+def _parquet_batches(path: Path) -> Iterator[pa.RecordBatch]:
+    """They are read in small pieces, since a file does not tell how large its rows unpack."""
+    pieces, rows, size = [], 0, 0
+    with pq.ParquetFile(path) as file:
+        for piece in file.iter_batches(batch_size=chunks.LOOSE_ROWS, use_threads=False):
+            pieces.append(pa.record_batch([*map(_simple, piece.columns)], piece.schema.names))
+            rows, size = rows + len(piece), size + pieces[-1].nbytes
+            if rows >= chunks.CHUNK_ROWS or size >= chunks.CHUNK_BYTES:
+                yield pa.concat_batches(pieces)
+                pieces, rows, size = [], 0, 0
+    if rows:
+        yield pa.concat_batches(pieces)
+
+
+def _simple(column: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
     if pa.types.is_float32(column.type):  # Widened directly, 1299.99 would be 1299.98999.
-        column = column.cast(pa.string()).cast(pa.float64())
-    try:
-        return list(column.to_pylist())
-    except (OverflowError, ValueError, LookupError):
-        return [_value(cell) for cell in column]
-
-
-def _value(cell: pa.Scalar) -> object:
-    """A date beyond the calendar, or text that is not UTF-8, costs only its own cell."""
-    try:
-        return cell.as_py()
-    except (OverflowError, ValueError, LookupError):
-        return _UNREADABLE
+        return column.cast(pa.string()).cast(pa.float64())
+    is_text = column.type in (pa.large_string(), pa.string_view())
+    return column.cast(pa.string()) if is_text else column
 
 
 def _xlsx(path: Path, options: Options) -> list[Table]:
@@ -170,9 +142,9 @@ def _feed(path: Path, _options: Options) -> list[Table]:
 
 
 _FORMATS: dict[str, Callable[[Path, Options], list[Table]]] = {
-    ".csv": _csv,
-    ".tsv": _csv,
-    ".txt": _csv,
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".txt": read_csv,
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".parquet": _parquet,

@@ -2,8 +2,7 @@
 
 import hashlib
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,22 +16,19 @@ from pricelake.config import yaml_file
 from pricelake.config.sites import Site, check_is_one_site, site_or_default
 from pricelake.core.errors import PricelakeError, StorageError
 from pricelake.core.tables.dates import in_utc
-from pricelake.core.tables.rows import RowReader
-from pricelake.core.tables.table import Row
 from pricelake.core.text import tidy
 from pricelake.importing import own_site
+from pricelake.importing.chunks import chunks_of
 from pricelake.importing.formats import file_errors
-from pricelake.importing.offer_tables import OfferTable, in_sheet, offer_tables
+from pricelake.importing.offer_tables import in_sheet, offer_tables
 from pricelake.importing.options import Options
-from pricelake.importing.own_columns import CostReader, without_private_cells
-from pricelake.importing.shops import shop_in, sites_of
+from pricelake.importing.shops import rows_by_shop, sites_of
+from pricelake.importing.table_writer import TableWriter
 from pricelake.lake import batch_rows, batches, costs, renames
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 
 logger = logging.getLogger(__name__)
-
-_UNREADABLE = "that cannot be read"
 
 
 def import_file(home: Home, path: Path, site_name: str, **given: Any) -> str:
@@ -58,8 +54,8 @@ def import_shops(home: Home, path: Path, site_column: str, **given: Any) -> list
         _digest(path)
         for offers in offer_tables(path, options, datetime.now(UTC), site_column):
             with in_sheet(offers.label):
-                rows = (row for row in offers.table.rows() if not row.skipped)
-                shops |= dict.fromkeys(shop_in(row, offers.shop_column or 0) for row in rows)
+                for chunk in chunks_of(offers.table):
+                    shops |= dict.fromkeys(filter(None, rows_by_shop(chunk, offers.shop_column)))
         sites: dict[str | None, Site] = dict(sites_of(home, shops).items())
         if not sites:
             raise PricelakeError("it has headers but no rows. Export it again.")
@@ -112,9 +108,10 @@ def _land(
                     name = tidy(path.name)
                     by_sku = options.own and offers.lacks_names
                     names = own_site.names(home, sites[None].name) if by_sku else {}
-                    written = _write_rows(table, name, names, writers, each, now, cost_rows)
-                    for shop, note in written:
+                    writing = TableWriter(table, name, names, writers, now)
+                    for shop, note in writing.write(each):
                         notes[shop].append(note)
+                    cost_rows += writing.cost_rows
             for shop, writer in writers.items():
                 if not writer.counts["observations" if False in only_costs else "costs"]:
                     skipped = [note for note in notes[shop] if note.startswith("Skipped")]
@@ -189,72 +186,3 @@ def _landed(home: Home, path: Path, site: Site, fingerprint: str, only_last: boo
         if only_last and batch.status == "published":
             break
     return None
-
-
-def _write_rows(
-    offers: OfferTable,
-    file_name: str | None,
-    names: Mapping[str, str],
-    writers: Mapping[str | None, BatchWriter],
-    options: Mapping[str | None, Options],
-    now: datetime,
-    cost_rows: list[pa.Table],
-) -> Iterator[tuple[str | None, str]]:
-    """Yields each shop's notes. Shops of one currency and locale are read together.
-
-    `names` has the names that a table without any keeps, by SKU.
-    """
-    table, source = offers.table, f"{file_name}[{offers.label}]" if offers.label else file_name
-    alike = defaultdict(set)
-    for shop in writers:
-        alike[options[shop].currency, options[shop].locale].add(shop)
-
-    def shop_of(row: Row) -> str | None:
-        return None if offers.shop_column is None else shop_in(row, offers.shop_column)
-
-    for (currency, locale), shops in alike.items():
-
-        def rows(shops: set[str | None] = shops) -> Iterator[Row]:
-            return (row for row in table.rows() if row.skipped or shop_of(row) in shops)
-
-        reader = RowReader(replace(table, rows=rows), offers.columns, currency, locale, now)
-        price_at = offers.columns.get("price")
-        of_costs = offers.own_columns and CostReader(
-            table, offers.own_columns, price_at, currency, locale
-        )
-        skipped, first = Counter[str](), dict[str, int]()
-        for row in rows():
-            if row.skipped:
-                skipped[row.skipped] += 1
-                first.setdefault(row.skipped, row.line)
-                continue
-            shop, (reading, at) = shop_of(row), reader.read(row)
-            if name := names.get(reading.offer.sku or ""):
-                reading = replace(reading, offer=replace(reading.offer, name=name))
-            if row.fault:
-                writers[shop].counts["garbled"] += 1
-            # Among dated rows, an undated one would pass for today's price.
-            is_dated = at or options[shop].observed_at
-            if "observed_at" in offers.columns and not (is_dated or reading.fault):
-                reading = replace(reading, fault="no date (fill the cell, or give --observed-at)")
-            if offers.is_private:
-                reading = without_private_cells(reading, row, table, {*offers.columns.values()})
-            if not offers.has_only_costs:
-                writers[shop].observe(reading, at or now, f"{source}:{row.line}")
-            elif reading.fault:
-                skipped[_UNREADABLE] += 1
-                first.setdefault(_UNREADABLE, row.line)
-            if of_costs and not reading.fault and (at or now) <= datetime.now(UTC):
-                of_costs.read(row, reading.offer, writers[shop].batch_id, at or now)
-                writers[shop].counts["costs"] += 1
-                writers[shop].cover(at or now)
-        notes = [
-            f"Skipped {count:,} row{'s' * (count > 1)} {why} (first at line {first[why]})."
-            for why, count in skipped.items()
-        ] + reader.notes()
-        if of_costs:
-            cost_rows.append(of_costs.rows())
-            notes += of_costs.notes()
-        where = f" That is in sheet {offers.label!r}." if offers.label else ""
-        notes = [*table.notes, *(note + where for note in notes)]
-        yield from ((shop, note) for shop in shops for note in notes)

@@ -5,8 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from pricelake.core.tables.table import Row, Table, is_blank
 from pricelake.core.tables.words import key, listed
+from pricelake.importing import plain_cells
+from pricelake.importing.cells import Cells, Mask, mask
+from pricelake.importing.chunks import Chunk, ChunkedRows, chunks_of
 
 HEADINGS, TOTALS = "of headings or notes", "of totals"
 _TOTALS = frozenset(map(key, listed("rows", "totals")))
@@ -36,8 +41,7 @@ def products_of(table: Table, chosen: Mapping[str, int]) -> Table:
         at, text = next(iter(cells.items()))
         if chosen["name"] in cells and at not in codes:
             at, text = chosen["name"], cells[chosen["name"]]
-        is_total = len(text) < 60 and key(_COUNTED.sub("", text)) in _TOTALS
-        if is_total and cells.keys() & {chosen["name"], *codes} <= {at}:
+        if _is_total(text) and cells.keys() & {chosen["name"], *codes} <= {at}:
             return TOTALS
         if len(cells) > 1 or not prices or not any(map(str.isalpha, text)):
             return None
@@ -49,12 +53,42 @@ def products_of(table: Table, chosen: Mapping[str, int]) -> Table:
         )
         return None if is_product else HEADINGS
 
-    def rows() -> Iterator[Row]:
-        following = table.rows()
-        row = next(following, None)
-        while row:
-            after = next(following, None)
-            yield row if row.skipped else row._replace(skipped=reason(row, is_last=not after))
-            row = after
+    def plain_products(chunk: Chunk) -> Mask:
+        """Rows with a name and a code, or with a price and a name that is not that of a total."""
+        names, others = chunk.columns[chosen["name"]], codes - {chosen["name"]}
+        is_named = plain_cells.filled(names, table.headers[chosen["name"]]) & chunk.unmarked
+        found = np.zeros(len(chunk), bool)
+        for at in others:
+            if (is_named & ~found).any():
+                found |= is_named & plain_cells.filled(chunk.columns[at], table.headers[at])
+        for at in set(prices) - {chosen["name"]} if (is_named & ~found).any() else ():
+            is_priced = mask(plain_cells.amounts(chunk.columns[at]).values.is_valid())
+            if not any(map(str.isdigit, table.headers[at])):  # Else it may be the header again.
+                rest = is_named & is_priced & ~found
+                is_total = names.where(_is_total, rest & ~_starts_no_total(names))
+                found |= rest & ~is_total
+        return found
 
-    return replace(table, rows=rows)
+    def chunks() -> Iterator[Chunk]:
+        following = chunks_of(table)
+        chunk = next(following, None)
+        while chunk:
+            after, marked = next(following, None), dict(chunk.marked)
+            for position, row in chunk.rows(~plain_products(chunk)):
+                is_last = not after and position == len(chunk) - 1
+                if not row.skipped and (why := reason(row, is_last=is_last)):
+                    marked[position] = row._replace(skipped=why)
+            yield replace(chunk, marked=marked)
+            chunk = after
+
+    return replace(table, rows=ChunkedRows(chunks))
+
+
+def _is_total(cell: object) -> bool:
+    text = str(cell).strip()
+    return len(text) < 60 and key(_COUNTED.sub("", text)) in _TOTALS
+
+
+def _starts_no_total(names: Cells) -> Mask:
+    starts = "|".join(total[:3] for total in _TOTALS)
+    return names.matches("(?s)[A-Za-z0-9]{3}.*") & ~names.matches(f"(?is)(?:{starts}).*")

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from pricelake.core.errors import PricelakeError
 from pricelake.core.tables import headers
-from pricelake.core.tables.feed_attributes import with_attributes_read
-from pricelake.core.tables.feeds import on_sale_at
+from pricelake.core.tables.feed_attributes import has_attributes, with_attributes_read
+from pricelake.core.tables.feeds import is_feed, on_sale_at
+from pricelake.core.tables.rows import MONEY
 from pricelake.core.tables.table import Table
 from pricelake.importing import exports, layout, own_columns, price_columns
+from pricelake.importing.chunks import chunks_of
 from pricelake.importing.formats import open_tables
 from pricelake.importing.options import Options
 
@@ -81,7 +83,8 @@ def _offer_table(
     taken = {at for h in stated.values() for at in headers.columns_of(table.headers, h)}
     free = ["" if at in taken else header for at, header in enumerate(table.headers)]
     own = headers.matched(free, stated_own, fields=headers.OWN_FIELDS) if options.own else {}
-    table = with_attributes_read(table, options.country, options.locale, stated)
+    if is_feed(table.headers) and (has_attributes(table) or _has_codes(table, stated)):
+        table = with_attributes_read(table, options.country, options.locale, stated)
     export = exports.recognise(table, stated)
     table = export.table if export else table
     settled = (
@@ -113,6 +116,13 @@ def _offer_table(
         notes.append("Cost, MAP and units sold are kept only with --own.")
     is_private = options.own or any(map(own_columns.is_private, others))
     return OfferTable(replace(table, notes=notes), chosen, shop, label, own, is_private)
+
+
+def _has_codes(table: Table, stated: Mapping[str, str]) -> bool:
+    """Many a plain list is headed id, title and price, and need not be read row by row for that."""
+    money = [at for field, at in headers.matched(table.headers, stated).items() if field in MONEY]
+    columns = (chunk.columns[at] for chunk in chunks_of(table) for at in money)
+    return any(cells.matches(r"(?s).*[A-Z]{3}.*").any() for cells in columns)
 
 
 def _ignored(table: Table, read: Mapping[str, int | None]) -> list[str]:

@@ -3,25 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import datetime
 from decimal import Decimal
-from typing import Any
 
+import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pricelake.core.errors import PricelakeError
-from pricelake.core.offer import Offer, Reading
+from pricelake.core.offer import Reading
 from pricelake.core.tables import amounts, headers
 from pricelake.core.tables.amounts import Amount
 from pricelake.core.tables.conventions import Convention
 from pricelake.core.tables.rows import is_empty
 from pricelake.core.tables.table import Row, Table
+from pricelake.importing import plain_cells
+from pricelake.importing.cells import Mask, grouped, mask
+from pricelake.importing.chunks import Chunk
 from pricelake.importing.price_columns import says
 from pricelake.lake import costs
+from pricelake.lake.schema import MONEY
 
-_LOOSE_ROWS = 5000
 _LARGEST = 10**13
 _STEP = Decimal("0.0001")
 _ITEM = ["batch_id", "observed_at", "sku", "name", "variant", "field"]
@@ -52,8 +54,7 @@ class CostReader:
         locale: str | None,
     ) -> None:
         self._table, self._columns, self._currency, self._locale = table, columns, currency, locale
-        self._rows: list[dict[str, Any]] = []
-        self._pieces: list[pa.Table] = []
+        self._pieces = [costs.SCHEMA.empty_table()]
         self._dropped: Counter[tuple[str, str]] = Counter()
         self._first_dropped: dict[tuple[str, str], int] = {}
         self._signs = {at: headers.currency_sign(table.headers[at]) for at in columns.values()}
@@ -78,27 +79,46 @@ class CostReader:
                 )
             convention.settle()
 
-    def read(self, row: Row, offer: Offer, batch_id: str, at: datetime) -> None:
-        place = {"batch_id": batch_id, "row": row.line, "observed_at": at, "variant": offer.variant}
-        item = {"sku": offer.sku, "name": None if offer.sku else offer.name}
-        for field, column in self._columns.items():
-            try:
-                if not any(item.values()):
-                    raise ValueError("the row has no SKU")
-                cell = self._cell(
-                    field, column, row.cells[column], offer.currency or self._currency
-                )
-            except ValueError as why:
-                self._drop(field, str(why), row.line)
-                continue
-            self._rows.append({**place, **item, "field": field, **cell})
-        if len(self._rows) >= _LOOSE_ROWS:
-            self._pieces.append(pa.Table.from_pylist(self._rows, costs.SCHEMA))
-            self._rows = []
+    def read(self, chunk: Chunk, offers: pa.RecordBatch, chosen: Mask, batch_id: str) -> None:
+        """Keep the figures of the chosen rows. `offers` has the observation of each row."""
+        names = pc.if_else(offers["sku"].is_null(), offers["name"], None)
+        is_known = mask(pc.coalesce(offers["sku"], names).is_valid())
+        place = [pa.repeat(batch_id, len(chunk)), chunk.lines, offers["observed_at"]]
+        item = [offers["sku"], names, offers["variant"]]
+        pieces, positions, dropped = [], [], []
+        for number, (field, at) in enumerate(self._columns.items()):
+            cells = chunk.columns[at]
+            plain = plain_cells.amounts(cells)
+            groups = grouped(chosen, is_known, offers["currency"], *plain.keys(cells))
+            sizes, currencies = np.bincount(groups.numbers), offers["currency"].take(groups.firsts)
+            read: list[dict[str, object]] = [{} for _ in groups.firsts]
+            firsts = zip(cells.at(groups.firsts), currencies.to_pylist(), strict=True)
+            for group, (cell, currency) in enumerate(firsts):
+                if not chosen[first := groups.firsts[group]]:
+                    continue
+                try:
+                    if not is_known[first]:
+                        raise ValueError("the row has no SKU")
+                    read[group] = self._cell(field, at, cell, currency or self._currency)
+                except ValueError as why:
+                    dropped.append((first, number, field, str(why), int(sizes[group])))
+            values = groups.spread([one.get("value") for one in read], MONEY)
+            figure = [
+                pa.repeat(field, len(chunk)),
+                pc.coalesce(plain.values, values),
+                groups.spread([one.get("currency") for one in read], pa.string()),
+            ]
+            is_read = groups.where([bool(one) for one in read])
+            pieces.append(pa.table([*place, *item, *figure], schema=costs.SCHEMA).filter(is_read))
+            positions.append(np.flatnonzero(is_read))
+        order = np.argsort(np.concatenate(positions), kind="stable")
+        self._pieces.append(pa.concat_tables(pieces).take(order))
+        for first, _, field, reason, count in sorted(dropped):
+            self._drop(field, reason, int(chunk.lines[first]), count)
 
     def rows(self) -> pa.Table:
         """One for each item, field and time. A repeated item must not contradict itself."""
-        cells = pa.concat_tables([*self._pieces, pa.Table.from_pylist(self._rows, costs.SCHEMA)])
+        cells = pa.concat_tables(self._pieces)
         said = ("value", "currency")
         items = cells.group_by(_ITEM, use_threads=False).aggregate(
             [("row", "min"), *((name, how) for name in said for how in ("min", "count_distinct"))]
@@ -116,8 +136,8 @@ class CostReader:
                 f"(first at line {self._first_dropped[field, why]})."
             )
 
-    def _drop(self, field: str, why: str, line: int) -> None:
-        self._dropped[field, why] += 1
+    def _drop(self, field: str, why: str, line: int, count: int = 1) -> None:
+        self._dropped[field, why] += count
         self._first_dropped[field, why] = min(line, self._first_dropped.get((field, why), line))
 
     def _cell(self, field: str, at: int, cell: object, currency: str | None) -> dict[str, object]:

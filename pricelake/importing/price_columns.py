@@ -10,9 +10,11 @@ from pricelake.core.tables import amounts, headers
 from pricelake.core.tables.table import Table, is_blank
 from pricelake.core.tables.words import listed
 from pricelake.core.text import words
+from pricelake.importing.chunks import chunks_of
 
 SAMPLE = 200
 """Filled cells by which a column is judged."""
+_NO_PRICE = re.compile(r"\W*|0*[.,]?0*|1|n/a|null|nan|none", re.IGNORECASE)
 _CENTS = re.compile(r"\d[.,]\d\d$")
 
 
@@ -40,10 +42,11 @@ def check(table: Table, chosen: Mapping[str, int], stated: Mapping[str, str]) ->
         elif is_sale or (is_price and "price" not in stated):  # Else the user has chosen.
             suspects[at] = True
     filled: dict[int, list[object]] = {at: [] for at in suspects}
-    for row in table.rows() if suspects else ():
-        for at, cells in () if row.fault or row.skipped else filled.items():
-            if len(cells) < SAMPLE and not is_blank(cell := row.cells[at]) and _is_telling(cell):
-                cells.append(cell)
+    for chunk in chunks_of(table) if suspects else ():
+        for at, cells in filled.items():
+            if room := SAMPLE - len(cells):
+                is_telling = chunk.columns[at].where(_is_telling, chunk.unmarked)
+                cells += chunk.columns[at].at(is_telling.nonzero()[0][:room])
     doubtful = [
         table.headers[at]
         for at, cells in filled.items()
@@ -60,7 +63,7 @@ def check(table: Table, chosen: Mapping[str, int], stated: Mapping[str, str]) ->
 
 def _is_telling(cell: object) -> bool:
     """Zeros and dashes stand for no price, and ones may be flags."""
-    return not re.fullmatch(r"\W*|0*[.,]?0*|1|n/a|null|nan|none", str(cell), re.IGNORECASE)
+    return not (is_blank(cell) or _NO_PRICE.fullmatch(str(cell)))
 
 
 def _is_money(cell: object, *, is_headed_so: bool) -> bool:

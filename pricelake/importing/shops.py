@@ -2,16 +2,35 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from slugify import slugify
 
 from pricelake.config.sites import Site, check_is_one_site, site_files, site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.core.tables.table import Row
 from pricelake.core.text import tidy
+from pricelake.importing.cells import Mask, grouped
+from pricelake.importing.chunks import Chunk
 from pricelake.lake.home import Home
 
 
-def shop_in(row: Row, column: int) -> str:
+def rows_by_shop(chunk: Chunk, column: int | None) -> dict[str | None, Mask]:
+    """The rows that are not skipped. With no column, they are all under None."""
+    is_offer = np.ones(len(chunk), bool)
+    is_offer[[at for at, row in chunk.marked.items() if row.skipped]] = False
+    if column is None:
+        return {None: is_offer}
+    groups = grouped(is_offer, chunk.unmarked, chunk.columns[column].text)
+    is_first = np.zeros(len(chunk), bool)
+    is_first[groups.firsts] = True
+    found: dict[str | None, Mask] = {}
+    for position, row in chunk.rows(is_first & is_offer):
+        shop = _shop_in(row, column)
+        found[shop] = (groups.numbers == groups.numbers[position]) | found.get(shop, False)
+    return found
+
+
+def _shop_in(row: Row, column: int) -> str:
     if row.fault:
         raise PricelakeError(f"line {row.line}: {row.fault}, so its shop is unknown. Correct it.")
     cell = row.cells[column]

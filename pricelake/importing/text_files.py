@@ -4,7 +4,8 @@ import gzip
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 from babel.core import get_global
@@ -19,6 +20,7 @@ from pricelake.importing.own_columns import is_private
 
 MAX_LINE = 1 << 20
 SAMPLE_LINES = 500
+_BLOCK = 1 << 15
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -32,8 +34,10 @@ def encoding_of(path: Path, options: Options) -> str:
         if stated := options.encoding or read_bom(file.read(4))[0]:
             return stated
         file.seek(0)
-        pieces = iter(lambda: file.readline(MAX_LINE), b"")
-        sample = list(islice((line for line in pieces if not line.isascii()), SAMPLE_LINES))
+        is_ascii = all(map(bytes.isascii, iter(lambda: file.read(MAX_LINE), b"")))
+        file.seek(0)
+        pieces = () if is_ascii else iter(partial(file.readline, MAX_LINE), b"")
+        sample = list(islice(filterfalse(bytes.isascii, pieces), SAMPLE_LINES))
     detector = EncodingDetector()
     detector.feed(b"".join(sample), last=False)
     # A few accents, or one sign over and over, fit many code pages. Western is the likeliest.
@@ -65,15 +69,26 @@ def _country(options: Options) -> str:
 
 
 def lines(path: Path, encoding: str) -> Iterator[str]:
+    return chain.from_iterable(_blocks(path, encoding))
+
+
+def _blocks(path: Path, encoding: str) -> Iterator[list[str]]:
+    """Whole lines, of which only a block's last can be too long."""
+    number = 0
     try:
         with unpacked(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
-                if len(line) == MAX_LINE:
+            while block := text.read(_BLOCK) + text.readline(MAX_LINE):
+                found = io.StringIO(block, newline="").readlines()
+                number += len(found)
+                is_too_long = len(found[-1]) >= MAX_LINE
+                if "\ufeff" in block:
+                    found = [line.removeprefix("\ufeff") for line in found]
+                yield found[:-1] if is_too_long else found
+                if is_too_long:
                     raise PricelakeError(
                         f"line {number} is longer than the limit of {MAX_LINE:,} characters. "
                         "Write one offer a line."
                     )
-                yield line.removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise PricelakeError(
             f"it cannot be read as {encoding} text. Name its encoding with --encoding, such as "

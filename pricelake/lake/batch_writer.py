@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pricelake.config.sites import Site, shop_of
@@ -23,11 +24,23 @@ PART_ROWS = 25_000
 PART_BYTES = 32 << 20
 LOOSE_ROWS = 500
 """So many wait as Python objects, which take several times the memory of Arrow's columns."""
-_DECIMALS = [field.name for field in OBSERVATIONS if field.type == MONEY]
+_NUMBERS = (*(field.name for field in OBSERVATIONS if field.type == MONEY), "min_order")
 _LARGEST = Decimal("99999999999999.9999")
 _STEP = Decimal("0.0001")
-# No two bodies are equal. Level 3 looks far enough back to find a shop's theme in the last page.
-_FOR_REPLIES = {"use_dictionary": False, "write_statistics": False, "compression_level": 3}
+# A dictionary of values that seldom repeat takes time, and makes a file larger.
+_OF_ONE_OFFER = (
+    *("name", "url", "sku", "gtin", "mpn", "description", "image_url"),
+    *("item_id", "canonical_url", "source", "raw"),
+)
+_REPEATED = [name for name in OBSERVATIONS.names if name not in (*_OF_ONE_OFFER, "row")]
+_OPTIONS: dict[Table, dict[str, object]] = {
+    "observations": {
+        "use_dictionary": [*_REPEATED, "unread.list.element"],
+        "write_statistics": [*_REPEATED, "row"],
+    },
+    # No two bodies are equal. Level 3 looks far enough back to find the theme in the last page.
+    "replies": {"use_dictionary": False, "write_statistics": False, "compression_level": 3},
+}
 
 Reply = Mapping[str, Any]
 """A row of `schema.REPLIES`."""
@@ -57,6 +70,22 @@ class BatchWriter:
         row = self._observation(reading, at, source, reply_id, self.counts["observations"])
         self.counts["observations"] += 1
         self._add("observations", row, len(reading.offer.description or ""))
+
+    def observe_many(self, rows: pa.RecordBatch) -> None:
+        """Add rows of `schema.OBSERVATIONS`, which are given their `batch_id` and `row` here."""
+        first = self.counts["observations"]
+        self.counts["observations"] += len(rows)
+        numbers = pa.arange(first, first + len(rows))
+        columns = [pa.repeat(self.batch_id, len(rows)), numbers, *rows.columns[2:]]
+        rest, times = pa.table(columns, schema=OBSERVATIONS), rows["observed_at"]
+        is_past = pc.less_equal(times, datetime.now(UTC))
+        self.cover_many(times.filter(pc.and_(rows["fault"].is_null(), is_past)))
+        while len(rest):
+            self._to_columns("observations")
+            room = PART_ROWS - self._waiting["observations"]
+            piece, rest = rest[:room], rest[room:]
+            self._columns["observations"].append(piece)
+            self._added("observations", len(piece), piece["description"].nbytes)
 
     def fetched(self, url: str, at: datetime, outcome: Outcome, **columns: object) -> None:
         """Log a request. `columns` are the others of `schema.FETCHES`."""
@@ -180,21 +209,8 @@ class BatchWriter:
     def _observation(
         self, reading: Reading, at: datetime, source: str, reply_id: str | None, number: int
     ) -> dict[str, Any]:
-        row = {field: getattr(reading.offer, field) for field in OFFER_FIELDS} | {
-            "batch_id": self.batch_id,
-            "row": number,
-            "observed_at": at,
-            "item_id": reading.item_id,
-            "canonical_url": reading.canonical_url,
-            "kind": reading.kind,
-            "extractor": reading.extractor,
-            "source": source,
-            "reply_id": reply_id,
-            "unread": sorted(reading.unread.difference(PRICE_NOTES)),
-            "fault": reading.fault,
-            "raw": reading.raw,
-        }
-        _fit_numbers(row)
+        place = {"batch_id": self.batch_id, "row": number, "source": source, "reply_id": reply_id}
+        row = _columns_of(reading, at) | place
         if not row["fault"] and at <= datetime.now(UTC):
             self.cover(at)
         return row
@@ -204,18 +220,26 @@ class BatchWriter:
         first, last = self._span or (at, at)
         self._span = min(first, at), max(last, at)
 
+    def cover_many(self, times: pa.Array) -> None:
+        for at in pc.min_max(times).as_py().values() if len(times) else ():
+            self.cover(at.astimezone(UTC))
+
     def _add(self, table: Table, row: dict[str, Any], size: int) -> None:
         self._rows[table].append(row)
+        self._added(table, 1, size)
+
+    def _added(self, table: Table, rows: int, size: int) -> None:
         self._bytes[table] += size
-        self._waiting[table] += 1
+        self._waiting[table] += rows
         if self._waiting[table] >= PART_ROWS or self._bytes[table] >= PART_BYTES:
             self._write_part(table)
         elif len(self._rows[table]) >= LOOSE_ROWS:
             self._to_columns(table)
 
     def _to_columns(self, table: Table) -> None:
-        self._columns[table].append(pa.Table.from_pylist(self._rows[table], TABLES[table]))
-        self._rows[table] = []
+        if self._rows[table]:
+            self._columns[table].append(pa.Table.from_pylist(self._rows[table], TABLES[table]))
+            self._rows[table] = []
 
     def _write_part(self, table: Table) -> None:
         self._to_columns(table)
@@ -224,8 +248,7 @@ class BatchWriter:
 
     def _store(self, table: Table, pieces: list[pa.Table]) -> Part:
         rows, sink = pa.concat_tables(pieces), pa.BufferOutputStream()
-        options = _FOR_REPLIES if table == "replies" else {}
-        pq.write_table(rows, sink, compression="zstd", **options)
+        pq.write_table(rows, sink, compression="zstd", **_OPTIONS.get(table, {}))
         data = sink.getvalue().to_pybytes()
         if not self._parts:
             self._lake.raise_format()
@@ -251,15 +274,36 @@ def _grouped(pieces: Iterable[pa.Table]) -> Iterator[list[pa.Table]]:
         yield group
 
 
-def _fit_numbers(row: dict[str, Any]) -> None:
+def observations(readings: Iterable[tuple[Reading, datetime]]) -> Iterator[pa.RecordBatch]:
+    """Readings and their times, as rows that lack only their batch, number and source."""
+    rows = (_columns_of(reading, at) for reading, at in readings)
+    while some := list(islice(rows, LOOSE_ROWS)):
+        yield pa.RecordBatch.from_pylist(some, OBSERVATIONS)
+
+
+def _columns_of(reading: Reading, at: datetime) -> dict[str, Any]:
+    row = {field: getattr(reading.offer, field) for field in OFFER_FIELDS} | {
+        "observed_at": at,
+        "item_id": reading.item_id,
+        "canonical_url": reading.canonical_url,
+        "kind": reading.kind,
+        "extractor": reading.extractor,
+        "unread": sorted(reading.unread.difference(PRICE_NOTES)),
+        "fault": reading.fault,
+        "raw": reading.raw,
+    }
+    fit_numbers(row)
+    return row
+
+
+def fit_numbers(row: dict[str, Any]) -> None:
     """Round to the columns' scale. A number that no column can hold becomes the row's fault."""
-    for field in (*_DECIMALS, "min_order"):
-        if (number := row[field]) is None:
+    for field in _NUMBERS:
+        if (number := row.get(field)) is None:
             continue
         if not Decimal(number).is_finite() or abs(number) > _LARGEST:
-            row["raw"] = row["raw"] or orjson.dumps({field: str(number)}).decode()
-            row["fault"], row[field] = row["fault"] or f"{field} is out of range", None
+            row["raw"] = row.get("raw") or orjson.dumps({field: str(number)}).decode()
+            row["fault"], row[field] = row.get("fault") or f"{field} is out of range", None
         elif field != "min_order":
-            row[field] = number.quantize(_STEP)
-    for field in PRICES:
-        row[field] = row[field] or None
+            number = number.quantize(_STEP)
+            row[field] = number if number or field not in PRICES else None

@@ -45,6 +45,7 @@ def quarantine(home, batch_id):
 
 def test_each_bad_row_is_quarantined_once_with_its_reasons(home, monkeypatch, caplog):
     monkeypatch.setattr(batch_writer, "PART_ROWS", 4)
+    monkeypatch.setattr("pricelake.expectations.rows.PARTS_AT_ONCE", 3)
     rows = [{"name": "Mug", "price": 5} | row for row in GOOD + [row for row, _ in BAD]]
     batch_id = land(home, "shop", rows)
     with caplog.at_level(logging.INFO):
@@ -69,6 +70,7 @@ def test_a_bare_catalogue_passes_quietly_and_is_judged_once(home, capfd):
 
 def test_two_prices_at_once_are_caught_across_parts(home, monkeypatch):
     monkeypatch.setattr(batch_writer, "PART_ROWS", 2)
+    monkeypatch.setattr("pricelake.expectations.rows.PARTS_AT_ONCE", 3)
     others = [{"seller": "Other"}, {"variant": "red"}, {"sku": "2"}, {"observed_at": days_ago(1)}]
     rows = [{"price": 5}, *(row | {"price": 9} for row in others * 2), {"price": 6}]
     rows += [{"variant": "Blue", "price": 1}, {"variant": "blue", "price": 2}]

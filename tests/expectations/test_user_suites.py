@@ -4,6 +4,8 @@ import html
 import json
 import random
 import shutil
+import subprocess
+import sys
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -313,3 +315,20 @@ def test_push_checks_suites_and_shares_them(home, cli, tmp_path, monkeypatch):
     shared_home.pull(worker := Home(tmp_path / "worker").make())
     pulled = suite_files.of_site(worker, "shop")
     assert [path.read_bytes() for path in pulled] == [path.read_bytes() for path in paths]
+
+
+def test_what_the_library_imports_late_still_works():
+    script = """
+import sys
+from pricelake.expectations import library
+library.load()
+assert not {"scipy.stats", "altair"} & set(sys.modules)
+import pandas
+from great_expectations.expectations import ExpectColumnKLDivergenceToBeLessThan as Expect
+from pricelake.expectations.runner import outcome
+usual = {"values": ["a", "b"], "weights": [0.5, 0.5]}
+expectation = Expect(column="brand", partition_object=usual, threshold=0.1)
+print(outcome(expectation, pandas.DataFrame({"brand": list("aaab")})).result["observed_value"])
+"""
+    found = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert float(found.stdout) == pytest.approx(0.1308, abs=1e-4)

@@ -35,6 +35,11 @@ _STATE_THE_FULL_PRICE = frozenset({"ARS", "BRL", "CLP", "COP", "MXN", "PEN"})
 """In Latin America, a price beside instalments has never been the down payment."""
 
 
+def has_attributes(table: Table) -> bool:
+    """If not, `with_attributes_read` changes only amounts that end in a currency's code."""
+    return not _GIVES.keys().isdisjoint(map(attribute, table.headers))
+
+
 def with_attributes_read(
     table: Table, country: str | None, locale: str | None, stated: Mapping[str, str]
 ) -> Table:

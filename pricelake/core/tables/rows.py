@@ -5,7 +5,7 @@ import re
 import reprlib
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import MAXYEAR, UTC, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -26,15 +26,18 @@ from pricelake.core.tables.conventions import Convention
 from pricelake.core.tables.table import Row, Table
 from pricelake.core.text import tidy
 
-_MONEY = ("price", "sale_price", "price_max", "list_price", "conditional_price", "shipping")
-_NUMBERS = (*_MONEY, "quantity", "min_order", "rating")
-_SALE_DATES = ("sale_starts", "sale_ends")
-_DATES = ("observed_at", *_SALE_DATES)
+MONEY = ("price", "sale_price", "price_max", "list_price", "conditional_price", "shipping")
+_NUMBERS = (*MONEY, "quantity", "min_order", "rating")
+SALE_DATES = ("sale_starts", "sale_ends")
+_DATES = ("observed_at", *SALE_DATES)
+BY_CONVENTION = (*_NUMBERS, *_DATES)
+"""The fields whose cells may read two ways."""
+SIZE = ("quantity", "unit")
 _REQUIRED = frozenset({"name", "sku", "price", "sale_price", "currency", *_DATES})
 """A row is no good without these. Any other cell that cannot be read is only dropped."""
-_EMPTY = frozenset({"", "-", "–", "—", "n/a", "nan", "nat", "null", "none"})
+EMPTY = frozenset({"", "-", "–", "—", "n/a", "nan", "nat", "null", "none"})
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
-_PROSE = frozenset({"name", "brand", "category", "description", "variant", "seller"})
+PROSE = frozenset({"name", "brand", "category", "description", "variant", "seller"})
 # Only with its semicolon: a browser would also read one into "Pen&notebook".
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _FROM_TEXT: dict[str, Callable[[str], object]] = {
@@ -78,11 +81,11 @@ class RowReader:
     def _learn_conventions(self) -> dict[str, Convention[Any]]:
         conventions: dict[str, Convention[Any]] = {}
         for field, at in self._columns.items():
-            if field in (*_NUMBERS, *_DATES):
+            if field in BY_CONVENTION:
                 usual = dates.date_order if field in _DATES else amounts.decimal_mark
                 of_locale = usual(self._locale) if self._locale else None
                 conventions[field] = Convention(self._table.headers[at], of_locale)
-        if conventions.keys() >= set(_SALE_DATES):
+        if conventions.keys() >= set(SALE_DATES):
             conventions["sale_ends"].shown = conventions["sale_starts"].shown
         for row in self._table.rows() if conventions else ():
             for field, convention in () if row.fault or row.skipped else conventions.items():
@@ -90,7 +93,7 @@ class RowReader:
                 if not (field == "quantity" and _measure(cell)):
                     convention.see(self._meanings(field, cell), row.line, cell)
         for field, convention in conventions.items():
-            if field not in _SALE_DATES:
+            if field not in SALE_DATES:
                 convention.settle()
         return conventions
 
@@ -105,11 +108,8 @@ class RowReader:
             raw = _json(list(row.cells))
             garbled = Reading(offer=Offer(), kind="row", extractor="file", fault=row.fault, raw=raw)
             return garbled, None
-        values = self._values(row)
-        self._end_sale(values)
-        conflicts = self._price_in_currency(values)
-        unreadable = [field for field, value in values.items() if value is None]
-        values = {field: value for field, value in values.items() if value is not None}
+        cells = {field: row.cells[at] for field, at in self._columns.items()}
+        values, unreadable, conflicts = self.priced(self.values(cells))
         faults = [
             f"{self._quote(row, field)} {conflicts.get(field, 'cannot be read')}"
             for field in unreadable
@@ -121,26 +121,20 @@ class RowReader:
         for field in dropped:
             self._dropped[field] += 1
             self._first_dropped.setdefault(field, f"line {row.line}: {self._quote(row, field)}")
-        if sale_price := values.pop("sale_price", None):
-            if values.get("price", 0) > sale_price:
-                values.setdefault("list_price", values["price"])
-            values["price"] = sale_price
-        # A blank in a column of currencies is one bad row, which validation will catch.
-        has_currency = "currency" in values or "currency" in self._columns
-        if values.get("price") and not has_currency and not faults:
+        if self.lacks_currency(values) and not faults:
             raise PricelakeError(
                 f"line {row.line}: the price has no currency. Give --currency, add a `currency` "
                 "column, or set `currency` in the site file."
             )
         at = values.pop("observed_at", None)
-        cells = zip(self._table.headers, row.cells, strict=True)
+        whole = zip(self._table.headers, row.cells, strict=True)
         return Reading(
             offer=Offer(**values),
             kind="row",
             extractor=self._table.extractor,
-            unread=self._unread.union(dropped).difference(values.keys() & {"quantity", "unit"}),
+            unread=self.unread(values, dropped),
             fault="; ".join(faults) or None,
-            raw=_json(dict(cells)) if faults or dropped else None,
+            raw=_json(dict(whole)) if faults or dropped else None,
         ), at
 
     def notes(self) -> list[str]:
@@ -151,27 +145,52 @@ class RowReader:
             for field, count in self._dropped.items()
         ]
 
-    def _values(self, row: Row) -> dict[str, Any]:
-        """The filled cells' values by field. One that makes no sense is None."""
+    def values(self, cells: Mapping[str, object]) -> dict[str, Any]:
+        """The filled cells' values by field. One that makes no sense is None.
+
+        Each depends only on its own cell, but for the two of `SIZE`.
+        """
         values: dict[str, Any] = {}
-        for field, at in self._columns.items():
-            cell = row.cells[at]
-            if field in _PROSE and isinstance(cell, str):
+        for field, cell in cells.items():
+            if field in PROSE and isinstance(cell, str):
                 cell = _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
             text = cell_text(cell)
             if text is None:
                 values[field] = None
-            elif text and (field == "name" or text.lower() not in _EMPTY):
+            elif text and (field == "name" or text.lower() not in EMPTY):
                 values[field] = self._value(field, cell, text)
-        sized = self._columns.get("quantity" if "quantity" in values else "unit")
-        if sized is not None and (size := _measure(row.cells[sized])):
+        sized = cells.get("quantity" if "quantity" in values else "unit")
+        if size := _measure(sized):
             values["quantity"], values["unit"] = size
         return values
+
+    def priced(self, values: dict[str, Any]) -> tuple[dict[str, Any], list[str], dict[str, str]]:
+        """The values with the price to pay, the unreadable fields, and those of another currency.
+
+        column_reader.py asks once for all rows that differ only in their amounts above 0, and agree
+        on whether the sale price is the lower. Any other comparison must be added there.
+        """
+        self._end_sale(values)
+        conflicts = self._price_in_currency(values)
+        unreadable = [field for field, value in values.items() if value is None]
+        values = {field: value for field, value in values.items() if value is not None}
+        if sale_price := values.pop("sale_price", None):
+            if "price" in values and values["price"] > sale_price:
+                values.setdefault("list_price", values["price"])
+            values["price"] = sale_price
+        return values, unreadable, conflicts
+
+    def lacks_currency(self, values: Mapping[str, Any]) -> bool:
+        """A blank in a column of currencies is only one bad row, which validation will catch."""
+        return bool(values.get("price")) and "currency" not in {*values, *self._columns}
+
+    def unread(self, values: Mapping[str, Any], dropped: Iterable[str] = ()) -> frozenset[str]:
+        return self._unread.union(dropped).difference(values.keys() & SIZE)
 
     def _end_sale(self, values: dict[str, Any]) -> None:
         """Take out the sale's dates, and its price too unless they cover the row's time."""
         at = values.get("observed_at") or self._at
-        for field in _SALE_DATES:
+        for field in SALE_DATES:
             if "sale_price" not in values:
                 values.pop(field, None)
             elif values.get(field):
@@ -192,14 +211,14 @@ class RowReader:
             return currency_code(sign, locale=self._locale, currency=self._default_currency)
         if field == "availability":
             return _stock(text, self._locale) or availability_in(text)
-        if field in _SALE_DATES:
+        if field in SALE_DATES:
             return self._conventions[field].possible(self._meanings(field, cell)) or None
         if field not in self._conventions:
             return _FROM_TEXT.get(field, str)(text)
         if field == "shipping" and text.lower() == "free":
             return Amount(Decimal(0))
         value = self._conventions[field].read(self._meanings(field, cell))
-        if value is None or field in (*_MONEY, "observed_at"):
+        if value is None or field in (*MONEY, "observed_at"):
             return value
         if value.sign or not 0 <= value.number < 10**9:
             return None
@@ -210,7 +229,7 @@ class RowReader:
     def _price_in_currency(self, values: dict[str, Any]) -> dict[str, str]:
         """Take the signs off the amounts, and say which contradict the row's currency."""
         stated, conflicts = values.get("currency"), {}
-        for field in _MONEY:
+        for field in MONEY:
             if (amount := values.get(field)) is None:
                 continue
             values[field] = amount.number
@@ -226,7 +245,7 @@ class RowReader:
                     values[field] = None
                     if currency and (code or is_sign(sign)):
                         conflicts[field] = f"has the sign {sign}, but the currency is {currency}"
-        if self._default_currency and any(values.get(field) for field in _MONEY):
+        if self._default_currency and any(values.get(field) for field in MONEY):
             values.setdefault("currency", self._default_currency)
         return conflicts
 
@@ -236,7 +255,7 @@ class RowReader:
 
 
 def is_empty(cell: object) -> bool:
-    return (text := cell_text(cell)) is not None and text.lower() in _EMPTY
+    return (text := cell_text(cell)) is not None and text.lower() in EMPTY
 
 
 def cell_text(cell: object) -> str | None:
