@@ -85,7 +85,7 @@ class CostReader:
         is_known = mask(pc.coalesce(offers["sku"], names).is_valid())
         place = [pa.repeat(batch_id, len(chunk)), chunk.lines, offers["observed_at"]]
         item = [offers["sku"], names, offers["variant"]]
-        pieces, positions, dropped = [], [], []
+        dropped = []
         for number, (field, at) in enumerate(self._columns.items()):
             cells = chunk.columns[at]
             plain = plain_cells.amounts(cells)
@@ -109,10 +109,8 @@ class CostReader:
                 groups.spread([one.get("currency") for one in read], pa.string()),
             ]
             is_read = groups.where([bool(one) for one in read])
-            pieces.append(pa.table([*place, *item, *figure], schema=costs.SCHEMA).filter(is_read))
-            positions.append(np.flatnonzero(is_read))
-        order = np.argsort(np.concatenate(positions), kind="stable")
-        self._pieces.append(pa.concat_tables(pieces).take(order))
+            rows = pa.table([*place, *item, *figure], schema=costs.SCHEMA)
+            self._pieces.append(rows.filter(is_read))
         for first, _, field, reason, count in sorted(dropped):
             self._drop(field, reason, int(chunk.lines[first]), count)
 
@@ -123,6 +121,7 @@ class CostReader:
         items = cells.group_by(_ITEM, use_threads=False).aggregate(
             [("row", "min"), *((name, how) for name in said for how in ("min", "count_distinct"))]
         )
+        items = items.sort_by([("row_min", "ascending"), ("field", "ascending")])
         differ = (pc.field("value_count_distinct") > 1) | (pc.field("currency_count_distinct") > 1)
         for item in items.filter(differ).to_pylist():
             self._drop(item["field"], "a later row of the item disagrees", item["row_min"])
