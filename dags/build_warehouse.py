@@ -111,7 +111,7 @@ def match(build_id: object) -> list[int] | list[None]:
     pipeline.build_step(pulled_home(), str(build_id), "match")
     if parts := _spread(build_id, "tokenise"):
         return parts
-    pipeline.build_step(pulled_home(), str(build_id), "cluster")
+    pipeline.build_step(pulled_home(), str(build_id), "touched_products")
     # The marts' parts are spread only if no task before them is skipped.
     return [None] if _spread(build_id, "product_marts") else []
 
@@ -161,7 +161,8 @@ with DAG(
         return each.partial(build_id=build_id, step=name).expand(part=parts)
 
     pairs = step_and_deal.override(task_id="deal_pairs")(build_id, "deal_pairs", "score_pairs")
-    products = step_and_deal.override(task_id="cluster")(build_id, "cluster", "product_marts")
+    cluster = step_and_deal.override(task_id="cluster")
+    products = cluster(build_id, "touched_products", "product_marts")
     chain(
         mapped("normalise_urls", sites),
         mapped("dedupe", sites),

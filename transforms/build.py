@@ -1,7 +1,6 @@
 """A build, whole or a step at a time: plan, transform, audit, publish."""
 
 import logging
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -13,11 +12,11 @@ from pricelake.lake import checksums, generations, installed, models
 from pricelake.lake.generations import WAREHOUSE, Generation
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
-from pricelake.transforms import ledger, matching, site_parts
+from pricelake.transforms import ledger, matching, product_marts, site_parts
 from pricelake.transforms.build_files import BuildFiles
 from pricelake.transforms.dedupe import dedupe
 from pricelake.transforms.normalise import normalise_urls
-from pricelake.transforms.plan import MOST_PARTS, Plan, make_plan, read_plan
+from pricelake.transforms.plan import Plan, make_plan, read_plan
 from pricelake.transforms.warehouse import build_marts
 from pricelake.transforms.workspace import Workspace, open_workspace
 
@@ -34,11 +33,6 @@ def _by_site(files: BuildFiles) -> int:
     return len(files.plan.site_parts)
 
 
-def _by_offers(files: BuildFiles) -> int:
-    offers = files.rows("steps/offer_states")
-    return min(math.ceil(offers / files.plan.part_offers), MOST_PARTS) or 1
-
-
 STEPS = {
     "normalise_urls": Step(normalise_urls, _by_site),
     "dedupe": Step(dedupe, _by_site),
@@ -48,7 +42,8 @@ STEPS = {
     "deal_pairs": Step(matching.deal_pairs, matching.one_if_in_parts),
     "score_pairs": Step(matching.score_pairs, matching.pair_parts),
     "cluster": Step(matching.cluster, matching.one_if_in_parts),
-    "product_marts": Step(lambda _: None, _by_offers),
+    "touched_products": Step(product_marts.touched_products, product_marts.one_if_large),
+    "product_marts": Step(product_marts.product_marts, product_marts.count_parts),
     "build_marts": Step(build_marts),
 }
 

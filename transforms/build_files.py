@@ -15,6 +15,8 @@ from pricelake.transforms.plan import Plan
 
 DONE = "done"
 """Has a list of its files from each part of a step. Without one, a part's files do not count."""
+TEMPORARY = "temp"
+"""Has what only a later step of the same build reads. It is no part of the generation."""
 
 
 class BuildFiles:
@@ -82,7 +84,8 @@ class BuildFiles:
     def digests(self) -> dict[str, str]:
         """Of every file, by key."""
         notes = [self.plan.key("plan.json"), self.plan.batches_key, *self._lists]
-        return dict(self.own.values()) | {key: self._lake.digest(key) for key in notes}
+        lasting = (file for name, file in self.own.items() if not name.startswith(f"{TEMPORARY}/"))
+        return dict(lasting) | {key: self._lake.digest(key) for key in notes}
 
     def _place(self, name: str, digest: str) -> str | None:
         """List a file, and return the key at which it has yet to be written."""

@@ -9,7 +9,7 @@ from pricelake.transforms.workspace import Workspace
 # Ids begin at 1, so 0 can be the one root that every product's anchor hangs from.
 _SUREST_FIRST = """
     SELECT offer_id, other_id FROM (
-        SELECT offer_id, other_id, probability FROM weighed_links WHERE accepted
+        SELECT offer_id, other_id, probability FROM accepted_links
         UNION ALL
         SELECT 0, offer_id, 1 FROM anchors
     )
@@ -19,10 +19,11 @@ _SUREST_FIRST = """
 
 def link_tree(work: Workspace) -> None:
     """See, as `link_tree`, each offer's neighbour on the way to its product's anchor."""
-    ends = tuple(map(np.asarray, work.db.sql(_SUREST_FIRST).fetchnumpy().values()))
-    size = 1 + max(end.max(initial=0) for end in ends)
+    ids = np.concatenate([[0], *work.db.sql(_SUREST_FIRST).fetchnumpy().values()])
+    offers, places = np.unique(ids, return_inverse=True)
+    ends, size = tuple(places[1:].reshape(2, -1)), len(offers)
     ranks = coo_array((np.arange(1.0, len(ends[0]) + 1), ends), shape=(size, size))
     tree = csgraph.minimum_spanning_tree(ranks)
-    offers, parents = csgraph.breadth_first_order(tree, 0, directed=False)
-    columns = {"offer_id": offers, "parent_id": parents[offers]}
+    reached, parents = csgraph.breadth_first_order(tree, 0, directed=False)
+    columns = {"offer_id": offers[reached[1:]], "parent_id": offers[parents[reached[1:]]]}
     work.db.register("link_tree", pa.table(columns, pa.schema(dict.fromkeys(columns, pa.int64()))))

@@ -18,6 +18,7 @@ from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import sql_literal
 from pricelake.lake.models import CREATE, FAILURES, Model, describe, explain
 from pricelake.lake.scratch import scratch_database
+from pricelake.transforms.warehouse_file import FORMAT
 from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ def build_models(work: Workspace, warehouse: Path) -> None:
                 raise PricelakeError(f"It uses {' and '.join(lacking)}, which could not be made.")
             with _attached(work, memory, warehouse, "READ_ONLY") as db:
                 is_private = _select(db, model, file, work)
-            with _attached(work, memory, warehouse, "STORAGE_VERSION 'v1.4.0'") as db:
+            with _attached(work, memory, warehouse, FORMAT) as db:
                 rows = _store(db, name, model, file, is_private)
         except PricelakeError as error:
             failed[name] = describe(name, str(error))

@@ -14,6 +14,10 @@ _TERMS = pa.schema(
         **dict.fromkeys(("tax_rate", "flat", "free_over"), MONEY),
     }
 )
+_COST_CHANGES = pa.schema(
+    dict.fromkeys(("site", "item", "variant", "field", "batch_id", "currency"), pa.string())
+    | {"observed_at": pa.timestamp("us"), "row": pa.int64(), "value": MONEY}
+)
 _DECIMALS = pa.schema({"currency": pa.string(), "decimals": pa.int32()})
 _CURRENCIES = """
     SELECT currency FROM own_currencies WHERE currency IS NOT NULL
@@ -36,6 +40,9 @@ def read_costs(work: Workspace) -> None:
     workload = work.plan.workload()
     if faults := costs.faults(work.lake, workload.batches):
         raise faults[0]
+    with_costs = [batch for batch in workload.batches if batch.manifest.costs_sha256]
+    work.read([batch for batch in with_costs if batch.quarantine_files])
+    work.load_base("cost_changes", schema=_COST_CHANGES)
     work.view("new_costs", list(costs.digests(workload.batches)), costs.SCHEMA)
     work.view_rows("sites_carried", zip(workload.unchanged + workload.appended), texts("site"))
     work.run("sql/own/cost_changes")

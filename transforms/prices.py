@@ -1,4 +1,4 @@
-"""What the marts need to know of prices: the user's rules, flags, runs, packs and categories."""
+"""What the marts need to know of prices: the user's rules, and pack sizes."""
 
 import logging
 
@@ -11,13 +11,9 @@ from pricelake.transforms.workspace import Row, Workspace, texts
 
 logger = logging.getLogger(__name__)
 
-_PACKS = pa.schema({"offer_id": pa.int64(), "quantity": pa.float64(), "unit": pa.string()})
-_MAY_NAME_A_PACK = r"""
-    SELECT offer_id, name, variant, currency FROM offer_states
-    WHERE (quantity IS NULL OR unit IS NULL) AND price IS NOT NULL
-        AND regexp_matches(concat_ws('|', variant, name),
-            '(?i)\pN|gal|quart|pint|half|medio|litr|pac?k|\p{Hebrew}|\p{Arabic}')
-"""
+_PACKS = pa.schema(
+    {"offer_id": pa.int64(), "text": pa.uint64(), "quantity": pa.float64(), "unit": pa.string()}
+)
 _OWN_CRAWLED = """
     SELECT coalesce(max(observed_to), '-infinity') FROM manifests
     WHERE site = getvariable('own_site') AND kind = 'crawl' AND status = 'published'
@@ -33,9 +29,13 @@ def prepare_prices(work: Workspace) -> None:
     work.view("rates", pricing.rates, rates.SCHEMA)
     work.view("exclusions", pricing.exclusions, exclusions.SCHEMA)
     work.view_rows("category_renames", pricing.categories.items(), texts("theirs", "ours"))
-    work.map_rows("named_packs", _MAY_NAME_A_PACK, _named_pack, _PACKS)
-    for script in ("flags", "runs", "categories"):
-        work.run(f"sql/prices/{script}")
+
+
+def read_packs(work: Workspace) -> None:
+    """See, as `new_packs`, the pack sizes in the names that the base build has not read."""
+    work.load_base("named_packs", schema=_PACKS)
+    work.run("sql/prices/unread_packs")
+    work.map_rows("new_packs", "FROM unread_packs", _named_pack, _PACKS)
 
 
 def report_gaps(work: Workspace) -> None:
@@ -47,6 +47,8 @@ def report_gaps(work: Workspace) -> None:
         logger.warning("own_site is %r, but no site of that name has published data", own_site)
 
 
-def _named_pack(offer_id: int, name: str | None, variant: str | None, currency: str | None) -> Row:
+def _named_pack(
+    offer_id: int, text: int, name: str | None, variant: str | None, currency: str | None
+) -> Row:
     quantity, unit = pack_size(name, variant, currency)
-    return offer_id, float(quantity or 0), unit
+    return offer_id, text, float(quantity or 0), unit

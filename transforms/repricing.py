@@ -20,7 +20,7 @@ RULES = pa.schema(
 _CONDITIONS = pa.schema({"place": pa.int32(), "field": pa.string(), "value": pa.string()})
 
 
-def prepare_rules(work: Workspace) -> None:
+def view_rules(work: Workspace) -> None:
     rules, conditions = [], []
     for place, rule in enumerate(work.plan.pricing.rules):
         where = rule.where.model_dump(exclude_none=True)
@@ -28,9 +28,9 @@ def prepare_rules(work: Workspace) -> None:
         conditions += [(place, field, value) for field in where for value in where[field]]
     work.db.register("pricing_rules", pa.Table.from_pylist(rules, RULES))
     work.view_rows("rule_conditions", conditions, _CONDITIONS)
-    work.run("sql/repricing/items")
-    work.run("sql/repricing/rule")
 
+
+def report_idle_rules(work: Workspace) -> None:
     used = {name for (name,) in work.rows("SELECT DISTINCT rule FROM work.ruled_items")}
     if idle := [rule.name for rule in work.plan.pricing.rules if rule.name not in used]:
         logger.warning("These rules of pricing.yaml apply to no SKU: %s", ", ".join(idle))

@@ -15,13 +15,6 @@ from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import ASIDES, ENGLISH, PAIR_SQL, STOP_WORDS, UNITS, fold, stem
 from pricelake.transforms.workspace import Row, Workspace, texts
 
-TABLES = (
-    *("work.indexed", "work.texts", "work.categories", "work.spellings", "work.lexicon"),
-    *("work.entries", "work.endings", "work.additions"),
-    *("work.weight", "work.postings", "work.words", "main.search"),
-)
-"""With their views and macros. A build that has a base must leave these as the base had them."""
-
 _LONGEST_WORD = 200  # As long as a query may be.
 _CHUNKS_AT_ONCE = 50_000
 _MOST_UNSORTED = 0.1

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from itertools import islice, starmap
 from pathlib import Path
 from string import Template
@@ -17,7 +18,7 @@ from pricelake.lake import batch_rows
 from pricelake.lake.batches import Batch
 from pricelake.lake.home import Home
 from pricelake.lake.schema import GUESSED, PackedTable
-from pricelake.lake.scratch import scratch_database, scratch_folder
+from pricelake.lake.scratch import SESSION, scratch_database, scratch_folder
 from pricelake.lake.site_states import BAD_FILE, BETTER_THAN_CUT_OFF, CUT_OFF, NO_FILE
 from pricelake.transforms.build_files import BuildFiles, of_table
 from pricelake.transforms.plan import Plan
@@ -122,6 +123,14 @@ class Workspace:
         """Run a .sql file of this package, with pieces of SQL for its $names."""
         sql = (Path(__file__).parent / f"{script}.sql").read_text(encoding="utf-8")
         return self.db.execute(Template(sql).safe_substitute(fragments))
+
+    @contextmanager
+    def another_session(self) -> Iterator["Workspace"]:
+        """It sees the same databases, but none of this one's temporary objects and variables."""
+        other = copy(self)
+        with self.db.cursor() as other.db:
+            other.db.execute(SESSION)
+            yield other
 
     def clear(self) -> None:
         """Drop the tables and views that scripts have made."""

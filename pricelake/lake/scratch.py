@@ -14,6 +14,8 @@ from pricelake.core import identity
 from pricelake.core.errors import PricelakeError, StorageError, is_full_disk
 
 _PREFIX = "pricelake-scratch-"
+SESSION = f"SET enable_progress_bar = false; SET TimeZone = 'UTC'; {identity.MACROS}"
+"""What each connection to a scratch database needs."""
 
 
 @contextmanager
@@ -48,8 +50,8 @@ def scratch_folder() -> Iterator[Path]:
 def scratch_database(folder: Path, memory: str, threads: int | None) -> duckdb.DuckDBPyConnection:
     """It has the macros of core.identity, and spills to `folder` past its memory."""
     db = duckdb.connect(config={"temp_directory": f"{folder}/spill", "memory_limit": memory})
-    db.execute("SET autoinstall_known_extensions = false; SET enable_progress_bar = false")
-    db.execute(f"SET TimeZone = 'UTC'; SET threads = {threads or 'DEFAULT'}; {identity.MACROS}")
+    db.execute("SET autoinstall_known_extensions = false")
+    db.execute(f"SET threads = {threads or 'DEFAULT'}; {SESSION}")
     return db
 
 

@@ -1,36 +1,14 @@
--- depends_on: sql/own/items
 CREATE TABLE assortment_gaps AS
-WITH own AS (
-    SELECT product_id, min(sku) AS own_sku, bool_or(is_on_sale(availability, unlinked)) AS on_sale
-    FROM work.own_items
-    WHERE is_new(condition)
-    GROUP BY product_id
-),
-
-own_range AS (SELECT DISTINCT brand, category FROM products SEMI JOIN work.own_items USING (product_id)),
-
-sold AS (
-    SELECT
-        product_id,
-        count(DISTINCT shop_of(site)) AS rival_count,
-        array_to_string(list_sort(list(DISTINCT site)), ', ') AS rivals,
-        min(first_seen) AS first_seen
-    FROM offers
-    ANTI JOIN (FROM own WHERE on_sale) USING (product_id)
-    WHERE is_rival(site) AND EXISTS (FROM work.own_items)
-        AND fresh AND is_buyable(availability, unlinked, condition) AND NOT is_wholesale(min_order)
-    GROUP BY product_id
-)
+WITH own_range AS (SELECT DISTINCT brand, category FROM products SEMI JOIN work.own_items USING (product_id))
 
 SELECT
-    product_id, name, brand, category, gtin,
-    if(own.product_id IS NULL, 'not listed', 'sold out') AS gap,
+    product_id, name, brand, category, gtin, gap,
     own_sku, rival_count, rivals, best_price, currency, best_site, best_url, first_seen,
     coalesce(brand IN (SELECT brand FROM own_range), false) AS carries_brand,
     coalesce(category IN (SELECT category FROM own_range), false) AS carries_category
-FROM sold
+FROM work.gaps
 JOIN products USING (product_id)
-LEFT JOIN own USING (product_id)
+WHERE EXISTS (FROM work.own_items)
 ORDER BY rival_count DESC, product_id;
 
 COMMENT ON TABLE assortment_gaps IS 'One row per product that a rival sells new and by the piece now, and own_site does not. It is empty without own_site.';

@@ -1,4 +1,3 @@
--- depends_on: sql/prices/comparable_offers
 CREATE TABLE comparables AS
 WITH linked AS (
     FROM matches WHERE decision = 'comparable'
@@ -9,7 +8,7 @@ sides AS (
     SELECT named.offer_id AS named_id, o.*, coalesce(c.counts AND NOT c.wholesale, false) AS counts
     FROM offers named
     JOIN offers o USING (product_id)
-    LEFT JOIN comparable_offers c ON c.offer_id = o.offer_id
+    LEFT JOIN work.comparable_offers c ON c.offer_id = o.offer_id
     WHERE named.offer_id IN (SELECT unnest([offer_id, other_offer_id]) FROM linked)
     QUALIFY row_number() OVER (
         PARTITION BY named.offer_id

@@ -1,4 +1,3 @@
--- depends_on: sql/own/rival_offers
 CREATE TABLE comparison_gaps AS
 WITH own AS (
     SELECT

@@ -1,3 +1,5 @@
+-- scope: product
+-- depends_on: sql/prices/runs
 CREATE TABLE deals AS
 WITH candidates AS (
     SELECT o.*, s.since, o.price_seen::DATE AS day

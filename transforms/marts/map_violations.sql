@@ -1,3 +1,4 @@
+-- scope: product
 -- depends_on: sql/own/under_map, sql/review/paths
 CREATE TABLE map_violations AS
 WITH spells AS (

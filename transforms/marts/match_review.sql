@@ -12,7 +12,6 @@ WITH weighed AS (
         m.other_site IS NOT DISTINCT FROM getvariable('own_site') AS own_is_other
     FROM questions q
     JOIN matches m ON m.offer_id = q.offer_id AND m.other_offer_id = q.other_id
-    LEFT JOIN question_effects e ON e.offer_id = q.offer_id AND e.other_id = q.other_id
     WHERE NOT accepted OR effect > 0 OR error_chance >= 0.1
 ),
 

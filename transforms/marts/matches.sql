@@ -1,3 +1,5 @@
+-- scope: product
+-- layout: append
 CREATE TABLE matches AS
 -- A pair that was both given a code and scored is shown once, by what joined it or else by its code.
 WITH pairs AS (
@@ -12,7 +14,7 @@ SELECT
     m.offer_id,
     m.other_id AS other_offer_id,
     -- Other links may since have joined what this one could not.
-    if(m.decision = 'doubtful' AND a.product_id = b.product_id, 'matched', m.decision) AS decision,
+    if(m.decision = 'doubtful' AND a.product_id = m.other_product_id, 'matched', m.decision) AS decision,
     m.method,
     if(m.method = 'similarity', round(m.score::DOUBLE, 3), NULL) AS score,
     concat_ws(
@@ -21,7 +23,7 @@ SELECT
             WHEN 'user' THEN 'a user decided'
             WHEN 'barcode' THEN 'same barcode'
             WHEN 'listing' THEN if(
-                a.site = b.site, 'same listing, from another seller or in another condition',
+                a.site = m.other_site, 'same listing, from another seller or in another condition',
                 'same listing, at another of the shop''s stores'
             )
             WHEN 'relisting' THEN 'same title, listed anew after the other was delisted'
@@ -34,14 +36,13 @@ SELECT
                 if(isfinite(m.price_ratio), format('prices were {:.0f}% apart', 100 * (1 - m.price_ratio)), NULL)
             )
         END,
-        if(a.product_id = b.product_id, NULL, 'but ' || m.objection)
+        if(a.product_id = m.other_product_id, NULL, 'but ' || m.objection)
     ) AS reasons,
     a.product_id, a.site, a.name,
-    b.product_id AS other_product_id, b.site AS other_site, b.name AS other_name
+    m.other_product_id, m.other_site, m.other_name
 FROM pairs m
 JOIN offers a ON a.offer_id = m.offer_id
-JOIN offers b ON b.offer_id = m.other_id
-ORDER BY m.offer_id, m.other_id;
+ORDER BY m.offer_id, other_offer_id;
 
 COMMENT ON TABLE matches IS 'One row per pair of offers that matching joined, doubted or kept apart, with why. Offers that share a code are each paired with the first of them.';
 COMMENT ON COLUMN matches.offer_id IS 'The older offer of the pair.';

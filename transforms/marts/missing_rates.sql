@@ -1,7 +1,6 @@
--- depends_on: marts/exchange_rates
 CREATE TABLE missing_rates AS
 WITH stretches AS (
-    SELECT currency, first_day, seen_day FROM price_runs
+    SELECT currency, first_day, seen_day FROM work.index_runs
     UNION
     SELECT currency, price_seen::DATE, price_seen::DATE FROM offers WHERE price IS NOT NULL
 ),

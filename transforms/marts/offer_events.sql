@@ -1,17 +1,8 @@
+-- scope: product
 CREATE TABLE offer_events AS
--- The first crawl of a scope, or the first day of a site's imports, shows what was there already.
-WITH baselines AS (
+WITH steps AS (
     SELECT
-        batch_id,
-        min(if(kind = 'crawl', observed_to, least(observed_to, observed_from::DATE + 1 - INTERVAL 1 SECOND)))
-            OVER (PARTITION BY site, kind, scope) AS baseline
-    FROM manifests
-    WHERE status = 'published'
-),
-
-steps AS (
-    SELECT
-        offer_id, batch_id, listed, availability, valid_from,
+        offer_id, listed, availability, valid_from, baseline,
         lag(listed) OVER in_time AS was_listed,
         lag(availability IGNORE NULLS) OVER in_time AS availability_before
     FROM spans
@@ -30,7 +21,6 @@ events AS (
             WHEN availability = 'in_stock' AND availability_before = 'out_of_stock' THEN 'back_in_stock'
         END AS event
     FROM steps
-    LEFT JOIN baselines USING (batch_id)
 )
 
 SELECT observed_at, event, offer_id, product_id, site, name

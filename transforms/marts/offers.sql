@@ -1,31 +1,13 @@
--- depends_on: marts/exchange_rates
+-- scope: product
+-- layout: append
+-- depends_on: sql/prices/flags, sql/prices/named_packs
 
 -- An offer's own charge, or else its site's rule. It is stored, as work.landed is.
 CREATE MACRO work.shipping(price, stated, flat, free_over) AS
     coalesce(stated, CASE WHEN price >= free_over THEN 0 ELSE flat END);
 
--- A site's rule is in the currency of most of its prices, and says nothing of any other, unless it is "free".
-CREATE TEMP TABLE shipping_rules AS
-SELECT site, currency, flat, free_over
-FROM (
-    SELECT site, currency, count(*) FILTER (status = 'listed') AS listed
-    FROM offer_states
-    WHERE currency IS NOT NULL
-    GROUP BY site, currency
-)
-JOIN site_terms USING (site)
-QUALIFY flat = 0 OR count(*) OVER (PARTITION BY site ORDER BY listed DESC) = 1;
-
 CREATE TABLE offers AS
-WITH tax_bases AS (
-    SELECT site, coalesce(arg_max(m.tax_included, batch_id), min(t.tax_included)) AS tax_included
-    FROM manifests m
-    LEFT JOIN site_terms t USING (site)
-    WHERE status = 'published'
-    GROUP BY site
-),
-
-units (spellings, per, size) AS (
+WITH units (spellings, per, size) AS (
     VALUES
     (['kg', 'kgm', 'kilo', 'kilogram'], 'kg', 1), (['g', 'gr', 'grm', 'gram'], 'kg', 0.001),
     (['mg'], 'kg', 0.000001), (['lb', 'pound'], 'kg', 0.45359237), (['oz', 'ounce'], 'kg', 0.028349523),
@@ -38,7 +20,7 @@ units (spellings, per, size) AS (
 stated_packs AS (
     SELECT offer_id, quantity, lower(unit) AS unit FROM offer_states WHERE quantity > 0 AND unit IS NOT NULL
     UNION ALL
-    SELECT offer_id, quantity, unit FROM named_packs WHERE quantity > 0
+    SELECT offer_id, quantity, unit FROM work.named_packs WHERE quantity > 0
 ),
 
 packs AS (

@@ -1,3 +1,4 @@
+-- scope: product
 -- depends_on: sql/history/offer_labels, sql/history/priced_spans
 CREATE TABLE price_changes AS
 SELECT

@@ -1,3 +1,6 @@
+-- scope: product
+-- layout: append
+-- depends_on: sql/prices/flags
 CREATE TABLE price_history AS
 WITH changes AS (
     SELECT

@@ -1,4 +1,5 @@
--- price_index.py works out index_levels.
+-- replaces: site IN (FROM index_sites)
+-- depends_on: index_levels
 CREATE TABLE price_index AS
 SELECT
     site, category, day,

@@ -1,3 +1,4 @@
+-- scope: product
 -- depends_on: sql/own/rival_offers, sql/own/week_ago
 CREATE TABLE price_position AS
 WITH market AS (

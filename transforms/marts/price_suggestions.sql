@@ -1,4 +1,5 @@
--- depends_on: sql/own/rival_offers, prepare_rules
+-- scope: product
+-- depends_on: sql/repricing/items, sql/repricing/rule
 CREATE TEMP VIEW counting_rivals AS
 FROM work.rival_offers JOIN (SELECT offer_id, gtin FROM offers) USING (offer_id) WHERE reason IS NULL;
 

@@ -1,3 +1,4 @@
+-- scope: product
 -- depends_on: sql/trends/changes
 CREATE TABLE product_trends AS
 WITH ranges AS (

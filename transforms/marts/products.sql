@@ -1,3 +1,4 @@
+-- scope: product
 -- depends_on: sql/prices/comparable_offers
 CREATE TABLE products AS
 WITH described AS (
@@ -43,7 +44,7 @@ compared AS (
         arg_min(offer_id, (price, offer_id)) FILTER (counts AND NOT wholesale) AS best_offer_id,
         min(price) FILTER (counts AND wholesale) AS wholesale_price,
         arg_min(offer_id, (price, offer_id)) FILTER (counts AND wholesale) AS wholesale_offer_id
-    FROM comparable_offers
+    FROM work.comparable_offers
     GROUP BY product_id
 )
 

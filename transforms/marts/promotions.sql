@@ -1,3 +1,4 @@
+-- scope: product
 -- depends_on: sql/history/offer_labels, sql/history/promoted_spans
 CREATE TABLE promotions AS
 WITH spells AS (

@@ -1,7 +1,8 @@
--- A batch never changes, so only those that the last build lacked are read.
-CREATE TABLE quarantine AS
-WITH standing AS (FROM manifests WHERE NOT list_contains(getvariable('corrected'), batch_id))
+-- replaces: batch_id NOT IN (SELECT batch_id FROM standing_batches)
+-- depends_on: read_rejects
+CREATE TEMP VIEW standing_batches AS FROM manifests WHERE NOT list_contains(getvariable('corrected'), batch_id);
 
+CREATE TABLE quarantine AS
 SELECT
     batch_id, m.site, "row" AS row_number, r.reason, o.source,
     make_timestamp(epoch_us(o.observed_at)) AS observed_at,
@@ -16,9 +17,7 @@ SELECT
     if(o.fault = getvariable('doubtful_price'), teach_command(m.site, o.source), NULL) AS command
 FROM rejects r
 JOIN raw_observations o USING (batch_id, "row")
-JOIN standing m USING (batch_id)
-UNION ALL
-FROM base_quarantine SEMI JOIN standing USING (batch_id)
+JOIN standing_batches m USING (batch_id)
 ORDER BY batch_id, row_number;
 
 COMMENT ON TABLE quarantine IS 'One row per observation that validation rejected, less those of batches that a replay has corrected.';

@@ -1,3 +1,4 @@
+-- scope: product
 -- depends_on: sql/own/rival_offers
 CREATE TABLE rival_prices AS
 SELECT

@@ -1,3 +1,4 @@
+-- scope: product
 -- depends_on: sql/history/offer_labels
 CREATE TABLE stockouts AS
 WITH changes AS (

@@ -8,7 +8,7 @@ WITH against_target AS (
         coalesce(w.currency, c.currency) AS target_currency,
         if(target_currency = c.currency, c.price, round(as_money(c.price / r.rate), 2)) AS asked
     FROM watchlist w
-    JOIN comparable_offers c USING (product_id)
+    JOIN work.comparable_offers c USING (product_id)
     JOIN offers o USING (offer_id)
     LEFT JOIN exchange_rates r
         ON r.currency = w.currency AND r.base_currency = c.currency

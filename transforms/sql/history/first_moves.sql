@@ -3,6 +3,7 @@
 CREATE TEMP TABLE listings AS
 SELECT product_id, site, min(first_seen) AS first_seen, max(price_seen) AS price_seen
 FROM offers
+SEMI JOIN price_changes USING (product_id)
 GROUP BY product_id, site
 QUALIFY count(*) OVER (PARTITION BY product_id) > 1;
 

@@ -1,8 +1,6 @@
--- depends_on: sql/own/items
-
 -- Where you have several SKUs of one product, the first stands for them.
 CREATE TEMP TABLE own_products AS
-SELECT product_id, min(sku) AS sku FROM work.own_items GROUP BY product_id;
+SELECT product_id, min(sku) AS sku FROM offers WHERE is_own(site) AND status = 'listed' GROUP BY product_id;
 
 -- What a dashboard shows beside an offer's history, and filters it by.
 CREATE TEMP VIEW offer_labels AS

@@ -12,7 +12,7 @@ FROM (
     JOIN (SELECT batch_id, site FROM manifests) USING (batch_id)
     -- A row in quarantine changes nothing. Its source ends in its line of the file.
     WHERE NOT EXISTS (
-        FROM quarantine q
+        FROM (FROM raw_observations SEMI JOIN rejects USING (batch_id, "row")) q
         WHERE q.batch_id = c.batch_id AND q.sku IS NOT DISTINCT FROM c.sku
             AND regexp_extract(q.source, '\d+$') = c."row"::VARCHAR
     )

@@ -1,3 +1,5 @@
+-- scope: product
+-- layout: append
 -- depends_on: sql/own/items, sql/review/paths
 
 -- Why an offer in this state cannot be bought now on the own item's terms, or NULL if it can.
@@ -37,7 +39,8 @@ SELECT
     work.landed(price, shipping, own_shipping) AS landed_price,
     -- Converted, a price may be too small or too large for the type of money.
     coalesce(reason, if(price > 0 AND landed_price > 0, NULL, 'no price')) AS reason
-FROM converted;
+FROM converted
+ORDER BY own_offer_id, offer_id;
 
 -- Each site's cheapest offer that counts.
 CREATE TEMP TABLE site_quotes AS

@@ -1,4 +1,6 @@
--- depends_on: sql/own/items, view_decimals
+-- scope: product
+-- layout: append
+-- depends_on: sql/own/items
 
 -- One row per period in which an own item had one MAP, or none. What the first file with a MAP column
 -- says of an item also holds before that file, and `stated_at` tells the two apart.

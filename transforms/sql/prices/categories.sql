@@ -1,11 +1,6 @@
 -- One category for each product. Shops' names for categories are brought together by their spelling,
 -- then by the products that they share, and the product takes the own site's, or else the one that
 -- most of its shops give.
-CREATE TEMP MACRO category_key(name) AS array_to_string(list_sort([
-    regexp_replace(regexp_replace(word, 'ies$', 'y'), '(...)(?:es|e|s)$', '\1')
-    FOR word IN regexp_extract_all(lower(strip_accents(name)), '[\pL\pM\pN]+') IF word <> 'and'
-]), ' ');
-
 CREATE TEMP TABLE product_categories AS
 WITH paths AS (
     SELECT site, category, category_steps(category) AS steps

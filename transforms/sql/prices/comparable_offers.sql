@@ -1,6 +1,9 @@
+-- scope: product
+-- layout: append
+
 -- A product's prices are compared in one currency and on one tax basis. The currency is the base one,
 -- unless no offer that counts can be had in it. A site that states no tax basis fits either.
-CREATE TEMP TABLE comparable_offers AS
+CREATE TABLE work.comparable_offers AS
 WITH quotes AS (
     SELECT offer_id, currency, price FROM offers WHERE currency IS NOT NULL
     UNION ALL
@@ -37,4 +40,5 @@ choices AS (
     ) = 1
 )
 
-SELECT candidates.* FROM candidates JOIN choices USING (product_id, currency, basis);
+SELECT candidates.* FROM candidates JOIN choices USING (product_id, currency, basis)
+ORDER BY product_id, offer_id;

@@ -28,8 +28,7 @@ CREATE TEMP TABLE flagged_periods AS
 WITH excluded AS (
     SELECT s.offer_id, s.since, s.replaced
     FROM exclusions e
-    LEFT JOIN offer_aliases a ON a.old_id = e.offer_id
-    JOIN price_periods s ON s.offer_id = coalesce(a.id, e.offer_id) AND s.price = e.price
+    JOIN price_periods s ON s.offer_id = e.offer_id AND s.price = e.price
     WHERE s.since <= e.decided_at
         AND (e.day IS NULL OR e.day BETWEEN s.since::DATE AND s.replaced::DATE)
     GROUP BY ALL

@@ -1,3 +1,5 @@
+-- depends_on: sql/prices/flags
+
 -- One row per run of UTC days on which an offer could be bought at one price. It held at the end of
 -- each of them up to last_close; on a day after that, another state took over. Past seen_day, the
 -- price is carried forward.

@@ -1,3 +1,7 @@
+-- scope: product
+-- layout: append
+-- depends_on: sql/own/rival_offers
+
 -- One row per own item that a rule fits, with the terms of the first that does.
 CREATE TABLE work.ruled_items AS
 WITH items AS MATERIALIZED (
@@ -91,4 +95,5 @@ JOIN offers o ON o.product_id = own.product_id
 JOIN states s ON s.offer_id = o.offer_id
 JOIN work.match_probabilities theirs ON theirs.offer_id = o.offer_id
 JOIN work.match_probabilities ours ON ours.offer_id = own.offer_id
-WHERE s.listed AND first_day <= last_day AND not_comparable(o, own, s, true) IS NULL;
+WHERE s.listed AND first_day <= last_day AND not_comparable(o, own, s, true) IS NULL
+ORDER BY own_offer_id, o.offer_id, first_day;

@@ -8,8 +8,6 @@ CREATE MACRO work.is_doubtful(match_probability, same_barcode) AS
 
 CREATE MACRO work.offset_by(amount, by_share, by_amount) AS amount::DECIMAL(24, 5) * (1 + by_share) + by_amount;
 
-CREATE TABLE work.stores AS SELECT site, shop_of(site) AS shop FROM unnest(map_keys(getvariable('shops'))) AS listed (site);
-
 -- One row per item with a rival: the landed price that its rule aims at, and whose it is. `items`
 -- names a table like work.ruled_items, and `rivals` one like the rows of work.rival_offers that count,
 -- with their gtin.

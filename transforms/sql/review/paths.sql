@@ -1,3 +1,5 @@
+-- scope: product
+-- layout: append
 -- depends_on: sql/review/links, link_tree
 
 -- One row per offer that is not alone: the path from its product's anchor. `weak_links` are those
@@ -6,8 +8,8 @@ CREATE TEMP TABLE link_paths AS
 WITH RECURSIVE steps AS MATERIALIZED (
     SELECT t.offer_id, t.parent_id, l.probability
     FROM link_tree t
-    JOIN weighed_links l ON l.accepted
-        AND l.offer_id = least(t.offer_id, t.parent_id) AND l.other_id = greatest(t.offer_id, t.parent_id)
+    JOIN accepted_links l
+        ON l.offer_id = least(t.offer_id, t.parent_id) AND l.other_id = greatest(t.offer_id, t.parent_id)
 ),
 
 paths AS (

@@ -1,4 +1,4 @@
--- depends_on: sql/prices/comparable_offers
+-- depends_on: sql/prices/comparable_offers, sql/prices/runs
 
 -- The runs behind each best price. One in another currency than the product's needs a rate.
 CREATE TEMP TABLE compared_runs AS
@@ -6,7 +6,7 @@ SELECT
     product_id, offer_id, site, r.price, r.currency, r.currency <> c.currency AS converted,
     first_day, seen_day, last_close, last_day
 FROM price_runs r
-JOIN (SELECT offer_id, currency FROM comparable_offers WHERE NOT wholesale) c USING (offer_id)
+JOIN (SELECT offer_id, currency FROM work.comparable_offers WHERE NOT wholesale) c USING (offer_id)
 WHERE is_new AND c.currency IN (r.currency, getvariable('base_currency'));
 
 -- One row per product: the day on which its windows end, and the last day before all of them.

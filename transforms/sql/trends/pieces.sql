@@ -1,3 +1,5 @@
+-- scope: product
+-- layout: append
 -- depends_on: sql/trends/runs
 
 -- Each shop's prices in the last 30 days, and then the best price of any shop on all days.
@@ -51,10 +53,11 @@ GROUP BY product_id, day
 UNION ALL
 SELECT product_id, last_day, days, low, high FROM kept_summaries;
 
-CREATE TEMP VIEW day_summaries AS
+CREATE TABLE work.day_summaries AS
 SELECT product_id, until, digest, sum(days)::BIGINT AS days, min(low) AS low, max(price) AS high
 FROM best_pieces
 JOIN trend_ends USING (product_id)
 JOIN trend_digests USING (product_id, until)
 WHERE last_day < -90
-GROUP BY ALL;
+GROUP BY ALL
+ORDER BY product_id;

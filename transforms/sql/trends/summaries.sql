@@ -8,9 +8,11 @@ WITH rate_digests AS (
     FROM day_rates
 ),
 
+old_summaries AS (FROM base_day_summaries SEMI JOIN trend_ends USING (product_id)),
+
 cutoffs AS (
     SELECT product_id, until, rates
-    FROM (SELECT product_id, until FROM trend_ends UNION SELECT product_id, until FROM base_day_summaries)
+    FROM (SELECT product_id, until FROM trend_ends UNION SELECT product_id, until FROM old_summaries)
     ASOF LEFT JOIN rate_digests ON day <= until
 )
 
