@@ -24,8 +24,9 @@ RIVALS, DAYS = 10, 9
 PRICING_MARTS = (
     *("price_position", "rival_prices", "rivals", "comparison_gaps", "price_changes", "promotions"),
     *("stockouts", "assortment_gaps", "price_followers", "map_violations", "price_suggestions"),
-    "tracked_urls",
+    *("tracked_urls", "sql/own", "sql/repricing", "sql/history"),
 )
+"""With the folders of the scripts that prepare them."""
 RULES = "rules: [{name: undercut, target: cheapest, by: -1%, min_margin: 10%, ending: 0.99}]"
 CATALOGUE = f"""
     SELECT
@@ -47,15 +48,15 @@ def land(home: Home, skus: int) -> None:
 
 
 def measure(folder: str) -> tuple[float, Counter[str]]:
-    """A mart costs all that runs since the one before it, and its export to Parquet."""
+    """The CPU of the whole build, and that of each script and each export to Parquet."""
     spent: Any = Counter()
-    run, save, last = Workspace.run, Workspace.save, [0.0]
+    run, save = Workspace.run, Workspace.save
 
     def timed_run(work: Workspace, script: str, **values: Any) -> object:
+        began = time.process_time()
         result = run(work, script, **values)
-        if script.startswith("marts/"):
-            spent[Path(script).name] += time.process_time() - last[0]
-            last[0] = time.process_time()
+        folder = script.rpartition("/")[0]
+        spent[Path(script).name if folder == "marts" else folder] += time.process_time() - began
         return result
 
     def timed_save(work: Workspace, table: str, *arguments: Any, **options: Any) -> None:

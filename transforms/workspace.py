@@ -142,8 +142,8 @@ class Workspace:
     def save(self, table: str, query: str | None = None, folder: str = "steps") -> None:
         """Write a table, or a query under that name. `load` reads all of TABLE/PART as one."""
         path = self.scratch / "saved.parquet"
-        # What only the next build reads is written in half the time, and is a sixth larger.
-        options = f"COMPRESSION zstd, COMPRESSION_LEVEL {1 if folder == 'steps' else 3}"
+        # What only builds read is written in half the time, and is a sixth larger.
+        options = f"COMPRESSION zstd, COMPRESSION_LEVEL {3 if folder in ('marts', 'entries') else 1}"
         self.db.execute(
             f"COPY ({query or f'FROM {table}'}) TO {sql_literal(str(path))} ({options})"
         )

@@ -1,4 +1,4 @@
-"""A warehouse that is brought up to date holds what a new one would, and little of it is written."""
+"""A warehouse that is brought up to date holds what a new one would."""
 
 import logging
 import random
