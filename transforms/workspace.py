@@ -142,11 +142,11 @@ class Workspace:
     def save(self, table: str, query: str | None = None, folder: str = "steps") -> None:
         """Write a table, or a query under that name. `load` reads all of TABLE/PART as one."""
         path = self.scratch / "saved.parquet"
-        # What only builds read is written in half the time, and is a sixth larger.
-        options = f"COMPRESSION zstd, COMPRESSION_LEVEL {3 if folder in ('marts', 'entries') else 1}"
-        self.db.execute(
-            f"COPY ({query or f'FROM {table}'}) TO {sql_literal(str(path))} ({options})"
-        )
+        # Level 1 is written in half the time of the usual 3, and is a sixth larger.
+        level = 3 if folder == "entries" else 1
+        options = f"COMPRESSION zstd, COMPRESSION_LEVEL {level}"
+        rows = query or f"FROM {table}"
+        self.db.execute(f"COPY ({rows}) TO {sql_literal(str(path))} ({options})")
         self.files.upload(path, f"{folder}/{table}.parquet")
         path.unlink()
 
