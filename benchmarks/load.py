@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
@@ -23,7 +23,8 @@ from urllib.parse import quote_plus
 import duckdb
 
 import pricelake
-from benchmarks import DATA, print_table
+from benchmarks import DATA, Row, print_table
+from benchmarks.search import fill_fts5
 from pricelake import pipeline
 from pricelake.lake.home import Home
 
@@ -38,6 +39,8 @@ MIX = {
     "/trends": 1,
     "/sites": 1,
 }
+SEARCH = "/api/search?q={words}"
+ALONE = {"Search API": SEARCH, "Product page": "/products/{id}", "Suggestions": "/api/suggest?q={prefix}"}
 # The dates move up to today, or every price would be too old to count.
 _HISTORY = """
     SELECT
@@ -65,11 +68,11 @@ def fill(home: Home) -> None:
     pipeline.build(home)
 
 
-def make_paths(home: Home, count: int, chance: Random) -> list[str]:
+def make_paths(home: Home, count: int, chance: Random, mix: dict[str, int]) -> list[str]:
     with pricelake.connect(home) as warehouse:
         products = warehouse.sql("SELECT product_id, name FROM products ORDER BY product_id")
     paths = []
-    for pattern in chance.choices(list(MIX), list(MIX.values()), k=count):
+    for pattern in chance.choices(list(mix), list(mix.values()), k=count):
         product = chance.choice(products)
         words = " ".join(product["name"].replace(" - ", " ").split()[: chance.randint(2, 4)])
         prefix = quote_plus(words[: chance.randint(2, 12)])
@@ -89,9 +92,8 @@ def stage_build(home: Home, site: str) -> str:
 
 
 @contextmanager
-def serving(home: Home) -> Iterator[int]:
-    command = [sys.executable, "-m", "pricelake", "--home", str(home.path), "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+def serving(*command: str) -> Iterator[int]:
+    with subprocess.Popen([sys.executable, "-m", *command], stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             yield int(server.stdout.readline().rpartition(":")[2].strip("/\n"))
@@ -111,9 +113,8 @@ def get(connection: HTTPConnection, path: str) -> bytes | None:
     return body if reply.status == 200 else None
 
 
-def run(home: Home, port: int, count: int, clients: int) -> dict[str, object]:
-    canary = f"canary-{count}-{clients}"
-    paths, build_id = make_paths(home, count, Random(canary)), stage_build(home, canary)
+def timer(port: int, clients: int) -> Callable[[str], float | None]:
+    """From a path to the milliseconds of its reply, or None if it fails."""
     connections: SimpleQueue[HTTPConnection] = SimpleQueue()
     for _ in range(clients):
         connections.put(HTTPConnection("127.0.0.1", port, timeout=60))
@@ -124,7 +125,35 @@ def run(home: Home, port: int, count: int, clients: int) -> dict[str, object]:
         connections.put(connection)
         return None if body is None else 1000 * (time.perf_counter() - began)
 
-    began = time.perf_counter()
+    return timed
+
+
+def alone(home: Home, port: int, pattern: str, count: int, clients: int) -> tuple[int, float]:
+    """The failures and requests a second of one route, after a tenth as many to warm it up."""
+    paths = make_paths(home, count + count // 10, Random(pattern), {pattern: 1})
+    timed = timer(port, clients)
+    with ThreadPoolExecutor(clients) as pool:
+        times = list(pool.map(timed, paths[count:]))
+        began = time.perf_counter()
+        times += pool.map(timed, paths[:count])
+    return times.count(None), count / (time.perf_counter() - began)
+
+
+def beside_peer(home: Home, port: int, count: int, clients: int) -> Iterator[Row]:
+    fill_fts5(home)
+    with serving("benchmarks.load_peer", str(home.path / "fts5.sqlite")) as peer:
+        found = {"FastAPI over FTS5": alone(home, peer, SEARCH, count, clients)}
+    found |= {name: alone(home, port, path, count, clients) for name, path in ALONE.items()}
+    for name, (failed, rate) in found.items():
+        share = rate / found["FastAPI over FTS5"][1]
+        counts = {"Requests": count, "Clients": clients, "Failed": failed}
+        yield {"Route": name, **counts, "A second": round(rate), "Of the peer": f"{share:.2f}"}
+
+
+def run(home: Home, port: int, count: int, clients: int) -> dict[str, object]:
+    canary = f"canary-{count}-{clients}"
+    paths, build_id = make_paths(home, count, Random(canary), MIX), stage_build(home, canary)
+    timed, began = timer(port, clients), time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:
         replies = [pool.submit(timed, path) for path in paths]
         replies[count // 10].result()
@@ -156,13 +185,16 @@ def main() -> None:
         with pricelake.connect(home) as warehouse:
             sizes = "SELECT count(DISTINCT product_id) AS products, count(*) AS offers FROM offers"
             print(*warehouse.sql(sizes), file=sys.stderr)
-        with serving(home) as port:
+        with serving("pricelake", "--home", folder, "serve", "--port", "0") as port:
+            routes = list(beside_peer(home, port, max(options.requests), max(options.clients)))
             for count in options.requests:
                 for clients in options.clients:
                     results.append(run(home, port, count, clients))
                     print(results[-1], file=sys.stderr)
+    print_table(routes)
+    print()
     print_table(results)
-    sys.exit(any(result["Failed"] or result["It showed"] == "no" for result in results))
+    sys.exit(any(row["Failed"] or row.get("It showed") == "no" for row in [*routes, *results]))
 
 
 if __name__ == "__main__":

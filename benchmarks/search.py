@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -99,7 +100,13 @@ def fts5(peer: sqlite3.Connection, query: str) -> list[str]:
 
 
 def ours(warehouse: pricelake.Warehouse, mode: str, query: str) -> list[str]:
-    return [o.sku or "" for product in warehouse.search(query, mode=mode) for o in product.offers]
+    return [o.sku or "" for one in warehouse.search(query, mode=mode) for o in one.offers]
+
+
+def suggested(warehouse: pricelake.Warehouse, query: str) -> list[str]:
+    """For a query whose last two letters are yet to be typed."""
+    found = warehouse.suggestions(query[:-2]).products
+    return [offer.sku or "" for one in found for offer in one.offers]
 
 
 def macro(warehouse: pricelake.Warehouse, query: str) -> list[str]:
@@ -134,7 +141,7 @@ def summary(samples: Sequence[Sample]) -> dict[str, object]:
         for title, group in (("nDCG@10, clean", "clean"), ("Misspelled", "misspelled"))
     }
     wall = statistics.quantiles([sample.ms for sample in samples], n=20)
-    return row | {"p50": round(wall[9]), "p95": round(wall[18])}
+    return row | {"p50": f"{wall[9]:.1f}", "p95": f"{wall[18]:.1f}"}
 
 
 def throughput(search: Searcher, cases: list[Case]) -> float:
@@ -144,7 +151,7 @@ def throughput(search: Searcher, cases: list[Case]) -> float:
     return round(len(cases) / (time.perf_counter() - start), 1)
 
 
-def compare(home: Home, cases: list[Case], methods: list[str]) -> Iterator[Row]:
+def compare(home: Home, cases: list[Case], others: list[Case], methods: list[str]) -> Iterator[Row]:
     if not (home.path / "fts5.sqlite").exists():
         fill_fts5(home)
     with pricelake.connect(home) as warehouse:
@@ -152,16 +159,24 @@ def compare(home: Home, cases: list[Case], methods: list[str]) -> Iterator[Row]:
         searchers["fts5"] = partial(fts5, sqlite3.connect(home.path / "fts5.sqlite"))
         searchers["macro"] = partial(macro, warehouse)
         size = warehouse.sql("SELECT count(*) AS size FROM products")[0]["size"]
+        searchers["suggestions"] = partial(suggested, warehouse)
+        for case, method in product(others, methods):
+            searchers[method](case["query"])
+        with warehouse.snapshot() as snapshot:
+            snapshot.wait()
         # The methods take turns, so that other load on the machine falls on all alike.
         rounds = [[attempt(searchers[method], case) for method in methods] for case in cases]
         for method, samples in zip(methods, zip(*rounds, strict=True), strict=True):
             rate = throughput(searchers[method], cases[::4]) if method in MODES else ""
             name = "FTS5" if method == "fts5" else f"`{method}`"
-            yield {"Products": size, "Method": name} | summary(samples) | {"Queries a second": rate}
+            row = summary(samples)
+            if method == "suggestions":
+                name, row = "Suggestions", row | {"nDCG@10, clean": "", "Misspelled": ""}
+            yield {"Products": size, "Method": name} | row | {"Queries a second": rate}
 
 
 def rows() -> Iterator[Row]:
-    methods = ["fts5", *MODES]
+    methods = ["fts5", *MODES, "suggestions"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[1_000_000])
     parser.add_argument("--every", type=int, default=16, help="run every Nth query")
@@ -169,15 +184,16 @@ def rows() -> Iterator[Row]:
     parser.add_argument("--keep", type=Path, help="keep the catalogues here for the next run")
     args = parser.parse_args()
     cases = read_jsonl("search/queries.jsonl")[1 :: args.every]
+    others = read_jsonl("search/queries.jsonl")[:60:2]
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.keep or Path(scratch)
         if not (real := Home(folder / "real")).warehouse.exists():
             import_catalogue(real)
-        yield from compare(real, cases, args.methods)
+        yield from compare(real, cases, others, args.methods)
         for size in args.sizes:
             if not (home := Home(folder / str(size))).warehouse.exists():
                 grow(real, home, size)
-            yield from compare(home, cases, args.methods)
+            yield from compare(home, cases, others, args.methods)
 
 
 if __name__ == "__main__":

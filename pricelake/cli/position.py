@@ -11,7 +11,7 @@ from pricelake.core.formatting import format_confidence
 from pricelake.lake.home import Home
 
 if TYPE_CHECKING:
-    from pricelake.search.records import Row
+    from pricelake.search.lookups import Row
 
 _NAME_LENGTH = 36
 

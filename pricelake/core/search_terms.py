@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from Stemmer import Stemmer
 
@@ -108,6 +109,7 @@ def join(words: list[str]) -> str:
     return _unpadded("".join(words).replace(".", "").replace("/", ""))
 
 
+@lru_cache(10_000)
 def stem(word: str, language: str = ENGLISH) -> str:
     """What the forms of a word, or the spellings of a unit, have in common. It has no accents."""
     plain = fold(word)

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
 from pricelake.pricing.repricing import check_rules
-from pricelake.search.records import Row, read_rows
+from pricelake.search.lookups import Row, read_rows
 from pricelake.search.warehouse import Warehouse
 
 MAX_DAYS = 1100

@@ -1,4 +1,4 @@
-"""The ways to match a query. Each gives SQL for the products that it hits."""
+"""The ways to match a query. Each gives the products that it hits."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,27 +6,39 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Hamming, Levenshtein
 
 from pricelake.core.formatting import sql_literal
 from pricelake.core.search_terms import STOP_WORDS, UNITS, fold, join, tokenize
 from pricelake.search import spelling
-from pricelake.search.vocabulary import Ids, Term, Vocabulary, halves, pair, postings
+from pricelake.search.lookups import Array, runs
+from pricelake.search.vocabulary import Ids, Term, Vocabulary, halves, pair
 
 PHRASE = 0.15
 """What two words gain by standing together, as a share of their weights."""
 JOINED = 0.8
 LONGEST_JOIN = 6
 LONGEST_NAME = 30
-MAX_SCANS = 64
+MAX_TERMS = 64
+_UNIT_WORDS = {*UNITS, *UNITS.values()}
+
+
+class Hits(NamedTuple):
+    """One or more products, in the order of their ids."""
+
+    ids: Array
+    score: Array
+    cover: Array
+    """How much of the query each holds."""
+    main: Array
+    """Whether any of that names the thing itself."""
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    hits: str | None
-    """Selects product_id, score, cover (how much of the query it holds) and main (whether any of
-    that names the thing itself). None if nothing can match."""
+    hits: Hits | None
     corrected: str | None = None
 
 
@@ -41,7 +53,7 @@ class QueryTerm(NamedTuple):
 def match(vocabulary: Vocabulary, query: str, mode: str) -> Match:
     words = tokenize(query)
     if mode == "contains" or STOP_WORDS.issuperset(words):
-        return _contains(query)
+        return _contains(vocabulary, query)
     if mode == "bm25":
         return _bm25(vocabulary, query)
     return _nearest(vocabulary, words, mode)
@@ -51,7 +63,7 @@ def match_name(vocabulary: Vocabulary, name: str) -> Match:
     """Matches a product's own name, which needs no correcting."""
     words = tokenize(name)[:LONGEST_NAME]
     known = vocabulary.terms(set(words) - STOP_WORDS)
-    return Match(_hits(_query_terms(words, known), known))
+    return Match(_hits(vocabulary, _query_terms(words, known), known))
 
 
 def required_terms(vocabulary: Vocabulary, query: str) -> set[Ids] | None:
@@ -73,7 +85,7 @@ def _bm25(vocabulary: Vocabulary, query: str) -> Match:
     known = vocabulary.terms(_forms(typed))
     fixes = spelling.correct(vocabulary, typed, known, _code_letters(query))
     if not fixes:
-        return Match(_hits(_query_terms(typed, known), known))
+        return Match(_hits(vocabulary, _query_terms(typed, known), known))
 
     places = [(word, right) for word in typed for right in fixes.get(word, [word])]
     words = [right for _, right in places]
@@ -85,7 +97,7 @@ def _bm25(vocabulary: Vocabulary, query: str) -> Match:
         if word != right and word in known
     ]
     corrected = " ".join(_respell(chunk, fixes) for chunk in query.split())
-    return Match(_hits(_query_terms(words, known) + as_typed, known), corrected)
+    return Match(_hits(vocabulary, _query_terms(words, known) + as_typed, known), corrected)
 
 
 def _code_letters(query: str) -> set[str]:
@@ -146,37 +158,35 @@ def _is_filler(words: list[str], place: int) -> bool:
     return place < len(words) - 1 and not (place and words[place - 1][0].isdigit())
 
 
-def _hits(terms: list[QueryTerm], known: dict[str, Term]) -> str | None:
-    """One scan a term: the postings are sorted, so each reads only its own stretch of them."""
-    if not terms:
-        return None
+def _hits(vocabulary: Vocabulary, terms: list[QueryTerm], known: dict[str, Term]) -> Hits | None:
     points: Counter[Ids] = Counter()
     bits: Counter[Ids] = Counter()
     for term, places, boost in terms:
         points[term] += round(1000 * boost) + 1
         bits[term] |= sum(1 << place for place in places if place < 63)
-    scans = {
-        term: f"SELECT product_id, weight * {boost}::BIGINT AS score,"
-        f" {bits[term]}::BIGINT AS places, main FROM {postings(term)}"
-        for term, boost in points.most_common(MAX_SCANS)
-    }
+    wanted = [term for term, _ in points.most_common(MAX_TERMS)]
     everywhere = {term.id for term in known.values() if term.is_everywhere}
-    if everywhere.issuperset(scans.keys() & {term.id for term in known.values()}):
+    if everywhere >= {term.id for term in known.values()}.intersection(wanted):
         everywhere = set()
     # Such a unit still counts beside its number, as a pair.
-    for unit in {known[word].id for word in known.keys() & {*UNITS, *UNITS.values()}} & everywhere:
-        scans.pop(unit, None)
-    # A word that is everywhere adds to the products that the others find, and finds none itself.
-    leading = " UNION ALL ".join(scan for term, scan in scans.items() if term not in everywhere)
-    rows = leading
-    if following := " UNION ALL ".join(scan for term, scan in scans.items() if term in everywhere):
-        rows = f"""
-            WITH found AS MATERIALIZED ({leading})
-            FROM found UNION ALL FROM ({following}) SEMI JOIN found USING (product_id)"""
-    return f"""
-        SELECT product_id, sum(score)::BIGINT AS score, bit_count(bit_or(places)) AS cover,
-            bool_or(main) AS main
-        FROM ({rows}) GROUP BY product_id"""
+    units = {known[word].id for word in known.keys() & _UNIT_WORDS} & everywhere
+    if not (wanted := [term for term in wanted if term not in units]):
+        return None
+    number, products, weight, main = vocabulary.postings(wanted)
+    if everywhere:  # Such a word adds to the products that the others find, and finds none itself.
+        leads = np.array([term not in everywhere for term in wanted])[number]
+        [found] = np.isin(products, products[leads]).nonzero()
+        order = found[products[found].argsort()]
+    else:
+        order = products.argsort()
+    if not len(order):
+        return None
+    ids, starts = runs(products[order])
+    number = number[order]
+    scores = weight[order] * np.array([points[term] for term in wanted])[number]
+    covered = np.bitwise_or.reduceat(np.array([bits[term] for term in wanted])[number], starts)
+    is_main = np.logical_or.reduceat(main[order], starts)
+    return Hits(ids, np.add.reduceat(scores, starts), np.bitwise_count(covered), is_main)
 
 
 def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
@@ -188,7 +198,7 @@ def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
         typos = 0 if word[0].isdigit() else len(word) // 3
         reach = 0 if mode == "hamming" else typos
         lengths = sorted(range(len(word) - reach, len(word) + reach + 1), reverse=True)
-        choices = [other for length in lengths for other in vocabulary.spellings(length).values()]
+        choices = [other for some in vocabulary.spellings(lengths) for other in some.values()]
         found = process.extractOne(word, choices, scorer=distance, score_cutoff=typos)
         if typed not in STOP_WORDS:
             nearest[place] = (found[0], 1 - found[1] / len(word)) if found else (typed, 1)
@@ -198,16 +208,20 @@ def _nearest(vocabulary: Vocabulary, words: list[str], mode: str) -> Match:
         for place, (word, likeness) in nearest.items()
         if word in known
     ]
-    return Match(_hits(terms, known))
+    return Match(_hits(vocabulary, terms, known))
 
 
-def _contains(query: str) -> Match:
+def _contains(vocabulary: Vocabulary, query: str) -> Match:
     """Titles that hold the query as it is written, but for case and accents; shortest first."""
     if not query.strip():
         return Match(None)
     text = sql_literal(" ".join(query.split()))
-    return Match(f"""
-        SELECT product_id, -min(length(name)) AS score, 1 AS cover, true AS main FROM offers
-        WHERE status = 'listed'
-            AND contains(strip_accents(lower(name)), strip_accents(lower({text})))
-        GROUP BY product_id""")
+    with vocabulary.snapshot.cursor() as db:
+        found = db.execute(f"""
+            SELECT product_id, -min(length(name)) FROM offers
+            WHERE status = 'listed'
+                AND contains(strip_accents(lower(name)), strip_accents(lower({text})))
+            GROUP BY product_id ORDER BY product_id""").fetchnumpy()
+    ids, score = map(np.asarray, found.values())
+    every = np.ones(len(ids), bool)
+    return Match(Hits(ids, score, every.astype(np.uint8), every) if len(ids) else None)

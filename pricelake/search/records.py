@@ -1,58 +1,62 @@
 """The warehouse's rows as Python values."""
 
 import operator
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import fields
-from datetime import UTC, datetime
-from typing import Any
-
-from duckdb import DuckDBPyConnection
 
 from pricelake.core.formatting import sql_columns, sql_literal
+from pricelake.search.lookups import Lookup, Row
 from pricelake.search.products import Product, SiteOffer
+from pricelake.search.snapshot import Snapshot
 
-Row = dict[str, Any]
+MOST_OFFERS = 300_000
+"""With more, whole rows are not held in memory."""
+
+
+def _listed(rows: list[Row]) -> list[SiteOffer]:
+    return [SiteOffer(**row) for row in rows if row.pop("status") == "listed"]
+
 
 _NO_COLUMN = ("offers", "cheaper_offer", "close_match")
-_PRODUCT = ", ".join(field.name for field in fields(Product) if field.name not in _NO_COLUMN)
-_OFFER = sql_columns(field.name for field in fields(SiteOffer))
+_PRODUCT = [field.name for field in fields(Product) if field.name not in _NO_COLUMN]
+# One plain filter a query, and no join: anything more, and DuckDB scans in place of its index.
+_PRODUCTS = Lookup(
+    "product_id",
+    f"SELECT product_id AS key, best_offer_id, {', '.join(_PRODUCT)} FROM products WHERE $among",
+    "products",
+    MOST_OFFERS,
+    list,
+)
+_OFFERS = Lookup(
+    "product_id",
+    f"""SELECT product_id AS key, status, {sql_columns(field.name for field in fields(SiteOffer))}
+    FROM offers WHERE $among
+    ORDER BY NOT fresh, flag IS NOT NULL, base_price, currency, price, offer_id""",
+    "offers",
+    MOST_OFFERS,
+    _listed,
+)
 
 
-def read_rows(db: DuckDBPyConnection, query: str, parameters: Sequence[object]) -> list[Row]:
-    result = db.execute(query, parameters)
-    names = [column[0] for column in result.description]
-    return [dict(zip(names, map(_in_utc, row), strict=True)) for row in result.fetchall()]
+def read_products(snapshot: Snapshot, ids: list[int]) -> list[Product]:
+    offers = snapshot.values(_OFFERS, ids)
+    products = snapshot.values(_PRODUCTS, ids)
+    return [_product(row, offers[one]) for one in ids for row in products[one]]
 
 
-def _in_utc(value: object) -> object:
-    return value.replace(tzinfo=value.tzinfo or UTC) if isinstance(value, datetime) else value
+def _product(row: Row, offers: list[SiteOffer]) -> Product:
+    own = row.copy()
+    best = own.pop("best_offer_id")
+    return Product(**own, offers=sorted(offers, key=lambda offer: offer.offer_id != best))
 
 
-def read_products(db: DuckDBPyConnection, ids: list[int]) -> list[Product]:
-    if not ids:
-        return []
-    # One plain filter a query, and no join: anything more, and DuckDB scans in place of its index.
-    among = f"product_id IN ({', '.join(map(str, ids))})"
-    products = read_rows(db, f"SELECT best_offer_id, {_PRODUCT} FROM products WHERE {among}", ())
-    best = {row.pop("best_offer_id") for row in products}
-    offers = defaultdict(list)
-    cheapest_first = f"""
-        SELECT product_id, status, {_OFFER} FROM offers WHERE {among}
-        ORDER BY NOT fresh, flag IS NOT NULL, base_price, currency, price, offer_id"""
-    for row in sorted(read_rows(db, cheapest_first, ()), key=lambda o: o["offer_id"] not in best):
-        if row.pop("status") == "listed":
-            offers[row.pop("product_id")].append(SiteOffer(**row))
-    found = {p["product_id"]: Product(**p, offers=offers[p["product_id"]]) for p in products}
-    return [found[product_id] for product_id in ids if product_id in found]
-
-
-def read_product(db: DuckDBPyConnection, product_id: int) -> Product | None:
+def read_product(snapshot: Snapshot, product_id: int) -> Product | None:
     if not 0 <= operator.index(product_id) < 2**63:
         return None
-    return next(iter(read_products(db, [current_id(db, "product", product_id)])), None)
+    return next(iter(read_products(snapshot, [current_id(snapshot, "product", product_id)])), None)
 
 
-def current_id(db: DuckDBPyConnection, kind: str, given: int) -> int:
-    alias = f"SELECT id FROM id_aliases WHERE kind = {sql_literal(kind)} AND old_id = {given:d}"
-    return int((db.execute(alias).fetchone() or [given])[0])
+def current_id(snapshot: Snapshot, kind: str, given: int) -> int:
+    query = f"SELECT old_id AS key, id FROM id_aliases WHERE kind = {sql_literal(kind)} AND $among"
+    aliases = Lookup("old_id", query, "id_aliases", MOST_OFFERS, list)
+    given = operator.index(given)
+    return next((row["id"] for row in snapshot.value(aliases, given)), given)

@@ -75,9 +75,9 @@ def near_words(vocabulary: Vocabulary, word: str, is_known: bool) -> dict[str, f
     typos = 0 if len(word) < 3 else 1 if len(word) < 5 or is_known else 2 if len(word) < 9 else 3
     found = [
         (_cost(word, other, distance), spelling)
-        for length in range(len(word) - typos, len(word) + typos + 1)
+        for spellings in vocabulary.spellings(range(len(word) - typos, len(word) + typos + 1))
         for other, distance, spelling in process.extract(
-            word, vocabulary.spellings(length), scorer=OSA.distance, score_cutoff=typos, limit=6
+            word, spellings, scorer=OSA.distance, score_cutoff=typos, limit=6
         )
         if distance
     ]

@@ -47,7 +47,7 @@ def products(vocabulary: Vocabulary, query: str) -> list[Product]:
     found = match(vocabulary, query, "bm25")
     if required_terms(vocabulary, found.corrected or query) is None:
         return []
-    return ranking.page(vocabulary.db, found, Request(query, PRODUCTS))
+    return ranking.results(vocabulary, found, Request(query, PRODUCTS), counts=False).products
 
 
 def _meant(vocabulary: Vocabulary, begun: str) -> dict[str, float]:

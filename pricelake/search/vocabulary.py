@@ -1,15 +1,18 @@
 """The words of one build's catalogue."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
-from duckdb import CatalogException, DuckDBPyConnection
+import numpy as np
 
-from pricelake.core.formatting import sql_literal
+from pricelake.core.formatting import sql_columns
 from pricelake.core.search_terms import ENGLISH, fold, pair_term, stem
+from pricelake.search.lookups import Array, Keyed, Lookup, Row, Value, runs
+from pricelake.search.snapshot import Snapshot
 
 EVERYWHERE = 50_000
 
@@ -28,19 +31,47 @@ class Term(NamedTuple):
         return self.products > EVERYWHERE and self.idf < 3
 
 
-class Index(NamedTuple):
-    words: str
-    """The table of words, for a FROM clause."""
-    accented_endings: dict[str, list[tuple[str, str]]]
-    """For each of its languages, the endings that have accents: without them, and with them."""
+class Word(NamedTuple):
+    language: str
+    term: int
+    products: int
+    idf: float
+    own_term: int | None = None
 
 
-@dataclass
-class Cache:
-    """What has been read of one build."""
+class Postings(NamedTuple):
+    """A row for each product that holds each of some terms."""
 
-    index: Index | None = None
-    spellings: dict[int, dict[str, str]] = field(default_factory=dict)
+    number: Array
+    """The term's place among those."""
+    product_id: Array
+    weight: Array
+    main: Array
+
+
+class _Words(NamedTuple):
+    by_stem: Lookup[list[Word]]
+    by_word: Lookup[list[Word]]
+    by_length: Lookup[dict[str, str]]
+    by_prefix: Lookup[list[str]]
+
+
+_MOST_WORDS = 2_000_000
+_POSTINGS = Keyed(
+    "term",
+    "SELECT term, product_id, weight, main FROM work.postings WHERE $among ORDER BY term",
+    "work.postings",
+    8_000_000,
+)
+_ACCENTED_ENDINGS = Lookup(
+    "0",
+    """SELECT 0 AS key, language, list([ending, spelling]) FILTER (ending <> spelling) AS endings
+    FROM work.endings GROUP BY language""",
+    "work.endings",
+    0,
+    lambda rows: {row["language"]: row["endings"] or [] for row in rows},
+)
+"""For each of the index's languages, the endings that have accents: without them, and with them."""
 
 
 def pair(first: Term, second: Term) -> Ids:
@@ -52,114 +83,144 @@ def halves(word: str) -> list[tuple[str, str]]:
     return [(word[:cut], word[cut:]) for cut in range(2, len(word) - 1)]
 
 
-def postings(term: Ids) -> str:
-    """For a FROM clause: one row a product, though it may hold the word in several languages."""
-    if len(term) == 1:
-        return f"work.postings WHERE term = {term[0]}"
-    return f"""(
-        SELECT product_id, max(weight) AS weight, bool_or(main) AS main FROM work.postings
-        WHERE term IN {term} GROUP BY product_id)"""
-
-
 class Vocabulary:
-    def __init__(self, db: DuckDBPyConnection, cache: Cache) -> None:
-        self.db, self._cache = db, cache
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        if "work.endings" in snapshot.tables:
+            self._words, self._endings = _words("work.words"), snapshot.value(_ACCENTED_ENDINGS, 0)
+        else:  # A warehouse from before an upgrade, until its next build.
+            table = f"(SELECT *, '{ENGLISH}' AS language, word AS spelling FROM work.words)"
+            self._words, self._endings = _words(table), {ENGLISH: []}
 
     def terms(self, words: Iterable[str]) -> dict[str, Term]:
         """The terms of those words that the catalogue has in some form.
 
         A query may be in any language, so each language's stem is looked up in that language.
         """
-        index = self._index()
-        stems = {word: _stems(word, index) for word in words}
-        if not any(stems.values()):
-            return {}
-        columns = f"language, term, products, idf FROM {index.words}"
-        among = _listed(root for roots in stems.values() for root, _ in roots)
-        query = f"SELECT true, stem, NULL, {columns} WHERE stem IN ({among})"
-        if others := index.accented_endings.keys() - {ENGLISH}:
-            among = _listed(form for word in stems for form in _as_written(word))
-            query += f""" UNION ALL SELECT false, word, own_term, {columns}
-                WHERE language IN ({_listed(others)}) AND word IN ({among})"""
-        by_stem, by_word = {}, defaultdict(set)
-        for is_stem, text, own, language, term, products, idf in self.db.execute(query).fetchall():
-            if is_stem:
-                by_stem[text, language] = Term((term,), products, idf)
-            else:
-                by_word[text].add(Term((term,), products, idf))
-            if own:  # Its products are among those of its stem.
-                by_word[text].add(Term((own,), 0, math.inf))
+        stems = {word: _stems(word, self._endings) for word in words}
+        roots = (root for found in stems.values() for root, _ in found)
+        by_stem = self.snapshot.values(self._words.by_stem, roots)
+        by_word = self._as_written(stems) if self._endings.keys() - {ENGLISH} else {}
         found = {
-            word: {by_stem[root] for root in roots if root in by_stem}.union(
-                *(by_word[form] for form in _as_written(word))
+            word: by_word.get(word, set()).union(
+                Term((one.term,), one.products, one.idf)
+                for root, language in roots
+                for one in by_stem[root]
+                if one.language == language
             )
             for word, roots in stems.items()
         }
         return {word: _as_one(sorted(terms)) for word, terms in found.items() if terms}
 
-    def spellings(self, length: int) -> dict[str, str]:
-        """The words of this many letters, commonest first, each with its form without accents."""
-        if length not in self._cache.spellings:
-            rows = self.db.execute(f"""
-                SELECT first(spelling ORDER BY uses DESC, spelling), word
-                FROM {self._index().words} WHERE spelt AND length(word) = {length}
-                GROUP BY word ORDER BY sum(uses) DESC, word""")
-            self._cache.spellings[length] = dict(rows.fetchall())
-        return self._cache.spellings[length]
+    def in_any_language(self, words: Sequence[str]) -> set[int]:
+        """The terms of English words. Shops of other languages stem them in their own way."""
+        by_stem = self.snapshot.values(self._words.by_stem, map(stem, words))
+        by_word = self.snapshot.values(self._words.by_word, words)
+        return {one.term for found in (*by_stem.values(), *by_word.values()) for one in found}
+
+    def spellings(self, lengths: Iterable[int]) -> list[dict[str, str]]:
+        """The words of each length, commonest first, each with its form without accents."""
+        return list(self.snapshot.values(self._words.by_length, lengths).values())
 
     def completions(self, prefix: str, limit: int) -> list[str]:
         """The commonest words that begin so, one for each term."""
-        rows = self.db.execute(f"""
-            SELECT first(spelling ORDER BY uses DESC, spelling) FROM (
-                SELECT
-                    first(word ORDER BY uses DESC, word) AS best, sum(uses) AS uses,
-                    first(spelling ORDER BY uses DESC, word) AS spelling
-                FROM {self._index().words} WHERE starts_with(word, {sql_literal(fold(prefix))})
-                GROUP BY term
-            ) GROUP BY best ORDER BY sum(uses) DESC, best LIMIT {limit}""")
-        return [word for (word,) in rows.fetchall()]
+        return self.snapshot.value(self._words.by_prefix, fold(prefix))[:limit]
+
+    def postings(self, terms: Sequence[Ids]) -> Postings:
+        """One row a term and product, though that may hold the word in several languages."""
+        ids = np.array([one for term in terms for one in term], np.int64)
+        rows = self.snapshot.columns(_POSTINGS, ids)
+        if len(ids) == len(terms):
+            return Postings(rows.owner, rows["product_id"], rows["weight"], rows["main"])
+        number = np.arange(len(terms)).repeat([len(term) for term in terms])[rows.owner]
+        both = rows["product_id"] * len(terms) + number
+        order = both.argsort()
+        distinct, starts = runs(both[order])
+        weight = np.maximum.reduceat(rows["weight"][order], starts)
+        main = np.logical_or.reduceat(rows["main"][order], starts)
+        return Postings(distinct % len(terms), distinct // len(terms), weight, main)
 
     def shared(self, terms: Iterable[Ids], others: Iterable[Ids]) -> dict[Ids, list[int]]:
         """For each of the terms, how many of its products hold none, one, two... of the others."""
         own, rest = list(set(terms)), list(set(others))
-        counts = {term: [0] * (len(rest) + 1) for term in own}
-        rows = self.db.execute(f"""
-            WITH own AS MATERIALIZED ({_numbered(own)})
-            SELECT number, coalesce(held, 0), count(*) FROM own LEFT JOIN (
-                SELECT product_id, count(*) AS held FROM ({_numbered(rest)})
-                SEMI JOIN own USING (product_id) GROUP BY product_id
-            ) USING (product_id) GROUP BY ALL""")
-        for number, held, products in rows.fetchall():
-            counts[own[number]][held] = products
-        return counts
+        if not own:
+            return {}
+        number, products, *_ = self.postings(own + rest)
+        is_own, width = number < len(own), len(rest) + 1
+        holders, asked = np.sort(products[~is_own]), products[is_own]
+        held = holders.searchsorted(asked, "right") - holders.searchsorted(asked)
+        counts = np.bincount(number[is_own] * width + held, minlength=len(own) * width)
+        return dict(zip(own, counts.reshape(-1, width).tolist(), strict=True))
 
-    def _index(self) -> Index:
-        if self._cache.index is None:
-            self._cache.index = _read_index(self.db)
-        return self._cache.index
-
-
-def _read_index(db: DuckDBPyConnection) -> Index:
-    try:
-        rows = db.execute("""
-            SELECT language, list((ending, spelling)) FILTER (ending <> spelling)
-            FROM work.endings GROUP BY language""").fetchall()
-    except CatalogException:  # A warehouse from before an upgrade, until its next build.
-        words = f"(SELECT *, '{ENGLISH}' AS language, word AS spelling FROM work.words)"
-        return Index(words, {ENGLISH: []})
-    return Index("work.words", {language: endings or [] for language, endings in rows})
+    def _as_written(self, words: Iterable[str]) -> dict[str, set[Term]]:
+        forms = [(word, form) for word in words for form in _forms_as_written(word)]
+        by_word = self.snapshot.values(self._words.by_word, (form for _, form in forms))
+        found = defaultdict(set)
+        for word, form in forms:
+            for one in by_word[form]:
+                if one.language != ENGLISH:
+                    found[word].add(Term((one.term,), one.products, one.idf))
+                if one.own_term:  # Its products are among those of its stem.
+                    found[word].add(Term((one.own_term,), 0, math.inf))
+        return found
 
 
-def _stems(word: str, index: Index) -> set[tuple[str, str]]:
+@cache
+def _words(table: str) -> _Words:
+    def lookup(key: str, query: str, make: Callable[[list[Row]], Value]) -> Lookup[Value]:
+        return Lookup(key, query, "work.words", _MOST_WORDS, make)
+
+    def words(rows: list[Row]) -> list[Word]:
+        return [Word(**row) for row in rows]
+
+    whole = f"AS key, {sql_columns(Word._fields)} FROM {table} WHERE $among"
+    by_length = f"""
+        SELECT length(word) AS key, list(spelling ORDER BY uses DESC, word) AS spellings,
+            list(word ORDER BY uses DESC, word) AS words
+        FROM (
+            SELECT word, arg_min(spelling, (-uses, spelling)) AS spelling, sum(uses) AS uses
+            FROM {table} WHERE spelt AND $among GROUP BY word
+        ) GROUP BY key"""
+    by_prefix = f"""
+        SELECT word AS key, spelling, term, uses FROM {table} WHERE $among
+        ORDER BY uses DESC, word, spelling, term"""
+    return _Words(
+        lookup("stem", f"SELECT stem {whole}", words),
+        lookup("word", f"SELECT word {whole}", words),
+        lookup("length(word)", by_length, _spellings),
+        replace(lookup("word", by_prefix, _completions), by_prefix=True),
+    )
+
+
+def _spellings(rows: list[Row]) -> dict[str, str]:
+    return dict(zip(rows[0]["spellings"], rows[0]["words"], strict=True)) if rows else {}
+
+
+def _completions(commonest_first: list[Row]) -> list[str]:
+    """Each term gives its commonest word, and each word its commonest spelling."""
+    best: dict[int, Row] = {}
+    uses: Counter[int] = Counter()
+    for row in commonest_first:
+        best.setdefault(row["term"], row)
+        uses[row["term"]] += row["uses"]
+    spellings: dict[str, str] = {}
+    totals: Counter[str] = Counter()
+    for term in sorted(best, key=lambda term: (-uses[term], best[term]["spelling"])):
+        spellings.setdefault(best[term]["key"], best[term]["spelling"])
+        totals[best[term]["key"]] += uses[term]
+    return [spellings[word] for word in sorted(totals, key=lambda word: (-totals[word], word))]
+
+
+def _stems(word: str, accented_endings: dict[str, list[list[str]]]) -> set[tuple[str, str]]:
     """Its stem in each language, also with the accents that its ending may lack."""
     return {
         (stem(form, language), language)
-        for language, endings in index.accented_endings.items()
+        for language, endings in accented_endings.items()
         for form in [word, *(word[: -len(bare)] + e for bare, e in endings if word.endswith(bare))]
     }
 
 
-def _as_written(word: str) -> list[str]:
+def _forms_as_written(word: str) -> list[str]:
     """Stemmers miss a word that has lost its accents, and the plurals of "snack" or "tablet"."""
     plain = fold(word)
     other = plain[:-1] if plain.endswith("s") else f"{plain}s"
@@ -172,14 +233,3 @@ def _as_one(terms: list[Term]) -> Term:
     share = sum(math.exp(-term.idf) for term in terms)
     ids = tuple(one for term in terms for one in term.id)
     return Term(ids, sum(term.products for term in terms), max(-math.log(share), 0))
-
-
-def _listed(texts: Iterable[str]) -> str:
-    return ", ".join(map(sql_literal, set(texts)))
-
-
-def _numbered(terms: list[Ids]) -> str:
-    return " UNION ALL ".join(
-        f"SELECT {number} AS number, product_id FROM {postings(term)}"
-        for number, term in enumerate(terms or [(0,)])
-    )

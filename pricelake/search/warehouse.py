@@ -12,10 +12,11 @@ from pricelake.core.errors import OldWarehouse, PricelakeError, StorageError, is
 from pricelake.core.formatting import sql_literal
 from pricelake.lake.home import Home
 from pricelake.search import ranking, related, suggestions
+from pricelake.search.lookups import Row as Row
+from pricelake.search.lookups import read_rows
 from pricelake.search.matchers import match
 from pricelake.search.products import Product
-from pricelake.search.records import Row as Row
-from pricelake.search.records import current_id, read_product, read_rows
+from pricelake.search.records import current_id, read_product
 from pricelake.search.request import (
     MAX_LIMIT,
     Amount,
@@ -25,7 +26,8 @@ from pricelake.search.request import (
     check_range,
     check_text,
 )
-from pricelake.search.vocabulary import Cache, Vocabulary
+from pricelake.search.snapshot import Snapshot
+from pricelake.search.vocabulary import Vocabulary
 
 
 class Warehouse:
@@ -34,10 +36,9 @@ class Warehouse:
     def __init__(self, home: Home) -> None:
         self._path = home.warehouse
         self._lock = threading.Lock()
-        self._db: DuckDBPyConnection | None = None
+        self._snapshot: Snapshot | None = None
         self._opened: tuple[int, int] | None = None
-        self._cache = Cache()
-        self._latest()[0].close()
+        self._latest()
 
     def __enter__(self) -> Self:
         return self
@@ -47,28 +48,36 @@ class Warehouse:
 
     def close(self) -> None:
         with self._lock:
-            self._db = self._opened = None
+            self._replace(None)
 
     def sql(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
         """The rows of a query, as dicts. Times are in UTC."""
-        with self._reading() as vocabulary:
-            return read_rows(vocabulary.db, query, parameters)
+        with self.session() as db:
+            return read_rows(db, query, parameters)
 
     @contextmanager
     def relation(self, query: str) -> Iterator[duckdb.DuckDBPyRelation]:
         """A query that runs as it is read, for a result too large to hold."""
-        with self._reading() as vocabulary:
-            yield vocabulary.db.sql(query)
+        with self.session() as db:
+            yield db.sql(query)
 
     @contextmanager
     def session(self) -> Iterator[DuckDBPyConnection]:
         """A cursor that stays on one build, and has temporary tables of its own."""
-        with self._reading() as vocabulary:
-            yield vocabulary.db
+        with self._reading() as snapshot, snapshot.cursor() as db:
+            yield db
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        """The latest build, for lookups by key. One that is used often answers from memory."""
+        with self._reading() as snapshot:
+            snapshot.uses += 1
+            yield snapshot
 
     def tables(self) -> list[str]:
         """A warehouse lacks an upgrade's tables until its next build."""
-        return [row["name"] for row in self.sql("SHOW TABLES FROM warehouse.main")]
+        with self._reading() as snapshot:
+            return [name for name in snapshot.tables if not name.startswith("work.")]
 
     def search(
         self,
@@ -92,7 +101,8 @@ class Warehouse:
             sort, category,
         )  # fmt: skip
         with self._searching() as vocabulary:
-            return ranking.page(vocabulary.db, match(vocabulary, query, mode), request)
+            found = match(vocabulary, query, mode)
+            return ranking.results(vocabulary, found, request, counts=False).products
 
     def results(
         self, query: str, limit: int = 10, *, counts: bool = True, **options: Any
@@ -101,54 +111,52 @@ class Warehouse:
         request = Request(query, limit, **options)
         with self._searching() as vocabulary:
             found = match(vocabulary, query, request.mode)
-            page = Results(ranking.page(vocabulary.db, found, request), corrected=found.corrected)
-            return ranking.with_counts(vocabulary.db, found, request, page) if counts else page
+            return ranking.results(vocabulary, found, request, counts=counts)
 
     def suggest(self, prefix: str, limit: int = 8) -> list[str]:
         """Queries that finish what has been typed so far, without its typos."""
         check_text("query", prefix)
         check_range("limit", limit, 1, suggestions.MAX_SUGGESTIONS)
-        with self._reading() as vocabulary:
+        with self._searching() as vocabulary:
             return suggestions.phrases(vocabulary, prefix, limit)
 
     def suggestions(self, prefix: str) -> Suggestions:
         """Queries, and the products that the first of them finds."""
         phrases = self.suggest(prefix, 6)
-        with self._reading() as vocabulary:
+        with self._searching() as vocabulary:
             return Suggestions(phrases, suggestions.products(vocabulary, [*phrases, prefix][0]))
 
     def product(self, product_id: int) -> Product | None:
         """The product with this id, or the one that it was merged into."""
-        with self._reading() as vocabulary:
-            return read_product(vocabulary.db, product_id)
+        with self.snapshot() as snapshot:
+            return read_product(snapshot, product_id)
 
     def alternatives(self, product_id: int, k: int = 5) -> list[Product]:
         """The k other products most like this one, nearest first. An unknown id has none."""
         check_range("number of alternatives", k, 1, MAX_LIMIT)
-        with self._reading() as vocabulary:
-            product = read_product(vocabulary.db, product_id)
+        with self._searching() as vocabulary:
+            product = read_product(vocabulary.snapshot, product_id)
             return related.alternatives(vocabulary, product, k) if product else []
 
     def current_id(self, kind: str, given: int) -> int:
         """The id of an "offer" or a "product", or of the one that it was merged into."""
-        with self._reading() as vocabulary:
-            return current_id(vocabulary.db, kind, given)
+        with self.snapshot() as snapshot:
+            return current_id(snapshot, kind, given)
 
     @contextmanager
     def _searching(self) -> Iterator[Vocabulary]:
         try:
-            with self._reading() as vocabulary:
-                yield vocabulary
-        except duckdb.CatalogException as error:
+            with self.snapshot() as snapshot:
+                yield Vocabulary(snapshot)
+        except (duckdb.CatalogException, duckdb.BinderException) as error:
             raise OldWarehouse from error
 
     @contextmanager
-    def _reading(self) -> Iterator[Vocabulary]:
+    def _reading(self) -> Iterator[Snapshot]:
         """The latest build. Damage shows only here, as DuckDB checks each block as it reads it."""
-        db, cache = self._latest()
+        snapshot = self._latest()
         try:
-            with db:
-                yield Vocabulary(db, cache)
+            yield snapshot
         except duckdb.IOException as error:
             cause = str(error).splitlines()[0]
             if is_full_disk(error):
@@ -161,8 +169,7 @@ class Warehouse:
                 f"{self._path} is damaged ({cause}). `pricelake build` puts it back."
             ) from error
 
-    def _latest(self) -> tuple[DuckDBPyConnection, Cache]:
-        """A cursor on the published build, and what has been cached of that same build."""
+    def _latest(self) -> Snapshot:
         try:
             file = self._path.stat()
         except NotADirectoryError:
@@ -173,12 +180,17 @@ class Warehouse:
                 "`pricelake run`, or `pricelake import FILE --site NAME`."
             ) from None
         with self._lock:
-            if self._db is None or self._opened != (file.st_ino, file.st_mtime_ns):
-                # The old connection closes by itself once the queries still on it have ended.
-                self._db, self._opened = self._attach(), (file.st_ino, file.st_mtime_ns)
-                self._cache = Cache()
-            cursor, cache = self._db.cursor(), self._cache
-        return cursor.execute("USE warehouse"), cache
+            if self._snapshot and self._opened == (file.st_ino, file.st_mtime_ns):
+                return self._snapshot
+            self._replace(snapshot := Snapshot(self._attach()))
+            self._opened = file.st_ino, file.st_mtime_ns
+            return snapshot
+
+    def _replace(self, snapshot: Snapshot | None) -> None:
+        """The old one's connection closes by itself once the queries still on it have ended."""
+        if self._snapshot:
+            self._snapshot.is_current = False
+        self._snapshot = snapshot
 
     def _attach(self) -> DuckDBPyConnection:
         # duckdb.connect(path) would hand back the replaced file if this process still has it open.

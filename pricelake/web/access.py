@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import RedirectResponse
-from starlette.middleware.base import RequestResponseEndpoint
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pricelake.core.errors import PricelakeError
 
@@ -81,7 +81,16 @@ class TokenLogin:
     def _fits(self, given: str) -> bool:
         return secrets.compare_digest(given.encode(), self.token.encode())
 
-    async def __call__(self, request: Request, proceed: RequestResponseEndpoint) -> Response:
+    def __call__(self, app: ASGIApp) -> ASGIApp:
+        """As a middleware. Starlette's own kind would copy each reply through a stream."""
+
+        async def reply(scope: Scope, receive: Receive, send: Send) -> None:
+            answer = self._check(Request(scope)) if scope["type"] == "http" else None
+            await (answer or app)(scope, receive, send)
+
+        return reply
+
+    def _check(self, request: Request) -> Response | None:
         if self._fits(request.query_params.get("token", "")):
             reply = RedirectResponse("/", 303, {"Cache-Control": "no-store"})
             secure = request.url.scheme == "https"
@@ -90,4 +99,4 @@ class TokenLogin:
         if self._fits(request.cookies.get(self._cookie, "")):
             name = f"token holder at {request.client.host}" if request.client else "token holder"
             sign_in(request, User(name, may_edit=True, is_admin=True))
-        return await proceed(request)
+        return None

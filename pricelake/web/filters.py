@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 
 from babel.dates import format_timedelta
 from babel.numbers import format_compact_decimal, format_currency
@@ -11,6 +12,7 @@ from pricelake.core.doubt import without_teach_command
 from pricelake.core.formatting import format_confidence
 
 
+@lru_cache(10_000)
 def money(amount: Decimal, currency: str | None) -> str:
     """With the currency's usual decimals, or more where they are not zeros."""
     exact = amount.normalize()

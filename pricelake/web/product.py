@@ -1,18 +1,25 @@
 """All that is known of one product: its offers and their sources, its history, its alternatives."""
 
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated
 
 from fastapi import Path
 from pydantic import BaseModel, Field
 
+from pricelake.core.formatting import sql_columns
+from pricelake.search.lookups import Lookup
 from pricelake.search.products import Product
+from pricelake.search.records import MOST_OFFERS, read_product
+from pricelake.search.related import alternatives
+from pricelake.search.vocabulary import Vocabulary
 from pricelake.search.warehouse import Warehouse
 from pricelake.web.charts import Chart, step_chart
 from pricelake.web.price_verdict import WINDOW_DAYS, Verdict, judge
 from pricelake.web.published import Current, NotFound
-from pricelake.web.queries import FromQuery, Params, select
+from pricelake.web.queries import FromQuery, Model, Params
 from pricelake.web.trends import MAX_DAYS
 
 MAX_OFFERS = 200
@@ -128,95 +135,145 @@ class ProductDetail(BaseModel):
     alternatives: list[Product]
 
 
+def _by_product(model: type[Model], table: str, rest: str) -> Lookup[list[Model]]:
+    """The columns that a model names, from a query that begins at its FROM."""
+    query = f"SELECT product_id AS key, {sql_columns(model.model_fields)} {rest}"
+    most = _MOST_DAYS if table == "price_daily" else MOST_OFFERS
+    return Lookup("product_id", query, table, most, lambda rows: [model(**row) for row in rows])
+
+
+_MOST_DAYS = 2_000_000
 # Until the first build after an upgrade, the warehouse has no stores and no shop_count.
-_SUMMARY = """
-    FROM (SELECT least(*COLUMNS('^(site|shop)_count$')) AS shop_count, * FROM products)
-    WHERE product_id = ?"""
-_OFFERS = """
-    FROM (FROM offers WHERE product_id = $1 AND status = 'listed')
+_SUMMARY = _by_product(
+    Summary,
+    "products",
+    """FROM (SELECT least(*COLUMNS('^(site|shop)_count$')) AS shop_count, * FROM products)
+    WHERE $among""",
+)
+_OFFERS = _by_product(
+    TracedOffer,
+    "offers",
+    """FROM (FROM offers WHERE $among AND status = 'listed')
+    JOIN (SELECT product_id, best_offer_id FROM products WHERE $among) USING (product_id)
     LEFT JOIN (
         SELECT offer_id, valid_from AS read_at, url AS read_from, extractor AS read_by,
             batch_id AS read_in
         FROM price_history WHERE valid_to IS NULL
     ) USING (offer_id)
-    ORDER BY offer_id IS DISTINCT FROM $2, NOT fresh OR flag IS NOT NULL,
-        availability IS NOT DISTINCT FROM 'out_of_stock', base_price, currency, price, offer_id"""
+    ORDER BY offer_id IS DISTINCT FROM best_offer_id, NOT fresh OR flag IS NOT NULL,
+        availability IS NOT DISTINCT FROM 'out_of_stock', base_price, currency, price, offer_id""",
+)
 _HISTORY = """
     FROM (
-        SELECT site, day, currency, coalesce(closing_price, price) AS price FROM price_daily
-        WHERE product_id = ?
-        QUALIFY day > max(day) OVER () - ?::INTEGER
+        SELECT product_id, site, day, currency, coalesce(closing_price, price) AS price
+        FROM price_daily WHERE $among
+        QUALIFY day > max(day) OVER (PARTITION BY product_id) - {days:d}
     )
-    ORDER BY site, day"""
+    ORDER BY site, day, currency"""
 # Stock holds until it is read again, so an ongoing spell lasts as long as the other shops' prices.
 _SOLD_OUT = """
     FROM (
-        WITH priced AS (SELECT site, day FROM price_daily WHERE product_id = $1),
+        WITH priced AS (SELECT product_id, site, day FROM price_daily WHERE $among),
         spells AS (
-            SELECT s.site, started_at::DATE AS first_day, greatest(
-                s.last_seen::DATE,
-                ended_at::DATE - 1,
-                CASE WHEN ongoing THEN (SELECT max(day) FROM priced) END
+            SELECT product_id, s.site, last_priced, started_at::DATE AS first_day, greatest(
+                s.last_seen::DATE, ended_at::DATE - 1, CASE WHEN ongoing THEN last_priced END
             ) AS last_day
-            FROM (FROM stockouts WHERE product_id = $1) s
-            JOIN (FROM offers WHERE product_id = $1) USING (offer_id)
+            FROM (FROM stockouts WHERE $among) s
+            JOIN (FROM offers WHERE $among) USING (product_id, offer_id)
+            LEFT JOIN (
+                SELECT product_id, max(day) AS last_priced FROM priced GROUP BY product_id
+            ) USING (product_id)
             WHERE coalesce(condition, 'new') = 'new'
         )
-        SELECT DISTINCT site, day
+        SELECT DISTINCT product_id, site, day
         FROM (SELECT *, first_day + unnest(range(last_day - first_day + 1))::INT AS day FROM spells)
-        ANTI JOIN priced USING (site, day)
-        QUALIFY day > greatest(max(day) OVER (), (SELECT max(day) FROM priced)) - $2::INTEGER
+        ANTI JOIN priced USING (product_id, site, day)
+        QUALIFY day > greatest(max(day) OVER (PARTITION BY product_id), last_priced) - {days:d}
     )
     ORDER BY site, day"""
-# price_daily also holds wholesale prices and both tax bases, which the best price leaves out.
-_EARLIER = f"""
-    SELECT min(price) AS price FROM price_daily
-    WHERE product_id = $1 AND currency = $2 AND day < $3 AND day >= $3 - {WINDOW_DAYS}
-        AND site NOT IN (
-            SELECT site FROM offers WHERE product_id = $1 AND (min_order > 1 OR tax_included <> $4)
-        )
-    GROUP BY day"""
-_MATCHES = f"""
-    FROM matches
-    WHERE product_id = $1 AND other_product_id = $1 AND decision IN ('matched', 'confirmed')
-    ORDER BY offer_id, other_offer_id LIMIT {MAX_MATCHES}"""
-_COMPARABLES = f"""
-    FROM (
-        FROM comparables WHERE product_id = $1
-        UNION ALL BY NAME
-        SELECT other_site AS site, other_unit_price AS unit_price, product_id AS other_product_id,
-            name AS other_name, site AS other_site, unit_price AS other_unit_price,
-            currency, price_unit, reason
-        FROM comparables c WHERE c.other_product_id = $1
+# In the best offer's own currency, so that exchange rates make no bargain. price_daily also holds
+# wholesale prices and both tax bases, which the best price leaves out.
+_EARLIER = Lookup(
+    "product_id",
+    f"""WITH own AS (FROM offers WHERE $among), best AS (
+        SELECT product_id, own.currency, price_seen::DATE AS seen, p.tax_included
+        FROM (FROM products WHERE $among) p JOIN own USING (product_id)
+        WHERE offer_id = best_offer_id
+    ), unlike AS (
+        SELECT product_id, site FROM own JOIN best USING (product_id)
+        WHERE min_order > 1 OR own.tax_included <> best.tax_included
     )
-    ORDER BY other_unit_price, other_product_id LIMIT {MAX_MATCHES}"""
+    SELECT product_id AS key, min(price) AS price
+    FROM (FROM price_daily WHERE $among) JOIN best USING (product_id, currency)
+    ANTI JOIN unlike USING (product_id, site)
+    WHERE day < seen AND day >= seen - {WINDOW_DAYS} GROUP BY product_id, day""",
+    "price_daily",
+    _MOST_DAYS,
+    lambda rows: [row["price"] for row in rows],
+)
+_MATCHES = _by_product(
+    Match,
+    "matches",
+    f"""FROM matches
+    WHERE $among AND other_product_id = product_id AND decision IN ('matched', 'confirmed')
+    QUALIFY row_number() OVER (PARTITION BY product_id ORDER BY offer_id, other_offer_id)
+        <= {MAX_MATCHES}
+    ORDER BY offer_id, other_offer_id""",
+)
+_COMPARABLES = _by_product(
+    Comparable,
+    "comparables",
+    """FROM (
+        FROM comparables
+        UNION ALL BY NAME
+        SELECT c.other_product_id AS product_id, other_site AS site, other_unit_price AS unit_price,
+            c.product_id AS other_product_id, name AS other_name, c.site AS other_site,
+            c.unit_price AS other_unit_price, currency, price_unit, reason
+        FROM comparables c
+    )
+    WHERE $among ORDER BY other_unit_price, other_product_id""",
+)
+
+
+@lru_cache
+def _period(days: int) -> tuple[Lookup[list[DayPrice]], Lookup[list[SoldOutDay]]]:
+    """Only the usual period is held in memory for all products."""
+    prices = _by_product(DayPrice, "price_daily", _HISTORY.format(days=days))
+    sold_out = _by_product(SoldOutDay, "price_daily", _SOLD_OUT.format(days=days))
+    if days == WINDOW_DAYS:
+        return prices, sold_out
+    return replace(prices, most_rows=0), replace(sold_out, most_rows=0)
 
 
 def get_product(
     warehouse: Current, product_id: ProductId, params: FromQuery[HistoryParams]
 ) -> ProductDetail:
     """One product. An id that was merged away gives the product that took it in."""
-    known = warehouse.product(product_id)
-    if not known:
-        raise NotFound(f"There is no product {product_id}.")
-    [product] = select(warehouse, Summary, _SUMMARY, known.product_id)
-    offers = list_offers(warehouse, product, MAX_OFFERS)
-    best = next((offer for offer in offers if offer.offer_id == product.best_offer_id), None)
-    return ProductDetail(
-        product=product,
-        offers=offers,
-        verdict=_verdict(warehouse, product, best) if best else None,
-        history=select(warehouse, DayPrice, _HISTORY, product.product_id, params.days),
-        sold_out=_sold_out(warehouse, product, params.days),
-        matches=select(warehouse, Match, _MATCHES, product.product_id),
-        comparables=_comparables(warehouse, product),
-        alternatives=warehouse.alternatives(product.product_id, ALTERNATIVES),
-    )
+    with warehouse.snapshot() as snapshot:
+        if not (known := read_product(snapshot, product_id)):
+            raise NotFound(f"There is no product {product_id}.")
+
+        def read(lookup: Lookup[list[Model]], table: str = "products") -> list[Model]:
+            return snapshot.value(lookup, known.product_id) if table in snapshot.tables else []
+
+        [product], offers = read(_SUMMARY), read(_OFFERS)[:MAX_OFFERS]
+        best = next((offer for offer in offers if offer.offer_id == product.best_offer_id), None)
+        prices, sold_out = _period(params.days)
+        return ProductDetail(
+            product=product,
+            offers=offers,
+            verdict=_verdict(best, snapshot.value(_EARLIER, known.product_id)) if best else None,
+            history=read(prices),
+            sold_out=read(sold_out, "stockouts"),
+            matches=read(_MATCHES),
+            comparables=read(_COMPARABLES, "comparables")[:MAX_MATCHES],
+            alternatives=alternatives(Vocabulary(snapshot), known, ALTERNATIVES),
+        )
 
 
 def list_offers(warehouse: Warehouse, product: Summary, limit: int) -> list[TracedOffer]:
-    chosen = f"{_OFFERS} LIMIT {limit}"
-    return select(warehouse, TracedOffer, chosen, product.product_id, product.best_offer_id)
+    with warehouse.snapshot() as snapshot:
+        return snapshot.value(_OFFERS, product.product_id)[:limit]
 
 
 def history_days(detail: ProductDetail, days: int) -> list[DayPrice | SoldOutDay]:
@@ -282,23 +339,7 @@ def _in_all(offer: TracedOffer, product: Summary) -> Decimal:
     return compared * (offer.price + (offer.shipping_cost or 0)) / offer.price
 
 
-def _sold_out(warehouse: Warehouse, product: Summary, days: int) -> list[SoldOutDay]:
-    if "stockouts" not in warehouse.tables():
-        return []
-    return select(warehouse, SoldOutDay, _SOLD_OUT, product.product_id, days)
-
-
-def _comparables(warehouse: Warehouse, product: Summary) -> list[Comparable]:
-    if "comparables" not in warehouse.tables():
-        return []
-    return select(warehouse, Comparable, _COMPARABLES, product.product_id)
-
-
-def _verdict(warehouse: Warehouse, product: Summary, best: TracedOffer) -> Verdict:
-    """In the best offer's own currency, so that exchange rates make no bargain."""
+def _verdict(best: TracedOffer, earlier: list[Decimal]) -> Verdict:
     assert best.price is not None
     assert best.currency is not None
-    assert best.price_seen is not None
-    values = [product.product_id, best.currency, best.price_seen.date(), product.tax_included]
-    earlier = [row["price"] for row in warehouse.sql(_EARLIER, values)]
     return judge(best.price, best.currency, earlier)

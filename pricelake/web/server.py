@@ -22,7 +22,7 @@ def serve(home: Home, host: str, port: int) -> None:
         address, port = listener.getsockname()[:2]
         name = f"[{address}]" if ":" in address else address
         app = create_app(home)
-        app.middleware("http")(login := TokenLogin(port))
+        app.add_middleware(login := TokenLogin(port))
         app.add_middleware(GZipMiddleware, compresslevel=3)
         if ipaddress.ip_address(address).is_loopback:
             # Or a web page elsewhere could point a name of its own here, and read the replies.

@@ -23,7 +23,7 @@ from tests.waiting import until
 def client(home):
     """Of the application, with two routes that write."""
     app = create_app(home)
-    app.middleware("http")(login := TokenLogin(1))
+    app.add_middleware(login := TokenLogin(1))
 
     @app.post("/change")
     def change(request: Request):

@@ -26,7 +26,7 @@ NOWHERE = "https://shop.example/"
 
 def client_of(home, *, editor=False):
     app, login = create_app(home), TokenLogin(0)
-    app.middleware("http")(login)
+    app.add_middleware(login)
     client = TestClient(app)
     if editor:
         client.get("/", params={"token": login.token})

@@ -33,7 +33,7 @@ def market(tmp_path_factory):
 def editing(home):
     """An editor's client, whose jobs wait until a test runs them."""
     app = create_app(home)
-    app.middleware("http")(login := TokenLogin(1))
+    app.add_middleware(login := TokenLogin(1))
     app.state.background.start = lambda job, files: jobs.submit(home.lake, job, files)
     with TestClient(app) as client:
         client.get("/", params={"token": login.token}, follow_redirects=False)
