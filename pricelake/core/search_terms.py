@@ -74,6 +74,7 @@ PAIR_SQL = "xor((head & 4294967295) << 31 | (head >> 32), tail)"
 
 _REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in REWRITES]
 _WORD = re.compile(rf"[0-9]+(?:[./][0-9]+)?|[{UNSPACED}]|[^\s0-9./{UNSPACED}]+")
+_NOT_PLAIN = re.compile("[^a-z0-9./ ]")
 _MARKS = re.compile(MARKS)
 _PLAIN = str.maketrans(PLAIN)
 
@@ -87,7 +88,7 @@ def tokenize(text: str) -> list[str]:
         text = unicodedata.normalize("NFKC", text).lower()
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
-    words = _WORD.findall("".join(map(_word_character, text)))
+    words = _WORD.findall(_NOT_PLAIN.sub(_word_character, text))
     return [_unpadded(word) for word in words if fold(word)]
 
 
@@ -127,10 +128,11 @@ def pair_term(head: int, tail: int) -> int:
     return ((head & 0xFFFFFFFF) << 31 | head >> 32) ^ tail
 
 
-def _word_character(character: str) -> str:
+def _word_character(found: re.Match[str]) -> str:
+    character = found[0]
     if character.isdecimal():
         return str(int(character))
-    return character if character in "./" or unicodedata.category(character)[0] in "LMN" else " "
+    return character if unicodedata.category(character)[0] in "LMN" else " "
 
 
 def _unpadded(word: str) -> str:

@@ -38,6 +38,7 @@ from pricelake.web.published import NotFound, Published, Unavailable
 from pricelake.web.rendering import render, root
 
 _PAGES = (
+    pages,  # Routes are tried in turn, and these are asked for most.
     activity,
     adding,
     crawls,
@@ -46,7 +47,6 @@ _PAGES = (
     health_pages,
     matches,
     metrics,
-    pages,
     position,
     position_files,
     rules_file,

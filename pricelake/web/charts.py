@@ -4,11 +4,12 @@ Positions are percentages of the plot, so it stretches to any screen while its t
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 MAX_LINES = 6
 """As many as there are pairs of a dash pattern and a mark to tell them apart."""
@@ -45,6 +46,11 @@ class Chart:
     y_ticks: list[tuple[float, Decimal]]
     left_out: int
 
+    def cells(self, show: Callable[[Decimal], str]) -> dict[Decimal | str | None, str]:
+        """The text of each value. Most stand in many spells."""
+        values = {value for spell in self.spells for value in spell.values}
+        return {one: show(one) if isinstance(one, Decimal) else one or "unknown" for one in values}
+
 
 def step_chart(series: Mapping[str, Series]) -> Chart | None:
     """A value holds for its day, and a day without one is a gap. The first series are drawn."""
@@ -58,8 +64,9 @@ def step_chart(series: Mapping[str, Series]) -> Chart | None:
     scale = _Scale(first, len(days), levels[0], levels[-1])
 
     spells = []
-    for values, same in groupby(days, lambda day: tuple(series[name].get(day) for name in drawn)):
-        run = list(same)
+    by_day = zip(*(map(series[name].get, days) for name in drawn), strict=True)
+    for values, same in groupby(zip(by_day, days, strict=True), itemgetter(0)):
+        run = [day for _, day in same]
         width = round(100 * len(run) / len(days), 2)
         spells.append(Spell(run[0], run[-1], scale.x(run[0]), width, values))
     labelled = sorted({days[(len(days) - 1) * n // 3] for n in range(4)})

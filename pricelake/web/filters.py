@@ -1,5 +1,6 @@
 """Template filters: how the pages write amounts, times and shops' URLs."""
 
+from calendar import month_abbr
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -10,6 +11,8 @@ from babel.numbers import format_compact_decimal, format_currency
 from pricelake.core import urls
 from pricelake.core.doubt import without_teach_command
 from pricelake.core.formatting import format_confidence
+
+_MONTHS = list(month_abbr)
 
 
 @lru_cache(10_000)
@@ -36,14 +39,22 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def day(when: date) -> str:
     year = "" if when.year == datetime.now(UTC).year else f" {when.year}"
-    return f"{when.day} {when:%b}{year}"
+    return f"{when.day} {_MONTHS[when.month]}{year}"
+
+
+def days(first: date, last: date) -> str:
+    return f"{day(first)} to {day(last)}" if last > first else day(first)
 
 
 def ago(when: datetime) -> str:
-    age = datetime.now(UTC) - when
-    if age < timedelta(minutes=1):
+    return _ago((datetime.now(UTC) - when) // timedelta(seconds=1))
+
+
+@lru_cache(1000)
+def _ago(seconds: int) -> str:
+    if seconds < 60:
         return "just now"
-    return format_timedelta(-age, threshold=1.5, add_direction=True, locale="en")
+    return format_timedelta(timedelta(seconds=-seconds), threshold=1.5, add_direction=True, locale="en")
 
 
 def http_url(text: str | None) -> str | None:
@@ -56,5 +67,5 @@ def reason(text: str) -> str:
     return without_teach_command(text[:1].upper() + text[1:])
 
 
-_OWN = (money, percent, tick, count, day, ago, http_url, reason)
+_OWN = (money, percent, tick, count, day, days, ago, http_url, reason)
 FILTERS = {f.__name__: f for f in (*_OWN, format_confidence, without_teach_command)}

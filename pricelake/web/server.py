@@ -1,5 +1,6 @@
 """`pricelake serve`: the pages and the API, without Airflow."""
 
+import gc
 import ipaddress
 import os
 import socket
@@ -34,6 +35,7 @@ def serve(home: Home, host: str, port: int) -> None:
         print(f"Serving {home.path} at {url}")
         print(f"To make changes and see costs, open {url}?token={login.token}")
         print("Ctrl-C stops it.", flush=True)
+        gc.freeze()  # Or each collection would go through all that has been imported.
         config = uvicorn.Config(app, log_level="warning", timeout_keep_alive=75)
         try:
             uvicorn.Server(config).run([listener])
