@@ -40,7 +40,11 @@ MIX = {
     "/sites": 1,
 }
 SEARCH = "/api/search?q={words}"
-ALONE = {"Search API": SEARCH, "Product page": "/products/{id}", "Suggestions": "/api/suggest?q={prefix}"}
+ALONE = {
+    "Search API": SEARCH,
+    "Product page": "/products/{id}",
+    "Suggestions": "/api/suggest?q={prefix}",
+}
 # The dates move up to today, or every price would be too old to count.
 _HISTORY = """
     SELECT
@@ -93,7 +97,9 @@ def stage_build(home: Home, site: str) -> str:
 
 @contextmanager
 def serving(*command: str) -> Iterator[int]:
-    with subprocess.Popen([sys.executable, "-m", *command], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [sys.executable, "-m", *command], stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
             assert server.stdout
             yield int(server.stdout.readline().rpartition(":")[2].strip("/\n"))

@@ -23,7 +23,9 @@ def search(q: str) -> list[dict[str, str]]:
     if not hasattr(_thread, "db"):
         _thread.db = sqlite3.connect(sys.argv[1])
     any_word = " OR ".join(f'"{word}"' for word in words(q) if word not in STOP_WORDS)
-    best = _thread.db.execute("SELECT sku, name FROM t(?) ORDER BY rank LIMIT 20", [any_word or '""'])
+    best = _thread.db.execute(
+        "SELECT sku, name FROM t(?) ORDER BY rank LIMIT 20", [any_word or '""']
+    )
     return [{"sku": sku, "name": name} for sku, name in best]
 
 

@@ -10,7 +10,6 @@ from pricelake import pipeline
 from pricelake.cli import options, terminal
 from pricelake.cli.build import finish
 from pricelake.cli.options import commands
-from pricelake.config import yaml_file
 from pricelake.core.text import tidy
 from pricelake.lake.home import Home
 
@@ -28,6 +27,8 @@ _role = click.option(
 
 def _value(text: str) -> object:
     """Text as it is, or where a secret is kept, as a site file says that."""
+    from pricelake.config import yaml_file
+
     is_secret = re.fullmatch(r"\{\s*(env|connection|field)\s*:.*\}", text := text.strip())
     return yaml_file.parse_value(text.replace(":", ": ")) if is_secret else text
 

@@ -54,7 +54,9 @@ def ago(when: datetime) -> str:
 def _ago(seconds: int) -> str:
     if seconds < 60:
         return "just now"
-    return format_timedelta(timedelta(seconds=-seconds), threshold=1.5, add_direction=True, locale="en")
+    return format_timedelta(
+        timedelta(seconds=-seconds), threshold=1.5, add_direction=True, locale="en"
+    )
 
 
 def http_url(text: str | None) -> str | None:

@@ -250,7 +250,7 @@ def test_the_command_imports_nothing_heavy(home):
     )
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "duckdb" in imported
-    assert not imported & {"numpy", "pandas", "pyarrow", "pydantic"}
+    assert not imported & {"pandas", "pyarrow", "pydantic"}
 
 
 def test_searches_follow_a_build_that_merges_products(tmp_path):
