@@ -1,6 +1,7 @@
 """Queries by key, whose rows a search reads from DuckDB or from memory, to the same effect."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -46,11 +47,19 @@ class Columns:
     A column of text holds each value's place in its sorted `names`, of which the first is "".
     """
 
-    def __init__(self, result: DuckDBPyConnection) -> None:
-        (_, keys), *others = result.fetchnumpy().items()
-        self._keys, self._starts = runs(np.asarray(keys))
-        self._starts = np.append(self._starts, len(keys))
-        self._arrays: dict[str, Array] = {name: np.asarray(array) for name, array in others}
+    def __init__(self, results: Iterable[DuckDBPyConnection]) -> None:
+        """From one or more results, for rising ranges of keys."""
+        keys, starts, size, parts = [], [], 0, defaultdict(list)
+        for result in results:
+            (_, own), *others = result.fetchnumpy().items()
+            distinct, begins = runs(np.asarray(own))
+            keys.append(distinct)
+            starts.append(size + begins)
+            size += len(own)
+            for name, array in others:
+                parts[name].append(np.asarray(array))
+        self._keys, self._starts = np.concatenate(keys), np.concatenate([*starts, [size]])
+        self._arrays = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
         self.names: dict[str, list[str]] = {}
         for name, array in self._arrays.items():
             if array.dtype == object:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
@@ -34,6 +34,7 @@ MOST_CELLS = 1_000_000
 FEW_CELLS = 500_000
 """A lookup with no more is held as Python values, which are quicker than Arrow's but larger."""
 _CELL_BYTES = 100
+_ROWS_AT_ONCE = 1_000_000
 
 Key = TypeVar("Key", int, str)
 
@@ -70,7 +71,7 @@ class Snapshot:
         # A long list is parsed far quicker as one string.
         among = f"{keyed.key} IN (SELECT unnest('{keys.tolist()}'::BIGINT[]))"
         with self.cursor() as db:
-            return Columns(db.execute(keyed.query.replace(AMONG, among))).take(keys)
+            return Columns([db.execute(keyed.query.replace(AMONG, among))]).take(keys)
 
     def value(self, lookup: Lookup[Value], key: Key) -> Value:
         return self.values(lookup, [key])[key]
@@ -127,11 +128,14 @@ class Snapshot:
         with self._one_loader, suppress(duckdb.Error, OSError), self.cursor() as db:
             if not (self.is_current and threading.main_thread().is_alive()):
                 return
-            rows = f"SELECT count(*) FROM (FROM {keyed.table} LIMIT {keyed.most_rows + 1})"
-            if db.execute(rows).fetchall()[0][0] > keyed.most_rows:
+            counted = f"SELECT count(*) FROM (FROM {keyed.table} LIMIT {keyed.most_rows + 1})"
+            if (rows := db.execute(counted).fetchall()[0][0]) > keyed.most_rows:
                 return
-            query, is_rows = keyed.query.replace(AMONG, "true"), isinstance(keyed, Lookup)
-            whole = HeldRows(db.sql(query), self._room) if is_rows else Columns(db.execute(query))
+            whole: Columns | HeldRows
+            if isinstance(keyed, Lookup):
+                whole = HeldRows(db.sql(keyed.query.replace(AMONG, "true")), self._room)
+            else:
+                whole = Columns(_in_ranges(db, keyed, 1 + rows // _ROWS_AT_ONCE))
             if whole.nbytes <= self._room:
                 self._hold(keyed, whole)
 
@@ -148,6 +152,16 @@ class Snapshot:
             self._made[keyed] = {key: keyed.make(rows) for key, rows in found.items()}
         else:
             self._held[keyed] = whole
+
+
+def _in_ranges(db: DuckDBPyConnection, keyed: Keyed, count: int) -> Iterator[DuckDBPyConnection]:
+    """Sorting all rows at once would take several times the memory that holds them."""
+    ends = f"SELECT coalesce(min({keyed.key}), 0), coalesce(max({keyed.key}), 0) FROM {keyed.table}"
+    [(lowest, highest)] = db.execute(ends).fetchall()
+    step = (highest - lowest) // count + 1
+    for start in range(lowest, highest + 1, step):
+        among = f"{keyed.key} BETWEEN {start} AND {min(start + step - 1, highest)}"
+        yield db.execute(keyed.query.replace(AMONG, among))
 
 
 def _by_key(rows: list[Row]) -> defaultdict[Any, list[Row]]:

@@ -61,7 +61,7 @@ _POSTINGS = Keyed(
     "term",
     "SELECT term, product_id, weight, main FROM work.postings WHERE $among ORDER BY term",
     "work.postings",
-    8_000_000,
+    30_000_000,
 )
 _ACCENTED_ENDINGS = Lookup(
     "0",

@@ -88,6 +88,7 @@ def warmed(home):
 @pytest.mark.parametrize("few_cells", [0, snapshot.FEW_CELLS])
 def test_memory_gives_the_same_answers_with_no_query(home, from_duckdb, monkeypatch, few_cells):
     monkeypatch.setattr(snapshot, "FEW_CELLS", few_cells)
+    monkeypatch.setattr(snapshot, "_ROWS_AT_ONCE", 40)
     warehouse, latest = warmed(home)
     latest._values.clear()
     assert repr(answers(warehouse)) == repr(from_duckdb)
