@@ -161,7 +161,7 @@ class Catalogues:
             )
             scoring.find_candidates(work, offers := work.count("titles"))
             scoring.deal_pairs(work, offers)
-            return scoring.read_part(work, 0)
+            return scoring.read_part(work, 0, offers)
 
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:

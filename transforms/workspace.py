@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 Row = tuple[Any, ...]
 
 _ROWS_AT_ONCE = 50_000
+_LEAST_GB = 0.5
 _FEW_ROWS = 10_000
 """With fewer observations than this, more threads cost more than they save."""
 
@@ -50,7 +51,7 @@ class Workspace:
     def __init__(self, home: Home, files: BuildFiles, db: duckdb.DuckDBPyConnection, scratch: Path):
         self.lake, self.files, self.db, self.scratch = home.lake, files, db, scratch
         self.plan = plan = files.plan
-        self.installed = home.warehouse
+        self.installed, self._memory_gb = home.warehouse, home.settings.build_memory_gb
         db.execute("SET VARIABLE as_of = ?::TIMESTAMP", [plan.as_of.replace(tzinfo=None)])
         db.execute("SET VARIABLE carry_days = ?::INTEGER", [plan.carry_days])
         db.execute("SET VARIABLE own_site = ?::VARCHAR", [plan.pricing.own_site])
@@ -131,6 +132,10 @@ class Workspace:
         with self.db.cursor() as other.db:
             other.db.execute(SESSION)
             yield other
+
+    def share_memory(self) -> None:
+        """Leave half of `build_memory_gb` to what a step holds in Python."""
+        self.db.execute(f"SET memory_limit = '{max(self._memory_gb / 2, _LEAST_GB)}GB'")
 
     def clear(self) -> None:
         """Drop the tables and views that scripts have made."""

@@ -136,6 +136,7 @@ def list_items(work: Workspace) -> None:
 
 def _read_offers(work: Workspace) -> None:
     """Make `titles`, `new_offers`, `old_scores` and `decided_links`."""
+    work.share_memory()
     work.load("offer_states", "offer_aliases")
     work.view("scored", [k for k in work.plan.ledger if k.startswith("ledger/match/")], _ENTRIES)
     work.run("sql/matching/offers")
@@ -154,6 +155,7 @@ def _read_offers(work: Workspace) -> None:
 
 
 def _load(work: Workspace, *tables: str) -> None:
+    work.share_memory()
     work.load("offers_to_score", *tables)
     TOKENS.load(work)
 

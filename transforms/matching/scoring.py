@@ -1,6 +1,6 @@
 """From new offers to their scores, in three stages that each hold only a part of the lake.
 
-Each reads and makes tables of the workspace. `__init__.py` runs them in a row, or as steps.
+Each reads and makes tables of the workspace, so they can run in a row or as steps of their own.
 """
 
 import math
@@ -28,7 +28,7 @@ _PAIRS_AN_OFFER = 2
 """A part scores about so many pairs for each of `build_part_offers`."""
 _FEWEST_SPLIT = 20_000
 """Two shops with fewer pairs stay in one part, as a share of them would teach too little."""
-_BLOCK_ROUNDS = 3
+_BLOCK_ROUNDS = 5
 _TOKENISED = "offers_to_score JOIN tokens USING (digest)"
 _KEYS = f"SELECT offer_id, site_number, keys FROM {_TOKENISED}"
 
@@ -83,29 +83,29 @@ def deal_pairs(work: Workspace, part_offers: int) -> None:
 
 def score(work: Workspace, part: int) -> pa.Table | None:
     """The scores of one part of `dealt_pairs`."""
-    return model.score_pairs(*read_part(work, part))
+    return model.score_pairs(*read_part(work, part, work.plan.part_offers))
 
 
-def read_part(work: Workspace, part: int) -> tuple[Pairs, pa.Table, pa.Table]:
-    titles = _read_titles(work, part)
+def read_part(work: Workspace, part: int, part_offers: int) -> tuple[Pairs, pa.Table, pa.Table]:
+    titles = _read_titles(work, part, part_offers)
     pairs, known, shops = (
         work.db.table(f"part_{name}").to_arrow_table() for name in ("candidates", "known", "shops")
     )
     return model.pairs_of(titles, pairs), known, shops
 
 
-def _read_titles(work: Workspace, part: int) -> Titles:
+def _read_titles(work: Workspace, part: int, part_offers: int) -> Titles:
     """Of the offers in a part's pairs."""
     sites = work.rows(f"SELECT DISTINCT unnest(sites) FROM dealt_shops WHERE part = {part}")
     names = ", ".join(sql_literal(site) for (site,) in sites)
-    is_whole = not work.count("dealt_shops WHERE part > 0")
+    is_whole = (total := work.count("offers_to_score")) <= part_offers
     work.run("sql/matching/part", part=str(part), sites=names or "NULL", is_whole=str(is_whole))
     # Sorting in DuckDB would hold a second copy for longer.
     offers = work.db.table("part_offers").to_arrow_table().sort_by("offer_id")
     work.db.register("part_vocabulary", pa.table({"word": _distinct(offers["words"])}))
     uses = work.db.sql("FROM word_uses SEMI JOIN part_vocabulary USING (word)").to_arrow_table()
     counts = work.db.sql("FROM term_counts").to_arrow_table()
-    return Titles(offers, uses, counts, work.count("offers_to_score"))
+    return Titles(offers, uses, counts, total)
 
 
 def _distinct(lists: pa.ChunkedArray) -> pa.Array:

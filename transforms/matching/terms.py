@@ -35,11 +35,11 @@ class Terms:
 
 
 def tf_idf(terms: Array, ends: Array, holders: Array, offers: int) -> csr_array:
-    """A row for each title, with each term's rarity from 0 to 1."""
+    """A row for each title, with each term's rarity from 0 to 1. It takes over the two arrays."""
     rarity = holders[terms].astype(np.float32)
     np.log(rarity, out=rarity)
     rarity /= -np.log(np.float32(offers + _PRIOR_OFFERS))
     rarity += 1
-    matrix = csr_array((rarity, terms, ends), shape=(len(ends) - 1, len(holders)), copy=True)
+    matrix = csr_array((rarity, terms, ends), shape=(len(ends) - 1, len(holders)))
     matrix.sum_duplicates()
     return matrix

@@ -37,7 +37,7 @@ class Titles:
         words = lists.flatten().dictionary_encode()
         used = pc.index_in(uses["word"], words.dictionary).to_numpy()
         holders = np.bincount(used, uses["offers"].to_numpy(), 1)
-        self.words = tf_idf(words.indices.to_numpy(), lists.offsets.to_numpy(), holders, total)
+        self.words = tf_idf(np.array(words.indices), np.array(lists.offsets), holders, total)
         """Its columns are places in `vocabulary`."""
         self.vocabulary = known = words.dictionary.to_numpy(zero_copy_only=False)
         self.bigrams, self.word_bigrams = _bigrams(self.joined), _bigrams(known)

@@ -1,3 +1,6 @@
+-- A block that would swell its slice is broken up.
+DELETE FROM components WHERE component IN (SELECT component FROM components GROUP BY component HAVING count(*) > 10000);
+
 -- One row per pair and part. An offer is at home in the slice of its block. A pair whose offers have
 -- two homes goes to both, so that each offer meets all its candidates.
 CREATE TABLE dealt_pairs AS

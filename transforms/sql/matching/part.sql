@@ -14,7 +14,7 @@ CREATE OR REPLACE TABLE part_items AS
 WITH ends AS (
     SELECT unnest([offer_id, other_id]) AS offer_id, unnest([is_home, other_is_home]) AS is_home FROM part_pairs
     UNION ALL
-    -- Which matches habits.py reads goes by their places among all offers, if there is one part.
+    -- Which matches habits.py reads goes by their places among all offers, in a lake of one part.
     SELECT offer_id, true FROM offers_to_score WHERE $is_whole AND is_new
 )
 

@@ -59,22 +59,28 @@ one_way AS MATERIALIZED (
     GROUP BY site, key, other_site, other
 ),
 
-both_ways AS (
-    SELECT site, key, other_site, other, sum(matches) AS matches, sum(sure) AS sure, sum(tied) AS tied
+both_ways AS MATERIALIZED (
+    SELECT site, key, other_site, other, sum(matches)::BIGINT AS matches, sum(sure)::BIGINT AS sure, sum(tied)::BIGINT AS tied
     FROM (FROM one_way UNION ALL SELECT other_site, other, site, key, matches, sure, tied FROM one_way)
     GROUP BY site, key, other_site, other
+),
+
+-- Windows would take several times as long.
+totals AS MATERIALIZED (
+    SELECT site, key, other_site, initials, partners, matches
+    FROM (SELECT site, key, other_site, count(*) AS partners, sum(matches) AS matches FROM both_ways GROUP BY ALL)
+    JOIN brand_values USING (site, key)
 )
 
 SELECT
     p.*,
     coalesce(prefix(p.key, other) OR prefix(other, p.key) OR a.initials = other OR b.initials = p.key, false) AS are_alike,
-    count(*) OVER one_value AS partners,
-    count(*) OVER (PARTITION BY other_site, other, p.site) AS other_partners,
-    matches / sum(matches) OVER one_value AS share
+    a.partners,
+    b.partners AS other_partners,
+    p.matches / a.matches AS share
 FROM both_ways p
-JOIN brand_values a USING (site, key)
-JOIN brand_values b ON b.site = other_site AND b.key = other
-WINDOW one_value AS (PARTITION BY p.site, p.key, other_site);
+JOIN totals a USING (site, key, other_site)
+JOIN totals b ON b.site = p.other_site AND b.key = p.other AND b.other_site = p.site;
 
 -- A value that stands for several of another shop's brands: a distributor, a maker or a placeholder.
 CREATE TABLE broad_brands AS

@@ -34,7 +34,7 @@ FROM titles
 JOIN brand_keys USING (spelling);
 
 CREATE TABLE brand_values AS
-WITH counted AS (
+WITH counted AS MATERIALIZED (
     SELECT
         site, key,
         count(*) AS offers,
@@ -63,14 +63,16 @@ measured AS (
         *,
         offers / shop_offers AS share,
         strlen(key) > 2 AND strlen(site) > 2
-            AND (contains(code_of(site), key) OR contains(key, code_of(site))) AS is_shop_name,
+            AND (contains(site_code, key) OR contains(key, site_code)) AS is_shop_name,
         -- Where a shop's titles leave out all brands, it tells less that they leave out this one.
-        2 * sum(offers * is_borne_out::INTEGER) OVER one_shop > sum(offers) OVER one_shop - offers AS titles_name_brands,
-        bool_or(is_borne_out OR is_chosen) OVER (PARTITION BY key) AS is_known
+        2 * borne_out > stated - offers AS titles_name_brands,
+        key IN (SELECT key FROM counted WHERE is_borne_out OR is_chosen) AS is_known
     FROM counted
     LEFT JOIN under_other_brands USING (site, key)
-    JOIN (SELECT site, count(*) AS shop_offers FROM titles GROUP BY site) USING (site)
-    WINDOW one_shop AS (PARTITION BY site)
+    JOIN (SELECT site, code_of(site) AS site_code, count(*) AS shop_offers FROM titles GROUP BY site) USING (site)
+    JOIN (
+        SELECT site, sum(offers) AS stated, sum(offers * is_borne_out::INTEGER) AS borne_out FROM counted GROUP BY site
+    ) USING (site)
 )
 
 SELECT
