@@ -106,7 +106,8 @@ def _identify(work: Workspace, workload: Workload, sites: list[str]) -> list[str
     for script, needed in _IDENTITY.items():
         if not needed or work.count(f"(FROM {needed} LIMIT 1)"):
             work.run(f"sql/dedupe/{script}")
-    ledger.assign_ids(work, "offer", sites)
+    work.db.register("entries", work.db.table("own_entries"))
+    ledger.assign_ids(work, "offer")
     work.run("sql/dedupe/sightings")
     return [site for (site,) in work.rows("FROM sites_to_reread ORDER BY site")]
 

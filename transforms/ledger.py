@@ -34,9 +34,8 @@ def view_entries(work: Workspace, kind: Kind, sites: Collection[str] | None = No
     work.db.register("entries", rows.project(*_ENTRIES.names))
 
 
-def assign_ids(work: Workspace, kind: Kind, sites: Collection[str] | None = None) -> None:
-    """From the table KIND_members, make `cluster_ids`, `retired_ids` and `new_entries`."""
-    view_entries(work, kind, sites)
+def assign_ids(work: Workspace, kind: Kind) -> None:
+    """From `entries` and KIND_members, make `cluster_ids`, `retired_ids` and `new_entries`."""
     work.db.execute(f"CREATE VIEW members AS FROM {kind}_members")
     last_id = str(work.plan.last_ids[kind])
     work.run("sql/assign_ids", part=str(work.part), parts=str(work.parts), last_id=last_id)

@@ -6,10 +6,11 @@ from itertools import groupby
 
 import pytest
 
-from pricelake.lake import batch_packs, batches
+from pricelake.core.url_rules import Rule
+from pricelake.lake import batch_packs, batches, url_rules
 from pricelake.lake.storage import Lake
 from pricelake.transforms import build, lineage, plan_batches
-from tests.batches import ask, days_ago, judge, land_clean
+from tests.batches import ask, days_ago, doubtful, judge, land_clean
 from tests.transforms.test_incremental import BARCODES, CARD_UNREAD, check_against_a_full_build
 
 SHOP = "https://shop.example"
@@ -21,7 +22,7 @@ def page(path, name, **more):
 
 
 def crawl(home, site, day, rows, **facts):
-    return land_clean(home, site, rows, at=days_ago(day), complete=False, **facts)
+    return land_clean(home, site, rows, at=days_ago(day), **{"complete": False} | facts)
 
 
 def test_only_new_attributes_and_their_neighbours_are_identified(home, caplog):
@@ -57,6 +58,13 @@ NEIGHBOURS = {
     "side-by-side": ([[KETTLE], [KETTLE | {"sku": "N"}], [KETTLE, KETTLE | {"sku": "N"}]], {}),
     "page-read-since-its-card": ([[KETTLE], [OTHER_CARD], [KETTLE]], {}),
     "not-moved-after-all": ([[KETTLE], [page("new/k", "Kettle", **CARD)], [KETTLE]], {}),
+    "rule": ([[page("k?from=a", "Kettle")], [page("k?from=b", "Kettle, 1.5 l")]], {}),
+    "rule-gone": ([[page("k?from=a", "Kettle")], []], {"gone": [f"{SHOP}/k?from=b"]}),
+    "rule-redirect": (
+        [[page("k?from=a", "Kettle"), page("old", "Kett...", **CARD)], []],
+        {"fetches": [(f"{SHOP}/old", "redirect", f"{SHOP}/k?from=b")]},
+    ),
+    "rejected": ([[KETTLE], [doubtful(page("x", "X", sku="K"))]], {"complete": True}),
     "long-chain": (
         [[page(n, f"N{n // 2}", sku=f"S{(n + 1) // 2}") for n in range(50)], [page(0, "N0")]],
         {},
@@ -67,6 +75,9 @@ NEIGHBOURS = {
 @pytest.mark.slow
 def test_whatever_a_new_crawl_bears_on_is_identified_again(home):
     for site, (crawls, _) in NEIGHBOURS.items():
+        if site.startswith("rule"):
+            rule = Rule("drop", parameter="from")
+            url_rules.record(home.lake, site, [url_rules.Entry(rule, "pinned")])
         for n, rows in enumerate(crawls[:-1]):
             crawl(home, site, 9 - n, [*rows, JUG])
     build.build(home)

@@ -195,6 +195,7 @@ def _make_products(work: Workspace, scores: Iterable[pa.Table | None]) -> None:
     removed = match_decisions.removals(work.lake, work.plan.match_decisions, _merged(work)).values()
     work.view_rows("removed_offers", ((one.offer_id,) for one in removed), _OFFERS)
     work.run("sql/product_members")
+    ledger.view_entries(work, "product")
     ledger.assign_ids(work, "product")
     members = "FROM product_members JOIN cluster_ids USING (cluster) ORDER BY offer_id"
     work.save("offer_products", f"SELECT member::BIGINT AS offer_id, id AS product_id {members}")

@@ -50,14 +50,14 @@ unused_sightings AS (
         o.batch,
         coalesce('url:' || j.page, 'url:' || u.own_url, 'sku:' || o.sku, 'name:' || o.name) AS lookup_key
     FROM rejected_rows o
-    LEFT JOIN parsed_urls u USING (site, url, canonical_url)
+    LEFT JOIN other_urls u USING (site, url, canonical_url)
     LEFT JOIN joined_urls j ON j.site = o.site AND j.page_url = u.own_url
     WHERE NOT is_doubtful
     UNION
     -- Only the price is in doubt, so the offer is known under another URL too.
     SELECT o.batch, unnest(['url:' || u.claimed_url, 'sku:' || o.sku])
     FROM rejected_rows o
-    LEFT JOIN parsed_urls u USING (site, url, canonical_url)
+    LEFT JOIN other_urls u USING (site, url, canonical_url)
     WHERE is_doubtful
     UNION
     SELECT f.batch, 'url:' || t.page_url

@@ -15,6 +15,10 @@ JOIN (
 ) USING (attributes_id)
 LEFT JOIN parsed_urls USING (site, url, canonical_url);
 
+-- Those of rejected rows and gone pages.
+CREATE TABLE other_urls AS
+SELECT DISTINCT site, url, canonical_url, own_url, claimed_url FROM arrivals WHERE attributes_id IS NULL;
+
 DROP TABLE arrivals;
 
 CREATE TABLE shared_claims AS

@@ -67,3 +67,4 @@ CREATE TABLE side_by_side (
 CREATE TABLE card_pages (
     attributes_id UUID, since TIMESTAMP, until TIMESTAMP, offer_key VARCHAR, page_url VARCHAR, may_change BOOLEAN
 );
+CREATE TABLE own_entries (member VARCHAR, id BIGINT, build_id VARCHAR);

@@ -12,7 +12,7 @@ CREATE TABLE missed_offers AS
 WITH gone AS (
     SELECT DISTINCT assignment, batch, fetched_at
     FROM fetches f
-    JOIN parsed_urls u ON u.site = f.site AND u.url = f.url AND u.canonical_url = ''
+    JOIN other_urls u ON u.site = f.site AND u.url = f.url AND u.canonical_url = ''
     LEFT JOIN joined_urls j ON j.site = f.site AND j.page_url = u.own_url
     JOIN lookup_keys p ON p.site = f.site AND p.lookup_key = 'url:' || coalesce(j.page, u.own_url)
     WHERE f.outcome = 'gone'
