@@ -133,8 +133,7 @@ def _find_touched(work: Workspace) -> int:
     # A text tells NULL from an empty list, as a hash does not.
     sums = [f"(SELECT sum(hash(t::VARCHAR)) FROM inputs.{t} t)" for t in _names(work, _SHARED)]
     [(shared,)] = work.rows(f"SELECT hash({', '.join(sums)})")
-    work.run("sql/prices/categories")
-    work.run("sql/inputs/by_product")
+    _run(work, ["sql/prices/category_key", "sql/prices/categories", "sql/inputs/by_product"])
     rows = " UNION ALL ".join(_hashes(work, name) for name in _names(work, _BY_PRODUCT))
     work.load_base("product_digests", schema=_DIGESTS)
     work.run("sql/inputs/touched", rows=rows, shared=f"{shared}::UBIGINT")
@@ -169,6 +168,7 @@ def _run_scripts(work: Workspace, database: str) -> None:
         attach_empty(work, database)
     with _session(work, database) as apart:
         apart.load_base("day_summaries", schema=_SUMMARIES)
+        apart.makes_comments = database == "warehouse"
         _run(apart, build_order().by_product)
     work.db.execute("DETACH inputs")
 

@@ -75,11 +75,10 @@ def _note_build(work: Workspace) -> bool:
 def _replace_products(work: Workspace) -> dict[Table, bool]:
     """Say of each table whether it has changed."""
     changes = dict.fromkeys(product_marts.product_tables(), False)
-    for table, rows in product_marts.new_rows(work):
-        # These are the offers that the products had, so they are noted before any row changes.
-        work.db.execute("""
-            CREATE TEMP TABLE IF NOT EXISTS touched_offers AS
-            SELECT offer_id FROM offers SEMI JOIN touched USING (product_id)""")
+    for n, (table, rows) in enumerate(product_marts.new_rows(work)):
+        if not n:  # These are the offers that the products had, before any row changes.
+            had = "SELECT offer_id FROM offers SEMI JOIN touched USING (product_id)"
+            work.db.execute(f"CREATE TEMP TABLE touched_offers AS {had}")
         has_product = "product_id" in work.db.sql(f"FROM {table.name}").columns
         old = "product_id IN (FROM touched)" if has_product else "offer_id IN (FROM touched_offers)"
         changes[table] = replace_rows(work.db, table, old, rows)

@@ -1,6 +1,7 @@
 """The DuckDB session of one part of a build's step."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -27,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 Row = tuple[Any, ...]
 
+_COMMENT = re.compile(r"^COMMENT ON .*';$", re.MULTILINE)
 _ROWS_AT_ONCE = 50_000
 _LEAST_GB = 0.5
 _FEW_ROWS = 10_000
@@ -47,6 +49,8 @@ class Workspace:
 
     part, parts = 0, 1
     """Which of how many parts of its step this is."""
+    makes_comments = True
+    """They take longer than a small table does, and only the warehouse needs them."""
 
     def __init__(self, home: Home, files: BuildFiles, db: duckdb.DuckDBPyConnection, scratch: Path):
         self.lake, self.files, self.db, self.scratch = home.lake, files, db, scratch
@@ -123,6 +127,7 @@ class Workspace:
     def run(self, script: str, **fragments: str) -> duckdb.DuckDBPyConnection:
         """Run a .sql file of this package, with pieces of SQL for its $names."""
         sql = (Path(__file__).parent / f"{script}.sql").read_text(encoding="utf-8")
+        sql = sql if self.makes_comments else _COMMENT.sub("", sql)
         return self.db.execute(Template(sql).safe_substitute(fragments))
 
     @contextmanager

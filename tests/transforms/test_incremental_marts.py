@@ -234,6 +234,7 @@ def test_what_has_not_changed_is_neither_worked_out_nor_exported_again(home, mon
     assert {f"marts/{mart}.parquet" for mart in MARTS} <= set(listed(home))
 
 
+@pytest.mark.slow
 def test_a_withdrawn_private_value_leaves_no_bytes_behind(home):
     home.models.mkdir(exist_ok=True)
     (model := home.models / "secret.sql").write_text("SELECT 'Zq7Xw' || 'SECRET' AS word")

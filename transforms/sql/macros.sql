@@ -51,11 +51,6 @@ CREATE TEMP MACRO without_options(url, options) AS
 CREATE TEMP MACRO folded(text) AS nullif(lower(strip_accents(left(text, 300))), '');
 CREATE TEMP MACRO code_of(text) AS nullif(regexp_replace(folded(text), '[^\pL\pN+]', '', 'g'), '');
 
-CREATE TEMP MACRO category_key(name) AS array_to_string(list_sort([
-    regexp_replace(regexp_replace(word, 'ies$', 'y'), '(...)(?:es|e|s)$', '\1')
-    FOR word IN regexp_extract_all(lower(strip_accents(name)), '[\pL\pM\pN]+') IF word <> 'and'
-]), ' ');
-
 CREATE TEMP MACRO category_steps(category) AS regexp_split_to_array(trim(category, '>»›|/ '), '\s*[>»›|]\s*| / ');
 
 CREATE TEMP MACRO url_ending(url) AS nullif(regexp_extract(url, '([^/]+)/?$', 1), '');

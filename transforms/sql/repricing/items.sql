@@ -1,6 +1,6 @@
 -- scope: product
 -- layout: append
--- depends_on: sql/own/rival_offers
+-- depends_on: sql/own/rival_offers, sql/prices/category_key
 
 -- One row per own item that a rule fits, with the terms of the first that does.
 CREATE TABLE work.ruled_items AS
