@@ -32,15 +32,13 @@ STORES = {
 }
 
 
-def plain_load(folder: str) -> Cost:
+def plain_load(folder: str, columns: str) -> Cost:
     def load() -> None:
         with duckdb.connect(f"{folder}/plain.duckdb") as db:
             files = f"{folder}/{STORES['Observations']}"
             db.execute("SET enable_progress_bar = false")
-            db.execute(
-                "CREATE TABLE observations AS FROM read_parquet(?, hive_partitioning = false)",
-                [files],
-            )
+            rows = f"SELECT {columns} FROM read_parquet(?, hive_partitioning = false)"
+            db.execute(f"CREATE TABLE observations AS {rows}", [files])
 
     return cost_of(load)
 
@@ -66,12 +64,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for day in land_days(Home(folder).make(), options.offers, days):
             print("Landed", day, file=sys.stderr)
-        compare(folder, "crawled observations", options.offers)
+        compare(folder, "crawled observations", options.offers, "*")
     print()
     with tempfile.TemporaryDirectory() as folder:
         offers = options.history_offers
         land_history(Home(folder).make(), offers, math.ceil(options.history_rows / offers))
-        compare(folder, "imported prices", offers)
+        compare(folder, "imported prices", offers, "sku, name, price, observed_at")
 
 
 def total(costs: Iterable[Cost]) -> Cost:
@@ -79,10 +77,10 @@ def total(costs: Iterable[Cost]) -> Cost:
     return Cost(sum(walls), sum(cpus), max(peaks))
 
 
-def compare(folder: str, what: str, offers: int) -> None:
+def compare(folder: str, what: str, offers: int, columns: str) -> None:
     landed = batches.catalogue(Home(folder).lake)
     rows = sum(batch.manifest.counts["observations"] for batch in landed)
-    peer = in_new_process(plain_load, folder)
+    peer = in_new_process(plain_load, folder, columns)
     steps = in_new_process(full_build, folder)
     for name, files in STORES.items():
         size = sum(file.stat().st_size for file in Path(folder).glob(files))

@@ -13,7 +13,8 @@ from random import Random
 from string import ascii_lowercase, ascii_uppercase
 
 from benchmarks import print_table
-from benchmarks.cost import Cost, cost_of, in_new_process
+from benchmarks.build_scale import run_tasks
+from benchmarks.cost import in_new_process
 from benchmarks.matching import land
 from benchmarks.matching_data import Row
 from pricelake.lake.home import Home
@@ -69,35 +70,22 @@ def prepare(folder: str, offers: int) -> str:
     return build_id
 
 
-def run_part(folder: str, build_id: str, step: str, part: int) -> Cost:
-    return cost_of(build.run_step, Home(folder), build_id, step, part)
-
-
 def match(folder: str, build_id: str) -> dict[str, object]:
     home = Home(folder)
-    costs = [
-        (step, in_new_process(run_part, folder, build_id, step, part))
-        for step in STEPS
-        for part in range(build.parts(home, build_id, step))
-    ]
-    for step, cost in costs:
-        print(f"{step}: {cost.cpu_seconds:.1f} s, {cost.peak_gb:.2f} GB", file=sys.stderr)
-    step, largest = max(costs, key=lambda one: one[1].peak_gb)
+    costs = run_tasks(folder, build_id, STEPS)
     with open_workspace(home, BuildFiles(home.lake, read_plan(home.lake, build_id))) as work:
         work.load("offer_states", "offer_products")
         right, found, true = work.db.sql(QUALITY).fetchall()[0]
         return {
             "Offers": work.count("offer_states"),
-            "Tasks": len(costs),
-            "CPU": f"{sum(cost.cpu_seconds for _, cost in costs):.0f} s",
-            "Largest task": f"{largest.peak_gb:.2f} GB (`{step}`)",
+            **costs,
             "Precision": f"{right / found:.3f}",
             "Recall": f"{right / true:.3f}",
         }
 
 
 def measures() -> Iterator[dict[str, object]]:
-    for offers in map(int, sys.argv[1:] or (300_000, 3_000_000)):
+    for offers in map(int, sys.argv[1:] or (100_000, 1_000_000)):
         with tempfile.TemporaryDirectory() as folder:
             yield match(folder, in_new_process(prepare, folder, offers))
 

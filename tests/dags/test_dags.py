@@ -165,8 +165,10 @@ def test_shards_have_a_pool_of_their_own_and_nothing_waits_for_them(parsed):
 
 def test_the_build_dag(parsed):
     dag = parsed["dags"]["build_warehouse"]
-    assert set(dag["tasks"]) == {"start_build", *build.STEPS, "publish", "alert", "sync"}
-    for step, later in pairwise(["start_build", *build.STEPS, "publish"]):
+    steps = ["start_build", *build.STEPS, "publish"]
+    steps.remove("touched_products")  # It runs in `cluster`.
+    assert set(dag["tasks"]) == {*steps, "alert", "sync"}
+    for step, later in pairwise(steps):
         assert step in dag["tasks"][later]["after"]
     assert dag["tasks"]["alert"]["after"] == dag["tasks"]["sync"]["after"] == ["publish"]
     assert dag["schedule"] == "Asset or 0 0 * * *"
