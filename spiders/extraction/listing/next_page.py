@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborNode
 
 from pricelake.core import urls
-from pricelake.core.page_numbers import page_number
+from pricelake.core.page_numbers import page_number, page_numbers
 from pricelake.spiders.extraction.class_names import marks
 from pricelake.spiders.extraction.lines import ancestors
 from pricelake.spiders.extraction.listing.product_links import MAX_LINKS
@@ -42,9 +42,11 @@ _NEXT_CLASS = re.compile(
     r"\bnext(?:page|link|btn)?\b|\b(?:pag\w+|btn)next\b|\bload ?more\b|\bforward\b"
 )
 _ELSEWHERE = re.compile(r"\b(?:prev|previous|disabled|carousel|slider?|slick|swiper|calendar)\b")
-_CHOICES = re.compile(r"\b(?:filters?|facets?|sizes?|calendar)\b")
+_CHOICES = re.compile(r"\b(?:filters?|facets?|sizes?)\b")
+_CALENDAR = re.compile(r"calendar|date ?picker")
 _PAGER = re.compile(r"pagina|pager|paging|\bpage ?(?:nav|num|link|list|item)|\bpages\b")
 _CURRENT = re.compile(r"\b(?:current|active|selected|cur|on)\b")
+_DAY = re.compile(r"[=/]20\d\d([-/]?)(?:0[1-9]|1[0-2])\1[0-3]\d/?$")
 _MONTH = re.compile(r"[=/]20\d\d[-/](?:0[1-9]|1[0-2])/?(?:&|$)")
 
 
@@ -62,6 +64,8 @@ def next_page(page: HtmlPage) -> str | None:
 
 def _score(url: str, signs: set[str], page: HtmlPage) -> int:
     theirs, ours = page_number(url), page_number(page.url)
+    if page_numbers(url)[1:] == [ours]:  # From "?p=55" to "?p=55&page=2": 55 was an id.
+        ours = None
     if theirs is not None and ours is not None and theirs <= ours:
         return 0
     if _MONTH.search(url) and theirs is None:  # A calendar's "next" never ends.
@@ -112,8 +116,17 @@ def _follows_current(link: LexborNode, text: str, page: HtmlPage) -> bool:
             before = before.prev
         if before is not None:
             last = " ".join(before.text(separator=" ").split()).lower()
-            return _number(last) == number - 1 and _is_current(before, page)
+            return _number(last) == number - 1 and _is_current(before, page) and not _is_day(link)
     return False
+
+
+def _is_day(link: LexborNode) -> bool:
+    """In a calendar, a day with no link looks like a pager's current page."""
+    href = link.attributes.get("href") or ""
+    if page_number(href) is not None:
+        return False
+    around = map(marks, islice(ancestors(link), 5))
+    return bool(_DAY.search(href)) or any(map(_CALENDAR.search, around))
 
 
 def _number(text: str) -> int | None:

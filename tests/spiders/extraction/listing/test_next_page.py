@@ -36,7 +36,22 @@ def test_finds_the_next_page(html, url):
         '<a href="/delivery">Next day delivery</a> <a href="/about">Show more</a>',
         '<a class="carousel-next" href="/slides/2">Next</a>',
         '<p><b class="size">8</b> <a class="size" href="/mugs/9">9</a></p>',
+        '<table id="wp-calendar"><tr><td>1</td><td><a href="/day/2">2</a></td></tr></table>',
+        '<b>8</b> <a href="/blog/2016/03/09/">9</a>',
+        '<b>8</b> <a href="/?m=20160309">9</a>',
     ],
 )
 def test_a_last_page_has_none(html):
     assert next_page(HtmlPage(html, HERE)) is None
+
+
+@pytest.mark.parametrize(
+    ("here", "href", "is_next"),
+    [
+        ("?p=55", "?p=55&page=2", True),
+        ("?p=55&page=2", "?p=55&page=1", False),
+    ],
+)
+def test_a_listings_id_is_not_its_page_number(here, href, is_next):
+    page = HtmlPage(f'<a rel="next" href="/{href}">Next</a>', f"https://shop.example/{here}")
+    assert next_page(page) == (f"https://shop.example/{href}" if is_next else None)
