@@ -12,7 +12,7 @@ from collections import deque
 from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks import Row, print_table
-from benchmarks.discovery_web import SITE_WIDE_FORMS, TRADES, Shop, local_web
+from benchmarks.discovery_web import SHOPS_A_TRADE, SITE_WIDE_FORMS, TRADES, Shop, local_web
 from pricelake.core import urls
 from pricelake.lake.home import Home
 from pricelake.spiders import discovery
@@ -60,14 +60,16 @@ def compare(web: int, budget: int, delay: float, site_wide: float) -> tuple[int,
     return len(ours), len(theirs), len(ours - {*seeds}), len(theirs - {*seeds})
 
 
-def row(options: argparse.Namespace, site_wide: float) -> Row:
-    counts = [compare(web, options.budget, options.delay, site_wide) for web in options.webs]
+def row(options: argparse.Namespace, budget: int, site_wide: float) -> Row:
+    counts = [compare(web, budget, options.delay, site_wide) for web in options.webs]
     ours, theirs, ours_beyond, theirs_beyond = map(sum, zip(*counts, strict=True))
     return {
+        "Requests a web": budget,
         "Shops with the form on every page": f"{site_wide:.0%}",
         "Discovery": ours,
         "Breadth-first": theirs,
         "Ratio": f"{ours / max(theirs, 1):.1f}",
+        "Ceiling": f"{SHOPS_A_TRADE * len(counts) / max(theirs, 1):.1f}",
         "Ratio without the seeds' own forms": f"{ours_beyond / max(theirs_beyond, 1):.1f}",
     }
 
@@ -75,7 +77,8 @@ def row(options: argparse.Namespace, site_wide: float) -> Row:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("webs", nargs="*", type=int, default=range(100, 110))
-    parser.add_argument("--budget", type=int, default=300)
+    parser.add_argument("--budget", nargs="+", type=int, default=[300, 150])
     parser.add_argument("--delay", type=float, default=0)
     options = parser.parse_args()
-    print_table(row(options, share) for share in (SITE_WIDE_FORMS, 0))
+    shares = SITE_WIDE_FORMS, 0
+    print_table(row(options, budget, share) for budget in options.budget for share in shares)

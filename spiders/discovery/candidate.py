@@ -5,7 +5,7 @@ from heapq import nlargest
 from statistics import fmean
 
 from pricelake.core import urls
-from pricelake.spiders.discovery.link_ranks import LinkTree
+from pricelake.spiders.discovery.link_ranks import USUAL_CHANCE, LinkTree
 from pricelake.spiders.discovery.pages import Link, PageText
 from pricelake.spiders.discovery.topic import RELEVANT, Topic, strength
 from pricelake.spiders.forms import SearchForm
@@ -17,8 +17,10 @@ MAX_CITATIONS = 20
 WORDY = 5
 """So many words around a link say what its site is about."""
 PAGES_OFF_TOPIC = 3
-PATIENCE_WITHOUT_FORM, PATIENCE_WITH_FORM = 30, 6
-"""How many pages in a row may show no new form and no new site."""
+PATIENCE = 12
+"""How many pages in a row may show no new form and no new site, once a form is found."""
+LINK_WEIGHT = 20
+"""A link's promise against a new site's, which costs a robots.txt and may then need searching."""
 
 
 @dataclass(eq=False)
@@ -51,6 +53,9 @@ class Candidate:
     content: float = 0
     described: float = 0
     """How near to the topic the words of the links to it are."""
+    linked: set[str] = field(default_factory=set)
+    """The sites that its pages link to."""
+    best_link: float = USUAL_CHANCE
     visits: int = 0
     fruitless: int = 0
     walls: int = 0
@@ -97,20 +102,20 @@ class Candidate:
 
     @property
     def worth(self) -> float:
-        """Roughly, the chance that asking it for a page leads to a form on the topic. 0: done."""
+        """Up to 1: how likely its next page is to lead to a form on the topic. 0: done."""
         if self.closed or not self.tree or self.visits >= MAX_PAGES:
             return 0
         if not self.visits:
             return 1 if self.is_seed else self._promise()
-        if self.fruitless >= (PATIENCE_WITH_FORM if self.forms else PATIENCE_WITHOUT_FORM):
+        if self.forms and self.fruitless >= PATIENCE:
             return 0
         if not (self.is_relevant or self.is_seed):
             # A second look, for a home page that says little, once nothing better is left.
             return 0 if self.visits >= PAGES_OFF_TOPIC else 0.01 + strength(self.content) ** 2 / 4
-        interest = max(strength(self.content) ** 2, 0.5 * self.is_seed)
-        if self.forms:  # What is left to find there is links to other sites.
-            return interest / 2 / (1 + self.fruitless / 2 + self.visits / 20)
-        return interest / (1 + self.fruitless / 20 + self.visits / 40)
+        interest = max(strength(self.content), 0.5 * self.is_seed)
+        # Once it has shown a form, what is left to find there is links to other sites.
+        fatigue = 1 + self.fruitless / (1 if self.forms else 30)
+        return min(1, LINK_WEIGHT * interest * self.best_link / fatigue)
 
     def _promise(self) -> float:
         if self.earlier:
@@ -119,7 +124,7 @@ class Candidate:
         voices: dict[str, float] = {}
         for hub in self.citations:
             voices[hub.site] = max(hub.quality, voices.get(hub.site, 0))
-        doubt = 1 - 0.7 * strength(self.described)
+        doubt = 1 - 0.9 * strength(self.described)
         for quality in voices.values():
             doubt *= 1 - quality / 2
         is_described = any(len(link.terms) >= WORDY for link in self.citations.values())

@@ -1,6 +1,7 @@
 """What a run knows of the web, and what it asks for next. It sends no request itself."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from pricelake.core import urls
 from pricelake.spiders.discovery.candidate import Candidate, Hub
@@ -37,18 +38,9 @@ class DiscoveryFrontier:
         self._add_earlier(self._corpus)
 
     def next_step(self, site: Candidate) -> Step:
-        def promise(step: Step) -> float:
-            forms, sites = self._to_forms.chance(step), self._to_sites.chance(step)
-            on_topic = strength(self.topic.similarity(step.link.terms))
-            # One more product, or page of a listing, has the same frame as the last.
-            novelty = 0.25 if site.url_patterns.classify(step.link.url) in REPEATS else 1
-            if site.forms or not site.is_relevant:
-                return novelty * (forms / 2 + sites + on_topic / 4)
-            return novelty * (forms + sites / 4 + on_topic / 20)
-
         site.visits += 1
         site.fruitless += 1
-        return site.tree.take(promise)
+        return site.tree.take(partial(self._promise, site))
 
     def read(self, site: Candidate, step: Step, page: PageText, forms: list[SearchForm]) -> None:
         site.pages[page.url] = page
@@ -61,13 +53,17 @@ class DiscoveryFrontier:
         self._follow(page)
         if is_new_form or len(self.sites) > known:
             site.fruitless = 0
+        # A footer's links count once. A list of known sites is worth finding on the next site too.
+        linked = {urls.site_of(link.url) for link in page.links} - site.linked
+        site.linked |= linked
         if step.before:
-            self._to_sites.learn(step, paid=len(self.sites) > known)
+            self._to_sites.learn(step, paid=len(self.sites) > known or len(linked) > 1)
             if is_new_form or not had_form:
                 self._to_forms.learn(step, paid=is_new_form)
         for link in page.own_links:
             if not is_shunned(link.url):
                 site.tree.add(Step(link, step))
+        site.best_link = site.tree.best(partial(self._promise, site))
         self._pages_read += 1
         if self._pages_read >= self._next_review:
             self.review()
@@ -93,6 +89,16 @@ class DiscoveryFrontier:
         """What has widened the topic, as the pages write it."""
         texts = (f"{page.title} {page.text}" for page in self._corpus)
         return as_written(self.topic.associates, texts)
+
+    def _promise(self, site: Candidate, step: Step) -> float:
+        """The forms that a link may bring: its own, or those of the sites that its page names."""
+        forms, sites = self._to_forms.chance(step), self._to_sites.chance(step)
+        # One more product, or page of a listing, has the same frame as the last.
+        novelty = 0.25 if site.url_patterns.classify(step.link.url) in REPEATS else 1
+        if not site.is_relevant:
+            on_topic = strength(self.topic.similarity(step.link.terms))
+            return novelty * (forms / 2 + sites + on_topic / 4)
+        return novelty * (forms / (20 if site.forms else 1) + sites / 3)
 
     def _add_earlier(self, pages: list[PageText]) -> None:
         for page in pages:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from urllib.parse import unquote, urlsplit
 
 from pricelake.spiders.discovery.pages import Link
@@ -12,9 +13,18 @@ from pricelake.spiders.discovery.topic import terms
 
 MAX_DEPTH = 3
 MAX_WAITING = 500
-TO_FORMS = "search find finder advanced catalog catalogue shop store products suche recherche"
-TO_SITES = "links partners friends directory resources stockists dealers retailers recommended"
-_BIAS, _HINT, _LEARNING_RATE = -2, 1.5, 2
+TO_FORMS = {
+    "search find finder advanced suche recherche": 4,
+    "catalog catalogue shop store products": 1,
+}
+TO_SITES = {
+    "links partners friends directory stockists dealers retailers": 4,
+    "resources recommended": 1,
+}
+"""Telling words, with the log-odds that each adds at first."""
+USUAL_CHANCE = 0.035
+_BIAS = math.log(USUAL_CHANCE / (1 - USUAL_CHANCE))
+_LEARNING_RATE = 2
 
 
 @dataclass
@@ -45,21 +55,31 @@ class Step:
 class LinkRanker:
     """A logistic regression that starts from a few telling words, and learns from each visit."""
 
-    def __init__(self, hints: str) -> None:
-        known = {f"{place}:{term}": _HINT for place in ("path", "anchor") for term in terms(hints)}
-        self._weights = defaultdict(float, known)
+    def __init__(self, hints: dict[str, int]) -> None:
+        self._weights: defaultdict[str, float] = defaultdict(float)
+        for (words, weight), place in product(hints.items(), ("path", "anchor")):
+            self._weights.update({f"{place}:{term}": weight for term in terms(words)})
+        self._failures: Counter[str] = Counter()
+        self._optimism = 1.5
+        """The weight of a label's word that has not failed yet. It falls if such tries fail."""
 
     def chance(self, step: Step) -> float:
         odds = _BIAS + sum(self._weights.get(feature, 0) for feature in step.features)
-        return (1 + math.tanh(odds / 2)) / 2
+        return (1 + math.tanh((odds + self._optimism * self._untried(step)) / 2)) / 2
 
-    def learn(self, step: Step, *, paid: bool) -> None:
-        """What paid also rewards the links that led to it."""
-        error = paid - self.chance(step)
+    def learn(self, step: Step, *, paid: bool, rate: float = _LEARNING_RATE) -> None:
+        """What paid also rewards, by less, the links that led to it."""
+        change = rate * (paid - self.chance(step)) / max(len(step.features), 1)
         for feature in step.features:
-            self._weights[feature] += _LEARNING_RATE * error / len(step.features)
-        if paid and step.before and step.before.before:
-            self.learn(step.before, paid=True)
+            self._weights[feature] += change
+        self._optimism += change * self._untried(step)
+        if not paid:
+            self._failures.update(step.link.terms.keys())
+        elif step.before and step.before.before:
+            self.learn(step.before, paid=True, rate=rate / 4)
+
+    def _untried(self, step: Step) -> float:
+        return max((1 / (1 + self._failures[term]) for term in step.link.terms), default=0)
 
 
 class LinkTree:
@@ -90,14 +110,23 @@ class LinkTree:
 
     def take(self, promise: Callable[[Step], float]) -> Step:
         def worth(step: Step) -> tuple[bool, float]:
-            crowd = sum(self._visits[branch] for branch in step.branches)
-            return step.depth == 0, promise(step) / (1 + crowd / 2) / (1 + step.depth / 4)
+            return step.depth == 0, promise(step) * self._discount(step)
 
         best, *rest = sorted(self._waiting.values(), key=worth, reverse=True)
         self._waiting = {_key(step.link.url): step for step in rest[:MAX_WAITING]}
         self._visits.update(best.branches)
         self.claim(best.link.url)
         return best
+
+    def best(self, promise: Callable[[Step], float]) -> float:
+        """What the best waiting link promises. With none, what a link that comes later may."""
+        worths = (promise(step) * self._discount(step) for step in self._waiting.values())
+        return max(worths, default=USUAL_CHANCE)
+
+    def _discount(self, step: Step) -> float:
+        """A page near the top also shows more links to choose from."""
+        crowd = sum(self._visits[branch] for branch in step.branches)
+        return math.pow(2 / (1 + step.depth), 1.5) / (1 + crowd / 10)
 
 
 def _key(url: str) -> str:

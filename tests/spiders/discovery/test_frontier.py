@@ -1,5 +1,7 @@
 """Discovery's choices, with no network."""
 
+from itertools import permutations
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +17,8 @@ from pricelake.spiders.discovery.pages import Link, PageText, is_shunned
 from pricelake.spiders.discovery.spider import DiscoverySpider
 from pricelake.spiders.discovery.topic import RELEVANT, Topic, terms
 from pricelake.spiders.forms import SearchForm
+
+FORM = SearchForm("https://seed.example/find", "GET", "q")
 
 
 def page(host, text, *targets):
@@ -134,6 +138,31 @@ def test_a_link_that_led_to_a_form_raises_its_like_on_other_sites():
         paid=True,
     )
     assert ranker.chance(like) > ranker.chance(unlike)
+
+
+def shop_with(labels, forms):
+    """A seed whose home page has links with these labels, and one to an unread site."""
+    found, home = survey(), page("seed.example", "tea", "lead.example")
+    home.own_links = [Link(f"{home.url}{n}", label) for n, label in enumerate(labels)]
+    seed = found.sites["seed.example"]
+    found.read(seed, found.next_step(seed), home, forms)
+    return found, seed, found.sites["lead.example"]
+
+
+def test_a_site_with_a_form_is_worth_more_if_a_link_promises_other_sites():
+    plain, listing = (shop_with(["Search", label], [FORM]) for label in ("Teapots", "Stockists"))
+    assert listing[1].best_link > 2 * plain[1].best_link
+    assert listing[0].next_step(listing[1]).link.anchor == "Stockists"
+
+
+@pytest.mark.parametrize("forms", [[], [FORM]])
+def test_endless_new_labels_and_a_footer_do_not_keep_other_sites_waiting(forms):
+    found, seed, lead = shop_with(map("".join, permutations("bcdfg")), forms)
+    while seed.worth > lead.worth:
+        step = found.next_step(seed)
+        footer = [Link("https://social.example/"), Link("https://video.example/")]
+        found.read(seed, step, PageText(step.link.url, "", "tea", footer), forms)
+    assert seed.visits <= (6 if forms else 30)
 
 
 def test_the_tree_spreads_visits_over_directories_and_ends_at_depth_three():
