@@ -55,7 +55,7 @@ score: install
 
 # All of them take about an hour. For some: make bench NAMES='crawl build'
 bench: install
-	$(BIN)/python -m benchmarks $(NAMES)
+	UV=$(UV) $(BIN)/python -m benchmarks $(NAMES)
 
 # Random secrets for docker-compose.yml, made once. A Fernet key is 32 bytes in base 64.
 SECRETS := ADMIN_PASSWORD AIRFLOW_FERNET_KEY AIRFLOW_JWT_SECRET AIRFLOW_SECRET_KEY \

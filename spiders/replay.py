@@ -148,7 +148,8 @@ def _correct(
             outcome = outcomes.get(url, outcome)
         writer.fetched(url, at, outcome, **fetch)
     writer.counts.update({name: crawl.counts.get(name, 0) for name in ("requests", "walks")})
-    writer.counts.update({n: c for n, c in crawl.counts.items() if n.startswith("pages_named")})
+    kept = ("pages_named", "lastmod_", batches.PAGE_SIZE)
+    writer.counts.update({n: c for n, c in crawl.counts.items() if n.startswith(kept)})
     writer.counts.update(shop.counts)
     # A page that no longer gives an offer is unread, which is not the same as absent.
     all_read = set(outcomes.values()) <= {"product", "listing", "gone"}

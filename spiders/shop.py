@@ -80,7 +80,8 @@ class ShopSpider(SiteSpider):
             visit = self._parse_page(response.request, response)
         at = responses.answered_at(visit.request)  # Before the fetch log's rows, which may delist.
         send(self.crawler.signals, page_visited, visit=visit)
-        if visit.page.role == "sample":
+        role = visit.page.role
+        if role == "sample" or (role == "resized" and visit.outcome != "listing"):
             return
         reply = StoredReply(header(response, "Content-Type"), response.body)
         send(self.crawler.signals, page_read, url=visit.url, at=at, reply=reply, found=visit.found)

@@ -20,6 +20,9 @@ Action = Literal["accept", "retract"]
 Model = TypeVar("Model", bound=BaseModel)
 GAP = "not complete: "
 """Begins each of a manifest's notes that tells of offers that may have been missed."""
+PAGE_SIZE = "page_size "
+"""With a parameter such as "limit=96", the name of a walk's count of the listings that bore it out.
+That is 0 if any did not, and in a refresh in which it failed."""
 _TICK = timedelta(microseconds=1)
 
 

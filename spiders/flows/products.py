@@ -13,7 +13,7 @@ from pricelake.spiders.flows.faults import Broken, Missing, Unanswered
 from pricelake.spiders.flows.page import FlowPage
 from pricelake.spiders.flows.session import Session
 from pricelake.spiders.frontier.card_checks import CardChecks
-from pricelake.spiders.frontier.cards import stands_for_page
+from pricelake.spiders.frontier.cards import has_old_details, stands_for_page
 from pricelake.spiders.frontier.failures import MAX_FAILURES, NO_OFFER
 from pricelake.spiders.frontier.history.known_pages import History, load_history
 from pricelake.spiders.urls.links import Link, Links
@@ -64,7 +64,9 @@ class Products:
         if link.key in self._met:
             return None
         self._met.add(link.key)
-        spared = stands_for_page(card, link.key, self._history, self._site.refresh.details_days)
+        known, days = self._history.product(link.key), self._site.refresh.details_days
+        is_recent = known and not has_old_details(known, days)
+        spared = bool(known and is_recent and stands_for_page(card, known, self._history))
         self._checks.add(card, link, listing, spared=spared)
         self.spared += spared
         return None if spared else link

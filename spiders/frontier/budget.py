@@ -86,7 +86,7 @@ class Budgeted(Refresh):
     def _planned(self) -> Iterator[QueuedPage]:
         history = self.history
         weights = history.weights * ~self.priced
-        value = worth(history.rates, weights, today(), self.budget, self._trusted_dates())
+        value = worth(history.rates, weights, today(), self.budget, self.dates.newer())
         for row in best_first(value, history.priced):
             known = history.at(row)
             find = self.links.next_page if known.outcome == "listing" else self.links.link

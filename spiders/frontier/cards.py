@@ -9,11 +9,10 @@ from pricelake.spiders.frontier.change_rates import DAY_SECONDS
 from pricelake.spiders.frontier.history.known_pages import History, KnownPage
 
 
-def stands_for_page(card: Reading, key: str, history: History, details_days: float) -> bool:
-    known = history.product(key)
-    if not known or history.item(known) in history.watched or is_retitled(card, known):
-        return False
-    return not has_old_details(known, details_days) and tells_price(card, known)
+def stands_for_page(card: Reading, known: KnownPage, history: History) -> bool:
+    """Until the page is due for its re-read."""
+    is_wanted = history.item(known) in history.watched or is_retitled(card, known)
+    return not is_wanted and tells_price(card, known)
 
 
 def is_retitled(reading: Reading, known: KnownPage) -> bool:

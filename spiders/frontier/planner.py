@@ -20,6 +20,7 @@ from pricelake.spiders.frontier.history.known_pages import History, KnownPage, l
 from pricelake.spiders.frontier.id_enumeration import IdEnumeration
 from pricelake.spiders.frontier.listing_selection import select_listings
 from pricelake.spiders.frontier.named_pages import NamedPages
+from pricelake.spiders.frontier.page_sizes import PageSizes
 from pricelake.spiders.frontier.queue import Frontier, QueuedPage, Role
 from pricelake.spiders.frontier.result_pages import Listings
 from pricelake.spiders.frontier.routes import Refresh, Search, Walk
@@ -68,6 +69,7 @@ class Planner:
         self._bulk = Bulk(self.frontier, status)
         self._page_check = PageCheck(self.links, site)
         self._listings = Listings()
+        self._page_sizes = PageSizes(self.links, self.frontier, self._listings, status)
         self._walls: dict[str, str] = {}
         self._on_cards: set[str] = set()
         """The keys of unknown pages that cards lead to, until those are read."""
@@ -88,7 +90,7 @@ class Planner:
         if url := self._named.pop():
             self.frontier.claim(Link(url, key := self.links.key(url), Rank.PRODUCT))
             return QueuedPage(key, url, "named", 0, None)
-        return self.route.next_page() if self._by_pages else None
+        return (self.route.next_page() or self._page_sizes.pop()) if self._by_pages else None
 
     def idle(self) -> None:
         """No request is open. If none is queued either, the route has its say, then counting."""
@@ -105,6 +107,8 @@ class Planner:
         if self._may_count and not (self._status.spent or self.frontier.has_next()):
             self._may_count = False
             self._enumeration.begin(throughout=self._is_walk)
+        if not (self._status.spent or self._status.stopped or self.frontier.has_next()):
+            self._page_sizes.advance()
 
     def add_sitemap(self, href: str, referrer: str | None, dated: float | None = None) -> None:
         if url := urls.normalise(href, referrer):
@@ -116,6 +120,8 @@ class Planner:
     def may_redirect(self, page: QueuedPage, target: str) -> Unread | None:
         """Why a redirect is not worth following. If it is, its target is not fetched again."""
         key, url = self.links.key(target), logged_url(target)
+        if page.role == "resized":
+            return Unread("redirect", url)
         state = self.frontier.state(key) if page.role not in ("start", "bulk", "sample") else None
         if page.is_found and self.links.shuns(target) and not self.links.shuns(page.url):
             return Unread("forbidden", f"it redirects to {url}")
@@ -131,7 +137,7 @@ class Planner:
         return None
 
     def unsent(self, request: Request) -> None:
-        self._is_cut = True
+        self._is_cut |= not ((page := request.meta.get("page")) and page.role == "resized")
         self._status.redirected(request, "redirect", logged_url(request.url))
 
     def had_offers(self, page: QueuedPage) -> bool:
@@ -163,6 +169,9 @@ class Planner:
         if page.role == "sample":
             self._read_sample(visit)
             return
+        if page.role == "resized":
+            self._page_sizes.read(visit)
+            return
         for url, is_sitemap, dated in visit.entries:
             (self.add_sitemap if is_sitemap else self.route.add_listed)(url, visit.url, dated)
         if visit.found.wall:
@@ -176,6 +185,8 @@ class Planner:
         self._on_cards.update(key for key in keys if not self._history.page(key))
         if visit.outcome == "listing":
             self._listings.add(visit.url, visit.found)
+            if self.route.exhaustive and self._job.batch_id and page.is_found:
+                self._page_sizes.offer(visit)
         self._log(visit, instead)
         if page.role in ("start", "bulk"):
             self._leading_open -= 1
@@ -204,7 +215,9 @@ class Planner:
             self.frontier.learn(page, visit.outcome, referrer_key)
         known = self._history.product(page.key)
         self._enumeration.visited(visit, known=bool(known) and not self._is_walk)
-        self._failures.weigh(visit, known=self.had_offers(page))
+        is_made_up_for = not self._is_walk and self._page_sizes.fall_back(visit)
+        if not is_made_up_for or visit.outcome == "blocked":
+            self._failures.weigh(visit, known=self.had_offers(page))
 
     def _log(self, visit: Visit, instead: str | None) -> None:
         for note in visit.found.notes:
@@ -244,6 +257,7 @@ class Planner:
         for why in self._listings.overlaps():
             self._status.gap(why)
         self._failures.conclude()
+        self.route.dates.conclude(self._status)
         self._job.shop.unconfirmed_cards = self.route.checks.unconfirmed()
         by_bulk = not self._by_pages
         self._count_freshness()

@@ -25,10 +25,12 @@ _RANKS: dict[UrlClass, Rank] = {
     "other": Rank.UNLIKELY,
 }
 
-Role = Literal["start", "bulk", "sample", "sitemap", "named", "listed", "linked", "counted"]
+Role = Literal[
+    "start", "bulk", "sample", "sitemap", "named", "listed", "linked", "counted", "resized"
+]
 """Why a page is wanted. "listed" is by a sitemap or an earlier crawl; only "linked" is endless.
 A "sample" is read to compare a bulk interface with the pages, and gives the batch no offer. It is
-the user who has "named" a page."""
+the user who has "named" a page. A "resized" one tries a larger page size."""
 
 _TABLES = """
 CREATE TABLE pages (key TEXT UNIQUE, url, role, depth, referrer, rank, state, fruitful);
@@ -50,7 +52,7 @@ class QueuedPage(NamedTuple):
     @property
     def is_found(self) -> bool:
         """Whether it is an ordinary page that the crawl came upon, and so no sitemap or feed."""
-        return self.role in ("named", "listed", "linked", "counted")
+        return self.role in ("named", "listed", "linked", "counted", "resized")
 
 
 class Frontier:

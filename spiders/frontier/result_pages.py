@@ -56,6 +56,9 @@ class Listings:
         if len(found.next_urls) == 1 and (onward := urls.normalise(found.next_urls[0], url)):
             self._names[onward] = name
 
+    def distinct(self, first_page: str) -> int:
+        return len(self._listings[without_page_numbers(first_page)].places)
+
     def overlaps(self) -> Iterator[str]:
         for name, pages in self._listings.items():
             if why := pages.overlap():

@@ -10,16 +10,16 @@ from pricelake.core import urls
 from pricelake.core.offer import DOUBTFUL_PRICE, Reading
 from pricelake.core.page_numbers import page_number
 from pricelake.spiders.frontier.card_checks import CardChecks
-from pricelake.spiders.frontier.cards import shows_what_is_known, stands_for_page
-from pricelake.spiders.frontier.change_rates import Flags, today
+from pricelake.spiders.frontier.cards import has_old_details, shows_what_is_known, stands_for_page
+from pricelake.spiders.frontier.change_rates import Flags
 from pricelake.spiders.frontier.history.known_pages import History
 from pricelake.spiders.frontier.queue import Frontier, QueuedPage
+from pricelake.spiders.frontier.sitemap_dates import SitemapDates
 from pricelake.spiders.frontier.visit import Visit
 from pricelake.spiders.status import CrawlStatus
 from pricelake.spiders.urls.links import Link, Links, Rank
 
 MAX_RESULT_PAGES = 20
-MAX_SHARE_DATED = 0.5
 
 
 @dataclass
@@ -43,6 +43,7 @@ class Walk:
         self.withheld = self.history.no_flags()
         """Those of them whose page was read, but gave a doubtful price."""
         self.checks = CardChecks(self.history, self.site.tax_included)
+        self.dates = SitemapDates(self.history, self.site.refresh.details_days)
         self._listings_read: list[int] = []
         self._has_sitemap = False
 
@@ -50,7 +51,7 @@ class Walk:
         return self.frontier.pop()
 
     def check_cards(self) -> None:
-        for link in self.checks.due():
+        for link in (*self.checks.due(), *self.dates.due()):
             self.frontier.add(link, "listed")
 
     def add_sitemap(self, url: str, referrer: str | None, dated: float | None = None) -> None:
@@ -59,6 +60,8 @@ class Walk:
     def add_listed(self, href: str, sitemap: str, dated: float | None) -> None:
         if (link := self.links.link(href, sitemap)) and self._wants(link):
             self.frontier.add(link, "listed", sitemap)
+        if dated:
+            self.dates.listed(self.links.key(href), dated)
 
     def visited(self, visit: Visit) -> None:
         known = self.history.product(visit.page.key)
@@ -66,6 +69,7 @@ class Walk:
             self.priced[self.history.item(known)] = True
             faults = (reading.fault for reading in visit.found.readings)
             self.withheld[self.history.item(known)] = DOUBTFUL_PRICE in faults
+            self.dates.saw_page(known, visit.found)
         self._has_sitemap |= bool(visit.entries)
         if visit.cards and (listing := self.history.page(self.links.key(visit.url))):
             self._listings_read.append(listing.row)
@@ -107,6 +111,7 @@ class Walk:
             return
         if (own := urls.normalise(card.offer.url or "")) and own != link.url:
             self.status.respelled(own, link.url)
+        self.dates.saw_card(link.key, card)
         self._open(card, replace(link, rank=Rank.PRODUCT), listing)
 
     def _open(self, card: Reading, link: Link, listing: str) -> None:
@@ -140,8 +145,6 @@ class Refresh(Walk):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._dated = self.history.no_flags()
-        """The items that a sitemap says have changed since they were last seen."""
         self._repriced = self.history.no_flags()
         self._asked = self.history.no_flags()
         self._prices: dict[str, Decimal | None] = {}
@@ -151,14 +154,9 @@ class Refresh(Walk):
         self._maybe_guessed[self.history.numbered] = self.whole
         self._maybe_guessed[self.history.shown.targets] = False
 
-    def add_listed(self, href: str, sitemap: str, dated: float | None) -> None:
-        super().add_listed(href, sitemap, dated)
-        if dated and (known := self.history.product(self.links.key(href))):
-            self._dated[self.history.item(known)] |= (known.priced_at or 0) < dated < today() + 1
-
     def finish(self, *, doubtful: bool) -> None:
         # If its card shows no change, then what the date tells of is on the page alone.
-        unexplained = self._trusted_dates() & ~self._repriced
+        unexplained = self.dates.newer() & ~self._repriced
         self._ask_for((self.history.offers > 0) & ~self._asked & (~self.priced | unexplained))
 
     def _ask_for_watched(self) -> None:
@@ -169,11 +167,6 @@ class Refresh(Walk):
         links = (self.links.link(known.url, known.url) for known in self.history.watched.values())
         return list(filter(None, links))
 
-    def _trusted_dates(self) -> Flags:
-        """Many shops give every page the time at which the sitemap was made."""
-        are_few = self._dated.sum() <= MAX_SHARE_DATED * np.count_nonzero(self.history.offers)
-        return self._dated if are_few else self.history.no_flags()
-
     def _wants(self, link: Link) -> bool:
         if (known := self.history.product(link.key)) and self._maybe_guessed[known.row]:
             return True
@@ -183,8 +176,9 @@ class Refresh(Walk):
     def _open(self, card: Reading, link: Link, listing: str) -> None:
         known = self.history.product(link.key)
         is_steady = self._prices.setdefault(link.key, card.offer.price) == card.offer.price
-        days = self.site.refresh.details_days
-        spared = is_steady and stands_for_page(card, link.key, self.history, days)
+        spared = bool(known and is_steady and stands_for_page(card, known, self.history))
+        if known and spared and has_old_details(known, self.site.refresh.details_days):
+            spared = self.dates.put_off(link, known)
         self.checks.add(card, link, listing, spared=spared and not self.frontier.state(link.key))
         if known and spared:
             self.priced[self.history.item(known)] = True

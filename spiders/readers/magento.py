@@ -23,7 +23,8 @@ from pricelake.spiders.readers.html_text import attribute_at, text_at
 from pricelake.spiders.readers.platform import Platform
 from pricelake.spiders.readers.reader import Reply
 
-PAGE_SIZE = 100
+PAGE_SIZE = 250
+"""The largest that divides `MAX_PRODUCTS`, within the 300 to which shops may limit a query."""
 MAX_PRODUCTS = 10_000
 """The search engine behind the interface counts no further, unless the shop has raised that."""
 

@@ -1,7 +1,7 @@
 """Which links are worth a request, under which URL, and how soon."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
@@ -58,6 +58,7 @@ class Links:
         # A currency, language or store chosen in a start URL must hold on every page.
         self._choices = {name_of(pair): pair for pair in self._named_pairs if self._switches(pair)}
         self._origins: dict[str, str] = {}
+        self._page_sizes: set[str] = set()
         self._language = site.locale[:2] if site.locale else None
         self._own_prefixes = {_prefix(url) for url in site.start_urls}
         self._other_prefixes: set[str] = set()
@@ -77,14 +78,24 @@ class Links:
             if target and re.fullmatch(r"[a-z]{2}([_-][a-z]{2})?", _prefix(target)):
                 self._other_prefixes.add(_prefix(target))
 
+    def tell_apart(self, page_sizes: Iterable[str]) -> None:
+        """Give pages with these parameters, such as "limit=96", keys of their own."""
+        self._page_sizes.update(set(page_sizes).difference(self._named_pairs))
+        self._judge.cache_clear()
+
+    def page_size(self, url: str) -> str | None:
+        """The one of those parameters that `url` has."""
+        return min(self._page_sizes.intersection(url.partition("?")[2].split("&")), default=None)
+
     @property
     def keying(self) -> str:
         """All that `key` depends on. When it changes, the site's history is made anew."""
         rule_ids = [rule.id for rule in self._rules]
-        return repr((self._named_pairs, rule_ids, *sorted(self._store.parameters)))
+        parameters = sorted({*self._store.parameters, *self._page_sizes})
+        return repr((self._named_pairs, rule_ids, *parameters))
 
     def key(self, url: str) -> str:
-        plain = self._default_view(urls.normalise(url) or url)
+        plain = self._default_view(urls.normalise(url) or url, keep=self._page_sizes)
         return page_key(self._rules, plain).partition("://")[2].removeprefix("www.")
 
     def shuns(self, url: str) -> bool:
@@ -149,14 +160,16 @@ class Links:
         self._meet(url)
         return Link(url, self.key(url), _rank(url))
 
-    def _default_view(self, url: str, *, keep_order: bool = False) -> str:
+    def _default_view(
+        self, url: str, *, keep_order: bool = False, keep: Container[str] = ()
+    ) -> str:
         """The URL less what sorts, filters or switches it."""
         path, _, query = url.partition("?")
         pairs = [
             pair
             for pair in query.split("&")
             if pair and not self._switches(pair)
-            if pair in self._named_pairs or keep_order or not changes_view(pair)
+            if pair in self._named_pairs or keep_order or pair in keep or not changes_view(pair)
         ]
         query = "&".join(sorted([*pairs, *self._choices.values()], key=name_of))
         return f"{path}?{query}" if query else path

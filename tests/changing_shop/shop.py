@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from random import Random
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 from stdnum import ean
 
 from tests.shop_server import Reply, redirect, sitemap
 
 PRODUCTS = 18
+LARGE_PAGE, CAP = 24, 8
 VAT = Decimal("1.2")
 CENT = Decimal("0.01")
 SIZES = ("Small", "Medium", "Large")
@@ -77,6 +79,7 @@ class Product:
     cached_price: Decimal | None = None
     """What its card goes on showing."""
     cached_markup: dict | None = None
+    lastmod: str = "2024-01-01"
 
     @property
     def title(self):
@@ -99,6 +102,10 @@ class Shop:
     net_cards: bool = False
     net_pages: bool = False
     overlaps: bool = False
+    dates: str | None = None
+    """Its sitemap's are "true" or "frozen"."""
+    large_page: str | None = None
+    """The page size that it offers is honoured, ignored, capped, lossy, broken or forbidden."""
     products: list[Product] = field(default_factory=list)
     errors: dict[str, Reply] = field(default_factory=dict)
     """What some paths answer with, for a while."""
@@ -109,6 +116,7 @@ class Shop:
     published_cards: dict[str, Card | None] = field(default_factory=dict)
     """By maker, as of the last published crawl."""
     showed_wall: bool = False
+    listings_read: list[str] = field(default_factory=list)
 
     def __post_init__(self):
         self._makers = self.random.sample(_MAKERS, len(_MAKERS))
@@ -119,6 +127,14 @@ class Shop:
         for product in self.products[:2]:
             product.items = self.sizes()
         self.products[-1].is_shelved = False
+        self._dated = {}
+
+    def date_changes(self, now):
+        for product in self.products:
+            page = product.state, self._product_page(product)
+            if self._dated.get(product, page) != page and self.dates == "true":
+                product.lastmod = now.isoformat()
+            self._dated[product] = page
 
     def item(self, price=None):
         digits = str(self.random.randrange(4 * 10**11, 44 * 10**10))
@@ -166,16 +182,20 @@ class Shop:
         )
 
     def reply(self, path):
-        place, _, page = path.partition("?page=")
+        place, _, query = path.partition("?")
         if error := self.errors.get(place) or self.errors.get("*"):
             return error
         if place == "/":
             return self._page("Corner Shop", "<h1>Corner Shop</h1><p>Welcome.</p>")
         if place == "/sitemap.xml" and self.has_sitemap:
-            return sitemap(*(self.url + self.folder + one.slug for one in self.on_sale()))
+            return self._sitemap()
+        if place == "/robots.txt" and self.large_page == "forbidden":
+            return "User-agent: *\nDisallow: /*limit="
         folder, _, slug = place.rpartition("/")
         if folder == "/c" and slug in _GOODS:
-            return self._listing(slug, int(page or 1))
+            self.listings_read.append(path)
+            asked = dict(parse_qsl(query))
+            return self._listing(slug, int(asked.get("page", 1)), "limit" in asked)
         product = {one.slug: one for one in self.products}.get(slug)
         if not product or folder not in ("/p", "/shop/item"):
             return None
@@ -232,22 +252,37 @@ class Shop:
         script = f'<script type="application/ld+json">{json.dumps(data)}</script>' if data else ""
         return self._page(product.title, body, script)
 
-    def _listing(self, category, number):
+    def _sitemap(self):
+        dates = {self.url + self.folder + one.slug: one.lastmod for one in self.on_sale()}
+        text = sitemap(*dates)
+        for url, date in dates.items() if self.dates else ():
+            text = text.replace(f"{url}</loc>", f"{url}</loc><lastmod>{date}</lastmod>")
+        return text
+
+    def _listing(self, category, number, is_large):
+        if is_large and self.large_page == "broken":
+            return Reply(status=400)
+        sizes = {"honoured": LARGE_PAGE, "capped": CAP, "lossy": LARGE_PAGE}
+        size = sizes.get(is_large and self.large_page, self.page_size)
         shelf = [one for one in self.products if one.category == category and self.card(one)]
         if self.order != "oldest":
             shelf.sort(key=lambda one: getattr(self.card(one), self.order))
-        start = (number - 1) * self.page_size
+        start = (number - 1) * size
         back = 2 * (self.overlaps and number > 1)
-        shown = shelf[start - back :][: len(shelf[start : start + self.page_size])]
+        shown = shelf[start - back :][: len(shelf[start : start + size])]
+        if is_large and self.large_page == "lossy":  # It pages by the size, and shows fewer.
+            shown = shown[:CAP]
         if not shown and number > 1:
             return None
-        more = f'<a rel="next" href="/c/{category}?page={number + 1}">Next</a>'
+        limit = f"&limit={LARGE_PAGE}" * is_large
+        more = f'<a rel="next" href="/c/{category}?page={number + 1}{limit}">Next</a>'
+        offer = f'<a href="/c/{category}?limit={LARGE_PAGE}">Show all</a>' * bool(self.large_page)
         body = (
-            f"<h1>{_GOODS[category]}</h1><p>{len(shelf)} results</p>"
+            f"<h1>{_GOODS[category]}</h1><p>{len(shelf)} results</p>{offer}"
             + ('<ul class="products">{}</ul>', '<div class="grid">{}</div>')[self.design].format(
                 "".join(self._tile(self.card(one)) for one in shown)
             )
-            + more * (start + self.page_size < len(shelf))
+            + more * (start + size < len(shelf))
         )
         return self._page(_GOODS[category], body)
 

@@ -87,7 +87,7 @@ class Story:
 
     def step(self):
         """Whether there is another crawl."""
-        self.shop.opened, self.shop.showed_wall = set(), False
+        self.shop.opened, self.shop.showed_wall, self.shop.listings_read = set(), False, []
         self._full = None if self.faults else next(self._steps, None)
         return self._full is not None
 
@@ -121,6 +121,10 @@ class Story:
         # With no complaint a walk makes every item known, so the warehouse must equal the truth.
         if self.is_calm and self._is_walk and (says or tables["quarantine"]):
             self.faults.append(f"the shop is calm, but: {says or tables['quarantine']}")
+
+    def expect(self, holds, what):
+        if not holds:
+            self.faults.append(f"it is not so that {what}")
 
     def report(self):
         return "\n".join([*self.log, *(f"FAULT: {fault}" for fault in self.faults[:12])])
@@ -181,6 +185,8 @@ def run(home, stories):
             if not (stories := [story for story in stories if story.step()]):
                 break
             with clock.set_to(now := START + timedelta(days=day)):
+                for story in stories:
+                    story.shop.date_changes(now - timedelta(hours=1))
                 list(pool.map(lambda story: story.crawl(home), stories))
                 for story in stories:
                     story.validate(home, day)

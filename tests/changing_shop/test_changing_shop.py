@@ -12,6 +12,7 @@ import pytest
 
 from pricelake.lake.home import Home
 from tests.changing_shop.changes import CHANGES
+from tests.changing_shop.fewer_requests import DATES, PAGE_SIZES, page_size, sitemap_dates
 from tests.changing_shop.story import one_change, random_changes, run
 
 
@@ -58,4 +59,16 @@ def test_weeks_of_random_changes(story):
 @pytest.mark.slow
 @each(one_change, CHANGES)
 def test_one_change(story):
+    check(story)
+
+
+@pytest.mark.slow
+@each(page_size, PAGE_SIZES)
+def test_a_larger_page_size(story):
+    check(story)
+
+
+@pytest.mark.slow
+@each(sitemap_dates, DATES)
+def test_sitemap_dates(story):
     check(story)

@@ -81,6 +81,8 @@ def _no_rates() -> Rates:
 @dataclass
 class History:
     walked_at: datetime | None = None
+    crawls: list[batches.Manifest] = field(default_factory=list)
+    """The published ones, in order."""
     pages: pa.Table = field(default_factory=lambda: pa.table({"key": []}))
     """In order of key."""
     items: Rows = field(default_factory=no_rows)
@@ -155,6 +157,11 @@ def load_history(lake: Lake, site: str, links: Links) -> History:
     published = (b.manifest for b in batches.catalogue(lake, site) if b.status == "published")
     if not (crawls := [one for one in published if one.kind == "crawl" and not one.is_by_spider]):
         return History()
+    counts = (count for crawl in crawls for count in crawl.counts.items())
+    prefix = batches.PAGE_SIZE
+    page_sizes = {name.removeprefix(prefix): n for name, n in counts if name.startswith(prefix)}
+    links.tell_apart(page_sizes)
+    unproved = [links.page_size(f"?{pair}") for pair, proved in page_sizes.items() if not proved]
     with lake.storage_errors(), scratch_folder() as scratch:
         folder = store.catch_up(lake, crawls, links, scratch)
         with store.connect(scratch) as db:
@@ -164,6 +171,7 @@ def load_history(lake: Lake, site: str, links: Links) -> History:
                 "numbered": NUMBERED.pattern,
                 "min_members": MIN_MEMBERS,
                 "min_density": MIN_DENSITY,
+                "unproved_sizes": list(filter(None, unproved)),
             }.items():
                 db.execute(f"SET VARIABLE {variable} = ?", [value])
             db.execute(Path(__file__).with_suffix(".sql").read_text())
@@ -173,6 +181,7 @@ def load_history(lake: Lake, site: str, links: Links) -> History:
                 history.weights[history.item(known)] = WATCH_WEIGHT * max(known.offers, 1)
                 if len(history.watched) < MAX_WATCHED_PAGES:
                     history.watched[history.item(known)] = known
+    history.crawls = crawls
     history.walked_at = max((c.observed_from for c in crawls if store.is_walk(c)), default=None)
     return history
 

@@ -20,7 +20,12 @@ SELECT key, main FROM products
 UNION ALL
 SELECT r.key, p.main FROM pages r JOIN products p ON p.key = r.target;
 
-CREATE TABLE listings AS SELECT key, "row", onward FROM numbered_pages WHERE outcome = 'listing';
+-- A page size that the shop ignored, or that lost cards, makes no listing to plan with.
+CREATE TABLE listings AS
+SELECT key, "row", onward
+FROM numbered_pages
+WHERE outcome = 'listing'
+    AND NOT list_has_any(regexp_split_to_array(key, '[?&]'), getvariable('unproved_sizes')::TEXT[]);
 
 CREATE TABLE shown AS
 SELECT l."row" AS source, e.main AS target, bool_or(prices) AS prices
