@@ -30,6 +30,9 @@ SPIDERS = {
 }
 """By path, so that the caller imports no Scrapy, and the subprocess no spider but its own."""
 
+# Each page takes a few megabytes, which glibc would hand back to the system and ask for again.
+_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(4 << 20)}
+
 
 def run(spider: str, job: Job | None = None, **arguments: object) -> Report:
     """Run a spider to its end, and log what it logs. Any exception here ends it."""
@@ -64,6 +67,7 @@ def _run_child(order: object, stderr: int) -> Report | PricelakeError | StorageE
         # -P: a file such as scrapy.py in the current folder must not be imported.
         [sys.executable, "-P", "-m", __name__],
         bufsize=0,
+        env=_MALLOC | dict(os.environ),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=stderr,

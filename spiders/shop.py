@@ -30,7 +30,11 @@ from pricelake.spiders.urls.rules.content import outline
 
 class ShopSpider(SiteSpider):
     name = "shop"
-    custom_settings = {"SCHEDULER": "pricelake.spiders.scheduler.FrontierScheduler"}  # noqa: RUF012
+    custom_settings = {  # noqa: RUF012
+        "SCHEDULER": "pricelake.spiders.scheduler.FrontierScheduler",
+        "SPIDER_MIDDLEWARES_BASE": {},  # They act on a callback's requests, and it yields none.
+        "WARN_ON_GENERATOR_RETURN_VALUE": False,  # The check parses the callback's source.
+    }
     planner_class = Planner
 
     def __init__(self, job: Job, policy: SitePolicy) -> None:

@@ -1,6 +1,7 @@
 """Which part of a URL is the number of a listing's page. A page's key may stand for its URL."""
 
 import re
+from functools import lru_cache
 
 _ORIGIN = re.compile(r"(?:[^/?]*//)?[^/?]*")
 _END = r"(?:&|(?=[#;/])|$)"
@@ -24,6 +25,7 @@ def page_numbers(url: str) -> list[int]:
     return [int(match[match.lastindex or 0]) for match in found]
 
 
+@lru_cache(maxsize=1024)  # A crawl asks about each URL many times in a row.
 def page_number(url: str) -> int | None:
     return next(iter(page_numbers(url)), None)
 

@@ -44,7 +44,7 @@ _STOCK = ("available", "instock", "isinstock", "availableforsale", "availability
 
 def embedded_json(page: HtmlPage, holding: str, longest: float = math.inf) -> Iterator[Any]:
     """Each JSON value in the scripts that hold this word."""
-    for text in page.scripts:
+    for text in page.scripts if page.has(holding) else ():
         if len(text) > longest or holding not in text:
             continue
         text = text.strip()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
 
+import stringzilla
 from selectolax.lexbor import LexborNode
 
 from pricelake.core import urls
@@ -35,7 +36,7 @@ class HtmlPage:
         at: datetime | None = None,
     ) -> None:
         """`utf8` is the same HTML as bytes, which spares the parser from encoding it."""
-        self.html = html
+        self.html, self._utf8 = html, utf8
         self.url = urls.absolute(url) or ""
         self.at = at
         """When it was fetched. None is now."""
@@ -69,6 +70,10 @@ class HtmlPage:
             key = given.get("property") or given.get("name") or given.get("rel") or node.tag or ""
             if value := given.get("content") or given.get("href"):
                 self.meta.setdefault(key.lower(), value.strip())
+
+    def has(self, text: str) -> bool:
+        """Whether the HTML holds this text. Its bytes are the quicker to search."""
+        return bool(stringzilla.contains(self._utf8, text)) if self._utf8 else text in self.html
 
     def link(self, href: str | None) -> str | None:
         """Where a link on this page leads."""

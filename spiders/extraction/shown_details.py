@@ -105,7 +105,7 @@ def id_in_url(page: HtmlPage) -> str | None:
         parts = urlsplit(url)
         for code in _ID_IN_QUERY.findall(parts.query) or _ID_IN_PATH.findall(parts.path)[-1:]:
             as_values = (f'"{code}"', f"'{code}'", f">{code}<", f":{code},")
-            if any(form in page.html for form in as_values):
+            if any(map(page.has, as_values)):
                 return plausible_code(code)
     return None
 

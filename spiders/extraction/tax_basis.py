@@ -55,7 +55,7 @@ def _below(found: Candidates, showings: list[ShownPrice]) -> frozenset[str]:
 
 
 def _in_markup(page: HtmlPage, amount: Decimal) -> Iterator[bool]:
-    for read in (json_ld, microdata) if "valueAddedTaxIncluded" in page.html else ():
+    for read in (json_ld, microdata) if page.has("valueAddedTaxIncluded") else ():
         for _, item in objects_in(read(page)):
             for price in stated_prices(item, page):
                 if price.amount == amount and price.has_tax is not None:

@@ -68,7 +68,7 @@ class Magento(Platform):
         )
 
     def is_item(self, reply: Reply) -> bool:
-        return b"catalog-product-view" in reply.body
+        return reply.has(b"catalog-product-view")
 
     def bulk_urls(self, reply: Reply) -> list[str]:
         if not _SIGNS.search(reply.body):

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 import orjson
+import stringzilla
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
@@ -70,6 +71,10 @@ class Reply:
     @cached_property
     def query(self) -> dict[str, str]:
         return dict(parse_qsl(self.url_parts.query))
+
+    def has(self, sign: bytes) -> bool:
+        """`sign in body`, but quick enough to ask of every reply."""
+        return bool(stringzilla.contains(self.body, sign))
 
     def link(self, href: object) -> str | None:
         """Where a link in this reply leads."""

@@ -38,7 +38,7 @@ class Shopify(Platform):
         return bool(_BULK.fullmatch(reply.url_parts.path))
 
     def is_item(self, reply: Reply) -> bool:
-        return "/products/" in reply.url_parts.path and b"ShopifyAnalytics" in reply.body
+        return "/products/" in reply.url_parts.path and reply.has(b"ShopifyAnalytics")
 
     def bulk_urls(self, reply: Reply) -> list[str]:
         if not any(sign in reply.body for sign in _SIGNS):

@@ -42,7 +42,7 @@ class WooCommerce(Platform):
         return bool(_ROUTE.search(reply.query.get("rest_route") or reply.url_parts.path))
 
     def is_item(self, reply: Reply) -> bool:
-        return b"single-product postid-" in reply.body
+        return reply.has(b"single-product postid-")
 
     def bulk_urls(self, reply: Reply) -> list[str]:
         if not _SIGNS.search(reply.body):

@@ -125,14 +125,17 @@ class Links:
         return Link(url, self.key(url), Rank.CATEGORY)
 
     def on_page(self, document: LexborHTMLParser, url: str) -> Iterator[Link]:
+        """Each URL once, as its first link has it."""
         nodes = document.css("a[href], area[href], link[rel=next][href], base[href]")
         bases = [node for node in nodes if node.tag == "base"]
         base_url = (bases and urls.absolute(bases[0].attrs["href"] or "", url)) or url
         page, root = page_number(url) or 1, urls.root(base_url)
+        met: set[str] = set()
         for node in [node for node in nodes if node.tag != "base"] if bases else nodes:
             href = node.attrs["href"] or ""
             target = href if href.startswith(urls.ROOTED) else urls.absolute(href, base_url)
-            if target and (link := self._judge(target, root, page)):
+            if target and (link := self._judge(target, root, page)) and link.url not in met:
+                met.add(link.url)
                 pictured = link.rank is Rank.OTHER and any(n.tag == "img" for n in node.traverse())
                 yield Link(link.url, link.key, Rank.PRODUCT) if pictured else link
 

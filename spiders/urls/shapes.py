@@ -1,6 +1,8 @@
 """The shapes of a URL: the families of like URLs that the frontier judges together."""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import parse_qsl, urlsplit
 
 from pricelake.core.page_numbers import page_number, without_page_numbers
@@ -21,7 +23,8 @@ def listing(url: str) -> str | None:
     return None if page_number(url) is None else f"{without_page_numbers(url)} (its pages)"
 
 
-def shapes(url: str) -> dict[str, int]:
+@lru_cache(maxsize=256)  # A listing is credited once for each of its products.
+def shapes(url: str) -> Mapping[str, int]:
     """Each shape, with how many fruitless pages of it in a row are borne."""
     parts = urlsplit(url)
     pairs = parse_qsl(urlsplit(without_page_numbers(url)).query)

@@ -5,7 +5,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ Features = dict[str, float]
 """What is left out is 0."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ranker:
     """Each tree is complete, so node n has the children 2n + 1 and 2n + 2."""
 
@@ -31,8 +31,7 @@ class Ranker:
         """What they leave of 1 is the probability that none is right."""
         if not candidates:
             return []
-        odds = np.exp(self.scores(self.matrix(candidates)).astype(float))
-        return list((odds / (1 + odds.sum())).tolist())
+        return list(_probabilities(self, *(tuple(one.items()) for one in candidates)))
 
     def matrix(self, candidates: Sequence[Features]) -> NDArray[np.float32]:
         rows, columns = np.zeros((len(candidates), len(self.names)), np.float32), self._columns
@@ -57,6 +56,12 @@ class Ranker:
     @cached_property
     def _columns(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.names.tolist())}
+
+
+@lru_cache(maxsize=64)  # The pages of one template mostly have the same features.
+def _probabilities(ranker: Ranker, *candidates: tuple[tuple[str, float], ...]) -> list[float]:
+    odds = np.exp(ranker.scores(ranker.matrix([dict(one) for one in candidates])).astype(float))
+    return list((odds / (1 + odds.sum())).tolist())
 
 
 @cache

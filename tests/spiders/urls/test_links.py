@@ -88,5 +88,8 @@ def test_the_same_menu_is_resolved_from_each_page_and_its_base():
 
     assert found(menu, f"{SHOP}/a/") == [f"{SHOP}/sale", f"{SHOP}/a/lamps"]
     assert found(menu, f"{SHOP}/b/") == [f"{SHOP}/sale", f"{SHOP}/b/lamps"]
+    assert found(menu * 2 + '<a href="/sale?sort=price">c</a>', f"{SHOP}/b/") == found(
+        menu, f"{SHOP}/b/"
+    )
     based = found(menu + '<base href="//outlet.example/c/">', f"{SHOP}/b/")
     assert based == ["https://outlet.example/sale", "https://outlet.example/c/lamps"]
