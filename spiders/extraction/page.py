@@ -1,6 +1,7 @@
 """An HTML reply, parsed once, with what it says about itself."""
 
 import re
+import weakref
 from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
@@ -42,7 +43,8 @@ class HtmlPage:
         """When it was fetched. None is now."""
         self.locale = locale
         self.given_currency = currency
-        self.currency_evidence = CurrencyEvidence(self, shop_clues)
+        # A cycle would keep each page's megabytes until the collector next runs.
+        self.currency_evidence = CurrencyEvidence(weakref.proxy(self), shop_clues)
         self.document = parse_html(utf8 or html)
         self.meta: dict[str, str] = {}
         """The first value of each <meta>, and of <base> and the canonical link."""

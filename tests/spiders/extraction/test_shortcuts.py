@@ -1,5 +1,6 @@
 """What spares work from page to page gives the same as the plain way."""
 
+import weakref
 from random import Random
 
 import numpy as np
@@ -19,6 +20,14 @@ def test_a_text_is_found_in_the_bytes_where_it_is_in_the_html():
         assert HtmlPage(html, URL, utf8=html.encode()).has(text) == (text in html)
         assert HtmlPage(html, URL).has(text) == (text in html)
         assert Reply(html.encode(), URL).has(text.encode()) == (text in html)
+
+
+def test_a_page_is_freed_without_the_collector():
+    page = HtmlPage("<h1>Desk</h1><p>$19", URL)
+    assert page.money_in("$19")
+    left = weakref.ref(page)
+    del page
+    assert left() is None
 
 
 def test_features_that_were_met_before_have_the_probabilities_of_their_own_ranker():
