@@ -254,7 +254,11 @@ class Lake:
         from pyarrow import dataset  # Slow to import, and only S3 needs it.
 
         with self.storage_errors():
-            return db.from_arrow(dataset.dataset(paths, schema=schema, filesystem=self._fs))
+            files = dataset.dataset(paths, schema=schema, filesystem=self._fs)
+            rows = db.from_arrow(files)
+        # Arrow reads a UUID as bytes.
+        uuids = [f'"{f.name}"::UUID AS "{f.name}"' for f in files.schema if f.type == pa.binary(16)]
+        return rows.project(f"* REPLACE ({', '.join(uuids)})") if uuids else rows
 
 
 def _columns_by_name(db: duckdb.DuckDBPyConnection, schema: pa.Schema) -> str:

@@ -34,7 +34,7 @@ def test_an_import_killed_in_each_step_in_turn_ends_as_one_that_was_not(home, st
     for at in ("observations-0", "manifest.json", "verdict.json"):
         kill(home, *story.importing, at=at)
     assert statuses(home) == ["published", "pending"]
-    steps = ("steps/parsed_urls", "steps/spans", "steps/offer_products", "marts/deals")
+    steps = ("done/normalise_urls", "steps/spans", "done/match", "marts/offers", "duckdb.0")
     for at in ("index.html", "plan.json", *steps, "ledger/product", "current.json"):
         kill(home, "build", at=at)
     assert list((home.path.parent / "tmp").iterdir()) == []

@@ -86,7 +86,7 @@ def test_a_long_outage_ends_a_build_and_readers_go_on(home, relay, story, cli, r
     move_to_s3(story.landed, home)
     published = generations.current(home.lake)
     request.getfixturevalue("hasty")
-    for words in (b"/lake/batches/", b"/steps/page_keys"):
+    for words in (b"/lake/batches/", b"/steps/spans"):
         relay.fault = None
         fail_at(relay, words)
         assert "when the store is back" in cli("build", code=1).err.splitlines()[-1]

@@ -45,7 +45,7 @@ def test_a_whole_build_beside_one_in_steps(home, story):
 
 def test_a_holder_that_was_paused_past_its_lease_publishes_nothing(home, story):
     copy(story.landed, home.path)
-    paused = Victim(home, "build", at="steps/page_keys", sign=signal.SIGSTOP, lifetime=4)
+    paused = Victim(home, "build", at="steps/spans", sign=signal.SIGSTOP, lifetime=4)
     try:
         until(lambda: psutil.Process(paused.pid).status() == psutil.STATUS_STOPPED, pause=0.05)
         assert Victim(home, "build").end()[0] == 0

@@ -42,6 +42,7 @@ MODELS = {
     "spells": "SELECT site, count(*) AS spells FROM price_history JOIN offers USING (offer_id) "
     "GROUP BY ALL ORDER BY ALL",
 }
+KEPT = ("batches", "decisions", "exclusions", "ledger", "rates", "tracked_urls", "watchlist")
 
 
 def barcode(n):
@@ -111,8 +112,15 @@ def set_clock(monkeypatch):
 
 
 @pytest.mark.slow
-def test_every_table_is_that_of_a_full_build(home, tmp_path, set_clock, monkeypatch, caplog):
-    """Most turns are on one day, so that only the products that they touch are made again."""
+def test_every_table_is_that_of_a_full_build(
+    home, s3_url, tmp_path, set_clock, monkeypatch, caplog
+):
+    """Most turns are on one day, so that only the products that they touch are made again.
+
+    The lake is on S3, whose files Arrow reads. The full builds are of its copy in a folder.
+    """
+    (home.path / "settings.yaml").write_text(f"lake: {s3_url}")
+    home = Home(home.path)
     caplog.set_level(logging.INFO, "pricelake.transforms")
     dice, lake, landed = random.Random(3), home.lake, {}
 
@@ -124,7 +132,7 @@ def test_every_table_is_that_of_a_full_build(home, tmp_path, set_clock, monkeypa
         match_decisions.record(lake, [Decision(action=action, **ids)])
 
     def settle(**settings):
-        now = {"own_site": "mine", "base_currency": "USD"} | settings
+        now = {"own_site": "mine", "base_currency": "USD", "lake": s3_url} | settings
         (home.path / "settings.yaml").write_text(str(now).replace("'", '"'))
 
     def a_shop_is_crawled():
@@ -194,7 +202,9 @@ def test_every_table_is_that_of_a_full_build(home, tmp_path, set_clock, monkeypa
         caplog.clear()
         build(Home(home.path))
         [touched[turn]] = (r.args[0] for r in caplog.records if "the marts of" in r.message)
-        settle()
+        settle(lake=str(folder := tmp_path / f"lake-{n}"))
+        for key in (key for kind in KEPT for key in lake.keys(kind)):
+            lake.download(key, folder / key)
         build(full := copy(home, tmp_path / f"full-{n}"), full=True)
         found, wanted = everything(home, n < 2), everything(full, n < 2)
         for name in found.keys() | wanted.keys():
