@@ -251,10 +251,12 @@ def test_two_workers_build_the_same_tables_as_one_though_one_is_lost(cluster, ai
     run = airflow.trigger("build_warehouse", full=True)
 
     def deduping():
-        tasks = airflow.tasks(run).values()
-        return [ti for ti in tasks if (ti["task_id"], ti["state"]) == ("dedupe", "running")]
+        """A task that a worker has taken but not begun would be queued again only in 10 minutes."""
+        parts = [ti for ti in airflow.tasks(run).values() if ti["task_id"] == "dedupe"]
+        all_begun = {ti["state"] for ti in parts} <= {"running", "success"}
+        return all_begun and [ti for ti in parts if ti["state"] == "running"]
 
-    address = until(deduping, pause=0.05)[0]["hostname"]
+    address = max(until(deduping, pause=0.05), key=lambda ti: ti["start_date"])["hostname"]
     [worker] = [name for name in cluster.workers if cluster.address(name) == address]
     cluster.kill(worker)
     cluster.start(worker)
