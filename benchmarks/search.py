@@ -77,7 +77,8 @@ def import_catalogue(home: Home) -> None:
 def grow(real: Home, home: Home, size: int) -> None:
     """Add made-up products straight to the tables, as only the index is being measured."""
     shutil.copy(real.warehouse, home.make().warehouse)
-    with open_workspace(home, BuildFiles(home.lake, make_plan(home, full=True))) as work:
+    (plan := make_plan(home, full=True)).save()
+    with open_workspace(home, BuildFiles(home.lake, plan)) as work:
         work.db.execute(f"ATTACH '{home.warehouse}' (STORAGE_VERSION 'v1.4.0'); USE warehouse")
         work.db.execute(_GROW.format(size=size, real=work.count("offers")))
         seconds = cost_of(build_search_index, work).cpu_seconds

@@ -8,9 +8,9 @@ import pytest
 
 import pricelake
 from pricelake.transforms import languages, search_index
-from pricelake.transforms.build import build
+from pricelake.transforms.build import build, start
 from pricelake.transforms.build_files import BuildFiles
-from pricelake.transforms.plan import make_plan
+from pricelake.transforms.plan import read_plan
 from pricelake.transforms.workspace import Workspace, open_workspace, texts
 from tests.batches import ask, days_ago, land_clean
 
@@ -54,7 +54,7 @@ def indexed(home, files, path, offers, sites):
 def test_any_changes_give_the_index_of_a_full_build(home, tmp_path, monkeypatch):
     monkeypatch.setattr(search_index, "_CHUNKS_AT_ONCE", 20)
     monkeypatch.setattr(search_index, "_MOST_UNSORTED", 0.8)
-    dice, files = random.Random(0), BuildFiles(home.lake, make_plan(home, full=True))
+    dice, files = random.Random(0), BuildFiles(home.lake, read_plan(home.lake, start(home)))
     ran, run = set(), Workspace.run
     monkeypatch.setattr(Workspace, "run", lambda w, name, **f: ran.add(name) or run(w, name, **f))
     offers, sites = [], {"a": None, "b": "es", "c": "fr"}
