@@ -263,7 +263,7 @@ def test_two_workers_build_the_same_tables_as_one_though_one_is_lost(cluster, ai
     until(lambda: hurry_retries(cluster) or airflow.read(run)["end_date"])
     tasks = airflow.succeeds(run)
     mapped = {name: ti for name, ti in tasks.items() if ti["map_index"] >= 0}
-    assert {"normalise_urls/1", "dedupe/1", "score_pairs/0", "product_marts/1"} <= set(mapped)
+    assert {"normalise_urls/1", "dedupe/1", "score_pairs", "product_marts/1"} <= set(mapped)
     assert {ti["hostname"] for ti in mapped.values()} == set(map(cluster.address, cluster.workers))
     assert {ti["task_id"] for ti in tasks.values() if ti["try_number"] > 1} == {"dedupe"}
 
