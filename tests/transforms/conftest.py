@@ -1,10 +1,12 @@
+from datetime import datetime
 from functools import partial
 
 import pytest
 
 from pricelake.lake.home import Home
+from pricelake.transforms import plan
 from pricelake.transforms.build import build
-from tests.batches import ask
+from tests.batches import ask, days_ago
 
 
 @pytest.fixture
@@ -30,3 +32,12 @@ def query(request, tmp_path_factory):
             given(home)
     build(home)
     return partial(ask, home)
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    def to(days):
+        stopped = type("Stopped", (datetime,), {"now": lambda zone: days_ago(days, 23)})
+        monkeypatch.setattr(plan, "datetime", stopped)
+
+    return to

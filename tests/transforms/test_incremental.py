@@ -2,14 +2,12 @@
 
 import logging
 import random
-from datetime import datetime
 from decimal import Decimal
 
 import pytest
 
 from pricelake.lake import batches, exclusions, rates
 from pricelake.lake.schema import GUESSED
-from pricelake.transforms import plan
 from pricelake.transforms.build import build
 from tests.batches import days_ago, doubtful, judge, land_clean, tables
 
@@ -130,15 +128,6 @@ def price_list(home, dice, site, days, **facts):
 def load_rates(home, dice, days):
     pairs = [rates.Pair(days_ago(day).date(), "EUR", "USD") for day in days]
     rates.add(home.lake, {pair: dice.uniform(0.5, 2) for pair in pairs})
-
-
-@pytest.fixture
-def set_clock(monkeypatch):
-    def to(days):
-        stopped = type("Stopped", (datetime,), {"now": lambda zone: days_ago(days, 23)})
-        monkeypatch.setattr(plan, "datetime", stopped)
-
-    return to
 
 
 @pytest.mark.slow

@@ -2,7 +2,6 @@
 
 import logging
 import random
-from datetime import datetime
 from decimal import Decimal
 
 import duckdb
@@ -19,7 +18,7 @@ from pricelake.lake import (
 )
 from pricelake.lake.home import Home
 from pricelake.lake.match_decisions import Decision
-from pricelake.transforms import changed_rows, plan, prices, product_marts
+from pricelake.transforms import changed_rows, prices, product_marts
 from pricelake.transforms.build import build
 from pricelake.transforms.mart_files import MARTS, build_order, script
 from pricelake.transforms.workspace import Workspace
@@ -100,15 +99,6 @@ def everything(home, in_order):
             if path.stem != "site_health":
                 found[path.name] = f"FROM '{path}'"
         return {name: db.sql(query).fetchall() for name, query in found.items()}
-
-
-@pytest.fixture
-def set_clock(monkeypatch):
-    def to(days):
-        stopped = type("Stopped", (datetime,), {"now": lambda zone: days_ago(days, 23)})
-        monkeypatch.setattr(plan, "datetime", stopped)
-
-    return to
 
 
 @pytest.mark.slow
