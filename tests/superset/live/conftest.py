@@ -9,6 +9,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from parsel import Selector
 
 from pricelake.lake.home import Home
 from tests.batches import copy
@@ -71,9 +72,9 @@ def page(origin):
     """Logged in, and so tall that Superset draws every chart."""
     window = {"width": 1500, "height": 1850}
     with chromium() as browser, tab(browser, origin, viewport=window) as page:
-        page.goto("/login/")
-        page.fill("#username", "admin")
-        page.fill("#password", PASSWORD)
-        page.keyboard.press("Enter")
-        page.wait_for_url("**/welcome/**")
+        # Not in the login page, whose own requests may write over the new session's cookie.
+        form = Selector(page.request.get("/login/").text())
+        login = {"username": "admin", "password": PASSWORD}
+        login["csrf_token"] = form.css("#csrf_token::attr(value)").get()
+        assert "/welcome/" in page.request.post("/login/", form=login).url
         yield page
