@@ -48,7 +48,7 @@ def current(lake: Lake) -> Generation | None:
 
 
 def files(lake: Lake, build_id: str) -> dict[str, File]:
-    """A generation's files by name, such as marts/offers.parquet. None, if their list is lost."""
+    """A generation's files by name, such as marts/offers.parquet. Empty if their list is lost."""
     with suppress(Damaged):
         return by_name(checksums.read(lake, f"builds/{build_id}"))
     return {}
@@ -72,8 +72,8 @@ def move_pointer(
     if previous:  # Another machine may be in the middle of copying it.
         needed |= {file.key for file in files(lake, previous.build_id).values()}
         needed.add(f"{previous.folder}/{checksums.FILE}")
-    for folder in lake.folders("builds"):
-        stored = set(lake.keys(folder)) if folder < generation.folder else needed
+    for folder in (one for one in lake.folders("builds") if one < generation.folder):
+        stored = set(lake.keys(folder))
         if needed.isdisjoint(stored):
             lake.delete_folder(folder)
         else:

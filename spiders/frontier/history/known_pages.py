@@ -190,10 +190,10 @@ def _watched_urls(db: DuckDBPyConnection, lake: Lake, site: str) -> list[str]:
     """The URLs of a site's offers of watched products, by the lake's published build."""
     if not (build := generations.current(lake)):
         return []
-    files, keys = generations.files(lake, build.build_id), []
-    for name in ("marts/offers.parquet", "marts/watchlist.parquet"):
-        keys += [files[name].key] if name in files and lake.exists(files[name].key) else []
-    if len(keys) < 2:
+    files = generations.files(lake, build.build_id)
+    names = ("marts/offers.parquet", "marts/watchlist.parquet")
+    keys = [files[name].key for name in names if name in files]
+    if len(keys) < len(names) or not all(map(lake.exists, keys)):
         return []
     db.register("offers", lake.scan(db, keys[:1]))
     db.register("watchlist", lake.scan(db, keys[1:]))
