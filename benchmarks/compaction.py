@@ -11,7 +11,7 @@ from unittest.mock import patch
 from benchmarks import Row, print_table
 from benchmarks.cost import cost_of
 from benchmarks.made_up_lake import pass_gate
-from pricelake.config.sites import site_or_default
+from pricelake.config.site_files import site_or_default
 from pricelake.core.offer import Offer, Reading
 from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter

@@ -19,7 +19,7 @@ import pricelake
 from benchmarks import DATA, f1_scores, print_table
 from benchmarks.made_up_lake import pass_gate
 from benchmarks.matching_data import WHOLE, Catalogues, Row, contents, read, whole
-from pricelake.config.sites import site_or_default
+from pricelake.config.site_files import site_or_default
 from pricelake.core.offer import Offer, Reading
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home

@@ -7,7 +7,7 @@ brings pushed site files in time for a later parse.
 """
 
 from pricelake.config import spider_files
-from pricelake.config.sites import read_site, site_files
+from pricelake.config.site_files import read_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import auto_pull
 from pricelake.lake.home import Home

@@ -26,7 +26,8 @@ from pricelake_timetable import SiteTimetable
 
 from pricelake import pipeline
 from pricelake.config.schedule import Schedule
-from pricelake.config.sites import Site, load_site, read_site, site_files
+from pricelake.config.site_files import load_site, read_site, site_files
+from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.lake.home import Home

@@ -13,7 +13,7 @@ from airflow.sdk.exceptions import (
     AirflowSkipException,
 )
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.auto_pull import pulled_home
 from pricelake.launcher import names

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from pricelake.config.sites import shop_files, site_files
+from pricelake.config.site_files import shop_files, site_files
 from pricelake.expectations import library
 from pricelake.lake import renames
 from pricelake.lake.home import Home

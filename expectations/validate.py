@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from pricelake.config.sites import site_or_default
+from pricelake.config.site_files import site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import data_docs, library, measures, suite_files
 from pricelake.expectations.baseline import choose_baseline, load_sightings

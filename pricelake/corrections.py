@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None) -> None:
     """Correct past crawls from their stored replies: those of some sites, or of all."""
-    from pricelake.config.sites import stores_of
+    from pricelake.config.site_files import stores_of
     from pricelake.lake import batches
     from pricelake.spiders.replay import replay
 
@@ -71,7 +71,7 @@ def teach(
     It shows after the next build. If a value cannot be learned, it raises and changes nothing.
     `place` says where in a stored reply the price stands, as the web pages number its amounts.
     """
-    from pricelake.config.sites import load_site
+    from pricelake.config.site_files import load_site
     from pricelake.lake import lessons
     from pricelake.spiders.crawl import crawl_lease
     from pricelake.spiders.stored_pages import page_readings
@@ -98,7 +98,7 @@ def teach(
 
 
 def lessons_of(home: Home, site_name: str) -> list[Lesson]:
-    from pricelake.config.sites import load_site
+    from pricelake.config.site_files import load_site
     from pricelake.lake import lessons
 
     return lessons.read(home.lake, load_site(home, site_name).name)

@@ -7,8 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pricelake.config import site_edits, yaml_file
-from pricelake.config.sites import (
-    Site,
+from pricelake.config.site_files import (
     check_is_one_site,
     check_name_is_free,
     read_site,
@@ -16,6 +15,7 @@ from pricelake.config.sites import (
     site_files,
     stores_of,
 )
+from pricelake.config.sites import Site
 from pricelake.config.stores import names_in
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError

@@ -6,7 +6,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pricelake.config.sites import read_site, site_files
+from pricelake.config.site_files import read_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches, site_states
 from pricelake.lake.batches import Batch

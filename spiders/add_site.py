@@ -14,8 +14,9 @@ from w3lib.encoding import html_to_unicode
 
 from pricelake.config import proxy_passwords, site_edits, site_guard, yaml_file
 from pricelake.config.known_hosts import KnownHosts, default_name
+from pricelake.config.site_files import shop_files, site_files
 from pricelake.config.site_guard import Role
-from pricelake.config.sites import Site, shop_files, site_files
+from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.doubt import describe_candidates, needs_a_look, teach_command
 from pricelake.core.errors import PricelakeError

@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import job_for, log_report, open_crawl, spider_for

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from pricelake.config.sites import Site, load_site
+from pricelake.config.site_files import load_site
+from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches, lessons, renames, running_crawls, tracked_urls, watchlist

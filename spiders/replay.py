@@ -8,7 +8,8 @@ from datetime import date
 import duckdb
 
 from pricelake.config.flow import EXTRACTOR
-from pricelake.config.sites import Site, site_or_default
+from pricelake.config.site_files import site_or_default
+from pricelake.config.sites import Site
 from pricelake.core.offer import Reading
 from pricelake.core.template import Learned
 from pricelake.lake import batch_rows, batches, replies, templates

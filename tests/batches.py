@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 import pricelake
 from pricelake import pipeline
-from pricelake.config.sites import site_or_default
+from pricelake.config.site_files import site_or_default
 from pricelake.core.offer import DOUBTFUL_PRICE, OFFER_FIELDS, Offer, Reading
 from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter

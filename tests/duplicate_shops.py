@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl
 
-from pricelake.config.sites import site_or_default
+from pricelake.config.site_files import site_or_default
 from pricelake.core import urls
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.spiders.extraction import read_reply

@@ -15,7 +15,8 @@ import duckdb
 from pydantic import BaseModel, Field, PrivateAttr
 
 from pricelake.config.pricing_rules import PricingRule
-from pricelake.config.sites import Site, read_site, site_files
+from pricelake.config.site_files import read_site, site_files
+from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 from pricelake.core.url_rules import Rule
 from pricelake.lake import (

@@ -25,7 +25,7 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     Takes every site unless some are named. A shop's name stands for all its stores. A site
     that fails or is held stops no other, and makes the exit status 1.
     """
-    from pricelake.config.sites import load_site, site_files, stores_of
+    from pricelake.config.site_files import load_site, site_files, stores_of
     from pricelake.lake import batches, site_states
 
     with suppress(Damaged):  # That stops one site's crawl, which will say so.

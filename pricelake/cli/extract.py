@@ -48,7 +48,8 @@ def _read(
 ) -> "Extraction":
     """Read a saved reply, or fetch one as the crawler would."""
     from pricelake.config import yaml_file
-    from pricelake.config.sites import Site, load_site
+    from pricelake.config.site_files import load_site
+    from pricelake.config.sites import Site
     from pricelake.spiders.crawl import fetch
     from pricelake.spiders.extraction.reply import MAX_BYTES
     from pricelake.spiders.known_shop import load_shop

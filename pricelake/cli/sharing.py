@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from pricelake.config.home import LAKE_VARIABLE
-from pricelake.config.sites import read_site, site_files, site_or_default
+from pricelake.config.site_files import read_site, site_files, site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import suite_files
 from pricelake.lake import batches, installed, models, pricing_rules, shared_home

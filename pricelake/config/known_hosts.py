@@ -6,7 +6,8 @@ from posixpath import commonpath
 from urllib.parse import urlsplit
 
 from pricelake.config.home import HomeFolder
-from pricelake.config.sites import Site, read_site, site_files
+from pricelake.config.site_files import read_site, site_files
+from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 

@@ -10,8 +10,9 @@ from filelock import BaseFileLock, FileLock
 
 from pricelake.config import proxy_passwords, site_guard, stores, yaml_file
 from pricelake.config.home import HomeFolder
+from pricelake.config.site_files import sites_in
 from pricelake.config.site_guard import Role
-from pricelake.config.sites import Site, sites_in
+from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 
 

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, TypeAdapter
 
-from pricelake.config import flow, sites, stores, yaml_file
+from pricelake.config import flow, site_files, sites, stores, yaml_file
 from pricelake.config.home import HomeFolder
 from pricelake.config.schedule import Schedule
 from pricelake.config.secrets import Secret
@@ -86,8 +86,8 @@ def _allowed(home: HomeFolder, path: Path, old: dict[str, Site], text: str) -> d
     Those are checked also where each store has its own, as a later store would take them.
     """
     shown, raw = Path(path.name), text.encode()
-    for name in sites.sites_in(shown, raw):
-        sites.check_name_is_free(path, name)
+    for name in site_files.sites_in(shown, raw):
+        site_files.check_name_is_free(path, name)
     new = _sound_sites(shown, content := yaml_file.parse(shown, raw, Site))
     listed, refused = stores.listed(shown, content), dict[Mistake, None]()
     for name in new | old:

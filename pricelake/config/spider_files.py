@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pricelake.config.home import HomeFolder
-from pricelake.config.sites import read_site, site_files
+from pricelake.config.site_files import read_site, site_files
 from pricelake.core.errors import PricelakeError
 
 EXTRACTOR = "spider"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from pricelake.config.sites import site_files
+from pricelake.config.site_files import site_files
 from pricelake.demo.catalogue import SHOPS, Shop
 from pricelake.demo.own_shop import OWN_MARK, OWN_SITE, own_files
 from pricelake.demo.shops import TEMPLATES, serve

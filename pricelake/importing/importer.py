@@ -13,7 +13,8 @@ import orjson
 import pyarrow as pa
 
 from pricelake.config import yaml_file
-from pricelake.config.sites import Site, check_is_one_site, site_or_default
+from pricelake.config.site_files import check_is_one_site, site_or_default
+from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError, StorageError
 from pricelake.core.tables.dates import in_utc
 from pricelake.core.text import tidy

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from slugify import slugify
 
-from pricelake.config.sites import Site, check_is_one_site, site_files, site_or_default
+from pricelake.config.site_files import check_is_one_site, site_files, site_or_default
+from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 from pricelake.core.tables.table import Row
 from pricelake.core.text import tidy

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from pricelake.config import site_edits, yaml_file
 from pricelake.config.known_hosts import KnownHosts, default_name
+from pricelake.config.site_files import shop_files, site_files
 from pricelake.config.site_guard import Role
-from pricelake.config.sites import Site, shop_files, site_files
+from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import renames, shared_home, tracked_urls

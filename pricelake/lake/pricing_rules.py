@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pricelake.config.pricing_rules import PricingRule, load_rules
-from pricelake.config.sites import site_files
+from pricelake.config.site_files import site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import renames
 from pricelake.lake.batches import Batch

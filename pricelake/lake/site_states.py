@@ -1,6 +1,6 @@
 """Sites that were removed, that have lost their file, or that a wrong clock has met."""
 
-from pricelake.config.sites import site_files, stores_of
+from pricelake.config.site_files import site_files, stores_of
 from pricelake.lake import shared_home
 from pricelake.lake.batches import WITHDRAWN, Batch
 from pricelake.lake.home import Home

@@ -11,7 +11,8 @@ from starlette.datastructures import FormData
 
 from pricelake.config import site_edits, site_guard, yaml_file
 from pricelake.config.known_hosts import KnownHosts, default_name
-from pricelake.config.sites import Site, shop_files, site_files, sites_in
+from pricelake.config.site_files import shop_files, site_files, sites_in
+from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import jobs, renames

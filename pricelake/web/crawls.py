@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
-from pricelake.config.sites import read_site, site_files
+from pricelake.config.site_files import read_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import audit_log, batches, running_crawls
 from pricelake.launcher.names import crawl_dag

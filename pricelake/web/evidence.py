@@ -11,7 +11,8 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Form, Path, Request, Response
 from pydantic import BaseModel, Field
 
-from pricelake.config.sites import Site, load_site
+from pricelake.config.site_files import load_site
+from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import format_amount

@@ -7,7 +7,7 @@ from fastapi import Request
 from pydantic import BaseModel, Field
 
 from pricelake import site_health
-from pricelake.config.sites import site_files
+from pricelake.config.site_files import site_files
 from pricelake.core.doubt import needs_a_look, teach_command
 from pricelake.core.offer import DOUBTFUL_PRICE
 from pricelake.lake import batches, renames, running_crawls

@@ -13,8 +13,9 @@ from fastapi import APIRouter, Depends, Request, Response
 from pricelake.config import site_edits, yaml_file
 from pricelake.config.schedule import Schedule
 from pricelake.config.site_edits import Changed, text_of, version_of
+from pricelake.config.site_files import read_site, shop_files, site_files
 from pricelake.config.site_guard import Role
-from pricelake.config.sites import Site, read_site, shop_files, site_files
+from pricelake.config.sites import Site
 from pricelake.config.yaml_file import Mistake, Mistakes
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches, renames, shared_home

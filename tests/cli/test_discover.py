@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 from fastapi.testclient import TestClient
 
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from pricelake.lake import discoveries, search_log
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home

@@ -1,6 +1,6 @@
 import json
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home

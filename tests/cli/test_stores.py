@@ -10,7 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from pricelake import pipeline, site_changes
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import suite_files
 from pricelake.lake import batches, shared_home, tracked_urls

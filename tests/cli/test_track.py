@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pricelake import pipeline
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
 from tests.batches import ask, land_own

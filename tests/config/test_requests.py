@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pricelake.config import proxy_passwords, site_edits
 from pricelake.config.requests import proxy_url
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import shared_home
 

@@ -7,7 +7,8 @@ import pytest
 
 from pricelake.config import site_edits, site_guard
 from pricelake.config.flow import Get
-from pricelake.config.sites import Site, read_site
+from pricelake.config.site_files import read_site
+from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
 from pricelake.spiders.crawl import crawl

@@ -1,6 +1,6 @@
 import pytest
 
-from pricelake.config.sites import load_site, site_or_default
+from pricelake.config.site_files import load_site, site_or_default
 from pricelake.core.errors import PricelakeError
 
 START = "start_urls: [https://shop.example]\n"

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pricelake.config import site_edits, site_guard
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from pricelake.core.errors import PricelakeError
 from tests.shop_server import write_site
 

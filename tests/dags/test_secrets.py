@@ -10,7 +10,7 @@ from pricelake.launcher.connections import export_secrets
 from pricelake.spiders.request_options import RequestOptions
 from pricelake.spiders import secrets
 from pricelake.lake.home import Home
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 
 site = load_site(Home(), "shop")
 export_secrets(Connection.get, Home(), site)

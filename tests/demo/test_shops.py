@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 import pricelake
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from pricelake.core.barcodes import gtin14
 from pricelake.demo.catalogue import PRODUCTS, SHOPS
 from pricelake.demo.own_shop import import_own_shop, own_catalogue

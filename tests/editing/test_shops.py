@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pricelake import pipeline
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from pricelake.lake import tracked_urls
 from tests.batches import ask
 from tests.editing.conftest import finish_build, finish_job

@@ -18,7 +18,7 @@ from great_expectations import expectations as gxe
 from great_expectations.expectations.row_conditions import Column
 
 from pricelake import site_changes
-from pricelake.config.sites import site_or_default
+from pricelake.config.site_files import site_or_default
 from pricelake.core.offer import OFFER_FIELDS, Offer, Reading
 from pricelake.expectations import runner, suite_files, user_checks
 from pricelake.expectations.validate import validate

@@ -20,7 +20,8 @@ import pyarrow.parquet as pq
 import pytest
 from scrapy.http import Response
 
-from pricelake.config.sites import Site, read_site
+from pricelake.config.site_files import read_site
+from pricelake.config.sites import Site
 from pricelake.core import money, search_terms, urls
 from pricelake.core.barcodes import gtin14
 from pricelake.core.errors import PricelakeError

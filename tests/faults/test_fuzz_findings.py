@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from scrapy.http import Response
 
-from pricelake.config.sites import read_site
+from pricelake.config.site_files import read_site
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.core.tables import headers

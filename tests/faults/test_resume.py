@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.spiders.crawl import crawl

@@ -12,7 +12,7 @@ import psutil
 import pytest
 import redis
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
 from pricelake.spiders.crawl import crawl, crawl_shard

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from pricelake import pipeline
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import tracked_urls
 from tests.shop_server import write_site

@@ -4,7 +4,7 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-from pricelake.config.sites import site_or_default
+from pricelake.config.site_files import site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.core.offer import Offer, Reading
 from pricelake.lake import batch_writer, batches

@@ -12,7 +12,7 @@ import pytest
 
 import pricelake
 from pricelake import pipeline
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batch_packs, batch_rows, batches, compaction
 from pricelake.lake.home import Home

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from pricelake import maintenance
-from pricelake.config.sites import site_or_default
+from pricelake.config.site_files import site_or_default
 from pricelake.core.offer import Offer, Reading
 from pricelake.lake import batches, discoveries, journal, search_log, url_rules, watchlist
 from pricelake.lake.batch_writer import BatchWriter

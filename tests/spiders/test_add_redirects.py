@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from tests.shop_server import ShopServer, links, product, redirect, write_site
 
 ON_LOOPBACK = "import socket; socket.gethostbyname = lambda name: '127.0.0.1'"

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.spiders.add_site import BUDGET, add_site
 from tests.shop_server import Reply, ShopServer, links, product, redirect

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pricelake import pipeline
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches, running_crawls
 from pricelake.lake.batch_writer import BatchWriter

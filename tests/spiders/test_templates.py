@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.template import Learned
 from pricelake.lake import batches, templates
 from pricelake.spiders.add_site import add_site

@@ -9,7 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from pricelake import job_runner
-from pricelake.config.sites import load_site, site_files
+from pricelake.config.site_files import load_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import audit_log, jobs, shared_home, tracked_urls
 from pricelake.lake.home import Home

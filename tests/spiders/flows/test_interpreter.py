@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scrapy.http import Response
 
 from pricelake.config.secrets import MASK
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches
 from pricelake.spiders.flow import run_flow

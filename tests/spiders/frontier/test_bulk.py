@@ -3,7 +3,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.lake import batches
 from pricelake.spiders.add_site import add_site
 from pricelake.spiders.crawl import crawl

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.expectations.validate import validate
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.frontier.history.known_pages import load_history

@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.offer import Offer, Reading
 from pricelake.lake import batches
 from pricelake.lake.batch_writer import BatchWriter

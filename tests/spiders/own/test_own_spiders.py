@@ -13,7 +13,7 @@ import pytest
 
 from pricelake import corrections, pipeline
 from pricelake.config import site_edits, spider_files
-from pricelake.config.sites import load_site
+from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
 from pricelake.lake import batches, shared_home
 from pricelake.lake.home import Home

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pricelake.config.sites import Site, read_site
+from pricelake.config.site_files import read_site
+from pricelake.config.sites import Site
 from pricelake.core.offer import OFFER_FIELDS
 from pricelake.spiders.readers import Reply
 from pricelake.spiders.readers.registry import BUILT_IN

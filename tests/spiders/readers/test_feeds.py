@@ -6,7 +6,8 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 
-from pricelake.config.sites import Site, load_site
+from pricelake.config.site_files import load_site
+from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 from pricelake.importing.importer import import_file
 from pricelake.lake import batches
