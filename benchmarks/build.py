@@ -18,7 +18,7 @@ from benchmarks import print_table
 from benchmarks.cost import Cost, cost_of, in_new_process
 from benchmarks.made_up_lake import land_days, land_history
 from benchmarks.matching_scale import STEPS as MATCHING
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.lake.home import Home
 from pricelake.transforms import build
 
@@ -78,7 +78,7 @@ def total(costs: Iterable[Cost]) -> Cost:
 
 
 def compare(folder: str, what: str, offers: int, columns: str) -> None:
-    landed = batches.catalogue(Home(folder).lake)
+    landed = catalogue.read(Home(folder).lake)
     rows = sum(batch.manifest.counts["observations"] for batch in landed)
     peer = in_new_process(plain_load, folder, columns)
     steps = in_new_process(full_build, folder)

@@ -13,7 +13,7 @@ from benchmarks.cost import cost_of
 from benchmarks.made_up_lake import pass_gate
 from pricelake.config.site_files import site_or_default
 from pricelake.core.offer import Offer, Reading
-from pricelake.lake import batches
+from pricelake.lake import batches, catalogue
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.maintenance import maintain
@@ -35,9 +35,9 @@ def land(home: Home, at: datetime) -> None:
 def measure(home: Home, label: str) -> Row:
     lake = home.lake
     sizes = [path.stat().st_size for path in home.path.rglob("*") if path.is_file()]
-    seconds = cost_of(batches.catalogue, lake).cpu_seconds
+    seconds = cost_of(catalogue.read, lake).cpu_seconds
     with patch.object(lake, "open", wraps=lake.open) as opened:
-        batches.catalogue(lake)
+        catalogue.read(lake)
     return {
         "Lake": label,
         "Files": len(sizes),

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks import Row, print_table, read_jsonl
 from pricelake.demo.sites import opened_shops
-from pricelake.lake import batches, replies
+from pricelake.lake import catalogue, replies
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.urls.classes import Bayes, Patterns, UrlClass, label
@@ -55,7 +55,7 @@ def url_types() -> Iterator[Row]:
 def crawled(home: Home) -> Iterator[Examples]:
     """Each site's pages, once each, labelled by what its crawls found."""
     logs = defaultdict(list)
-    for batch in batches.catalogue(home.lake):
+    for batch in catalogue.read(home.lake):
         logs[batch.manifest.site] += replies.rows(home.lake, batch.manifest, "fetches")
     for log in logs.values():
         turned = {

@@ -16,7 +16,7 @@ from w3lib.url import canonicalize_url
 from benchmarks import Row, print_table, read_jsonl
 from pricelake.core import urls
 from pricelake.core.url_rules import page_key, split
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.urls.rules import clusters, learning, selection
@@ -126,7 +126,7 @@ def walk_twice(kind: str) -> Row:
 def scores() -> Iterator[Row]:
     yield report("Made-up shops", [made_up(kind) for kind in shops.FORMS])
     for lake in (Home(path).lake for path in sys.argv[1:]):
-        walk = batches.catalogue(lake)[0].manifest
+        walk = catalogue.read(lake)[0].manifest
         yield report(walk.site, [{p.url: p.cluster for p in clusters.pages(lake, walk)}])
     forum = {row["url"]: row["cluster"] for row in real("forum_crawl") if not row["login_wall"]}
     yield report("A public crawl of ubuntuforums.org", by_host(forum))

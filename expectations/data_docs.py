@@ -8,7 +8,7 @@ from filelock import FileLock
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pricelake.core.doubt import teach_command, without_teach_command
-from pricelake.lake import batches
+from pricelake.lake import batches, catalogue
 from pricelake.lake.batches import Batch, Manifest
 from pricelake.lake.home import Home
 from pricelake.lake.storage import Lake, replacing
@@ -55,7 +55,7 @@ def publish(home: Home, site: str) -> None:
     folder = home.data_docs / "sites" / site
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(home.data_docs / ".lock"):
-        judged = [batch for batch in batches.catalogue(home.lake, site) if batch.verdict]
+        judged = [batch for batch in catalogue.read(home.lake, site) if batch.verdict]
         latest = {folder / f"{batch.id}.html": batch for batch in judged[-REPORTS_PER_SITE:]}
         for old in set(folder.glob("*.html")) - set(latest):
             old.unlink()

@@ -22,7 +22,7 @@ from pricelake.expectations.queries import sql
 from pricelake.expectations.row_suite import row_suite
 from pricelake.expectations.runner import failures
 from pricelake.expectations.user_suites import UserExpectation
-from pricelake.lake import batch_rows, batches
+from pricelake.lake import batch_rows, batches, catalogue
 from pricelake.lake.batches import Manifest
 from pricelake.lake.schema import OBSERVATIONS, QUARANTINE
 from pricelake.lake.storage import Lake
@@ -73,7 +73,7 @@ def check_rows(
             db.from_arrow(table.select(["row"])).insert_into("rejected")
         if users:
             read = {column for one in users for column in one.columns}
-            card_details.load(lake, db, manifest, batches.catalogue(lake, manifest.site), read)
+            card_details.load(lake, db, manifest, catalogue.read(lake, manifest.site), read)
             findings.results = user_checks.run(db, manifest, users)
             _quarantine_breaches(db, manifest, writer, findings)
     if findings.quarantined:

@@ -8,7 +8,7 @@ from pricelake.config.site_files import site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import data_docs, library, measures, suite_files
 from pricelake.expectations.baseline import choose_baseline, load_sightings
-from pricelake.lake import batches
+from pricelake.lake import batches, catalogue
 from pricelake.lake.batches import Batch, Verdict
 from pricelake.lake.home import Home
 from pricelake.lake.scratch import scratch_database, scratch_folder
@@ -20,7 +20,7 @@ logging.getLogger("great_expectations").setLevel(logging.ERROR)
 
 def validate(home: Home, batch_id: str) -> Verdict:
     """The batch's verdict: made now, or as it was made before. A failed batch is an error."""
-    batch = batches.find(home.lake, batch_id)
+    batch = catalogue.find(home.lake, batch_id)
     if batch.status == "failed":
         raise PricelakeError(f"Batch {batch_id} failed, so it is not validated: {batch.reason}")
     verdict = batch.verdict or _judge(home, batch)
@@ -37,7 +37,7 @@ def _judge(home: Home, batch: Batch) -> Verdict:
 
     lake, manifest = home.lake, batch.manifest
     limits = site_or_default(home, manifest.site).gate
-    baseline = choose_baseline(manifest, batches.catalogue(lake, manifest.site))
+    baseline = choose_baseline(manifest, catalogue.read(lake, manifest.site))
     paths = [] if manifest.scope == "costs" else suite_files.of_site(home, manifest.site)
     users, mistakes = read_suites(home, paths)
     with (

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None) -> None:
     """Correct past crawls from their stored replies: those of some sites, or of all."""
     from pricelake.config.site_files import stores_of
-    from pricelake.lake import batches
+    from pricelake.lake import catalogue
     from pricelake.spiders.replay import replay
 
-    crawls = [batch for batch in batches.catalogue(home.lake) if batch.manifest.kind == "crawl"]
+    crawls = [batch for batch in catalogue.read(home.lake) if batch.manifest.kind == "crawl"]
     crawled = sorted({batch.manifest.site for batch in crawls})
     # A shop's name stands for its stores, and for its crawls from before it had any.
     meant = ([s for s in (n, *stores_of(home, n)) if s in crawled] or [n] for n in site_names)
@@ -42,13 +42,13 @@ def replay(home: Home, site_names: Sequence[str] = (), since: date | None = None
 
 def _validate_replay(home: Home, batch_id: str) -> list[BatchHeld]:
     """What a user accepted of a crawl is not asked again, unless its replay is held for more."""
-    from pricelake.lake import batches
+    from pricelake.lake import catalogue
 
     try:
         validate(home, batch_id)
     except BatchHeld as held:
-        batch = batches.find(home.lake, batch_id)
-        before = batches.find(home.lake, batch.manifest.supersedes[-1])
+        batch = catalogue.find(home.lake, batch_id)
+        before = catalogue.find(home.lake, batch.manifest.supersedes[-1])
         if before.decision != "accept" or len(batch.hold_reasons) > len(before.hold_reasons):
             return [held]
         accept(home, batch_id)
@@ -125,7 +125,7 @@ def _correct_history(home: Home, site_name: str) -> str | None:
     The gate may not hold one for what the decision itself has changed.
     """
     from pricelake.expectations.gate import is_new_change
-    from pricelake.lake import batches
+    from pricelake.lake import catalogue
     from pricelake.spiders.replay import replay
 
     held = None
@@ -133,7 +133,7 @@ def _correct_history(home: Home, site_name: str) -> str | None:
         held = None
         if not (problems := _validate_replay(home, batch_id)):
             continue
-        landed = {batch.id: batch for batch in batches.catalogue(home.lake, site_name)}
+        landed = {batch.id: batch for batch in catalogue.read(home.lake, site_name)}
         earlier = [landed[one] for one in landed[batch_id].manifest.supersedes]
         reasons = landed[batch_id].hold_reasons
         if any(one.status == "published" for one in earlier) or all(

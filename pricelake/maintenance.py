@@ -8,7 +8,7 @@ from pricelake.core.errors import PricelakeError, collecting
 from pricelake.expectations.data_docs import REPORTS_PER_SITE
 from pricelake.lake import (
     audit_log,
-    batches,
+    catalogue,
     compaction,
     discoveries,
     jobs,
@@ -75,7 +75,7 @@ def maintain(home: Home, now: datetime | None = None) -> Report:
         for folder in (watchlist.FOLDER, audit_log.FOLDER, *by_site):
             with collecting(report.problems):
                 done[_REPLACED] += journal.merge(lake, folder, now, lease)
-        for site in batches.sites(lake):
+        for site in catalogue.sites(lake):
             with collecting(report.problems):
                 _maintain_site(home, site, now, lease, report)
     return report
@@ -83,7 +83,7 @@ def maintain(home: Home, now: datetime | None = None) -> Report:
 
 def _maintain_site(home: Home, site: str, now: datetime, lease: Lease, report: Report) -> None:
     lake, done, on_error = home.lake, report.done, report.problems.append
-    landed = batches.stored(lake, site)
+    landed = catalogue.stored(lake, site)
     done["Files of old replies deleted"] += reply_expiry.expire(home, site, now)
     done["Old reports deleted"] += retention.reports(lake, site, landed, now, REPORTS_PER_SITE)
     done["Unfinished batches deleted"] += sweep.unfinished(lake, site, landed, now, on_error)

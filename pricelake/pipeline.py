@@ -31,12 +31,12 @@ class BatchHeld(PricelakeError):
 
 def crawl(home: Home, site_name: str, full: bool = False) -> str:
     """Crawl a site into a raw batch. A crawl that fails is recorded, and then raised."""
-    from pricelake.lake import batches
+    from pricelake.lake import catalogue
     from pricelake.spiders.crawl import crawl
     from pricelake.transforms import reply_expiry
 
     batch_id = crawl(home, site_name, full=full)
-    landed = {batch.id: batch.manifest for batch in batches.catalogue(home.lake, site_name)}
+    landed = {batch.id: batch.manifest for batch in catalogue.read(home.lake, site_name)}
     # After a leap in time, it may be the clock that makes every reply look old.
     leaps = (
         landed[batch_id].dated - one.dated for one in landed.values() if one.batch_id < batch_id
@@ -97,13 +97,13 @@ def discover(home: Home, **options: Any) -> str:
 def validate(home: Home, batch_id: str) -> None:
     """Quarantine a batch's bad rows, and raise BatchHeld if the gate holds the whole."""
     from pricelake.expectations.validate import validate
-    from pricelake.lake import batches
+    from pricelake.lake import catalogue
 
-    batch, marker = batches.find(home.lake, batch_id), f"{_UNLEARNED}/{batch_id}"
+    batch, marker = catalogue.find(home.lake, batch_id), f"{_UNLEARNED}/{batch_id}"
     if batch.status == "pending" and batch.manifest.kind == "crawl":
         home.lake.put(marker, b"")
     validate(home, batch_id)
-    batch = batches.find(home.lake, batch_id)
+    batch = catalogue.find(home.lake, batch_id)
     if batch.status == "held":
         home.lake.delete(marker)
         raise BatchHeld(
@@ -131,13 +131,13 @@ def _learn_url_rules(home: Home, batch_id: str) -> None:
 
 def validate_pending(home: Home) -> list[PricelakeError]:
     """Validate the batches whose run was cut short after they landed, and return what failed."""
-    from pricelake.lake import batches
+    from pricelake.lake import catalogue
 
     problems: list[PricelakeError] = []
     unlearned = set(home.lake.keys(_UNLEARNED))
-    for site in batches.sites(home.lake):
+    for site in catalogue.sites(home.lake):
         with collecting(problems):
-            for batch in batches.stored(home.lake, site):
+            for batch in catalogue.stored(home.lake, site):
                 if batch.status == "pending" or f"{_UNLEARNED}/{batch.id}" in unlearned:
                     with collecting(problems):
                         validate(home, batch.id)
@@ -147,17 +147,17 @@ def validate_pending(home: Home) -> list[PricelakeError]:
 def decide(home: Home, *, accept: str | None = None, retract: str | None = None) -> None:
     """Record both decisions, or neither if one of them cannot be made."""
     from pricelake.expectations import data_docs
-    from pricelake.lake import batches
+    from pricelake.lake import batches, catalogue
 
     given: dict[batches.Action, str | None] = {"accept": accept, "retract": retract}
     asked = {action: text.strip() for action, text in given.items() if text is not None}
     if len(set(asked.values())) < len(asked):
         raise PricelakeError(f"Cannot both accept and retract {asked['accept']}. Give it once.")
-    found = {action: batches.decidable(home.lake, one, action) for action, one in asked.items()}
+    found = {action: catalogue.decidable(home.lake, one, action) for action, one in asked.items()}
     if len(found) > 1 and found["retract"].id in found["accept"].manifest.supersedes:
         del asked["retract"]  # Its correction takes its place.
     for action, batch_id in asked.items():
-        batches.decide(home.lake, batch_id, action)
+        catalogue.decide(home.lake, batch_id, action)
         logger.info("%sed %s", action.capitalize(), batch_id)
     for site in {batch.manifest.site for batch in found.values()}:
         data_docs.publish(home, site)

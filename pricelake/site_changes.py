@@ -20,7 +20,16 @@ from pricelake.config.stores import names_in
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import suite_files
-from pricelake.lake import batches, journal, lessons, renames, replies, shared_home, url_rules
+from pricelake.lake import (
+    batches,
+    catalogue,
+    journal,
+    lessons,
+    renames,
+    replies,
+    shared_home,
+    url_rules,
+)
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.batches import Batch
 from pricelake.lake.home import Home
@@ -80,7 +89,7 @@ def _renamed_stores(home: Home, old: str, new: str) -> dict[str, str]:
     if new not in site_files(home) and (stores := stores_of(home, old)):
         return {store: new + store.removeprefix(old) for store in stores}
     moved = {old + store.removeprefix(new): store for store in stores_of(home, new)}
-    landed = {batch.manifest.site for batch in batches.catalogue(home.lake)} if moved else ()
+    landed = {batch.manifest.site for batch in catalogue.read(home.lake)} if moved else ()
     return {one: moved[one] for one in moved if one in landed and one not in site_files(home)}
 
 
@@ -94,7 +103,7 @@ def _is_to_record(home: Home, old: str, new: str, *, merge: bool) -> bool:
             renames.check_in_use(lake, old)
         return False
     landed = _landed(home, old)
-    others = [] if new in names else batches.catalogue(lake, new)
+    others = [] if new in names else catalogue.read(lake, new)
     if others and not (merge or (new in files and _is_same_site(lake, landed, others))):
         raise PricelakeError(
             f"{new} has a history of its own. If it is the same shop as {old}, add "
@@ -114,7 +123,7 @@ def remove(home: Home, name: str) -> None:
     """Delist a site's offers, and set its file aside. A shop's name stands for all its stores."""
     stores = stores_of(home, _named(name).name)
     # What it crawled before it had stores is a site of its own.
-    has_history = name not in renames.read(home.lake) and batches.catalogue(home.lake, name)
+    has_history = name not in renames.read(home.lake) and catalogue.read(home.lake, name)
     if stores and (has_history or name in site_files(home)):
         logger.info("Its stores stay. To remove one: pricelake site remove %s", stores[0])
         stores = []
@@ -171,7 +180,7 @@ def set_keys(home: Home, name: str, texts: Mapping[str, str]) -> None:
         path, changes = home.sites / f"{name}.yaml", {"start_urls": [], **changes}
     site_edits.set_keys(home, path, changes, site=name)
     logger.info("Wrote %s", path)
-    published = (b for b in batches.catalogue(home.lake, name) if b.status == "published")
+    published = (b for b in catalogue.read(home.lake, name) if b.status == "published")
     stated = [b.manifest.tax_included for b in published if b.manifest.tax_included is not None]
     if stated and changes.get("tax_included") == (not stated[-1]):
         logger.warning("Its stored prices keep their tax basis. Import or crawl %s again.", name)
@@ -183,7 +192,7 @@ def _named(name: str) -> Site:
 
 
 def _landed(home: Home, name: str) -> list[Batch]:
-    if not (landed := batches.catalogue(home.lake, name)) and name not in site_files(home):
+    if not (landed := catalogue.read(home.lake, name)) and name not in site_files(home):
         raise PricelakeError(f"There is no site {name}. `pricelake status` lists them.")
     return landed
 

@@ -9,7 +9,15 @@ from pricelake.config.site_files import load_site
 from pricelake.config.sites import Site
 from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, lessons, renames, running_crawls, tracked_urls, watchlist
+from pricelake.lake import (
+    batches,
+    catalogue,
+    lessons,
+    renames,
+    running_crawls,
+    tracked_urls,
+    watchlist,
+)
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
@@ -120,13 +128,13 @@ def _crawling(lake: Lake, site: str, digest: str) -> Iterator[tuple[str, list[st
 
 
 def _last_digest(lake: Lake, site: str) -> str | None:
-    published = (b.manifest for b in batches.catalogue(lake, site) if b.status == "published")
+    published = (b.manifest for b in catalogue.read(lake, site) if b.status == "published")
     crawls = [manifest for manifest in published if manifest.kind == "crawl"]
     return crawls[-1].request_digest if crawls else None
 
 
 def _statuses(lake: Lake, site: str) -> dict[str, batches.Status]:
-    return {batch.id: batch.status for batch in batches.catalogue(lake, site)}
+    return {batch.id: batch.status for batch in catalogue.read(lake, site)}
 
 
 def job_for(home: Home, site: Site, watched: Iterable[str] = ()) -> Job:

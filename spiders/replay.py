@@ -12,7 +12,7 @@ from pricelake.config.site_files import site_or_default
 from pricelake.config.sites import Site
 from pricelake.core.offer import Reading
 from pricelake.core.template import Learned
-from pricelake.lake import batch_rows, batches, replies, templates
+from pricelake.lake import batch_rows, batches, catalogue, replies, templates
 from pricelake.lake.batch_writer import BatchWriter, Reply
 from pricelake.lake.batches import Batch, Manifest
 from pricelake.lake.home import Home
@@ -39,7 +39,7 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
     """
     site = site_or_default(home, site_name)
     same = expired = corrected = typed = 0
-    landed = batches.catalogue(home.lake, site_name)
+    landed = catalogue.read(home.lake, site_name)
     for versions in crawls_in(landed):
         crawl = versions[0].manifest
         if not (latest := standing(versions)) or not crawl.files("replies"):
@@ -54,7 +54,7 @@ def replay(home: Home, site_name: str, since: date | None = None) -> Iterator[st
             elif batch_id := _correct(home, site, versions, latest.manifest, landed):
                 corrected += 1
                 yield batch_id
-                landed = batches.catalogue(home.lake, site_name)
+                landed = catalogue.read(home.lake, site_name)
             else:
                 same += 1
         except FileNotFoundError:
@@ -126,7 +126,7 @@ def _correct(
     home: Home, site: Site, versions: list[Batch], latest: Manifest, landed: list[Batch]
 ) -> str | None:
     lake, crawl = home.lake, versions[0].manifest
-    writer = BatchWriter(lake, site, batches.next_batch_id(lake, versions[-1].id))
+    writer = BatchWriter(lake, site, catalogue.next_batch_id(lake, versions[-1].id))
     shop = load_shop(lake, site.name, [batch for batch in landed if batch.id < crawl.batch_id])
     shop.recall_unstored(templates.load(lake, latest) or Learned())
     outcomes, learned = _read_together(home, site, crawl, shop, writer)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import duckdb
 
 from pricelake.core.offer import DOUBTFUL_PRICE
-from pricelake.lake import batch_rows, batches, replies, templates
+from pricelake.lake import batch_rows, catalogue, replies, templates
 from pricelake.lake.batch_writer import Reply
 from pricelake.lake.batches import Manifest
 from pricelake.lake.storage import Lake
@@ -61,7 +61,7 @@ def stored_replies(lake: Lake, site: str, urls: set[str]) -> Iterator[Reply]:
 def stored_reply(lake: Lake, site: str, reply_id: str) -> Reply | None:
     """None if it has expired, or is not of this site."""
     crawl_id, _, number = reply_id.partition("/")
-    for batch in batches.catalogue(lake, site):
+    for batch in catalogue.read(lake, site):
         if batch.id == crawl_id and number.isdecimal():
             return replies.find(lake, batch.manifest, reply_id)
     return None
@@ -69,6 +69,6 @@ def stored_reply(lake: Lake, site: str, reply_id: str) -> Reply | None:
 
 def _crawls(lake: Lake, site: str) -> Iterator[tuple[Manifest, Manifest]]:
     """Each crawl with its latest reading, the last first."""
-    for versions in reversed(crawls_in(batches.catalogue(lake, site))):
+    for versions in reversed(crawls_in(catalogue.read(lake, site))):
         if latest := standing(versions):
             yield versions[0].manifest, latest.manifest

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from pricelake.lake import batches, replies
+from pricelake.lake import catalogue, replies
 from tests.batches import judge
 
 
@@ -81,7 +81,7 @@ def publish(home, batch_id):
 
 def rows(home, batch_id, table):
     """A batch's table, as a list of dicts."""
-    return list(replies.rows(home.lake, batches.find(home.lake, batch_id).manifest, table))
+    return list(replies.rows(home.lake, catalogue.find(home.lake, batch_id).manifest, table))
 
 
 class ShopServer(ThreadingHTTPServer):

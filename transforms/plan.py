@@ -20,7 +20,7 @@ from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 from pricelake.core.url_rules import Rule
 from pricelake.lake import (
-    batches,
+    catalogue,
     discoveries,
     exclusions,
     generations,
@@ -197,7 +197,7 @@ def make_plan(home: Home, *, full: bool) -> Plan:
     ledger = lake.keys("ledger")
     taken = [*lake.keys("builds"), *ledger, published.build_id if published else ""]
     last = _last_plan(lake, published) if published and not full else None
-    landed, names = batches.catalogue(lake, known=last.landed if last else ()), renames.read(lake)
+    landed, names = catalogue.read(lake, known=last.landed if last else ()), renames.read(lake)
     judged = [batch for batch in landed if batch.status != "pending"]
     files = site_files(home, (batch.manifest.site for batch in landed))
     sites = _readable_sites(files)

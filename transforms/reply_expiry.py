@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 
 from pricelake.core.errors import OldWarehouse
-from pricelake.lake import batches, generations, replies, templates
+from pricelake.lake import catalogue, generations, replies, templates
 from pricelake.lake.batches import Batch
 from pricelake.lake.home import Home
 from pricelake.transforms import lineage
@@ -41,8 +41,8 @@ def expire(home: Home, site: str | None = None, now: datetime | None = None) -> 
     """
     lake, now, deleted = home.lake, now or datetime.now(UTC), 0
     oldest = now - timedelta(days=home.settings.keep_replies_days)
-    for name in [site] if site else batches.sites(lake):
-        files, landed = replies.files_by_part(lake, name), batches.stored(lake, name)
+    for name in [site] if site else catalogue.sites(lake):
+        files, landed = replies.files_by_part(lake, name), catalogue.stored(lake, name)
         old = _ended_before(landed, oldest)
         if old := [one for one in old if any(map(files.get, one.manifest.files("replies")))]:
             if generations.current(lake):

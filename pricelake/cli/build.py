@@ -45,10 +45,10 @@ def maintain(home: Home) -> None:
 
 def validate(home: Home, batch_id: str) -> None:
     """Validate a batch, and print how many of its rows are good."""
-    from pricelake.lake import batches
+    from pricelake.lake import catalogue
 
     pipeline.validate(home, batch_id)
-    batch = batches.find(home.lake, batch_id)
+    batch = catalogue.find(home.lake, batch_id)
     if batch.status != "published" or not batch.verdict:
         click.echo(f"{batch_id}: {batch.reason}")
         return

@@ -26,10 +26,10 @@ def run(home: Home, sites: tuple[str, ...], full: bool, no_build: bool) -> None:
     that fails or is held stops no other, and makes the exit status 1.
     """
     from pricelake.config.site_files import load_site, site_files, stores_of
-    from pricelake.lake import batches, site_states
+    from pricelake.lake import catalogue, site_states
 
     with suppress(Damaged):  # That stops one site's crawl, which will say so.
-        for remark in site_states.remarks(home, batches.catalogue(home.make().lake)):
+        for remark in site_states.remarks(home, catalogue.read(home.make().lake)):
             click.echo(remark, err=True)
     sites = tuple(site for name in sites for site in stores_of(home, name) or [name])
     if not (names := sites or tuple(site_files(home.make()))):

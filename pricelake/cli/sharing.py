@@ -8,7 +8,7 @@ from pricelake.config.home import LAKE_VARIABLE
 from pricelake.config.site_files import read_site, site_files, site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import suite_files
-from pricelake.lake import batches, installed, models, pricing_rules, shared_home
+from pricelake.lake import catalogue, installed, models, pricing_rules, shared_home
 from pricelake.lake.home import Home
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def _mistakes(home: Home) -> list[str]:
 
     checks: list[Callable[[], object]] = [
         lambda: home.settings,
-        lambda: pricing_rules.read(home, batches.catalogue(home.lake)),
+        lambda: pricing_rules.read(home, catalogue.read(home.lake)),
         lambda: models.check(home),
         lambda: all_readers(home),
         lambda: functions(home, site_or_default(home, "any")),

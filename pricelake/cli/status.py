@@ -24,7 +24,14 @@ def status(home: Home) -> None:
     from pricelake import site_health
     from pricelake.config import spider_files
     from pricelake.expectations import suite_files
-    from pricelake.lake import batches, pricing_rules, rates, renames, running_crawls, site_states
+    from pricelake.lake import (
+        catalogue,
+        pricing_rules,
+        rates,
+        renames,
+        running_crawls,
+        site_states,
+    )
     from pricelake.lake.models import remarks as model_remarks
     from pricelake.pricing import position
 
@@ -40,7 +47,7 @@ def status(home: Home) -> None:
             if warehouse.sql("FROM duckdb_tables() WHERE table_name = 'missing_rates'"):
                 gaps = warehouse.sql("FROM missing_rates")
             uncompared = position.describe_gaps(warehouse)
-    landed, crawls = batches.catalogue(home.lake), running_crawls.latest(home.lake)
+    landed, crawls = catalogue.read(home.lake), running_crawls.latest(home.lake)
     rows = site_health.present(home, health.values(), landed, crawls, renames.read(home.lake))
     of_files = [*model_remarks(home), *suite_files.mistakes(home), *suite_files.unused(home, rows)]
     of_files += spider_files.mistakes(home)

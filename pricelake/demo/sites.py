@@ -9,7 +9,7 @@ from pricelake.config.site_files import site_files
 from pricelake.demo.catalogue import SHOPS, Shop
 from pricelake.demo.own_shop import OWN_MARK, OWN_SITE, own_files
 from pricelake.demo.shops import TEMPLATES, serve
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.lake.home import Home
 
 _MARK = "# A made-up shop. It is open while `pricelake demo` or `pricelake up` runs on this home."
@@ -24,7 +24,7 @@ def demo_home(home: Home) -> Home:
         site_files(home).keys() - ours
         or (settings.exists() and settings.read_bytes().strip() != f"own_site: {OWN_SITE}".encode())
         or any(file.exists() and not _is_ours(file, OWN_MARK) for file in own_files(home).values())
-        or {batch.manifest.site for batch in batches.catalogue(home.lake)} - ours
+        or {batch.manifest.site for batch in catalogue.read(home.lake)} - ours
     )
     return demo_home(Home(home.path / "demo")) if is_used else home
 

@@ -25,7 +25,7 @@ from pricelake.importing.offer_tables import in_sheet, offer_tables
 from pricelake.importing.options import Options
 from pricelake.importing.shops import rows_by_shop, sites_of
 from pricelake.importing.table_writer import TableWriter
-from pricelake.lake import batch_rows, batches, costs, renames
+from pricelake.lake import batch_rows, catalogue, costs, renames
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 
@@ -168,7 +168,7 @@ def _fingerprint(of_file: "hashlib._Hash", options: Options, site_column: str | 
 
 
 def _landed(home: Home, path: Path, site: Site, fingerprint: str, only_last: bool) -> str | None:
-    for batch in reversed(batches.catalogue(home.lake, site.name)):
+    for batch in reversed(catalogue.read(home.lake, site.name)):
         if batch.manifest.kind == "removal" and batch.status == "published":
             break
         if batch.misdated:

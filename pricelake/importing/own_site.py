@@ -7,7 +7,7 @@ import duckdb
 from pricelake.config import yaml_file
 from pricelake.config.settings import Settings
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batch_rows, batches, renames, shared_home, site_states
+from pricelake.lake import batch_rows, catalogue, renames, shared_home, site_states
 from pricelake.lake.home import Home
 
 logger = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 def check_free(home: Home, name: str) -> None:
     """Refuse to take the place of another site, as a mistyped name would."""
     own = renames.own_site(home)
-    landed = batches.catalogue(home.lake, own) if own and own != name else []
+    landed = catalogue.read(home.lake, own) if own and own != name else []
     if any(batch.status == "published" for batch in landed) and not site_states.removed(landed):
         raise PricelakeError(
             f"Your own site is {own}, and there can be only one. Import with --site {own}, or "
@@ -35,7 +35,7 @@ def claim(home: Home, name: str) -> None:
 
 def names(home: Home, site: str) -> dict[str, str]:
     """Each SKU's latest name. A SKU that stands in for a name is none."""
-    published = [one for one in batches.catalogue(home.lake, site) if one.status == "published"]
+    published = [one for one in catalogue.read(home.lake, site) if one.status == "published"]
     with duckdb.connect() as db:
         rows = batch_rows.scan(home.lake, db, published, "observations")
         named = rows.filter("name <> sku AND fault IS NULL")

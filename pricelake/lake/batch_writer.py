@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from pricelake.config.sites import Site, shop_of
 from pricelake.core.offer import OFFER_FIELDS, PRICE_NOTES, Reading
-from pricelake.lake import batches, renames, replacement
+from pricelake.lake import batches, catalogue, renames, replacement
 from pricelake.lake.batches import Manifest, Part, Verdict
 from pricelake.lake.schema import MONEY, OBSERVATIONS, PRICES, TABLES, Outcome, Table
 from pricelake.lake.storage import Lake
@@ -181,7 +181,7 @@ class BatchWriter:
             self.flush(table)
         first, last = self._span or (datetime.now(UTC),) * 2
         known: dict[str, Any] = {
-            "number": batches.count(self._lake, self._site.name) + 1,
+            "number": catalogue.count(self._lake, self._site.name) + 1,
             "landed_at": datetime.now(UTC),
             "batch_id": self.batch_id,
             "site": self._site.name,

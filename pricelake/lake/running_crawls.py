@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from pricelake.lake import batches, lease
+from pricelake.lake import batches, catalogue, lease
 from pricelake.lake.storage import Lake
 
 FOLDER = "unfinished"
@@ -54,6 +54,6 @@ def latest(lake: Lake) -> dict[str, Crawl]:
         except FileNotFoundError:
             continue
         is_running = since is not None and since <= began.timestamp()
-        if is_running or all(batch.id < batch_id for batch in batches.catalogue(lake, site)):
+        if is_running or all(batch.id < batch_id for batch in catalogue.read(lake, site)):
             crawls[site] = Crawl(batch_id, began, is_running, progress)
     return crawls

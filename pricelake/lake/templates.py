@@ -11,7 +11,7 @@ from datetime import datetime
 from pydantic import TypeAdapter, ValidationError
 
 from pricelake.core.template import Learned
-from pricelake.lake import batches
+from pricelake.lake import batches, catalogue
 from pricelake.lake.batches import Batch, Manifest
 from pricelake.lake.storage import ABANDONED, Lake
 
@@ -48,7 +48,7 @@ def recalled(earlier: Sequence[Batch]) -> list[Manifest]:
 
 def expire(lake: Lake, site: str, oldest: datetime, now: datetime) -> int:
     """Delete what no crawl will recall, nor the replay of one that ended after `oldest`."""
-    landed = batches.catalogue(lake, site)
+    landed = catalogue.read(lake, site)
     old = [batch for batch in landed if batch.manifest.observed_to < oldest]
     needless = {batch.id for batch in old} - {crawl.batch_id for crawl in recalled(old)}
     known = {_key(batch.id): batch.id for batch in landed}

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from pricelake.core.errors import OldWarehouse, PricelakeError
-from pricelake.lake import batches, costs, renames
+from pricelake.lake import catalogue, costs, renames
 from pricelake.lake.home import Home
 from pricelake.search.warehouse import Row, Warehouse
 
@@ -115,7 +115,7 @@ def describe_gaps(warehouse: Warehouse) -> list[str]:
 
 def describe_import(home: Home, batch_id: str) -> list[str]:
     """Where a built import of the own site and the catalogue disagree on what is in it."""
-    batch = batches.find(home.lake, batch_id)
+    batch = catalogue.find(home.lake, batch_id)
     if batch.manifest.site != renames.own_site(home) or batch.status != "published":
         return []
     with Warehouse(home) as warehouse:

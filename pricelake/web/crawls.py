@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from pricelake.config.site_files import read_site, site_files
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import audit_log, batches, running_crawls
+from pricelake.lake import audit_log, batches, catalogue, running_crawls
 from pricelake.launcher.names import crawl_dag
 from pricelake.web.access import Editor, require_editor
 from pricelake.web.background import Airflow, DagRun
@@ -83,7 +83,7 @@ def _batch_of(request: Request, site: str, run: DagRun) -> batches.Batch | None:
     if not run.started or run.tasks.get("crawl") in (None, "scheduled", "queued", "running"):
         return None
     first, last = batches.timestamp(run.started), batches.timestamp(run.ended)
-    landed = reversed(batches.catalogue(home_of(request).lake, site))
+    landed = reversed(catalogue.read(home_of(request).lake, site))
     return next((b for b in landed if b.manifest.kind == "crawl" and first < b.id < last), None)
 
 

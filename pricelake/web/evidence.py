@@ -17,7 +17,7 @@ from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import format_amount
 from pricelake.core.text import tidy
-from pricelake.lake import batches, lessons, renames
+from pricelake.lake import catalogue, lessons, renames
 from pricelake.lake.home import Home
 from pricelake.lake.scratch import scratch_folder
 from pricelake.pricing import evidence_archive
@@ -229,7 +229,7 @@ def _why_private(home: Home, site: Site | None, stored: Stored) -> str | None:
         return "The site's file is missing or broken, so it is not known whether it logs in."
     if site.name == renames.own_site(home):
         return "It is from your own shop, and may hold costs."
-    crawl = batches.find(home.lake, stored.reply_id.partition("/")[0]).manifest
+    crawl = catalogue.find(home.lake, stored.reply_id.partition("/")[0]).manifest
     if crawl.is_by_spider:
         return "It was fetched by your own spider, which may have logged in."
     if site.flow or site.login or crawl.had_session:

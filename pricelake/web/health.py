@@ -10,7 +10,7 @@ from pricelake import site_health
 from pricelake.config.site_files import site_files
 from pricelake.core.doubt import needs_a_look, teach_command
 from pricelake.core.offer import DOUBTFUL_PRICE
-from pricelake.lake import batches, renames, running_crawls
+from pricelake.lake import catalogue, renames, running_crawls
 from pricelake.launcher.names import crawl_dag
 from pricelake.search.warehouse import Warehouse
 from pricelake.web.background import Airflow, Dag
@@ -125,7 +125,7 @@ def read_health(request: Request) -> Health:
     try:
         lake = home.open_lake(patient=False)
         crawls, renamed = running_crawls.latest(lake), renames.read(lake)
-        landed = [batch for site in lost for batch in batches.catalogue(lake, site)]
+        landed = [batch for site in lost for batch in catalogue.read(lake, site)]
         rows, is_away = site_health.present(home, built, landed, crawls, renamed), False
     except OSError:
         rows, is_away = site_health.present(home, built, [], {}, ()), True

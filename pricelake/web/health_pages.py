@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse
 from pricelake.core.errors import PricelakeError
 from pricelake.core.formatting import sql_columns
 from pricelake.expectations import data_docs
-from pricelake.lake import batches
+from pricelake.lake import batches, catalogue
 from pricelake.launcher.names import crawl_dag
 from pricelake.web import health
 from pricelake.web.access import user_of
@@ -68,7 +68,7 @@ def batches_csv(warehouse: Current, params: FromQuery[health.BatchParams]) -> Re
 
 @routes.post("/batches/{batch_id}/{action}")
 def decide(request: Request, batch_id: str, action: batches.Action) -> Response:
-    batch = batches.decidable(home_of(request).lake, batch_id, action)
+    batch = catalogue.decidable(home_of(request).lake, batch_id, action)
     title = f"{action.capitalize()} batch {batch.id}"
     return start_job(request, title, [action, batch.id], f"/data-docs/index.html?batch={batch.id}")
 
@@ -88,7 +88,7 @@ def report_page(request: Request, site: str, batch_id: str) -> Response:
     try:
         lake = home_of(request).open_lake(patient=False)
         try:
-            batch = batches.find(lake, batch_id)
+            batch = catalogue.find(lake, batch_id)
         except PricelakeError as error:
             raise missing from error
         if batch.manifest.site != site or not lake.exists(batches.key(batch.id, "report.html")):

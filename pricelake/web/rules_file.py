@@ -8,7 +8,7 @@ from pricelake.config import yaml_file
 from pricelake.config.pricing_rules import load_rules
 from pricelake.config.site_edits import Changed, check_unchanged, text_of, version_of
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, pricing_rules
+from pricelake.lake import catalogue, pricing_rules
 from pricelake.web.access import require_editor
 from pricelake.web.posted import Posted
 from pricelake.web.published import home_of
@@ -36,7 +36,7 @@ def save_rules(request: Request, typed: Posted) -> Response:
     try:
         with editing(home):
             check_unchanged(path, version or None)
-            rivals = pricing_rules.rivals(home, batches.catalogue(home.lake))
+            rivals = pricing_rules.rivals(home, catalogue.read(home.lake))
             load_rules(Path(path.name), rivals, text.encode())
             yaml_file.write(path, text)
     except PricelakeError as error:

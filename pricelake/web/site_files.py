@@ -18,7 +18,7 @@ from pricelake.config.site_guard import Role
 from pricelake.config.sites import Site
 from pricelake.config.yaml_file import Mistake, Mistakes
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, renames, shared_home
+from pricelake.lake import catalogue, renames, shared_home
 from pricelake.lake.home import Home
 from pricelake.lake.lease import Lease
 from pricelake.web.access import require_editor, user_of
@@ -65,7 +65,7 @@ def _path(request: Request, name: str) -> Path:
     if path := (shop_files(home) | site_files(home, [name])).get(name):
         return path
     if name not in renames.read(home.lake) and re.fullmatch(r"\w[\w.-]*", name):
-        kinds = {batch.manifest.kind for batch in batches.catalogue(home.lake, name)}
+        kinds = {batch.manifest.kind for batch in catalogue.read(home.lake, name)}
         if kinds == {"import"}:
             return home.sites / f"{name}.yaml"
     raise NotFound(f"There is no site file for {name}.")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 
-from pricelake.lake import batches, discoveries, replies, search_log
+from pricelake.lake import batches, catalogue, discoveries, replies, search_log
 from pricelake.lake.discoveries import Row
 from pricelake.lake.home import Home
 from pricelake.lake.storage import Lake
@@ -61,7 +61,7 @@ class Run:
 
 def _shop_pages(lake: Lake) -> Iterator[PageText]:
     """Some stored replies of each site's last good crawl."""
-    good = (batch.manifest for batch in batches.catalogue(lake) if batch.status == "published")
+    good = (batch.manifest for batch in catalogue.read(lake) if batch.status == "published")
     for manifest in {m.site: m for m in good if m.files("replies")}.values():
         with suppress(FileNotFoundError):  # They have expired.
             for reply in islice(replies.rows(lake, manifest, "replies"), RECALLED_REPLIES):

@@ -11,7 +11,7 @@ from functools import cached_property
 from scrapy import Request
 from scrapy.http import Response
 
-from pricelake.lake import batches, replies
+from pricelake.lake import batches, catalogue, replies
 from pricelake.lake.batches import Manifest
 from pricelake.spiders.frontier.cards import is_due
 from pricelake.spiders.frontier.change_rates import DAY_SECONDS
@@ -70,7 +70,7 @@ class ConditionalGetMiddleware(Middleware):
 
     @cached_property
     def _manifests(self) -> dict[str, Manifest]:
-        return {b.id: b.manifest for b in batches.catalogue(self.home.lake, self.job.site.name)}
+        return {b.id: b.manifest for b in catalogue.read(self.home.lake, self.job.site.name)}
 
     @cached_property
     def _reply(self) -> Callable[[str, int], tuple[str | None, bytes] | None]:

@@ -1,6 +1,6 @@
 """Which pages led to a site's offers before, so that it matters if one of them gives nothing."""
 
-from pricelake.lake import batches, replies
+from pricelake.lake import catalogue, replies
 from pricelake.lake.storage import Lake
 
 
@@ -14,7 +14,7 @@ class KnownPages:
         """Those with offers, and each page on the way to one."""
         self.already_empty: set[str] = set()
         """Those of them that the last crawl found gone, or that led it to no offer."""
-        landed = (b.manifest for b in batches.catalogue(lake, site) if b.status == "published")
+        landed = (b.manifest for b in catalogue.read(lake, site) if b.status == "published")
         crawls = [one for one in landed if one.kind == "crawl" and one.is_by_spider]
         last_complete = [one for one in crawls if one.complete][-1:]
         for crawl in {one.batch_id: one for one in [*last_complete, *crawls[-1:]]}.values():

@@ -15,7 +15,7 @@ import duckdb
 
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from tests import clock
 from tests.changing_shop.changes import CHANGES
 from tests.changing_shop.invariants import Invariants, complaint
@@ -96,7 +96,7 @@ class Story:
             pipeline.crawl(home, self.name, full=self._full)
 
     def validate(self, home, day):
-        batch = batches.catalogue(home.lake, self.name)[-1]
+        batch = catalogue.read(home.lake, self.name)[-1]
         self._is_walk = self._full or bool(batch.manifest.counts.get("walks"))
         self.log.append(f"day {day}: {'walk' if self._is_walk else 'refresh'}")
         try:
@@ -104,7 +104,7 @@ class Story:
                 pipeline.validate(home, batch.id)
         except pipeline.BatchHeld:
             if self.is_calm:  # An operator would look at the shop, and find that it has changed.
-                self.log[-1] += f", accepted ({batches.find(home.lake, batch.id).reason})"
+                self.log[-1] += f", accepted ({catalogue.find(home.lake, batch.id).reason})"
                 pipeline.accept(home, batch.id)
 
     def check(self, warehouse, day):

@@ -1,7 +1,7 @@
 import json
 
 from pricelake.config.site_files import load_site
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.spiders.readers import read
@@ -42,7 +42,7 @@ def test_a_replay_corrects_history_once_and_can_be_undone(home, cli):
     write_site(home, SHOP, currency="USD", fields={"price": "b"})
     cli("replay")
     assert ask(home, HISTORY) == [(days_ago(3), 5, f"{first}/0"), (days_ago(2), 6, f"{second}/0")]
-    landed = batches.catalogue(home.lake)
+    landed = catalogue.read(home.lake)
     assert [batch.status for batch in landed] == ["superseded", "published"] * 2
 
     assert "otherwise: 0; the same: 2" in cli("replay", "shop", "--no-build").err
@@ -57,7 +57,7 @@ def test_a_replay_that_breaks_prices_is_held_and_the_crawl_stands(home, cli):
     crawl(home, days_ago(3), 5), crawl(home, days_ago(2), 6)
     write_site(home, SHOP, currency="USD", fields={"price": "i"})
     assert "is held" in cli("replay", "--since", days_ago(2).date(), "--no-build", code=1).err
-    statuses = [batch.status for batch in batches.catalogue(home.lake)]
+    statuses = [batch.status for batch in catalogue.read(home.lake)]
     assert statuses == ["published", "published", "held"]
     assert "nosuch has no crawl" in cli("replay", "nosuch", "--no-build", code=1).err
 

@@ -4,7 +4,7 @@ import pytest
 
 from pricelake import site_changes
 from pricelake.core.url_rules import Rule
-from pricelake.lake import batches, renames, shared_home, site_states, url_rules
+from pricelake.lake import catalogue, renames, shared_home, site_states, url_rules
 from pricelake.lake.home import Home
 from pricelake.maintenance import maintain
 from tests.batches import ask, land_clean
@@ -70,8 +70,8 @@ def test_renames_keep_batches_decisions_and_rules_through_packing_and_back(home,
         ids.append(site(home, new, 7))
         maintain(home).check()
         maintain(home, later(1)).check()
-    batches.decide(home.lake, ids[0], "retract")
-    landed = batches.catalogue(home.lake, "b")
+    catalogue.decide(home.lake, ids[0], "retract")
+    landed = catalogue.read(home.lake, "b")
     assert [(batch.id, batch.manifest.site) for batch in landed] == [(one, "b") for one in ids]
     assert landed[0].status == "retracted"
     assert renames.read(home.lake) == {"a": "b", "c": "b"}
@@ -95,7 +95,7 @@ def test_renames_keep_batches_decisions_and_rules_through_packing_and_back(home,
 def test_a_broken_file_and_a_worker_that_has_not_pulled_lose_no_site(home, tmp_path, monkeypatch):
     site(home, "a", 5)
     (home.sites / "a.yaml").write_text("[")
-    landed = batches.catalogue(home.lake)
+    landed = catalogue.read(home.lake)
     assert site_states.without_file(home, landed) == []
     monkeypatch.setenv("PRICELAKE_LAKE", home.lake.location)
     worker = Home(tmp_path / "worker")

@@ -13,7 +13,7 @@ from pricelake import pipeline, site_changes
 from pricelake.config.site_files import load_site, site_files
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import suite_files
-from pricelake.lake import batches, shared_home, tracked_urls
+from pricelake.lake import catalogue, shared_home, tracked_urls
 from pricelake.lake.home import Home
 from pricelake.web.access import User, sign_in
 from pricelake.web.app import create_app
@@ -74,7 +74,7 @@ def chain(home):
 
 
 def sites(home):
-    return {batch.manifest.site for batch in batches.catalogue(home.lake)}
+    return {batch.manifest.site for batch in catalogue.read(home.lake)}
 
 
 @pytest.mark.slow
@@ -204,9 +204,7 @@ def test_removing_what_came_before_the_stores_leaves_them(home, chain):
 
 def test_removing_the_shop_removes_each_store(home, chain):
     site_changes.remove(home, "chain")
-    removed = {
-        b.manifest.site for b in batches.catalogue(home.lake) if b.manifest.kind == "removal"
-    }
+    removed = {b.manifest.site for b in catalogue.read(home.lake) if b.manifest.kind == "removal"}
     assert (removed, site_files(home)) == ({"chain-north", "chain-south"}, {})
 
 

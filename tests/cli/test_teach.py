@@ -6,7 +6,7 @@ import pytest
 
 from pricelake import corrections, maintenance
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, journal, lessons
+from pricelake.lake import catalogue, journal, lessons
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import crawl
 from tests.batches import ask
@@ -104,7 +104,7 @@ def test_a_taught_sku_keeps_the_ids_and_a_correction_passes_where_history_has_ex
         publish(home, old := crawl(home, "shop"))
         cli("run")
         ids = ask(home, "SELECT offer_id FROM offers ORDER BY name")
-        for key in batches.find(home.lake, old).manifest.files("replies"):
+        for key in catalogue.find(home.lake, old).manifest.files("replies"):
             home.lake.delete(key)
         cli("teach", "shop", f"{shop.url}/p/teapot-1", "--sku", "K-17", "--price", "27.9")
     found = ask(home, "SELECT offer_id, sku, price FROM offers ORDER BY name")

@@ -7,7 +7,7 @@ import pytest
 from pricelake import pipeline
 from pricelake.config.site_files import load_site, site_files
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from tests.batches import ask, land_own
 from tests.shop_server import Reply, ShopServer, links, listing, product, redirect, rows, write_site
 
@@ -212,7 +212,7 @@ def test_a_dead_page_costs_a_flow_only_its_round(home, loop):
         shop.pages["/"] = links()
         batch_id = pipeline.crawl(home, "shop")
         assert [row["name"] for row in rows(home, batch_id, "observations")] == ["Kettle"]
-        assert not batches.find(home.lake, batch_id).manifest.complete
+        assert not catalogue.find(home.lake, batch_id).manifest.complete
 
         del shop.pages["/a"]
         with pytest.raises(PricelakeError, match="/c: HTTP 404"):

@@ -10,7 +10,7 @@ from pricelake.config.flow import Get
 from pricelake.config.site_files import read_site
 from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import ShopServer, product
 
@@ -167,7 +167,7 @@ def test_a_name_that_turns_private_later_is_neither_probed_nor_crawled(home, cli
         assert "out of `public_hosts`" in cli("add", url, "--role=editor", code=1).err
         site_edits.save(home, path, f"start_urls: [{url}]", "editor", None)
         assert (
-            "out of `public_hosts`" in batches.find(home.lake, crawl(home, "shop")).manifest.error
+            "out of `public_hosts`" in catalogue.find(home.lake, crawl(home, "shop")).manifest.error
         )
         assert shop.paths == []
 

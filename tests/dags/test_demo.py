@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from pricelake.demo.catalogue import PRODUCTS, SHOPS
 from pricelake.demo.own_shop import OWN_SITE, own_catalogue
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.lake.home import Home
 from pricelake.launcher.environment import password
 from tests.batches import ask
@@ -91,7 +91,7 @@ def test_a_held_batch_fails_its_run_shows_in_the_warehouse_and_can_be_accepted(d
     assert (validate["state"], validate["try_number"]) == ("failed", 1)
     assert "far smaller" in api.get(f"{run}/taskInstances/validate/logs/1").text
 
-    held = batches.catalogue(home.lake, SITE)[-1].id
+    held = catalogue.read(home.lake, SITE)[-1].id
     assert until(lambda: ask(home, status, held)) == [("held",)]
     assert api.get(run_dag(api, "build_warehouse", accept=held)).json()["state"] == "success"
     assert ask(home, status, held) == [("published",)]

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from tests.batches import judge, land
 from tests.dags.real_airflow import airflow_up, run_dag
 from tests.shop_server import Reply, ShopServer, write_site
@@ -37,7 +37,7 @@ def test_a_marked_crawl_a_failed_one_and_a_mistyped_decision_all_end_as_failed(h
 
             path = run_dag(api, "build_warehouse", accept=held, retract=f"{held}x")
             assert state_of(path) == "failed"
-            assert batches.find(home.lake, held).status == "held"
+            assert catalogue.find(home.lake, held).status == "held"
 
             path = run_dag(api, "replay_crawls", sites="unknown")
             assert state_of(path) == "failed"

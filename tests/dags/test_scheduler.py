@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.lake.home import Home
 from tests.batches import ask
 from tests.dags.real_airflow import airflow_up
@@ -90,7 +90,7 @@ def test_a_crawl_reaches_the_warehouse(home, writes):
 def test_connections_reach_the_requests_and_no_log_or_reply(home, shop, proxy, writes):
     assert {visit.headers["X-Key"] for visit in shop.visits} == {TOKEN}
     assert proxy.targets == [shop.url + path for path in shop.paths]
-    replies = str(rows(home, batches.catalogue(home.lake, SITE)[0].id, "replies"))
+    replies = str(rows(home, catalogue.read(home.lake, SITE)[0].id, "replies"))
     logs = "".join(path.read_text() for path in home.path.rglob("*.log"))
     assert ("Hello, _secret_" in replies, "1 offers read" in logs) == (True, True)
     assert not [secret for secret in (TOKEN, "sesame") if secret in logs + replies]
@@ -104,7 +104,7 @@ def test_more_requests_at_once_than_a_connection_pool_holds_all_go_through(api, 
 
 
 def test_the_pages_refuse_a_request_without_a_login(home, api, writes):
-    batch_id = batches.catalogue(home.lake, SITE)[0].id
+    batch_id = catalogue.read(home.lake, SITE)[0].id
     report = f"data-docs/sites/{SITE}/{batch_id}.html"
     with httpx.Client(timeout=60, trust_env=False) as anonymous:
         for path in ("", "api/search?q=kettle", "api/openapi.json", "static/icon.svg", report):

@@ -6,7 +6,7 @@ import pytest
 from pricelake import pipeline
 from pricelake.core.url_rules import Rule
 from pricelake.expectations.validate import validate
-from pricelake.lake import batches, url_rules
+from pricelake.lake import batches, catalogue, url_rules
 from tests.batches import days_ago, doubtful, land, land_clean
 from tests.duplicate_shops import DuplicateShop
 from tests.shop_server import ShopServer, write_site
@@ -112,13 +112,13 @@ def test_a_real_change_is_held_until_it_is_accepted(home):
     assert reasons(home, changed)
     held = land(home, "shop", changed)
     assert len(validate(home, held).reasons) == 3
-    batches.decide(home.lake, held, "accept")
+    catalogue.decide(home.lake, held, "accept")
     assert reasons(home, changed) == ""
 
 
 def test_superseded_retracted_and_later_batches_are_no_baseline(home):
     misread, retracted = (land_clean(home, "shop", offers(times=100)) for _ in range(2))
-    batches.decide(home.lake, retracted, "retract")
+    catalogue.decide(home.lake, retracted, "retract")
     replay = land(home, "shop", offers(), supersedes=[misread])
     land_clean(home, "shop", offers(times=100))
     assert validate(home, replay).reasons == []
@@ -179,7 +179,7 @@ def test_a_shop_whose_urls_carry_a_changing_path_token_is_not_held(home):
         write_site(home, server.url, max_pages=70)
         for _ in range(2):
             pipeline.validate(home, pipeline.crawl(home, "shop"))
-    first, second = batches.catalogue(home.lake)
+    first, second = catalogue.read(home.lake)
     assert first.manifest.counts["observations"] > 3 * second.manifest.counts["observations"]
     assert second.status == "published"
 

@@ -9,7 +9,7 @@ import pytest
 from pricelake.core.errors import PricelakeError
 from pricelake.expectations import data_docs
 from pricelake.expectations.validate import validate
-from pricelake.lake import batch_writer, batches
+from pricelake.lake import batch_writer, batches, catalogue
 from pricelake.lake.schema import QUARANTINE
 from tests.batches import days_ago, land, land_clean
 
@@ -83,7 +83,7 @@ def test_a_failed_batch_is_not_judged(home):
     batch_id = land(home, "shop", [], error="the spider crashed")
     with pytest.raises(PricelakeError, match="the spider crashed"):
         validate(home, batch_id)
-    assert batches.find(home.lake, batch_id).verdict is None
+    assert catalogue.find(home.lake, batch_id).verdict is None
 
 
 def test_data_docs_show_every_site_and_keep_shop_text_as_text(home):

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from pricelake.core.errors import Damaged
-from pricelake.lake import batch_rows, batches, installed
+from pricelake.lake import batch_rows, catalogue, installed
 from pricelake.maintenance import maintain
 from pricelake.transforms import build
 from pricelake.transforms.plan import read_plan
@@ -45,7 +45,7 @@ def find(home, pattern):
 
 
 def test_no_flipped_bit_in_a_part_is_read(home):
-    batch = batches.find(home.lake, land_clean(home, "a", [MUG]))
+    batch = catalogue.find(home.lake, land_clean(home, "a", [MUG]))
     path = find(home, "**/observations-*")
     with duckdb.connect() as db:
         for at in range(0, path.stat().st_size, 97):
@@ -63,7 +63,7 @@ def test_a_damaged_part_is_named_with_its_batch(home, story, packed):
     land_clean(home, "a", [MUG], gone=["https://shop.example/cup"])
     if packed:
         maintain(home).check()
-    landed = batches.catalogue(home.lake)
+    landed = catalogue.read(home.lake)
     with duckdb.connect() as db:
         for table, owner in (("observations", 2), ("fetches", 2), ("quarantine", 1)):
             path = find(home, f"{'packs' if packed else 'batches'}/**/{table}*")
@@ -102,7 +102,7 @@ def test_damage_to_one_site_stops_no_other_being_validated(home):
     first, second = Victim(home, validate_pending).end()[1].splitlines()[-2:]
     assert first.endswith(f"pricelake retract {ids[0]}")
     assert f"{ids[1]}/manifest.json is damaged" in second
-    assert batches.find(home.lake, ids[2]).status == "published"
+    assert catalogue.find(home.lake, ids[2]).status == "published"
 
 
 @pytest.mark.parametrize("kind", ["offer", "product"])

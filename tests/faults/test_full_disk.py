@@ -2,7 +2,7 @@
 
 import re
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from tests.batches import copy
 from tests.faults.story import leftovers, sizes, sizes_of, tables
@@ -40,8 +40,8 @@ def test_a_crawl_with_no_room_to_record_its_failure_still_names_it(home):
     pages = {f"/p/{n}": product(f"Kettle {n}") for n in range(3)}
     with ShopServer({"/": links(*pages), **pages}) as shop:
         write_site(home, shop.url)
-        assert batches.catalogue(home.lake) == []
+        assert catalogue.read(home.lake) == []
         refused(home, "run", full=(home.path / "lake", PAGE))
-        assert batches.catalogue(home.lake) == []
+        assert catalogue.read(home.lake) == []
         assert len(rows(home, crawl(home, "shop"), "observations")) == 3
     assert home.lake.keys("unfinished") == []

@@ -2,7 +2,7 @@
 
 import signal
 
-from pricelake.lake import batches, url_rules
+from pricelake.lake import batches, catalogue, url_rules
 from tests.batches import copy, days_ago, land_clean
 from tests.cli import test_replay
 from tests.duplicate_shops import DuplicateShop, land_walk
@@ -26,7 +26,7 @@ def succeed(home, *words):
 
 
 def statuses(home):
-    return [batch.status for batch in batches.catalogue(home.lake)]
+    return [batch.status for batch in catalogue.read(home.lake)]
 
 
 def test_an_import_killed_in_each_step_in_turn_ends_as_one_that_was_not(home, story):
@@ -55,7 +55,7 @@ def test_an_import_killed_in_each_step_in_turn_ends_as_one_that_was_not(home, st
 
 def test_a_decision_counts_wholly_or_not_at_all(home, story):
     copy(story.landed, home.path)
-    batch_id = batches.catalogue(home.lake)[-1].id
+    batch_id = catalogue.read(home.lake)[-1].id
     for action, status in (("retract", "retracted"), ("accept", "published")):
         kill(home, action, batch_id, at="decision-")
         assert statuses(home)[-1] != status
@@ -88,7 +88,7 @@ def test_a_killed_replay_corrects_a_crawl_once(home):
     assert statuses(home) == ["published", "pending"]
     kill(home, "replay", at="plan.json")
     assert statuses(home) == ["superseded", "published"]
-    corrected = rows(home, batches.catalogue(home.lake)[-1].id, "observations")
+    corrected = rows(home, catalogue.read(home.lake)[-1].id, "observations")
     assert [row["price"] for row in corrected] == [5] * 3
 
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from pricelake.config.site_files import load_site
-from pricelake.lake import batches
+from pricelake.lake import batches, catalogue
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import Reply, ShopServer, links, product, redirect, rows, write_site
@@ -47,7 +47,7 @@ def test_a_killed_crawl_resumes_and_no_offer_is_lost_or_doubled(home, at_start_u
         batch_id = crawl(home, "shop")
 
     observed = {row["name"]: row["observed_at"] for row in rows(home, batch_id, "observations")}
-    manifest = batches.find(home.lake, batch_id).manifest
+    manifest = catalogue.find(home.lake, batch_id).manifest
     assert (sorted(observed), manifest.counts["observations"]) == (items, COUNT)
     assert manifest.complete
     assert "resumed" in manifest.notes[0]
@@ -57,7 +57,7 @@ def test_a_killed_crawl_resumes_and_no_offer_is_lost_or_doubled(home, at_start_u
     fetches = {row["url"].removeprefix(shop.url): row for row in rows(home, batch_id, "fetches")}
     assert (fetches["/item-1"]["etag"], fetches["/item-gone"]["outcome"]) == ('"v1"', "gone")
 
-    listed = [batches.folder(batch.id) for batch in batches.catalogue(home.lake)]
+    listed = [batches.folder(batch.id) for batch in catalogue.read(home.lake)]
     assert {key.rpartition("/")[0] for key in home.lake.keys("batches")} == set(listed)
     assert len(listed) == (1 if victim == "caller" else 2)
     assert not home.lake.keys("unfinished")

@@ -6,7 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from pricelake.core.errors import StorageError
-from pricelake.lake import batches, generations, s3
+from pricelake.lake import catalogue, generations, s3
 from pricelake.lake.home import Home
 from pricelake.lake.storage import Lake
 from pricelake.spiders.crawl import crawl
@@ -109,5 +109,5 @@ def test_a_crawl_rides_out_a_short_outage(home, relay):
         write_site(home, shop.url)
         fail_at(relay, b"/observations-", seconds=2)
         batch_id = crawl(home, "shop")
-    assert batches.find(home.lake, batch_id).manifest.complete
+    assert catalogue.find(home.lake, batch_id).manifest.complete
     assert len(rows(home, batch_id, "observations")) == 3

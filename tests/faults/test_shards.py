@@ -14,7 +14,7 @@ import redis
 
 from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl, crawl_shard
 from pricelake.spiders.middlewares.shards import REDIS_VARIABLE, channel
 from tests.proxy_server import ProxyServer
@@ -67,7 +67,7 @@ def test_shards_split_a_site_keep_its_pace_and_give_the_batch_of_one_worker(home
     assert sorted(visit.path for visit in visits) == sorted(set(shop.paths))
     assert min(later.at - earlier.at for earlier, later in pairwise(visits)) >= 0.05
     assert len({visit.headers["User-Agent"] for visit in visits}) == 1
-    manifest = batches.find(home.lake, shared).manifest
+    manifest = catalogue.find(home.lake, shared).manifest
     assert manifest.complete
     assert 5 < manifest.counts["shard_1"] < len(visits) - 15
 
@@ -105,7 +105,7 @@ def test_a_shard_that_is_killed_with_a_page_loses_nothing(home, server, monkeypa
 
     with pytest.raises(PricelakeError, match="Shard 1 of shop left the crawl"):
         helper.result()
-    manifest = batches.find(home.lake, batch_id).manifest
+    manifest = catalogue.find(home.lake, batch_id).manifest
     assert (manifest.complete, manifest.counts["observations"]) == (True, len(NAMES))
     assert "the worker of shard 1 was lost" in manifest.notes[0]
 
@@ -117,7 +117,7 @@ def test_without_redis_the_crawl_goes_on_alone_and_says_so(home, monkeypatch):
         batch_id = crawl(home, write_site(home, shop.url, shards=2))
         with pytest.raises(PricelakeError, match="Redis did not answer"):
             crawl_shard(home, "shop", 1)
-    manifest = batches.find(home.lake, batch_id).manifest
+    manifest = catalogue.find(home.lake, batch_id).manifest
     assert (manifest.complete, manifest.counts["observations"]) == (True, 1)
     assert "went on without shards" in manifest.notes[0]
     assert "hunter2" not in manifest.notes[0]
@@ -140,7 +140,7 @@ def test_a_shard_uses_the_sites_headers_and_proxy_and_redis_hears_no_secret(
         helper.result()
         server.echo("over")
         heard = "".join(iter(lambda: monitor.next_command()["command"], "ECHO over"))
-    assert batches.find(home.lake, batch_id).manifest.counts["shard_1"]
+    assert catalogue.find(home.lake, batch_id).manifest.counts["shard_1"]
     assert len(proxy.targets) == len(shop.visits)
     assert {visit.headers["X-Key"] for visit in shop.visits} == {"hush-hush"}
     assert "_secret_" in heard

@@ -11,7 +11,7 @@ import pytest
 
 import pricelake
 from pricelake import pipeline
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import (
     Reply,
@@ -106,7 +106,7 @@ def run(home, shop, **keys):
     publish(home, batch_id := crawl(home, site, full=True))
     failures = [row for row in rows(home, batch_id, "fetches") if row["outcome"] == "failed"]
     causes = {row["url"].removeprefix(shop.url): row["detail"] for row in failures}
-    return batches.find(home.lake, batch_id).manifest, causes
+    return catalogue.find(home.lake, batch_id).manifest, causes
 
 
 def test_a_page_that_cannot_be_had_keeps_its_last_price_and_names_its_cause(home):

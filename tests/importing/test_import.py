@@ -10,7 +10,7 @@ import pytest
 
 from pricelake.core.errors import PricelakeError
 from pricelake.importing.importer import import_file
-from pricelake.lake import batch_writer, batches
+from pricelake.lake import batch_writer, catalogue
 
 MARCH_14 = datetime(2024, 3, 14, tzinfo=UTC)
 
@@ -82,7 +82,7 @@ def test_the_same_file_and_options_twice_change_nothing(home, tmp_path):
     first = import_file(home, path, "shop", currency="usd")
     keys = home.lake.keys("batches")
     again = import_file(home, path.rename(tmp_path / "b.csv"), "shop", currency="USD")
-    assert [again] == [first] == [batch.id for batch in batches.catalogue(home.lake)]
+    assert [again] == [first] == [batch.id for batch in catalogue.read(home.lake)]
     assert home.lake.keys("batches") == keys
     assert import_file(home, tmp_path / "b.csv", "shop", currency="EUR") != first
 

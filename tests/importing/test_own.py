@@ -6,7 +6,7 @@ import pytest
 
 from pricelake.core.errors import PricelakeError
 from pricelake.importing.importer import import_file, import_shops
-from pricelake.lake import batches, costs
+from pricelake.lake import catalogue, costs
 from pricelake.transforms.build import build
 from tests.batches import ask, judge, land_own
 
@@ -19,7 +19,7 @@ def kept(home, load):
 
     def kept(content, **options):
         load(content, **({"own": True} | options))
-        keys = costs.digests([batches.find(home.lake, load.manifest.batch_id)])
+        keys = costs.digests([catalogue.find(home.lake, load.manifest.batch_id)])
         cells = []
         for key in keys:
             with home.lake.parquet(key) as file:
@@ -118,7 +118,7 @@ def test_there_is_only_one_own_site(home, tmp_path):
         land_own(home, KETTLE, site="mien")
     with pytest.raises(PricelakeError, match="Give --own with --site"):
         import_shops(home, tmp_path / "shops.csv", "shop", own=True)
-    assert len(batches.catalogue(home.lake)) == 1
+    assert len(catalogue.read(home.lake)) == 1
 
 
 def test_going_back_to_an_earlier_file_is_a_change(home, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from pricelake.core.errors import PricelakeError
 from pricelake.importing.importer import import_file, import_shops
-from pricelake.lake import batch_writer, batches
+from pricelake.lake import batch_writer, catalogue
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_file_is_split_into_its_shops_once(home, tmp_path, rows_of):
     path = tmp_path / "a.csv"
     path.write_text("shop,name,price\nACME,Mug,5\nCafé Nord.de,Mug,6 €\nACME,Cup,7\n,Total,18\n")
     batch_ids = import_shops(home, path, "shop")
-    assert [batches.find(home.lake, one).manifest.site for one in batch_ids] == [
+    assert [catalogue.find(home.lake, one).manifest.site for one in batch_ids] == [
         "Acme",
         "cafe-nord.de",
     ]

@@ -7,7 +7,7 @@ import pytest
 from pricelake.config.site_files import site_or_default
 from pricelake.core.errors import PricelakeError
 from pricelake.core.offer import Offer, Reading
-from pricelake.lake import batch_writer, batches
+from pricelake.lake import batch_writer, catalogue
 from pricelake.lake.home import Home
 from tests.batches import land, land_clean
 
@@ -19,7 +19,7 @@ def test_a_batch_streams_in_parts_and_counts_only_once_committed(home, monkeypat
         reading = Reading(offer=Offer(name="x", price=Decimal(price)), kind="row", extractor="t")
         writer.observe(reading, datetime.now(UTC), "test")
     assert len(home.lake.keys("batches")) == 1
-    assert batches.catalogue(home.lake) == []
+    assert catalogue.read(home.lake) == []
 
     manifest = writer.commit(kind="import", scope="import", whole=False, complete=False)
     rows = home.lake.scan(duckdb.connect(), manifest.files("observations"))
@@ -28,24 +28,24 @@ def test_a_batch_streams_in_parts_and_counts_only_once_committed(home, monkeypat
         (None, None),
         (None, "price is out of range"),
     ]
-    assert batches.find(home.lake, manifest.batch_id).status == "pending"
+    assert catalogue.find(home.lake, manifest.batch_id).status == "pending"
 
 
 def test_the_latest_decision_holds(home):
     batch_id = land_clean(home, "a", [{"name": "x"}])
     for action, status in (("retract", "retracted"), ("accept", "published")):
-        batches.decide(home.lake, batch_id, action)
-        assert batches.find(home.lake, batch_id).status == status
+        catalogue.decide(home.lake, batch_id, action)
+        assert catalogue.find(home.lake, batch_id).status == status
 
 
 def test_a_failed_or_unknown_batch_cannot_be_accepted(home):
     with pytest.raises(PricelakeError, match="no answer"):
-        batches.decide(home.lake, land(home, "a", [], error="no answer"), "accept")
+        catalogue.decide(home.lake, land(home, "a", [], error="no answer"), "accept")
     with pytest.raises(PricelakeError, match="not a batch id"):
-        batches.decide(home.lake, "../x", "accept")
+        catalogue.decide(home.lake, "../x", "accept")
 
 
 def test_a_lake_of_a_later_format_is_refused(home):
     home.lake.put_json("format.json", {"format": 99})
     with pytest.raises(PricelakeError, match="Upgrade pricelake"):
-        batches.catalogue(Home(home.path).lake)
+        catalogue.read(Home(home.path).lake)

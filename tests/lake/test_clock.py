@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pricelake.lake import batch_writer, batches, clock, journal, lease
+from pricelake.lake import batch_writer, batches, catalogue, clock, journal, lease
 from pricelake.transforms import plan
 from tests.batches import ask, land_clean
 
@@ -31,7 +31,7 @@ def crawl(home, price, days=0):
 
 def statuses(home, days=0):
     with clock_at(days):
-        landed = sorted(batches.catalogue(home.lake), key=lambda batch: batch.manifest.number)
+        landed = sorted(catalogue.read(home.lake), key=lambda batch: batch.manifest.number)
     return [batch.status for batch in landed]
 
 
@@ -72,9 +72,9 @@ def test_clocks_that_nearly_agree_are_believed():
 def test_a_later_decision_has_the_last_word(home):
     batch_id = crawl(home, 10)
     with clock_at(365):
-        batches.decide(home.lake, batch_id, "retract")
+        catalogue.decide(home.lake, batch_id, "retract")
         journal.append(home.lake, "notes", [{"n": 1}], None)
-    batches.decide(home.lake, batch_id, "accept")
+    catalogue.decide(home.lake, batch_id, "accept")
     journal.append(home.lake, "notes", [{"n": 2}], None)
     assert statuses(home) == ["published"]
     assert [row["n"] for row in journal.read(home.lake, "notes")] == [1, 2]

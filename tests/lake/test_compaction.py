@@ -14,7 +14,7 @@ import pricelake
 from pricelake import pipeline
 from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batch_packs, batch_rows, batches, compaction
+from pricelake.lake import batch_packs, batch_rows, batches, catalogue, compaction
 from pricelake.lake.home import Home
 from pricelake.lake.schema import PACKED
 from pricelake.lake.storage import Lake
@@ -49,7 +49,7 @@ def land_any(home, dice, site, day):
     facts = {"complete": dice.random() < 0.5, "gone": [f"{SHOP}/{dice.randrange(5)}"]}
     if dice.random() < 0.1:
         return land(home, site, offers, at=days_ago(day), error="no answer", **facts)
-    if (before := batches.catalogue(home.lake, site)) and dice.random() < 0.15:
+    if (before := catalogue.read(home.lake, site)) and dice.random() < 0.15:
         facts["supersedes"] = [dice.choice(before).id]
     batch_id = land(home, site, offers, at=days_ago(day), **facts)
     bad = {n: f"bad {n}" for n in range(len(offers)) if dice.random() < 0.15}
@@ -63,10 +63,10 @@ def fill(home, site="a", days=range(20, 14, -1), seed=0):
 
 
 def contents(lake):
-    catalogue = batches.catalogue(lake)
+    landed = catalogue.read(lake)
     with duckdb.connect() as db:
-        scans = [batch_rows.scan(lake, db, catalogue, table) for table in PACKED]
-        return catalogue, [scan.order("ALL").to_arrow_table().to_pylist() for scan in scans]
+        scans = [batch_rows.scan(lake, db, landed, table) for table in PACKED]
+        return landed, [scan.order("ALL").to_arrow_table().to_pylist() for scan in scans]
 
 
 def tables(home):
@@ -87,11 +87,11 @@ def test_tables_equal_those_of_a_lake_that_was_never_packed(home, tmp_path, monk
                 land_any(plain, dice, site, dice.randrange(40 - 4 * turn, 46 - 4 * turn))
         for key in set(plain.lake.keys("batches")) - before:
             home.lake.put(key, plain.lake.read(key))
-        for batch in dice.choices(batches.catalogue(plain.lake), k=4):
+        for batch in dice.choices(catalogue.read(plain.lake), k=4):
             action = dice.choice(["accept", "retract"])
             for each in (home, plain):
                 with suppress(PricelakeError):
-                    batches.decide(each.lake, batch.id, action)
+                    catalogue.decide(each.lake, batch.id, action)
         maintain(home, dice.choice([None, later()])).check()
         assert contents(home.lake) == contents(plain.lake)
         if turn == 3:
@@ -101,7 +101,7 @@ def test_tables_equal_those_of_a_lake_that_was_never_packed(home, tmp_path, monk
 
     pack_and_sweep(home)
     assert sum(key.endswith("manifest.json") for key in home.lake.keys("batches")) < 6
-    for batch in dice.sample(batches.catalogue(plain.lake), 20):
+    for batch in dice.sample(catalogue.read(plain.lake), 20):
         for table in ("observations", "fetches"):
             assert rows(home, batch.id, table) == rows(plain, batch.id, table)
     build.build(home, full=True)
@@ -120,7 +120,7 @@ def test_daily_runs_leave_few_packs_and_few_reads(home, monkeypatch):
     assert len(home.lake.keys("batches")) + len(home.lake.keys("packs")) <= 8
     opened, open_ = [], Lake.open
     monkeypatch.setattr(Lake, "open", lambda lake, key: opened.append(key) or open_(lake, key))
-    assert len(batches.catalogue(home.lake)) == 30
+    assert len(catalogue.read(home.lake)) == 30
     assert len(opened) <= 4
 
 
@@ -151,7 +151,7 @@ def test_a_read_that_has_begun_outlasts_packing(home):
     fill(home, seed=1)
     expected = contents(home.lake)[1][0]
     with duckdb.connect() as db:
-        begun = batch_rows.scan(home.lake, db, batches.catalogue(home.lake), "observations")
+        begun = batch_rows.scan(home.lake, db, catalogue.read(home.lake), "observations")
         maintain(home)
         maintain(home)
         assert begun.order("ALL").to_arrow_table().to_pylist() == expected
@@ -261,7 +261,7 @@ def test_the_gate_and_the_importer_see_packed_batches(home, tmp_path):
         publish(home, batch_id)
     pack_and_sweep(home)
     assert load("1.csv", 5) == first
-    assert batches.next_batch_id(home.lake, first) > first
+    assert catalogue.next_batch_id(home.lake, first) > first
     with pytest.raises(pipeline.BatchHeld, match="price"):
         pipeline.validate(home, load("3.csv", 600))
 
@@ -281,7 +281,7 @@ def test_packed_crawls_are_replayed_and_remembered(home, cli):
     assert "otherwise: 2" in cli("replay", "--no-build").err
     pack_and_sweep(home)
     assert "the same: 2" in cli("replay", "--no-build").err
-    landed = batches.catalogue(home.lake)
+    landed = catalogue.read(home.lake)
     assert [batch.id for batch in landed if batch.status == "superseded"] == crawls
     assert [row["price"] for row in rows(home, landed[-1].id, "observations")] == [5] * 3
     assert len(clusters.pages(home.lake, landed[0].manifest)) == 3
@@ -294,15 +294,15 @@ def test_on_s3(home, s3_url):
     retracted = land_clean(home, "a", [{"name": "Mug", "price": 3}])
     fill(home, days=[17], seed=1)
     maintain(home).check()
-    batches.decide(home.lake, retracted, "retract")
+    catalogue.decide(home.lake, retracted, "retract")
     expected = contents(home.lake)
     maintain(home, later()).check()
     assert contents(home.lake) == expected
     assert len(expected[1][0]) == sum(b.manifest.counts["observations"] for b in expected[0])
     assert [f for f in home.lake.folders("batches", recursive=True) if f.count("/") > 2] == []
     assert len(batch_packs.among(home.lake.keys("packs"))) == 1
-    assert batches.find(home.lake, retracted).status == "retracted"
+    assert catalogue.find(home.lake, retracted).status == "retracted"
     assert [row["name"] for row in rows(home, retracted, "observations")] == ["Mug"]
     with duckdb.connect() as db:
-        one = batch_rows.scan(home.lake, db, [batches.find(home.lake, retracted)], "observations")
+        one = batch_rows.scan(home.lake, db, [catalogue.find(home.lake, retracted)], "observations")
         assert one.select("name").fetchall() == [("Mug",)]

@@ -16,7 +16,7 @@ import pytest
 
 import pricelake
 from pricelake.core.offer import PRICE_NOTES
-from pricelake.lake import batch_packs, batches, installed, replies
+from pricelake.lake import batch_packs, catalogue, installed, replies
 from pricelake.web.product import HistoryParams, get_product
 from tests.batches import ask, land_clean
 
@@ -73,7 +73,7 @@ def test_old_and_new_batches_are_built_and_packed_together(home, cli, name):
         cli("build", "--full")
         assert ask(home, HISTORY) == before
         assert ask(home, NEW) == [(8, 0.9)] * 3
-    landed = batches.catalogue(home.lake, "corner")
+    landed = catalogue.read(home.lake, "corner")
     assert len(batch_packs.locate(home.lake, [batch.id for batch in landed])) == 1
     rows = [row for b in landed for row in replies.rows(home.lake, b.manifest, "observations")]
     assert {row["confidence"] for row in rows} == {None, 0.9}

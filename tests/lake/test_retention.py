@@ -8,7 +8,15 @@ import pytest
 from pricelake import maintenance
 from pricelake.config.site_files import site_or_default
 from pricelake.core.offer import Offer, Reading
-from pricelake.lake import batches, discoveries, journal, search_log, url_rules, watchlist
+from pricelake.lake import (
+    batches,
+    catalogue,
+    discoveries,
+    journal,
+    search_log,
+    url_rules,
+    watchlist,
+)
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.maintenance import maintain
 from tests.batches import days_ago, judge, land_clean
@@ -49,7 +57,7 @@ def test_replies_and_reports_expire_and_leave_no_folder(home, monkeypatch):
     maintain(home, later(91))
     assert home.lake.keys("batches") == [batches.key(one, "report.html") for one in (held, latest)]
     assert not home.lake.exists(batches.folder(old))
-    assert len(batches.catalogue(home.lake)) == 3
+    assert len(catalogue.read(home.lake)) == 3
 
 
 def test_what_killed_runs_left_goes_after_a_week(home):

@@ -11,7 +11,7 @@ import pytest
 
 from pricelake import pipeline
 from pricelake.core.errors import Damaged
-from pricelake.lake import batches, generations
+from pricelake.lake import batches, catalogue, generations
 from pricelake.lake.home import Home
 from pricelake.maintenance import maintain
 from pricelake.pricing import alerts
@@ -151,8 +151,8 @@ def test_a_violations_replies_outlast_retention_packs_a_replay_and_the_map(shop)
             on(shop, day, name)
     assert find_evidence(shop, offer(shop, "Plain Mug")).body.endswith(b"<!-- 6 -->")
 
-    [own] = batches.catalogue(shop.lake, "mine")
-    batches.decide(shop.lake, own.id, "retract")
+    [own] = catalogue.read(shop.lake, "mine")
+    catalogue.decide(shop.lake, own.id, "retract")
     build(shop)
     age(shop)
     assert [on(shop, day).body for day in (5, 4, 3)] == [found.body for found in before]

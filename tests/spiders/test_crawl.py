@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import (
     Reply,
@@ -23,7 +23,7 @@ def run(home, shop, **keys):
     batch_id = crawl(home, write_site(home, shop.url, **keys))
     publish(home, batch_id)
     names = sorted(row["name"] for row in rows(home, batch_id, "observations"))
-    return batches.find(home.lake, batch_id).manifest, names
+    return catalogue.find(home.lake, batch_id).manifest, names
 
 
 def test_a_walk_finds_every_offer_once_and_keeps_out_of_traps(home, caplog):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from tests.shop_server import Reply, ShopServer, links, product, redirect, rows, write_site
 
 ROOT = Path(__file__).parents[2]
@@ -40,7 +40,7 @@ def test_crawl_writes_a_batch_and_a_feed(home, scrapy, tmp_path):
     with ShopServer(pages | {f"/p/{n}": product(f"Kettle {n}") for n in (1, 2)}) as shop:
         write_site(home, shop.url, name="corner")
         said = scrapy("crawl", "shop", "-a", "site=corner", "-o", tmp_path / "feed.json").stderr
-    [batch] = batches.catalogue(home.lake)
+    [batch] = catalogue.read(home.lake)
     assert (batch.status, batch.manifest.complete) == ("pending", True)
     assert f"in batch {batch.id}" in said
     assert {row["name"] for row in rows(home, batch.id, "observations")} == {"Kettle 1", "Kettle 2"}
@@ -58,7 +58,7 @@ def test_crawl_runs_a_users_spider(home, scrapy, tmp_path):
     with ShopServer(pages) as shop:
         write_site(home, f"{shop.url}/index.html", spider="corner")
         scrapy("crawl", "own", "-a", "site=shop", "-o", tmp_path / "feed.json")
-    [batch] = batches.catalogue(home.lake)
+    [batch] = catalogue.read(home.lake)
     assert (batch.manifest.complete, batch.manifest.counts["observations"]) == (True, 3)
     feed = json.loads((tmp_path / "feed.json").read_text())
     assert {item["price"] for item in feed} == {"€39.90", "€29.90", "€59.00"}
@@ -71,7 +71,7 @@ def test_a_crawl_that_scrapy_stops_early_does_not_count_and_is_left_to_resume(ho
         write_site(home, shop.url, throttle={"delay": 0, "concurrency": 1})
         said = scrapy("crawl", "shop", "-a", "site=shop", "-s", "CLOSESPIDER_ITEMCOUNT=1").stderr
     assert "stopped before its end" in said
-    assert batches.catalogue(home.lake) == []
+    assert catalogue.read(home.lake) == []
     assert len(home.lake.keys("unfinished")) == 1
 
 
@@ -110,7 +110,7 @@ def test_a_flow_logs_no_secret_and_its_cookies_ask_no_other_host(home, scrapy, t
     assert "/p?key=_secret_" in said
     assert "opensesame" not in said
     assert "phoned home" not in said
-    assert batches.catalogue(home.lake)[0].manifest.counts["observations"] == 1
+    assert catalogue.read(home.lake)[0].manifest.counts["observations"] == 1
 
 
 def test_a_missing_page_from_scrapys_own_cache_is_still_missing(home, scrapy, tmp_path):
@@ -120,7 +120,7 @@ def test_a_missing_page_from_scrapys_own_cache_is_still_missing(home, scrapy, tm
         for _ in range(2):
             scrapy("crawl", "shop", "-a", "site=shop", *cache)
     assert shop.paths.count("/p/1") == 1
-    assert [b.manifest.counts.get("observations", 0) for b in batches.catalogue(home.lake)] == [
+    assert [b.manifest.counts.get("observations", 0) for b in catalogue.read(home.lake)] == [
         0,
         0,
     ]

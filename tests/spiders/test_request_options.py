@@ -15,7 +15,7 @@ import pytest
 from pricelake import pipeline
 from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, running_crawls
+from pricelake.lake import catalogue, running_crawls
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import crawl, fetch, open_crawl
@@ -37,7 +37,7 @@ socket.gethostbyname = resolve
 
 
 def run(home, url, **keys):
-    return batches.find(home.lake, crawl(home, write_site(home, url, **keys))).manifest
+    return catalogue.find(home.lake, crawl(home, write_site(home, url, **keys))).manifest
 
 
 def prices(home, manifest):
@@ -75,7 +75,7 @@ def test_the_example_goes_through_a_tunnel_and_leaves_no_secret(
         monkeypatch.setenv("SHOP_TOKEN", f"Bearer {TOKEN}")
         monkeypatch.setenv("COMPANY_PROXY", proxy.url)
         (home.sites / "shop.yaml").write_text(EXAMPLE.read_text() + "throttle: {delay: 0}")
-        manifest = batches.find(home.lake, crawl(home, "shop")).manifest
+        manifest = catalogue.find(home.lake, crawl(home, "shop")).manifest
 
     assert prices(home, manifest) == [Decimal("19.99")] * 3
     assert set(proxy.targets) == {"shop.example:443"}  # Also for the link to http.
@@ -327,7 +327,7 @@ def test_add_takes_all_three(home, cli, monkeypatch, tmp_path):
         assert proxy.targets == []
         told = cli(*words, "--preview", preview := tmp_path / "preview.json") + cli(*words)
         assert "Leave out --header and --cookie and --proxy" in cli(*words, code=1).err
-        assert prices(home, batches.find(home.lake, crawl(home, "shop")).manifest)
+        assert prices(home, catalogue.find(home.lake, crawl(home, "shop")).manifest)
     wanted = {"Store": "007", "X-Key": TOKEN, "Cookie": "a=b=c; d=e"}
     assert all(wanted.items() <= visit.headers.items() for visit in shop.visits)
     assert "sesame" not in f"{told}{preview.read_text()}"

@@ -4,7 +4,7 @@ import zlib
 import pytest
 from scrapy.http import Response
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.responses import sitemap_entries
 from tests.shop_server import Reply, ShopServer, links, rows, write_site
@@ -52,7 +52,7 @@ def test_a_page_that_stops_short_gives_no_price_however_it_was_sent(home):
         site = write_site(home, shop.url, throttle={"delay": 0, "concurrency": 8})
         batch_id = crawl(home, site)
     assert [row["price"] for row in rows(home, batch_id, "observations")] == [1299] * len(whole)
-    assert not batches.find(home.lake, batch_id).manifest.complete
+    assert not catalogue.find(home.lake, batch_id).manifest.complete
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -4,7 +4,7 @@ import threading
 
 import psutil
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import ShopServer, product, write_site
 
@@ -34,7 +34,7 @@ def test_a_crash_gives_a_failed_batch(home, tmp_path, monkeypatch):
     (tmp_path / "scrapy.py").write_text("raise ImportError('a broken install')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with ShopServer() as shop:
-        batch = batches.find(home.lake, crawl(home, write_site(home, shop.url)))
+        batch = catalogue.find(home.lake, crawl(home, write_site(home, shop.url)))
     assert batch.status == "failed"
     assert "a broken install" in batch.reason
 
@@ -43,7 +43,7 @@ def test_a_callback_that_raises_gives_a_failed_batch(home, at_start_up):
     fault = "import pricelake.spiders.readers as r; r.read = lambda *args, **keys: 1 / 0"
     at_start_up(fault)
     with ShopServer({"/": product("a")}) as shop:
-        batch = batches.find(home.lake, crawl(home, write_site(home, shop.url)))
+        batch = catalogue.find(home.lake, crawl(home, write_site(home, shop.url)))
     assert batch.status == "failed"
     assert f"ZeroDivisionError while reading {shop.url}/" in batch.reason
 

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import (
     ShopServer,
@@ -33,7 +33,7 @@ class Mine(scrapy.Spider):
 
 
 def read(home, site):
-    manifest = batches.find(home.lake, batch_id := crawl(home, site)).manifest
+    manifest = catalogue.find(home.lake, batch_id := crawl(home, site)).manifest
     offers = [] if manifest.error else rows(home, batch_id, "observations")
     return manifest, {(float(row["price"]), row["currency"]) for row in offers}
 

@@ -7,7 +7,7 @@ import pytest
 
 from pricelake.config.site_files import load_site
 from pricelake.core.template import Learned
-from pricelake.lake import batches, templates
+from pricelake.lake import catalogue, templates
 from pricelake.spiders.add_site import add_site
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.replay import replay
@@ -45,10 +45,10 @@ def test_the_first_crawl_settles_its_pages_and_only_a_published_one_is_recalled(
         judge(home, first, "held")
         assert set(prices(home, crawl(home, "shop")).values()) == {None}
         assert list(replay(home, "shop")) == []
-        batches.decide(home.lake, first, "accept")
+        catalogue.decide(home.lake, first, "accept")
         publish(home, settled := crawl(home, "shop"))
         assert prices(home, settled) == right
-        batches.decide(home.lake, first, "retract")
+        catalogue.decide(home.lake, first, "retract")
         assert set(prices(home, crawl(home, "shop")).values()) == {None}
 
 
@@ -59,7 +59,7 @@ def test_a_crawl_says_that_a_template_stopped_fitting(home):
         shop.pages = served({n: two_amounts(n, marked=n > 3, price_in="qa") for n in range(8)})
         second = crawl(home, "shop")
     assert prices(home, second) == {n: price_of(n) for n in range(8)}
-    assert "p.qb stopped fitting" in batches.find(home.lake, second).manifest.notes[0]
+    assert "p.qb stopped fitting" in catalogue.find(home.lake, second).manifest.notes[0]
     assert list(replay(home, "shop")) == []
 
 
@@ -90,7 +90,7 @@ def test_a_page_that_only_its_shop_shows_to_be_a_products_is_logged_as_one(home)
         batch_id = crawl(home, "shop")
     assert prices(home, batch_id) == {n: price_of(n) for n in range(4)}
     outcomes = [row["outcome"] for row in rows(home, batch_id, "fetches")]
-    counts = batches.find(home.lake, batch_id).manifest.counts
+    counts = catalogue.find(home.lake, batch_id).manifest.counts
     assert outcomes.count("product") == counts["product"] == counts["observations"] == 4
     assert list(replay(home, "shop")) == []
 
@@ -108,7 +108,7 @@ def test_a_replay_knows_the_currency_that_an_unstored_page_gave(home):
 def test_doubtful_pages_are_neither_duplicates_nor_different(home):
     with ShopServer(served({1: ambiguous(1), 2: ambiguous(1), 3: ambiguous(3)})) as shop:
         write_site(home, shop.url)
-        manifest = batches.find(home.lake, crawl(home, "shop")).manifest
+        manifest = catalogue.find(home.lake, crawl(home, "shop")).manifest
     judged = [one.url for one in clusters.pages(home.lake, manifest) if one.subject]
     assert judged == [f"{shop.url}/p/teapot-3"]
 
@@ -120,7 +120,7 @@ def test_what_crawls_learned_goes_with_their_replies_unless_it_is_recalled(home)
     reply_expiry.expire(home, "shop")
     assert len(home.lake.keys("templates")) == 8
     reply_expiry.expire(home, "shop", datetime.now(UTC) + timedelta(days=9999))
-    landed = batches.catalogue(home.lake, "shop")
+    landed = catalogue.read(home.lake, "shop")
     kept = [batch for batch in landed if templates.load(home.lake, batch.manifest)]
     assert kept == landed[-templates.WALKS :]
 

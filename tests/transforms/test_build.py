@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 import pricelake
-from pricelake.lake import batches, generations
+from pricelake.lake import catalogue, generations
 from pricelake.lake.home import Home
 from pricelake.transforms import build
 from pricelake.transforms.mart_files import MARTS
@@ -108,12 +108,12 @@ def test_a_failed_audit_or_a_damaged_file_leaves_the_last_good_warehouse(home, q
     bad = land_clean(home, "b", [MUG | {"price": -1}])
     with pytest.raises(pricelake.PricelakeError, match="every price is positive"):
         build.build(home)
-    (file,) = batches.find(home.lake, bad).manifest.files("observations")
+    (file,) = catalogue.find(home.lake, bad).manifest.files("observations")
     home.lake.put(file, b"not parquet, not at all")
     with pytest.raises(pricelake.PricelakeError, match=bad):
         build.build(home)
     assert query(PRICES) == [("a", 3)]
-    batches.decide(home.lake, bad, "retract")
+    catalogue.decide(home.lake, bad, "retract")
     build.build(home)
     assert query("SELECT site, status FROM batches") == [("a", "published"), ("b", "retracted")]
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from pricelake.lake import batches, exclusions, rates
+from pricelake.lake import catalogue, exclusions, rates
 from pricelake.lake.schema import GUESSED
 from pricelake.transforms.build import build
 from tests.batches import days_ago, doubtful, judge, land_clean, tables
@@ -96,11 +96,11 @@ def test_any_order_of_batches(home, caplog):
                 landed.append((crawl(home, dice, site, day, oddness), site, day))
         batch_id, site, day = landed.pop(dice.randrange(len(landed)))
         crawl(home, dice, site, day, sites[site], supersedes=[batch_id])
-        batches.decide(home.lake, landed.pop(dice.randrange(len(landed)))[0], "retract")
+        catalogue.decide(home.lake, landed.pop(dice.randrange(len(landed)))[0], "retract")
         caplog.clear()
         build(home)
     read_at_last = sum(r.args[1] for r in caplog.records if "new observations" in r.message)
-    assert read_at_last < len(batches.catalogue(home.lake))
+    assert read_at_last < len(catalogue.read(home.lake))
     assert check_against_a_full_build(home)["quarantine"]
 
 
@@ -152,7 +152,7 @@ def test_whatever_changes_the_distant_past(home, built, set_clock):
     def batches_change():
         price_list(home, dice, "a", range(230, 200, -1))
         price_list(home, dice, "c", range(200, 160, -1), supersedes=[past["c"]])
-        batches.decide(home.lake, past["b"], "retract")
+        catalogue.decide(home.lake, past["b"], "retract")
 
     def prices_are_excluded():
         lows = "SELECT offer_id, min(price) FROM price_history GROUP BY ALL"

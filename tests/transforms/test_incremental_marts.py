@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from pricelake.lake import (
-    batches,
+    catalogue,
     exclusions,
     generations,
     match_decisions,
@@ -74,7 +74,7 @@ def crawl(home, dice, site, day, hour=1, **facts):
     return batch_id
 
 
-def catalogue(home, dice, day):
+def land_catalogue(home, dice, day):
     rows = [
         {"sku": f"M{n}", "name": name, "gtin": barcode(n), "brand": name.split()[0]}
         | {"price": 22 + n, "cost": dice.randrange(10, 15), "map": dice.choice([19 + n, 21 + n])}
@@ -137,7 +137,7 @@ def test_every_table_is_that_of_a_full_build(
         lowest = "SELECT offer_id, price FROM price_history WHERE price > 0 ORDER BY 2, 1"
         offer_id, price = ask(home, lowest)[0]
         exclusions.decide(lake, offer_id, Decimal(price), None, excluded=True)
-        landed["costs"] = catalogue(home, dice, 2)
+        landed["costs"] = land_catalogue(home, dice, 2)
 
     def a_day_passes():
         set_clock(1)
@@ -153,7 +153,7 @@ def test_every_table_is_that_of_a_full_build(
 
     def batches_are_withdrawn():
         for batch_id in landed.values():
-            batches.decide(lake, batch_id, "retract")
+            catalogue.decide(lake, batch_id, "retract")
 
     def what_is_shared_changes():
         (home.path / "pricing.yaml").write_text(RULES.replace("Acme", "Borel"))
@@ -168,7 +168,7 @@ def test_every_table_is_that_of_a_full_build(
         for day in (120, 100, 12, 9, 4, 3):
             crawl(home, dice, site, day)
     rates.add(lake, {rates.Pair(days_ago(d).date(), "EUR", "USD"): 1.1 for d in (120, 12, 4)})
-    catalogue(home, dice, 11)
+    land_catalogue(home, dice, 11)
     watchlist.add(lake, watchlist.Watch(target="kettle", kind="words", query="", below=30))
     (home.path / "pricing.yaml").write_text(RULES)
     home.models.mkdir(exist_ok=True)
@@ -244,7 +244,7 @@ def test_a_withdrawn_private_value_leaves_no_bytes_behind(home):
     stored = (1876543210).to_bytes(8, "little")
     build(home := Home(home.path))
     assert stored in home.warehouse.read_bytes()
-    batches.decide(home.lake, costs, "retract")
+    catalogue.decide(home.lake, costs, "retract")
     build(home)
     assert stored not in home.warehouse.read_bytes()
     assert b"Zq7XwSECRET" in home.warehouse.read_bytes()

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from tests.batches import days_ago, land_clean
 
 RED, BLUE, GREEN, GREY = "00036000291452", "04006381333931", "05901234123457", "05000112637922"
@@ -100,5 +100,5 @@ def test_an_offer_keeps_its_id_when_its_key_changes_or_it_returns(home, built):
     assert query("FROM id_aliases") == [("offer", 2, 1), ("product", 2, 1)]
     assert query("SELECT status FROM batches") == [("superseded",), ("published",)]
 
-    batches.decide(home.lake, second, "retract")
+    catalogue.decide(home.lake, second, "retract")
     assert built()("SELECT count(*), min(offer_id), max(sku) FROM offers") == [(2, 1, None)]

@@ -7,7 +7,7 @@ from itertools import groupby
 import pytest
 
 from pricelake.core.url_rules import Rule
-from pricelake.lake import batch_packs, batches, url_rules
+from pricelake.lake import batch_packs, catalogue, url_rules
 from pricelake.lake.storage import Lake
 from pricelake.transforms import build, lineage, plan_batches
 from tests.batches import ask, days_ago, doubtful, judge, land_clean
@@ -92,7 +92,7 @@ def test_a_new_offer_does_not_take_the_id_of_one_that_was_once_at_its_url(home):
     mistaken = crawl(home, "a", 4, [KETTLE | {"url": JUG["url"]}])
     crawl(home, "a", 3, [KETTLE])
     build.build(home)
-    batches.decide(home.lake, mistaken, "retract")
+    catalogue.decide(home.lake, mistaken, "retract")
     build.build(home)
     crawl(home, "a", 2, [JUG])
     build.build(home)
@@ -148,19 +148,19 @@ def test_a_build_reads_only_new_manifests_and_a_part_parses_only_its_own(home, m
         build.run_step(home, build_id, step, 1)
     assert [batch.id for found in parsed for batch in found] == [new[1]] * 2
 
-    known = batches.catalogue(home.lake)
+    known = catalogue.read(home.lake)
     judge(home, old[0], "too few offers")
-    batches.decide(home.lake, old[1], "retract")
-    now = {batch.id: batch.status for batch in batches.catalogue(home.lake, known=known)}
+    catalogue.decide(home.lake, old[1], "retract")
+    now = {batch.id: batch.status for batch in catalogue.read(home.lake, known=known)}
     assert [now[batch_id] for batch_id in old[:3]] == ["held", "retracted", "published"]
 
 
 def test_a_known_pack_is_not_read_again(home, monkeypatch):
     crawl(home, "a", 1, [KETTLE])
-    (batch,) = batches.catalogue(home.lake)
+    (batch,) = catalogue.read(home.lake)
     entry = {"manifest": batch.manifest.model_dump(), "verdict": batch.verdict.model_dump()}
     index = batch_packs.Index(files={}, batches={batch.id: entry})
     batch_packs.write_index(home.lake, f"{batch_packs.root('a')}/1", index)
-    known = batches.catalogue(home.lake, known=[batch])
+    known = catalogue.read(home.lake, known=[batch])
     monkeypatch.delattr(batch_packs, "read_index")
-    assert batches.catalogue(home.lake, known=known) == [batch]
+    assert catalogue.read(home.lake, known=known) == [batch]

@@ -9,7 +9,7 @@ import pytest
 
 from pricelake import corrections, pipeline
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, lessons
+from pricelake.lake import catalogue, lessons
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import crawl
 from tests.batches import ask
@@ -41,7 +41,7 @@ def shops(tmp_path_factory, serving):
         crawls = {name: crawl(home, name) for name in (*sites, "cards")}
     for batch_id in crawls.values():
         publish(home, batch_id)
-    for key in batches.find(home.lake, crawls["old"]).manifest.files("replies"):
+    for key in catalogue.find(home.lake, crawls["old"]).manifest.files("replies"):
         home.lake.delete(key)
     (file := home.path / "list.csv").write_text("name,price,paid\nPan,12.00,7391.17\n")
     publish(home, pipeline.import_file(home, file, "file", currency="USD"))

@@ -12,7 +12,7 @@ from fastapi.testclient import TestClient
 
 from pricelake import pipeline
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import audit_log, batches, jobs, running_crawls
+from pricelake.lake import audit_log, batches, catalogue, jobs, running_crawls
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import crawl_lease
 from pricelake.web.access import TokenLogin
@@ -119,7 +119,7 @@ def test_a_report_of_format_1_is_put_in_plain_words(tmp_path):
     with tarfile.open(Path(__file__).parents[1] / "lake/format-1.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
     home = Home(next(tmp_path.rglob("batches")).parents[1])
-    held = [one for one in batches.catalogue(home.lake) if one.hold_reasons][-1]
+    held = [one for one in catalogue.read(home.lake) if one.hold_reasons][-1]
     page = client_of(home).get(f"/data-docs/sites/{held.manifest.site}/{held.id}.html").text
     assert f">{held.status}</span></h1>" in page
     assert "100% of rows pass" in page

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pricelake.lake import batches, generations
+from pricelake.lake import batches, catalogue, generations
 from pricelake.lake.schema import Outcome
 from pricelake.lake.scratch import scratch_folder
 from pricelake.lake.storage import Lake
@@ -154,7 +154,7 @@ class History:
 
 
 def load_history(lake: Lake, site: str, links: Links) -> History:
-    published = (b.manifest for b in batches.catalogue(lake, site) if b.status == "published")
+    published = (b.manifest for b in catalogue.read(lake, site) if b.status == "published")
     if not (crawls := [one for one in published if one.kind == "crawl" and not one.is_by_spider]):
         return History()
     counts = (count for crawl in crawls for count in crawl.counts.items())

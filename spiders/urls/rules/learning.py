@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from pricelake.lake import batches, replies, url_rules
+from pricelake.lake import catalogue, replies, url_rules
 from pricelake.lake.storage import Lake
 from pricelake.lake.url_rules import Rulebook
 from pricelake.spiders.urls.rules import clusters, selection
@@ -13,8 +13,8 @@ logger = logging.getLogger(__name__)
 
 def learn(lake: Lake, batch_id: str) -> None:
     """Only a site's latest published crawl has a say, and only once."""
-    crawl = batches.find(lake, batch_id).manifest
-    published = [b.manifest for b in batches.catalogue(lake, crawl.site) if b.status == "published"]
+    crawl = catalogue.find(lake, batch_id).manifest
+    published = [b.manifest for b in catalogue.read(lake, crawl.site) if b.status == "published"]
     crawls = [one for one in published if one.kind == "crawl" and not one.is_by_spider]
     book = url_rules.read(lake, crawl.site)
     if crawls[-1:] != [crawl] or crawl.supersedes or batch_id in (e.batch_id for e in book.entries):

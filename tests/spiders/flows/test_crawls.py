@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.flows.search_flow import search_flow
 from tests.shop_server import Reply, ShopServer, listing, product, redirect, rows, write_site
@@ -31,7 +31,7 @@ def test_add_writes_a_search_flow_that_can_be_traced(home, cli):
     assert f"line 12, submit: GET {shop.url}/search?q=kettle: HTTP 200" in traced.err
     assert "stopped at max_pages, 4 requests" in traced.out
     assert "/newsletter" not in shop.paths
-    assert not batches.catalogue(home.lake)
+    assert not catalogue.read(home.lake)
 
 
 def test_the_written_selector_tells_forms_with_one_field_name_apart():
@@ -57,7 +57,7 @@ def test_cookies_are_carried_and_the_middlewares_still_apply(home, monkeypatch):
     assert shop.paths[2:] == ["/list", "/p/1", "/p/1", "/p/3", "/away"]
     assert {visit.headers["Cookie"] for visit in shop.visits[2:]} == {"member=1"}
     assert not other.visits
-    manifest = batches.find(home.lake, batch_id).manifest
+    manifest = catalogue.find(home.lake, batch_id).manifest
     assert "it leads to another host" in manifest.error
     assert "0123456789" not in repr([manifest, rows(home, batch_id, "fetches")])
 
@@ -109,7 +109,7 @@ def test_a_javascript_only_shop_is_read_and_its_scripts_reach_no_other_host(home
         }
         write_site(home, shop.url, render=True, **keys)
         batch_id = crawl(home, "shop")
-    assert not batches.find(home.lake, batch_id).manifest.error
+    assert not catalogue.find(home.lake, batch_id).manifest.error
     offers = [(row["name"], row["price"]) for row in rows(home, batch_id, "observations")]
     assert offers == [("Säge", 12.5)]
     assert shop.paths.count("/app.js") == 1

@@ -15,7 +15,7 @@ from scrapy.http import Response
 from pricelake.config.secrets import MASK
 from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches
+from pricelake.lake import batches, catalogue
 from pricelake.spiders.flow import run_flow
 from pricelake.spiders.flows import selection
 from pricelake.spiders.flows.search_flow import search_flow
@@ -46,7 +46,7 @@ class Ran:
         pipeline.close_spider()
         self.report, self.complete = (
             status.report,
-            batches.find(home.lake, self.id).manifest.complete,
+            catalogue.find(home.lake, self.id).manifest.complete,
         )
 
     async def download(self, request):
@@ -103,7 +103,7 @@ def test_a_search_reads_every_result_once_and_is_never_complete(home):
     ]
     assert ran.paths.count("/p/3") == ran.paths.count("/") == 1
     assert ran.report.outcomes["gone"] >= 1
-    manifest = batches.find(home.lake, ran.id).manifest
+    manifest = catalogue.find(home.lake, ran.id).manifest
     assert (manifest.whole, manifest.complete) == (False, False)
 
 
@@ -446,5 +446,5 @@ def test_replay_reads_edited_pages_again_and_leaves_typed_offers(home):
     with (home.sites / "shop.yaml").open("a") as file:
         file.write("fields: {price: b}\n")
     [corrected] = replay(home, "shop")
-    assert batches.find(home.lake, corrected).manifest.supersedes == [read.id]
+    assert catalogue.find(home.lake, corrected).manifest.supersedes == [read.id]
     assert [row["price"] for row in rows(home, corrected, "observations")] == [7]

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from pricelake.config.site_files import load_site
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.add_site import add_site
 from pricelake.spiders.crawl import crawl
 from tests.shop_server import Reply, ShopServer, links, product, rows, write_site
@@ -33,7 +33,7 @@ def shopify(*bulk_pages, price="19.99"):
 
 def run(home, site):
     batch_id = crawl(home, site)
-    return batches.find(home.lake, batch_id).manifest, rows(home, batch_id, "observations")
+    return catalogue.find(home.lake, batch_id).manifest, rows(home, batch_id, "observations")
 
 
 def test_add_finds_the_interface_and_the_currency_and_a_crawl_needs_no_page(home):

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from pricelake.expectations.validate import validate
-from pricelake.lake import batches, watchlist
+from pricelake.lake import catalogue, watchlist
 from pricelake.spiders.crawl import crawl
 from pricelake.transforms.build import build
 from tests.batches import ask
@@ -62,7 +62,7 @@ class Changing(ShopServer):
         self.visits.clear()
         batch_id = crawl(self.home, "shop", **options)
         validate(self.home, batch_id)
-        return batches.find(self.home.lake, batch_id)
+        return catalogue.find(self.home.lake, batch_id)
 
     @property
     def opened(self):
@@ -173,7 +173,7 @@ def test_a_first_batch_on_the_other_tax_basis_is_held_only_once(home):
         shop.show(remark="inkl. MwSt.")
         first = shop.run()
         assert "60 of 60 pages say that the price is with tax" in first.reason
-        batches.decide(home.lake, first.id, "accept")
+        catalogue.decide(home.lake, first.id, "accept")
         assert shop.run().status == "published"
 
 

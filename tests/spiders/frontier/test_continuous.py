@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pricelake.lake import batches, watchlist
+from pricelake.lake import catalogue, watchlist
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.frontier.card_checks import SAMPLE
 from pricelake.spiders.replay import replay
@@ -30,7 +30,7 @@ LONG_AGO = "Wed, 01 Jan 2020 00:00:00 GMT"
 def run(home, shop, site, **options):
     shop.visits.clear()
     publish(home, batch_id := crawl(home, site, **options))
-    manifest = batches.find(home.lake, batch_id).manifest
+    manifest = catalogue.find(home.lake, batch_id).manifest
     assert manifest.error is None
     return manifest
 

@@ -8,7 +8,7 @@ import pytest
 
 from pricelake.config.site_files import load_site
 from pricelake.core.offer import Offer, Reading
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.lake.batch_writer import BatchWriter
 from pricelake.spiders.frontier.history.known_pages import load_history
 from pricelake.spiders.urls.links import Links
@@ -58,7 +58,7 @@ def test_the_frontier_holds_the_published_crawls_and_can_be_remade(home, site):
         home.lake.put(key, b"damaged")
     assert remembered(home, site) == known
 
-    batches.decide(home.lake, second, "retract")
+    catalogue.decide(home.lake, second, "retract")
     assert remembered(home, site) == first
 
 

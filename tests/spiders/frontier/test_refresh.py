@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.frontier.card_checks import SAMPLE
 from pricelake.spiders.frontier.cards import is_due
@@ -60,7 +60,7 @@ def test_a_refresh_opens_only_the_pages_that_it_must_and_misses_no_price(home):
     checks = set(shop.paths).difference(needed)
     assert sorted(shop.paths) == sorted([*needed, *checks])
     assert len(checks) <= SAMPLE + 1
-    first, second = (batches.find(home.lake, each).manifest for each in (walk, refresh))
+    first, second = (catalogue.find(home.lake, each).manifest for each in (walk, refresh))
     assert (first.complete, second.complete, second.whole) == (True, False, True)
     build(home)
     offers = ask(home, "SELECT name[8:], price::INTEGER, status FROM offers")

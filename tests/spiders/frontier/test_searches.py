@@ -3,7 +3,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, watchlist
+from pricelake.lake import catalogue, watchlist
 from pricelake.spiders.add_site import add_site
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.frontier.routes import MAX_RESULT_PAGES
@@ -47,7 +47,7 @@ def test_a_marketplace_crawl_keeps_to_its_searches_and_their_items(home):
         publish(home, crawl(home, added.name))
         shop.visits.clear()
         watchlist.add(home.lake, watchlist.Watch(target="blue", kind="words", query="blue"))
-        manifest = batches.find(home.lake, crawl(home, added.name)).manifest
+        manifest = catalogue.find(home.lake, crawl(home, added.name)).manifest
 
     others = sorted(path for path in shop.paths if not path.startswith("/search"))
     assert others == [

@@ -7,7 +7,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.middlewares.retries import seconds_asked
 from pricelake.spiders.middlewares.robots import parse
@@ -15,7 +15,7 @@ from tests.shop_server import Reply, ShopServer, links, product, redirect, sitem
 
 
 def run(home, url, **keys):
-    return batches.find(home.lake, crawl(home, write_site(home, url, **keys))).manifest
+    return catalogue.find(home.lake, crawl(home, write_site(home, url, **keys))).manifest
 
 
 def gaps(shop):

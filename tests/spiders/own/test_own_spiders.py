@@ -15,7 +15,7 @@ from pricelake import corrections, pipeline
 from pricelake.config import site_edits, spider_files
 from pricelake.config.site_files import load_site
 from pricelake.core.errors import PricelakeError
-from pricelake.lake import batches, shared_home
+from pricelake.lake import catalogue, shared_home
 from pricelake.lake.home import Home
 from pricelake.spiders.crawl import crawl
 from tests.batches import ask
@@ -56,7 +56,7 @@ def write(home, text, name="mine.py"):
 
 def crawled(home):
     """The manifest of a crawl, which is published unless it went wrong."""
-    manifest = batches.find(home.lake, batch_id := crawl(home, "shop")).manifest
+    manifest = catalogue.find(home.lake, batch_id := crawl(home, "shop")).manifest
     if not (manifest.error or manifest.blocked):
         publish(home, batch_id)
     return manifest
@@ -94,7 +94,7 @@ def test_the_example_is_traced_published_proved_and_delisted(home, cli, tmp_path
         text = (EXAMPLES / "spiders/corner.yaml").read_text() + "throttle: {delay: 0}"
         (home.sites / "corner.yaml").write_text(text.replace("http://127.0.0.1:8001", shop.url))
         assert "39.90" in cli("trace", "corner").out
-        assert not batches.catalogue(home.lake)
+        assert not catalogue.read(home.lake)
         cli("run")
         shop.pages["/"] = shop.pages["/"].replace('href="toaster.html"', "")
         cli("run")
@@ -429,7 +429,7 @@ def test_our_readers_and_frontier_leave_a_spiders_crawls_alone(home, shop):
     shop.pages["/p/1"] = product("Saw 1", "99.00").replace("</h1>", "</h1><b>5 €</b>")
     first = crawled(home)
     corrections.replay(home)
-    assert [batch.id for batch in batches.catalogue(home.lake)] == [first.batch_id]
+    assert [batch.id for batch in catalogue.read(home.lake)] == [first.batch_id]
     with pytest.raises(PricelakeError, match="read by your spider mine"):
         corrections.teach(home, "shop", f"{shop.url}/p/1", price="99")
     write_site(home, shop.url)

@@ -10,7 +10,7 @@ from pricelake.config.site_files import load_site
 from pricelake.config.sites import Site
 from pricelake.core.errors import PricelakeError
 from pricelake.importing.importer import import_file
-from pricelake.lake import batches
+from pricelake.lake import catalogue
 from pricelake.spiders.readers import read
 from tests.batches import days_ago
 from tests.shop_server import publish, rows, write_site
@@ -46,7 +46,7 @@ FEEDS = {
 def test_a_crawl_and_an_import_read_a_feed_alike(home, tmp_path, name, day, prices):
     at = datetime(2024, *day, tzinfo=UTC)
     (tmp_path / name).write_bytes(FEEDS[name])
-    batch = batches.find(home.lake, import_file(home, tmp_path / name, "s", observed_at=at))
+    batch = catalogue.find(home.lake, import_file(home, tmp_path / name, "s", observed_at=at))
     [row] = pq.read_table(home.lake.open(batch.manifest.files("observations")[0])).to_pylist()
     [reading] = read(FEEDS[name], URL, at=at).readings
     fields = ("sku", "url", "price", "list_price", "currency", "availability")

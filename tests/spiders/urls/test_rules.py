@@ -5,7 +5,7 @@ import pytest
 
 from pricelake import pipeline
 from pricelake.core.url_rules import Rule, page_key
-from pricelake.lake import batches, url_rules
+from pricelake.lake import catalogue, url_rules
 from pricelake.spiders.crawl import crawl
 from pricelake.spiders.urls.rules import selection
 from pricelake.spiders.urls.rules.alignment import align
@@ -88,7 +88,7 @@ def test_no_rule_drops_a_variant_or_a_later_page():
 
 def test_nothing_is_learned_from_an_unpublished_batch(home):
     batch_id = land_walk(home, DuplicateShop.of("slug", size=6))
-    batches.decide(home.lake, batch_id, "retract")
+    catalogue.decide(home.lake, batch_id, "retract")
     learn(home.lake, batch_id)
     assert not in_force(home)
 
@@ -98,7 +98,7 @@ def test_a_failure_to_learn_keeps_the_batch(home, monkeypatch, caplog):
     monkeypatch.setattr("pricelake.expectations.validate.validate", publish)
     monkeypatch.setattr("pricelake.spiders.urls.rules.learning.learn", lambda *_: 1 / 0)
     pipeline.validate(home, batch_id)
-    assert batches.find(home.lake, batch_id).status == "published"
+    assert catalogue.find(home.lake, batch_id).status == "published"
 
 
 def test_a_walk_spares_duplicates_until_a_spot_check_refutes_the_rule(home):
@@ -109,7 +109,7 @@ def test_a_walk_spares_duplicates_until_a_spot_check_refutes_the_rule(home):
         publish(home, batch_id := crawl(home, "shop", full=True))
         learn(home.lake, batch_id)
         products = [page for page in shop.served if page[0] == "product"]
-        return len(products), len(set(products)), batches.find(home.lake, batch_id).manifest
+        return len(products), len(set(products)), catalogue.find(home.lake, batch_id).manifest
 
     with ShopServer(otherwise=shop) as server:
         write_site(home, server.url)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from pricelake.demo.catalogue import PRODUCTS
-from pricelake.lake import batches, match_decisions
+from pricelake.lake import catalogue, match_decisions
 from pricelake.lake.match_decisions import Decision
 from tests.batches import days_ago, land_clean
 
@@ -57,7 +57,7 @@ def test_only_what_changed_is_scored_and_a_full_build_agrees(home, built, caplog
     assert (new, incremental[0]) == (1, [["a0", "b0"], ["a1", "b1"]])
     assert build(full=True) == (0, *incremental)
 
-    batches.decide(home.lake, changed, "retract")
+    catalogue.decide(home.lake, changed, "retract")
     assert build()[:2] == (1, [["a0", "b0"], ["a1"], ["b1"]])
 
 
