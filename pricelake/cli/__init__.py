@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that it starts quickly."""
 
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -76,6 +77,7 @@ for _command in commands.commands.values():
 
 def main() -> None:
     """Results go to stdout; progress and errors go to stderr."""
+    gc.set_threshold(20_000)  # By default it searches every 700 new objects, which slows imports.
     logger = logging.getLogger("pricelake")
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False

@@ -1,6 +1,6 @@
 """The ways to match a query. Each gives the products that it hits."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -159,12 +159,13 @@ def _is_filler(words: list[str], place: int) -> bool:
 
 
 def _hits(vocabulary: Vocabulary, terms: list[QueryTerm], known: dict[str, Term]) -> Hits | None:
-    points: Counter[Ids] = Counter()
-    bits: Counter[Ids] = Counter()
+    points: defaultdict[Ids, int] = defaultdict(int)
+    bits: defaultdict[Ids, int] = defaultdict(int)
     for term, places, boost in terms:
         points[term] += round(1000 * boost) + 1
-        bits[term] |= sum(1 << place for place in places if place < 63)
-    wanted = [term for term, _ in points.most_common(MAX_TERMS)]
+        for place in places:
+            bits[term] |= 1 << place if place < 63 else 0
+    wanted = sorted(points, key=points.__getitem__, reverse=True)[:MAX_TERMS]
     everywhere = {term.id for term in known.values() if term.is_everywhere}
     if everywhere >= {term.id for term in known.values()}.intersection(wanted):
         everywhere = set()

@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -53,6 +53,7 @@ class Snapshot:
         self._room = MOST_BYTES
         self._loaders: dict[Keyed, threading.Thread] = {}
         self._one_loader = threading.Lock()
+        self._beside_loader = threading.Lock()
 
     def cursor(self) -> DuckDBPyConnection:
         return self._db.cursor().execute("USE warehouse")
@@ -65,40 +66,55 @@ class Snapshot:
             work = db.execute("SHOW TABLES FROM warehouse.work").fetchall()
         return [name for (name,) in own] + [f"work.{name}" for (name,) in work]
 
-    def columns(self, keyed: Keyed, keys: Array) -> Taken:
-        if isinstance(held := self._whole(keyed), Columns):
-            return held.take(keys)
-        # A long list is parsed far quicker as one string.
-        among = f"{keyed.key} IN (SELECT unnest('{keys.tolist()}'::BIGINT[]))"
+    @cached_property
+    def column_names(self) -> set[tuple[str, str]]:
+        """Each after its table's. Those of an upgrade, too, come with its next build."""
         with self.cursor() as db:
-            return Columns([db.execute(keyed.query.replace(AMONG, among))]).take(keys)
+            return set(
+                db.execute("SELECT table_name, column_name FROM duckdb_columns()").fetchall()
+            )
+
+    def columns(self, keyed: Keyed, keys: Array) -> Taken:
+        if not isinstance(found := self._held.get(keyed), Columns):
+            with self._turn(keyed):
+                if not isinstance(found := self._held.get(keyed), Columns):
+                    # A long list is parsed far quicker as one string.
+                    among = f"{keyed.key} IN (SELECT unnest('{keys.tolist()}'::BIGINT[]))"
+                    with self.cursor() as db:
+                        found = Columns([db.execute(keyed.query.replace(AMONG, among))])
+        return found.take(keys)
 
     def value(self, lookup: Lookup[Value], key: Key) -> Value:
         return self.values(lookup, [key])[key]
 
     def values(self, lookup: Lookup[Value], keys: Iterable[Key]) -> dict[Key, Value]:
         """Callers share these, and must not change them."""
-        if (made := self._made.get(lookup)) is not None:
-            nothing = lookup.make([])
-            return {key: made.get(key, nothing) for key in keys}
-        if self._cells > MOST_CELLS:
-            self._values, self._cells = defaultdict(dict), 0
-        known, wanted = self._values[lookup], list(keys)
-        if missing := {key for key in wanted if key not in known}:
-            for key, rows in self._read(lookup, missing).items():
-                self._cells += 4 + sum(map(len, rows))
-                known[key] = lookup.make(rows)
-        return {key: known[key] for key in wanted}
+        if (made := self._made.get(lookup)) is None:
+            with self._turn(lookup):
+                if (made := self._made.get(lookup)) is None:
+                    return self._kept(lookup, list(keys))
+        nothing = lookup.make([])
+        return {key: made.get(key, nothing) for key in keys}
 
     def wait(self) -> None:
         """Until what has been asked for so far is held, or has proved too large."""
         for loader in list(self._loaders.values()):
             loader.join()
 
+    def _kept(self, lookup: Lookup[Value], wanted: list[Key]) -> dict[Key, Value]:
+        if self._cells > MOST_CELLS:
+            self._values, self._cells = defaultdict(dict), 0
+        known = self._values[lookup]
+        if missing := {key for key in wanted if key not in known}:
+            for key, rows in self._read(lookup, missing).items():
+                self._cells += 4 + sum(map(len, rows))
+                known[key] = lookup.make(rows)
+        return {key: known[key] for key in wanted}
+
     def _read(self, lookup: Lookup[Value], keys: set[Key]) -> dict[Key, list[Row]]:
         if lookup.by_prefix:
             return {key: self._starting(lookup, str(key)) for key in keys}
-        if isinstance(held := self._whole(lookup), HeldRows):
+        if isinstance(held := self._held.get(lookup), HeldRows):
             rows = held.of(keys)
         else:
             listed = (sql_literal(key) if isinstance(key, str) else f"{key:d}" for key in keys)
@@ -107,7 +123,7 @@ class Snapshot:
         return {key: found[key] for key in keys}
 
     def _starting(self, lookup: Lookup[Value], prefix: str) -> list[Row]:
-        if isinstance(held := self._whole(lookup), HeldRows):
+        if isinstance(held := self._held.get(lookup), HeldRows):
             return held.starting(prefix)
         among = f"starts_with({lookup.key}, {sql_literal(prefix)})"
         return self._select(lookup, among, f" LIMIT {MOST_WITH_PREFIX}")
@@ -116,12 +132,17 @@ class Snapshot:
         with self.cursor() as db:
             return read_rows(db, lookup.query.replace(AMONG, among) + limit, ())
 
-    def _whole(self, keyed: Keyed) -> Columns | HeldRows | None:
+    def _turn(self, keyed: Keyed) -> AbstractContextManager[object]:
+        """Starts to load a query that is in regular use. Until that ends, its readers take turns.
+
+        Dozens at once would leave the loader so little time that they kept themselves slow.
+        """
         if self.uses > FEW_USES and keyed.most_rows and keyed not in self._loaders:
             loader = threading.Thread(target=self._load, args=[keyed], name="hold", daemon=False)
             if self._loaders.setdefault(keyed, loader) is loader:
                 loader.start()
-        return self._held.get(keyed)
+        is_loading = keyed in self._loaders and self._loaders[keyed].is_alive()
+        return self._beside_loader if is_loading else nullcontext()
 
     def _load(self, keyed: Keyed) -> None:
         # A query that fails here is still run for each search, which reports the error.

@@ -6,10 +6,11 @@ Positions are percentages of the plot, so it stretches to any screen while its t
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from itertools import groupby, pairwise
 from operator import itemgetter
+from typing import NamedTuple
 
 MAX_LINES = 6
 """As many as there are pairs of a dash pattern and a mark to tell them apart."""
@@ -27,8 +28,7 @@ class Line:
     last: Decimal
 
 
-@dataclass(frozen=True)
-class Spell:
+class Spell(NamedTuple):
     """Days on which no line moved. `values` has one for each line, None in a gap with no reason."""
 
     first: date
@@ -59,7 +59,7 @@ def step_chart(series: Mapping[str, Series]) -> Chart | None:
         return None
     first = min(min(series[name]) for name in drawn)
     last = max(max(series[name]) for name in drawn)
-    days = [first + timedelta(n) for n in range((last - first).days + 1)]
+    days = list(map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1)))
     levels = _round_levels([value for values in drawn.values() for value in values.values()])
     scale = _Scale(first, len(days), levels[0], levels[-1])
 

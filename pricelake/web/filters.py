@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from babel.dates import format_timedelta
 from babel.numbers import format_compact_decimal, format_currency
+from jinja2 import Environment, pass_environment
+from jinja2.filters import do_truncate
 
 from pricelake.core import urls
 from pricelake.core.doubt import without_teach_command
@@ -35,6 +37,12 @@ def tick(level: Decimal) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+@pass_environment
+def dotted(templates: Environment, parts: list[str | None], longest: int = 10_000) -> str:
+    """Those that are not empty, each cut to a length, with dots between them."""
+    return " · ".join(do_truncate(templates, part, longest) for part in parts if part)
 
 
 def day(when: date) -> str:
@@ -69,5 +77,5 @@ def reason(text: str) -> str:
     return without_teach_command(text[:1].upper() + text[1:])
 
 
-_OWN = (money, percent, tick, count, day, days, ago, http_url, reason)
+_OWN = (money, percent, tick, count, dotted, day, days, ago, http_url, reason)
 FILTERS = {f.__name__: f for f in (*_OWN, format_confidence, without_teach_command)}

@@ -69,7 +69,7 @@ def product_page(
         charts=product.history_charts(detail, params.days),
         runners_up=product.runners_up(detail),
         edits=product_edits.read(request, warehouse, product_id),
-        **dict(detail),
+        **vars(detail),
     )
 
 

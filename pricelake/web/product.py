@@ -279,7 +279,7 @@ def list_offers(warehouse: Warehouse, product: Summary, limit: int) -> list[Trac
 def history_days(detail: ProductDetail, days: int) -> list[DayPrice | SoldOutDay]:
     """The last days of which anything is known, be it only that the product was sold out."""
     known: list[DayPrice | SoldOutDay] = [*detail.history, *detail.sold_out]
-    before = max((one.day for one in known), default=date.max) - timedelta(days)
+    before = _before(detail, days)
     return sorted((one for one in known if one.day > before), key=lambda one: (one.site, one.day))
 
 
@@ -288,15 +288,20 @@ def history_charts(detail: ProductDetail, days: int) -> dict[str | None, Chart]:
     series: dict[str | None, dict[str, dict[date, Decimal | str]]] = {}
     for offer in detail.offers:
         series.setdefault(offer.currency, {}).setdefault(offer.site, {})
-    known = history_days(detail, days)
-    for seen in known:
-        if isinstance(seen, DayPrice):
+    before = _before(detail, days)
+    for seen in detail.history:
+        if seen.day > before:
             series.setdefault(seen.currency, {}).setdefault(seen.site, {})[seen.day] = seen.price
-    for seen in known:
+    for gone in detail.sold_out:
         for sites in series.values():
-            if isinstance(seen, SoldOutDay) and seen.site in sites:
-                sites[seen.site][seen.day] = SOLD_OUT
+            if gone.day > before and gone.site in sites:
+                sites[gone.site][gone.day] = SOLD_OUT
     return {currency: chart for currency, sites in series.items() if (chart := step_chart(sites))}
+
+
+def _before(detail: ProductDetail, days: int) -> date:
+    known = [one.day for one in detail.history] + [one.day for one in detail.sold_out]
+    return max(known, default=date.max) - timedelta(days)
 
 
 def runners_up(detail: ProductDetail) -> dict[str, TracedOffer]:

@@ -56,9 +56,9 @@ class Published:
 
 
 def require_column(warehouse: Warehouse, table: str, column: str) -> None:
-    known = "SELECT 1 FROM duckdb_columns() WHERE table_name = ? AND column_name = ?"
-    if not warehouse.sql(known, [table, column]):
-        raise OldWarehouse
+    with warehouse.snapshot() as snapshot:
+        if (table, column) not in snapshot.column_names:
+            raise OldWarehouse
 
 
 def home_of(request: Request) -> Home:

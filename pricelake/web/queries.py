@@ -50,6 +50,7 @@ def select(warehouse: Warehouse, model: type[Model], rest: str, *values: object)
 def select_page(
     warehouse: Warehouse, model: type[Model], page: Paging, rest: str, *values: object
 ) -> Rows[Model]:
-    [counted] = warehouse.sql(f"SELECT count(*) AS total FROM ({rest})", values)
     rows = select(warehouse, model, f"{rest} LIMIT {page.limit} OFFSET {page.offset}", *values)
-    return Rows(total=counted["total"], offset=page.offset, limit=page.limit, rows=rows)
+    if page.offset or (total := len(rows)) == page.limit:
+        total = warehouse.sql(f"SELECT count(*) AS total FROM ({rest})", values)[0]["total"]
+    return Rows(total=total, offset=page.offset, limit=page.limit, rows=rows)

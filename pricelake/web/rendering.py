@@ -10,6 +10,7 @@ from pricelake.search.request import MAX_OFFSET, MAX_QUERY
 from pricelake.web.access import MAX_UPLOAD_MB, user_of
 from pricelake.web.downloads import MAX_ROWS
 from pricelake.web.filters import FILTERS
+from pricelake.web.quick_jinja import EscapingOnce, MacrosFirst, as_html
 
 NAVIGATION = {
     "/": "Search",
@@ -28,8 +29,9 @@ TEMPLATES = Environment(
     undefined=StrictUndefined,
     lstrip_blocks=True,
     auto_reload=False,
-    finalize=lambda value: "" if value is None else value,
+    finalize=as_html,
 )
+TEMPLATES.code_generator_class, TEMPLATES.context_class = EscapingOnce, MacrosFirst
 TEMPLATES.filters |= FILTERS
 TEMPLATES.globals |= {
     "NAVIGATION": NAVIGATION,
@@ -50,9 +52,11 @@ def notice_cookie(text: str, job_id: str | None) -> str:
 
 
 def render(request: Request, template: str, status: int = 200, **values: object) -> Response:
+    first_page = {**request.query_params, "offset": None}
+
     def here(**changes: object) -> str:
         """This page's first results, with some parameters changed; None takes one away."""
-        parameters = {**request.query_params, "offset": None, **changes}
+        parameters = first_page | changes
         return "?" + urlencode({name: value for name, value in parameters.items() if value})
 
     notice = dict(parse_qsl(request.cookies.get(NOTICE_COOKIE, "")))

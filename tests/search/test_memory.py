@@ -1,13 +1,16 @@
 """A build that is held in memory answers as DuckDB does, and both as the documented rules do."""
 
 import random
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import pricelake
 from pricelake.lake.home import Home
 from pricelake.search import snapshot
+from pricelake.search.lookups import Lookup
 from pricelake.search.request import MODES, SORTS
 from pricelake.transforms.build import build
 from pricelake.web.product import HistoryParams, get_product
@@ -103,6 +106,32 @@ def test_what_does_not_fit_is_read_from_duckdb(home, from_duckdb, monkeypatch):
     assert len(latest._held) + len(latest._made) < len(latest._loaders)
     latest._values.clear()
     assert answers(warehouse) == from_duckdb
+
+
+def test_readers_leave_the_loader_its_share(home, monkeypatch):
+    """One asks DuckDB while the query loads. The others wait, and then find it held."""
+    is_asking, may_end = threading.Event(), threading.Event()
+    lookup = Lookup("1", "SELECT 1 AS key, 7 AS n WHERE $among", "products", 10**6, list)
+    with pricelake.connect(home) as warehouse, warehouse.snapshot() as latest:
+        select, asked = latest._select, []
+
+        def slow_select(*given):
+            asked.append(given)
+            is_asking.set()
+            may_end.wait(10)
+            return select(*given)
+
+        monkeypatch.setattr(latest, "_select", slow_select)
+        latest.uses += snapshot.FEW_USES
+        with ThreadPoolExecutor(8) as pool:
+            with latest._one_loader:
+                first = pool.submit(latest.value, lookup, 1)
+                assert is_asking.wait(10)
+                others = pool.map(latest.value, [lookup] * 7, range(2, 9))
+            latest.wait()
+            may_end.set()
+        assert [first.result(), *others] == [[{"n": 7}]] + [[]] * 7
+        assert len(asked) == 1
 
 
 def test_filters_and_counts_follow_from_the_unfiltered_results(home):
