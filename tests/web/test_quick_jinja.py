@@ -12,7 +12,8 @@ from pricelake.web.rendering import TEMPLATES
 
 PLAIN = Environment(autoescape=True, finalize=lambda value: "" if value is None else value)
 PAGE = """
-{% macro cell(value, end="<") %}{{ value }}{{ caller() if caller is defined }}{{ end }}{% endmacro %}
+{% macro cell(value, end="<") %}{{ value }}
+{{ caller() if caller is defined }}{{ end }}{% endmacro %}
 {% block main %}{% for value in values %}{% set text = value ~ "" %}
 {{ value }} {{ "<i>" }} {{ cell(value) }} {{ cell(end=value, value=[value]) }} {{ text.upper() }}
 {% call cell(1) %}{{ value }}{% endcall %}{% set kept %}<b>{{ value }}{% endset %}{{ kept }}
