@@ -4,7 +4,6 @@ A row names its `check` and says in words what was `found`. Its other columns ar
 judge. One that is missing or None was not measured, and passes.
 """
 
-import re
 from collections.abc import Iterator
 from math import inf, log
 from statistics import median, median_high, median_low
@@ -126,12 +125,7 @@ def _fields(db: DuckDBPyConnection, manifest: Manifest, offers: int) -> Iterator
     enough = min(5, max(offers / 2, 1 if manifest.whole else MIN_COMMON_OFFERS))
     # Of a site's `pages`, one may lose a field, however many variants it has.
     spared = db.sql(_LARGEST_PAGE).fetchall()[0][0] if manifest.is_of_pages else -inf
-    query = re.sub(
-        r"(?m)^ .*FIELD.*\n",
-        lambda line: "".join(line[0].replace("FIELD", field) for field in _FIELDS),
-        sql("fields"),
-    )
-    by_kind = db.sql(query).fetchall()
+    by_kind = db.sql(sql("fields", _FIELDS)).fetchall()
     for number, field in enumerate(_FIELDS):
         for kind, *counts in by_kind:
             total, present, expected = counts[number]

@@ -21,10 +21,13 @@ located AS (
 readings AS (
     SELECT
         batch_id = $batch_id AS is_new, observed_at, source, is_page, is_doubtful,
-        coalesce(if(is_page, NULL, r.target), k.page, name) AS page
-    FROM located o
-    LEFT JOIN page_keys k ON k.url = if(is_page, source, o.url)
-    LEFT JOIN redirects r ON r.page = k.page
+        coalesce(if(is_page, NULL, r.target), own_page, name) AS page
+    FROM (
+        SELECT o.*, coalesce(k.page, if(is_page, source, o.url)) AS own_page
+        FROM located o
+        LEFT JOIN page_keys k ON k.url = if(is_page, source, o.url)
+    )
+    LEFT JOIN redirects r ON r.page = own_page
 ),
 
 known AS (

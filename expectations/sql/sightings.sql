@@ -1,21 +1,19 @@
 -- The clean rows of the batch and of its baseline, cut down to what the gate compares. A page whose
 -- price is withheld is among them, as it still shows its offer.
 
--- With today's rules on both sides, a crawl that skips duplicates is no smaller for it.
+-- With today's rules on both sides, a crawl that skips duplicates is no smaller for it. A URL that
+-- is plainly its own key is left out.
 CREATE TABLE page_keys AS
-SELECT url, CASE WHEN regexp_full_match(url, getvariable('plain_url')) THEN url ELSE page_key(url) END AS page
+SELECT url, page_key(url) AS page
 FROM (
-    SELECT DISTINCT unnest([url, canonical_url, if(kind = 'page', source, NULL)]) AS url
-    FROM observations
+    SELECT DISTINCT url
+    FROM (SELECT unnest([url, canonical_url, if(kind = 'page', source, NULL)]) AS url FROM observations)
+    WHERE NOT regexp_full_match(url, getvariable('plain_url'))
 );
 
 -- NULL where the row could not have shown the field.
 CREATE MACRO shows(value, field, unread) AS
 CASE WHEN value IS NOT NULL THEN true WHEN NOT list_contains(unread, field) THEN false END;
-
--- The ways to know a sighting again: as the same offer (0) or, failing that, by its page (1).
-CREATE MACRO join_keys(offer, pages) AS
-[{rank: 0, key: offer}] || pages.list_transform(lambda page: {rank: 1, key: page});
 
 CREATE TABLE sightings AS
 SELECT
@@ -26,10 +24,13 @@ SELECT
     observed_at,
     price::DOUBLE AS price,
     currency,
-    hash(offer_key(item_id, sku, own.page, name, variant, seller, condition)) AS offer,
+    hash(offer_key(item_id, sku, coalesce(own.page, o.url), name, variant, seller, condition)) AS offer,
     -- Where it is shown. A card and its page have only this in common.
-    list_distinct([own.page, canonical.page, if(kind = 'page', fetched.page, NULL)])
-        .list_transform(lambda page: hash(page)) AS pages,
+    [
+        coalesce(own.page, o.url),
+        coalesce(canonical.page, o.canonical_url),
+        if(kind = 'page', coalesce(fetched.page, o.source), NULL)
+    ].list_filter(lambda page: page IS NOT NULL).list_transform(lambda page: hash(page)) AS pages,
     {
         price: if(fault IS NULL, price IS NOT NULL, NULL),
         sku: shows(sku, 'sku', unread),

@@ -3,11 +3,12 @@
 WITH page_offers AS (
     SELECT DISTINCT unnest(pages) AS page, offer FROM sightings WHERE kind = 'page'
 ),
+cards AS (
+    SELECT DISTINCT batch_id, offer, pages[1] AS page FROM sightings WHERE kind = 'card'
+),
 shown AS (
-    SELECT DISTINCT batch_id, offer, CASE kind WHEN 'card' THEN pages[1] END AS page
-    FROM sightings
+    SELECT batch_id, offer FROM sightings WHERE kind <> 'card'
+    UNION ALL
+    SELECT batch_id, coalesce(page_offers.offer, cards.offer) FROM cards LEFT JOIN page_offers USING (page)
 )
-SELECT batch_id, count(DISTINCT coalesce(page_offers.offer, shown.offer))
-FROM shown
-LEFT JOIN page_offers USING (page)
-GROUP BY batch_id
+SELECT batch_id, count(DISTINCT offer) FROM shown GROUP BY batch_id

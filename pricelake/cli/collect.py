@@ -109,8 +109,6 @@ def import_(
     home: Home, file: Path, site: str | None, site_column: str | None, no_build: bool, **given: Any
 ) -> None:
     """Land a price list or catalogue as a batch, then build."""
-    from pricelake.pricing.position import describe_import
-
     if site is not None and site_column is None:
         batch_ids = [pipeline.import_file(home.make(), file, site, **given)]
     elif site_column and site is None:
@@ -124,8 +122,11 @@ def import_(
         except (pipeline.BatchHeld, Damaged) as error:
             problems.append(error)
     finish(home, problems, build=not no_build)
-    for remark in [] if no_build or site is None else describe_import(home, batch_ids[0]):
-        click.echo(remark, err=True)
+    if site is not None and not no_build:
+        from pricelake.pricing.position import describe_import
+
+        for remark in describe_import(home, batch_ids[0]):
+            click.echo(remark, err=True)
 
 
 @commands.command()

@@ -322,8 +322,8 @@ def test_what_the_library_imports_late_still_works():
 import sys
 from pricelake.expectations import library
 library.load()
-assert not {"scipy.stats", "altair"} & set(sys.modules)
-import pandas
+assert not {"scipy.stats", "altair", "sqlalchemy", "boto3"} & set(sys.modules)
+import pandas, sqlalchemy
 from great_expectations.expectations import ExpectColumnKLDivergenceToBeLessThan as Expect
 from pricelake.expectations.runner import outcome
 usual = {"values": ["a", "b"], "weights": [0.5, 0.5]}
