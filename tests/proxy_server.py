@@ -3,7 +3,6 @@
 import select
 import socket
 import ssl
-import threading
 from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,6 +11,8 @@ from urllib.parse import urlsplit
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.serving import Serving
 
 
 def tls_for(host, path):
@@ -29,7 +30,7 @@ def tls_for(host, path):
     return context
 
 
-class ProxyServer(ThreadingHTTPServer):
+class ProxyServer(Serving, ThreadingHTTPServer):
     """`hosts` maps a host name to a ShopServer. It refuses a target that ends with `denied`."""
 
     def __init__(self, hosts, login=None, denied=()):
@@ -38,14 +39,6 @@ class ProxyServer(ThreadingHTTPServer):
         self.targets = []
         self.address = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{login}@{self.address}" if login else f"http://{self.address}"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, request, client_address):
         """A crawler may hang up."""

@@ -2,13 +2,13 @@
 
 import html
 import json
-import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from pricelake.lake import catalogue, replies
 from tests.batches import judge
+from tests.serving import Serving
 
 
 @dataclass
@@ -84,7 +84,7 @@ def rows(home, batch_id, table):
     return list(replies.rows(home.lake, catalogue.find(home.lake, batch_id).manifest, table))
 
 
-class ShopServer(ThreadingHTTPServer):
+class ShopServer(Serving, ThreadingHTTPServer):
     """`pages` maps a path, with its query, to a body, a Reply, or a list of them to serve in turn.
 
     `otherwise(path)` answers for the rest, and None is a 404. `tls` is a server's SSLContext.
@@ -102,14 +102,6 @@ class ShopServer(ThreadingHTTPServer):
     @property
     def paths(self):
         return [visit.path for visit in self.visits]
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, request, client_address):
         """A crawler may hang up."""

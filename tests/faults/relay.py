@@ -3,14 +3,15 @@
 import select
 import socket
 import struct
-import threading
 from contextlib import suppress
 from socketserver import BaseRequestHandler, ThreadingTCPServer
+
+from tests.serving import Serving
 
 STATUSES = {"busy": b"503 Service Unavailable", "lost": b"404 Not Found", "deny": b"403 Forbidden"}
 
 
-class Relay(ThreadingTCPServer):
+class Relay(Serving, ThreadingTCPServer):
     """`fault` is None, "reset", "hang" or one of STATUSES. `watch` sees each piece that is sent."""
 
     daemon_threads = True
@@ -19,14 +20,6 @@ class Relay(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.target, self.port = ("127.0.0.1", port), self.server_address[1]
         self.fault, self.watch = None, lambda sent: None
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseRequestHandler):

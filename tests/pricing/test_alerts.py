@@ -1,6 +1,5 @@
 import json
 import re
-import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -10,9 +9,14 @@ import pricelake
 from pricelake.core.errors import PricelakeError
 from pricelake.pricing import alerts
 from tests.batches import ask, days_ago, land, land_clean
+from tests.serving import Serving
 
 BARCODE = "00036000291452"
 PHONES = {"name": "Arno QX-100 Headphones @everyone", "sku": "1", "gtin": BARCODE}
+
+
+class HookServer(Serving, HTTPServer):
+    pass
 
 
 class Hook(BaseHTTPRequestHandler):
@@ -30,13 +34,11 @@ class Hook(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def hook(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Hook) as server:
+    with HookServer(("127.0.0.1", 0), Hook) as server:
         server.lines, server.down = {}, set()
         urls = [f"json://127.0.0.1:{server.server_port}/{path}" for path in ("a", "secret")]
         monkeypatch.setenv("PRICELAKE_ALERT_URLS", " ".join(urls))
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.mark.slow
