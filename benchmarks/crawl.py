@@ -25,14 +25,8 @@ from benchmarks.crawl_shop import Shop, serve
 from pricelake import pipeline
 from pricelake.lake.home import Home
 
-LEAN = "json-ld,microdata,opengraph"
 CONCURRENCY = 8
-# What it reads, how it finds links, and its most pages: the slow ones would take an hour.
-PEERS = {
-    "extruct's defaults; selectors say where the links are": ("", "told", 500),
-    "JSON-LD, microdata and OpenGraph only; Scrapy's LinkExtractor": (LEAN, "sought", 1500),
-    "JSON-LD, microdata and OpenGraph only; selectors": (LEAN, "told", sys.maxsize),
-}
+PEER = "JSON-LD, microdata and OpenGraph only; selectors"
 
 
 class Run(NamedTuple):
@@ -78,12 +72,11 @@ def check_prices(home: Home, shop: Shop) -> None:
         sys.exit(f"{len(on_pages)} of {len(true)} pages were read. Wrong: {list(wrong)[:5]}")
 
 
-def peer(folder: Path, shop: Shop, syntaxes: str, links: str, most: int) -> Run:
-    items, pages = folder / "items.jsonl", min(most, len(shop.products))
+def peer(folder: Path, shop: Shop) -> Run:
+    items, pages = folder / "items.jsonl", len(shop.products)
     spider = Path(__file__).with_name("crawl_peer.py")
-    command = [sys.executable, "-m", "scrapy", "runspider", spider]
-    command += ["-a", f"start={shop.origin}/", "-a", f"syntaxes={syntaxes}", "-a", f"links={links}"]
-    settings = f"""LOG_LEVEL=ERROR CLOSESPIDER_ITEMCOUNT={pages} DOWNLOAD_DELAY=0 COOKIES_ENABLED=0
+    command = [sys.executable, "-m", "scrapy", "runspider", spider, "-a", f"start={shop.origin}/"]
+    settings = f"""LOG_LEVEL=ERROR DOWNLOAD_DELAY=0 COOKIES_ENABLED=0
         HTTPPROXY_ENABLED=0 TELNETCONSOLE_ENABLED=0 REMOTE_CONTROL_ENABLED=0
         CONCURRENT_REQUESTS={CONCURRENCY} CONCURRENT_REQUESTS_PER_DOMAIN={CONCURRENCY}"""
     command += ["-O", items, *(f"--set={one}" for one in settings.split())]
@@ -97,7 +90,7 @@ def peer(folder: Path, shop: Shop, syntaxes: str, links: str, most: int) -> Run:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=15_000, help="how many products")
+    parser.add_argument("--pages", type=int, default=7000, help="how many products")
     size = parser.parse_args().pages
     with tempfile.TemporaryDirectory() as scratch, serve(folder := Path(scratch), size) as shop:
         home = Home(folder / "home")
@@ -106,7 +99,7 @@ def main() -> None:
         check_prices(home, shop)
         stored = sum(file.stat().st_size for file in home.path.rglob("*.parquet"))
         print("Crawling with the peer", file=sys.stderr)
-        peers = {name: peer(folder, shop, *way) for name, way in PEERS.items()}
+        theirs = peer(folder, shop)
     fifth = len(resident) // 5 + 1
     early, late = max(resident[:fifth]) / 1e6, max(resident[-fifth:]) / 1e6
     notes = (
@@ -121,7 +114,7 @@ def main() -> None:
             "Ours to it": "" if one is run else f"{run.rate / one.rate:.2f}",
             "Notes": note,
         }
-        for note, one in ({notes: run} | peers).items()
+        for note, one in ((notes, run), (PEER, theirs))
     )
 
 

@@ -21,7 +21,7 @@ from typing import NamedTuple
 CARDS_A_PAGE = 48
 PRODUCTS_A_CATEGORY = 200
 
-# nginx puts the theme into each page as it sends it, which spares 7 GB of disk.
+# nginx puts the theme into each page as it sends it, which spares 3 GB of disk.
 _NGINX = """
 daemon off; master_process off; pid nginx.pid; events {{}}
 http {{
