@@ -2,29 +2,28 @@
 
 from collections import deque
 from collections.abc import Mapping
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
-import numpy as np
 from scrapy import Request
 
 from pricelake.core import urls
 from pricelake.lake import url_rules
 from pricelake.lake.home import Home
-from pricelake.lake.schema import GUESSED
 from pricelake.spiders.extraction import Extraction
 from pricelake.spiders.frontier.budget import Budgeted
 from pricelake.spiders.frontier.bulk import Bulk, PageCheck, may_be_another_stores, product_page
 from pricelake.spiders.frontier.change_rates import today
-from pricelake.spiders.frontier.failures import NO_OFFER, Failures
+from pricelake.spiders.frontier.failures import Failures
 from pricelake.spiders.frontier.history.known_pages import History, KnownPage, load_history
 from pricelake.spiders.frontier.id_enumeration import IdEnumeration
-from pricelake.spiders.frontier.listing_selection import select_listings
 from pricelake.spiders.frontier.named_pages import NamedPages
 from pricelake.spiders.frontier.page_sizes import PageSizes
 from pricelake.spiders.frontier.queue import Frontier, QueuedPage, Role
 from pricelake.spiders.frontier.result_pages import Listings
-from pricelake.spiders.frontier.routes import Refresh, Search, Walk
+from pricelake.spiders.frontier.route_choice import choose_route
+from pricelake.spiders.frontier.stand_ins import StandIns
 from pricelake.spiders.frontier.visit import Visit
+from pricelake.spiders.frontier.visit_log import VisitLog
 from pricelake.spiders.job import Job
 from pricelake.spiders.policy import SitePolicy
 from pricelake.spiders.responses import Unread, logged_url
@@ -32,7 +31,6 @@ from pricelake.spiders.status import Coverage
 from pricelake.spiders.urls.links import Link, Links, Rank
 from pricelake.spiders.urls.rules.spot_checks import SpotChecks
 
-MIN_SHARE_ON_CARDS = 0.5
 MIN_BUDGET_TO_COUNT = 40
 _NOT_THE_STORE = "which may be another store's. Start there, or choose the store by `cookies`"
 
@@ -51,7 +49,9 @@ class Planner:
         self._starts = [url for url in site.start_urls if url != site.bulk_url]
         self._history = load_history(lake, site.name, self.links) if lake else History()
         self.frontier = Frontier(self._history.classes)
-        self.route, self._is_walk = self._choose_route()
+        self.route, self._is_walk = choose_route(
+            job, self.links, self.frontier, self._history, status
+        )
         self._budget = self.route.budget if isinstance(self.route, Budgeted) else None
         known_series = [] if self._is_walk else self._history.series
         self._enumeration = IdEnumeration(self.links, self.frontier, status, known_series)
@@ -70,9 +70,8 @@ class Planner:
         self._page_check = PageCheck(self.links, site)
         self._listings = Listings()
         self._page_sizes = PageSizes(self.links, self.frontier, self._listings, status)
-        self._walls: dict[str, str] = {}
-        self._on_cards: set[str] = set()
-        """The keys of unknown pages that cards lead to, until those are read."""
+        self._stand_ins = StandIns(self.links, self.frontier, self._history)
+        self._log = VisitLog(self.links, self._history, status)
         self._by_pages = self._finished = False
         if site.bulk_url:
             is_checked = self._starts and may_be_another_stores(site, site.bulk_url)
@@ -142,27 +141,7 @@ class Planner:
 
     def had_offers(self, page: QueuedPage) -> bool:
         """Whether an earlier crawl read an offer there."""
-        known = self._history.product(page.key)
-        return bool(known and known.offers)
-
-    def _was_withdrawn(self, visit: Visit) -> bool:
-        """Whether a product's URL now redirects to a listing or the home page."""
-        end = self.links.key(visit.url)
-        if not self.had_offers(visit.page) or end == visit.page.key or end in self._walls:
-            return False
-        state = self.frontier.state(end) if visit.outcome == "redirect" else visit.outcome
-        return state == "listing" or (state == "other" and urlsplit(visit.url).path == "/")
-
-    def _in_its_place(self, visit: Visit) -> str | None:
-        """What was shown, if the page should have had offers, and neither has any nor is gone."""
-        key, end = visit.page.key, self.links.key(visit.url)
-        state = self.frontier.state(end) if visit.outcome == "redirect" else visit.outcome
-        known = self._history.end(key)
-        is_way = key in self._on_cards or (known and known.outcome == "listing")
-        if end in self._walls and (is_way or self.had_offers(visit.page)):
-            return self._walls[end]
-        is_bare = state in ("other", "listing") and not self._was_withdrawn(visit)
-        return NO_OFFER if is_bare and self._history.expects_offer(key) else None
+        return self._history.had_offers(page.key)
 
     def visited(self, visit: Visit) -> None:
         page = visit.page
@@ -175,19 +154,16 @@ class Planner:
         for url, is_sitemap, dated in visit.entries:
             (self.add_sitemap if is_sitemap else self.route.add_listed)(url, visit.url, dated)
         if visit.found.wall:
-            self._walls[self.links.key(visit.url)] = visit.found.wall
             last = self._history.page(page.key)
             self._failures.doubtful |= bool(last and last.leads)
-        if instead := self._in_its_place(visit):
+        if instead := self._stand_ins.visited(visit):
             self._status.unread[logged_url(page.url)] = instead
-        self._on_cards.discard(page.key)
-        keys = (self.links.key(card.offer.url) for card in visit.cards if card.offer.url)
-        self._on_cards.update(key for key in keys if not self._history.page(key))
         if visit.outcome == "listing":
             self._listings.add(visit.url, visit.found)
             if self.route.exhaustive and self._job.batch_id and page.is_found:
                 self._page_sizes.offer(visit)
-        self._log(visit, instead)
+        is_gone = self._stand_ins.is_gone(visit)
+        self._log.add(visit, instead=instead, is_gone=is_gone)
         if page.role in ("start", "bulk"):
             self._leading_open -= 1
         elif page.role == "named":
@@ -201,9 +177,8 @@ class Planner:
             self.add_sitemap(urljoin(visit.url, "/sitemap.xml"), None)
         if visit.found.cut_short:
             self._status.gap(f"{visit.url}: {visit.found.cut_short}")
-        if visit.outcome == "product" or visit.outcome == "gone" or self._was_withdrawn(visit):
-            is_there = visit.outcome == "product"
-            self.route.checks.read(page.key, visit.found if is_there else Extraction("gone"))
+        if visit.outcome == "product" or is_gone:
+            self.route.checks.read(page.key, Extraction("gone") if is_gone else visit.found)
         self.route.visited(visit)
         self._spot_checks.visited(page.url, visit.outcome, visit.detail, visit.found.readings)
         if page.role != "sitemap":
@@ -218,30 +193,6 @@ class Planner:
         is_made_up_for = not self._is_walk and self._page_sizes.fall_back(visit)
         if not is_made_up_for or visit.outcome == "blocked":
             self._failures.weigh(visit, known=self.had_offers(page))
-
-    def _log(self, visit: Visit, instead: str | None) -> None:
-        for note in visit.found.notes:
-            self._status.note(note)
-        if visit.found.may_be_cut and visit.response and "partial" in visit.response.flags:
-            self._status.gap(f"{visit.url} states no length, so its end may be missing")
-        is_redirected = self.links.key(visit.url) != visit.page.key
-        if instead and (is_redirected or visit.found.wall):
-            # Logged as a redirect, the page would become one with the wall.
-            self._status.redirected(visit.request, "failed", instead)
-            self._status.fetched(visit.request, visit.response, "failed", instead)
-            return
-        # An offer is known by the URL that was asked for, so that is gone too.
-        is_gone = visit.outcome == "gone" or self._was_withdrawn(visit)
-        page = visit.page
-        is_guess = (page.role == "sitemap" and not page.referrer) or (
-            page.role == "counted" and not self.had_offers(page)
-        )
-        self._status.redirected(
-            visit.request, "gone" if is_gone else "redirect", visit.url, is_guess=is_guess
-        )
-        own = "gone" if is_gone and visit.outcome == "redirect" else visit.outcome
-        detail = GUESSED if (own, visit.page.role) == ("product", "counted") else visit.detail
-        self._status.fetched(visit.request, visit.response, own, detail, is_guess=is_guess)
 
     def conclude(self) -> None:
         """Say what the crawl has covered and missed, once there is nothing left to fetch."""
@@ -271,26 +222,6 @@ class Planner:
                 self.route.priced[item := self.route.history.item(known)] = True
                 self.route.withheld[item] = is_doubtful
         self._count_freshness()
-
-    def _choose_route(self) -> tuple[Walk, bool]:
-        """The route, and whether it opens every page that it meets."""
-        job, history = self._job, self._history
-        is_due = job.full or history.is_walk_due(job.site.refresh.walk_days)
-        parts = job.site, self.links, self.frontier
-        if job.confined:
-            return Search(*parts, History() if is_due else history, self._status), is_due
-        if not is_due and job.site.refresh.budget and not job.site.bulk_url:
-            return Budgeted(*parts, history, self._status, budget=job.site.refresh.budget), False
-        on_cards = np.unique(history.shown.targets)
-        # With few cards a refresh saves little, and has no listings in which to find what is new.
-        if is_due or len(on_cards) <= MIN_SHARE_ON_CARDS * np.count_nonzero(history.offers):
-            return Walk(*parts, history, self._status), True
-        starts = filter(None, (history.end(self.links.key(url)) for url in self._starts))
-        for row in select_listings(history.shown, history.onward, [start.row for start in starts]):
-            url = history.at(row).url
-            if link := self.links.next_page(url, url):
-                self.frontier.add(link, "listed")
-        return Refresh(*parts, history, self._status), False
 
     def _keep_to_budget(self, budget: int) -> None:
         """The first start page says which edition to keep to. Known others take their turn."""
@@ -324,9 +255,7 @@ class Planner:
     def _read_sample(self, visit: Visit) -> None:
         """Compare the bulk interface's first reply with a few pages, before it is believed."""
         bulk_url, check = self._job.site.bulk_url or "", self._page_check
-        self._status.redirected(visit.request, "redirect", visit.url)
-        outcome = visit.outcome if visit.outcome in ("failed", "blocked", "forbidden") else "other"
-        self._status.fetched(visit.request, visit.response, outcome)
+        self._log.add_sample(visit)
         self._leading_open -= 1
         if visit.page.url == bulk_url:
             for link in check.choose(visit):

@@ -130,6 +130,10 @@ class History:
         known = self.page(key)
         return bool(known and known.outcome and not (known.outcome == "gone" and known.offers))
 
+    def had_offers(self, key: str) -> bool:
+        known = self.product(key)
+        return bool(known and known.offers)
+
     def expects_offer(self, key: str) -> bool:
         """Whether a page that shows no offer is unread, rather than no product's any more."""
         known = self.product(key)
