@@ -30,8 +30,15 @@ SPIDERS = {
 }
 """By path, so that the caller imports no Scrapy, and the subprocess no spider but its own."""
 
-# Each page takes a few megabytes, which glibc would hand back to the system and ask for again.
-_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(4 << 20)}
+_DOWNLOADER_STATS = "scrapy.downloadermiddlewares.stats.DownloaderStats"
+# Each page takes a few megabytes, which glibc and Arrow's mimalloc would hand back to the system
+# and ask for again. In huge pages, that memory is also quicker to reach.
+_MALLOC = {
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
+    "MIMALLOC_PURGE_DELAY": "5000",  # Milliseconds.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
 
 
 def run(spider: str, job: Job | None = None, **arguments: object) -> Report:
@@ -100,6 +107,9 @@ def _crawl(spider: str, arguments: dict[str, object]) -> Report:
     settings = Settings()
     settings.setmodule("pricelake.spiders.settings")
     settings.setdict({"SPIDER_MODULES": [], "LOG_LEVEL": "ERROR"}, "cmdline")
+    if spider != SPIDERS["own"]:  # Nothing here reads Scrapy's statistics, or sets its extensions.
+        settings["EXTENSIONS_BASE"] = {}
+        settings["DOWNLOADER_MIDDLEWARES"][_DOWNLOADER_STATS] = None
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(pkgutil.resolve_name(spider))
     crawling = process.crawl(crawler, **arguments)

@@ -16,8 +16,7 @@ _STEADY_CLASS = re.compile(r"(?!.*(?:[-_]\d+|\d{4})$)[\w:.\[\]/-]{1,60}")
 def marks(node: LexborNode) -> str:
     """The words that the page's author gave an element: its tag, classes, id and test hooks."""
     given = node.attributes
-    names = [value for key, value in given.items() if value and key.startswith(_NAMING_ATTRIBUTES)]
-    return _spaced(node.tag or "", *names)
+    return _spaced(node.tag, *map(given.get, _naming(*given)))
 
 
 def describe(node: LexborNode) -> str:
@@ -41,9 +40,14 @@ def roles_named(named: str) -> frozenset[str]:
     return frozenset(filter(None, found))
 
 
+@lru_cache(maxsize=1024)
+def _naming(*attributes: str) -> list[str]:
+    return [one for one in attributes if one.startswith(_NAMING_ATTRIBUTES)]
+
+
 @lru_cache(maxsize=4096)
-def _spaced(*names: str) -> str:
-    return _WORD_BREAKS.sub(" ", " ".join(names)[:400]).lower()
+def _spaced(*names: str | None) -> str:
+    return _WORD_BREAKS.sub(" ", " ".join(filter(None, names))[:400]).lower()
 
 
 @lru_cache(maxsize=4096)

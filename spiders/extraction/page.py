@@ -17,10 +17,7 @@ from pricelake.spiders.extraction import shop_country
 from pricelake.spiders.extraction.currency_evidence import Clue, CurrencyEvidence
 
 _KEPT = ("script", "style", "h1", "select")
-_NOTED = (
-    f":is(meta, title, base, link[rel=canonical], {','.join(_KEPT)}, [itemprop], [itemscope],"
-    " [class*=readcrumb], [aria-label*=readcrumb])"
-)
+_NOTED = f"meta, title, base, link[rel=canonical], {','.join(_KEPT)}"
 _ONE_CLASS = re.compile(r"\s*\w*\.([\w-]+)\s*")
 
 
@@ -50,26 +47,19 @@ class HtmlPage:
         """The first value of each <meta>, and of <base> and the canonical link."""
         self.title = ""
         self.elements: dict[str, list[LexborNode]] = {tag: [] for tag in _KEPT}
-        self.microdata: list[LexborNode] = []
-        self.breadcrumbs: list[LexborNode] = []
-        """Each search walks the whole document, so one finds all of these."""
+        self.microdata = self.document.css(":is([itemprop], [itemscope])")
         self._links: dict[str, str | None] = {}
         self._amounts: dict[str, list[Money]] = {}
         for node in self.document.css(_NOTED):
             self._note(node)
 
     def _note(self, node: LexborNode) -> None:
-        given = node.attributes
-        if "itemprop" in given or "itemscope" in given:
-            self.microdata.append(node)
-        if "readcrumb" in f"{given.get('class')} {given.get('aria-label')}":
-            self.breadcrumbs.append(node)
         if (tag := node.tag) in _KEPT:
             self.elements[tag].append(node)
         elif tag == "title":
             self.title = self.title or tidy(node.text()[:500]) or ""
-        elif tag in ("meta", "base") or (tag == "link" and given.get("rel") == "canonical"):
-            key = given.get("property") or given.get("name") or given.get("rel") or node.tag or ""
+        elif (given := node.attributes).get("rel") == "canonical" or tag != "link":
+            key = given.get("property") or given.get("name") or given.get("rel") or tag or ""
             if value := given.get("content") or given.get("href"):
                 self.meta.setdefault(key.lower(), value.strip())
 

@@ -1,8 +1,11 @@
 """What the visible page tells besides price and stock: codes, brand, condition and category."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborNode
 
 from pricelake.core.barcodes import gtin14, padded_gtin
 from pricelake.core.item_details import condition_in, plausible_code
@@ -16,6 +19,7 @@ from pricelake.spiders.extraction.page import HtmlPage
 _REACH = 60
 _HEADLINE = 15
 _CODE_MARKS = re.compile(r"\b(?:sku|product (?:code|reference|number))\b")
+_BREADCRUMBS = ":is([class*=readcrumb], [aria-label*=readcrumb])"
 _NUMBER = r"(?:\.? ?(?:number|no|nr|#|code|id))"
 _LABELS = {
     "sku": rf"sku{_NUMBER}?|(?:item|product|article|art|stock|catalog(?:ue)?){_NUMBER}"
@@ -113,9 +117,16 @@ def id_in_url(page: HtmlPage) -> str | None:
 def category_on(layout: PageLayout) -> str | None:
     """The breadcrumb trail, less the home page and the product itself."""
     page, trail = layout.page, []
-    boxes = (box for box in page.breadcrumbs[:12] if box.tag != "a")
+    boxes = (box for box in _breadcrumbs(page) if box.tag != "a")
     for link in next(filter(None, (box.css("a[href]") for box in boxes)), [])[:12]:
         text, url = tidy(link.text()), page.link(link.attributes.get("href"))
         if text and url and text not in trail and text != layout.name and not page.is_own(url):
             trail.append(text)
     return " > ".join(trail[1:]) or None
+
+
+def _breadcrumbs(page: HtmlPage) -> Iterator[LexborNode]:
+    """The first mostly holds the trail, and then the rest of the page is not searched."""
+    if first := page.document.css_first(_BREADCRUMBS):
+        yield first
+        yield from page.document.css(_BREADCRUMBS)[1:12]

@@ -6,7 +6,7 @@ one of its pages turns out to have led to an offer after all.
 """
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Literal, NamedTuple
 
 from pricelake.lake.schema import Outcome
@@ -33,6 +33,7 @@ A "sample" is read to compare a bulk interface with the pages, and gives the bat
 the user who has "named" a page. A "resized" one tries a larger page size."""
 
 _TABLES = """
+PRAGMA journal_mode = OFF;
 CREATE TABLE pages (key TEXT UNIQUE, url, role, depth, referrer, rank, state, fruitful);
 CREATE INDEX queue ON pages (state, rank);
 -- The first page to link to a URL, over all and within each listing.
@@ -63,8 +64,9 @@ class Frontier:
         self._db.executescript(_TABLES)
         self._db.create_function("ranked", 2, self._rank)
         self._credited = False
-        self._led: set[tuple[str, str]] = set()
+        self._led: dict[str, set[str]] = {}
         """The latest of `leads`. Menus repeat on every page, and a query for each link is slow."""
+        self._leads_at_hand = 0
 
     def add(self, link: Link, role: Role, referrer: str | None = None, depth: int = 0) -> None:
         rank = link.rank if self.state(link.key) else self._rank(link.url, link.rank)
@@ -75,15 +77,20 @@ class Frontier:
             (link.key, link.url, role, depth, referrer, rank),
         )
 
+    def followed(self, source: str) -> Container[str]:
+        """Some of the keys that `follow` would pass over on the page at `source`."""
+        return self._led.get(listing(source) or "", ())
+
     def follow(self, links: Iterable[Link], source: str, depth: int) -> None:
         """Add the links of the page at `source`."""
         within = listing(source) or ""
-        if len(self._led) > MAX_LEADS_AT_HAND:
-            self._led.clear()
+        if self._leads_at_hand > MAX_LEADS_AT_HAND:
+            self._led, self._leads_at_hand = {}, 0
         for link in links:
-            if (link.key, within) in self._led:
+            if link.key in (led := self._led.setdefault(within, set())):
                 continue
-            self._led.add((link.key, within))
+            led.add(link.key)
+            self._leads_at_hand += 1
             lead = (link.key, within, source)
             if self._db.execute("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", lead).rowcount:
                 self.add(link, "linked", source, depth)

@@ -125,7 +125,8 @@ class Walk:
         # Long listings, and chains of products, are not deep.
         is_product = visit.outcome == "product"
         depth = 0 if is_product else visit.page.depth + (page_number(visit.url) is None)
-        found = self.links.on_page(visit.found.document, visit.url)
+        followed = self.frontier.followed(visit.url)
+        found = self.links.on_page(visit.found.document, visit.url, but=followed)
         self.frontier.follow(filter(self._wants, found), visit.url, depth)
 
     def _ask_for(self, items: Flags) -> None:

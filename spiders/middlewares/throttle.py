@@ -35,7 +35,8 @@ class ThrottleMiddleware(Middleware):
         # reply too keeps the next one from arriving close behind it.
         if "answered_at" not in request.meta:
             (pace := self.policy(request).pace).mark()
-            self._take(request, pace.delay, extend=True)
+            if pace.delay:
+                self._take(request, pace.delay, extend=True)
         return response
 
     @cached_property

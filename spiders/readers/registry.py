@@ -2,6 +2,7 @@
 
 import sys
 from functools import cache, lru_cache
+from glob import glob
 from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -31,7 +32,8 @@ BUILT_IN = (
 def all_readers(home: Home | None = None) -> list[Reader]:
     """Those in HOME/readers/*.py, then installed ones, then ours. No home means the default one."""
     folder = home.path if home else locate(None, needed=(READER_FILES,))
-    files = sorted(folder.glob(READER_FILES))
+    # It is asked for each reply, and `Path.glob` takes several times as long.
+    files = [folder / name for name in sorted(glob(READER_FILES, root_dir=folder))]  # noqa: PTH207
     own = [reader for path in files for reader in _in_file(path, path.lstat().st_mtime_ns)]
     return [*own, *_installed(), *BUILT_IN]
 

@@ -124,8 +124,10 @@ class Links:
         self._meet(url)
         return Link(url, self.key(url), Rank.CATEGORY)
 
-    def on_page(self, document: LexborHTMLParser, url: str) -> Iterator[Link]:
-        """Each URL once, as its first link has it."""
+    def on_page(
+        self, document: LexborHTMLParser, url: str, *, but: Container[str] = ()
+    ) -> Iterator[Link]:
+        """Each URL once, as its first link has it, `but` for those with these keys."""
         nodes = document.css("a[href], area[href], link[rel=next][href], base[href]")
         bases = [node for node in nodes if node.tag == "base"]
         base_url = (bases and urls.absolute(bases[0].attrs["href"] or "", url)) or url
@@ -134,7 +136,8 @@ class Links:
         for node in [node for node in nodes if node.tag != "base"] if bases else nodes:
             href = node.attrs["href"] or ""
             target = href if href.startswith(urls.ROOTED) else urls.absolute(href, base_url)
-            if target and (link := self._judge(target, root, page)) and link.url not in met:
+            link = target and self._judge(target, root, page)
+            if link and link.key not in but and link.url not in met:
                 met.add(link.url)
                 pictured = link.rank is Rank.OTHER and any(n.tag == "img" for n in node.traverse())
                 yield Link(link.url, link.key, Rank.PRODUCT) if pictured else link
@@ -147,6 +150,8 @@ class Links:
 
     def _judge_afresh(self, href: str, root: str, from_page: int) -> Link | None:
         url = urls.normalise(href, root)
+        if url and from_page > 1 and page_number(url) is None:  # The same on all of a listing.
+            return self._judge(href, root, 1)
         if not url or len(url) > urls.MAX_LENGTH or url not in self._hosts:
             return None
         if self.shuns(url) or self._other_edition(url):

@@ -31,8 +31,9 @@ class Card:
 
 def cards_on(page: HtmlPage) -> list[Card]:
     """The cards of the page's main grid, in page order."""
-    links = product_links(page)
-    grid = _Grid(page, links)
+    every_link, regions = product_links(page), Regions(page)
+    grid = _Grid(page, every_link, regions)
+    links = [link for link in every_link if regions.of(link.element) != "frame"]
     if cards := grid.cards([link for link in links if link.weight]):
         return cards
     # A price list has neither pictures nor titles: only rows, each with a link.
@@ -41,19 +42,18 @@ def cards_on(page: HtmlPage) -> list[Card]:
 
 
 class _Grid:
-    def __init__(self, page: HtmlPage, links: list[ProductLink]) -> None:
+    def __init__(self, page: HtmlPage, links: list[ProductLink], regions: Regions) -> None:
         self._page = page
         self._order = {link.element.mem_id: place for place, link in enumerate(links)}
         self._links: dict[int, list[ProductLink]] = defaultdict(list)
         for link in links:
             for node in around(link.element):
                 self._links[node.mem_id].append(link)
-        self._regions = Regions(page)
+        self._regions = regions
         self._offering: dict[int, bool] = {}
 
     def cards(self, links: list[ProductLink]) -> list[Card]:
-        shown = (link for link in links if self._regions.of(link.element) != "frame")
-        cores = {core.mem_id: core for link in shown if (core := self._core(link))}
+        cores = {core.mem_id: core for link in links if (core := self._core(link))}
         holders = {up.mem_id for core in cores.values() for up in around(core)[1:]}
         inner = [core for key, core in cores.items() if key not in holders]
         sold: dict[int, set[str]] = defaultdict(set)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from urllib.parse import urlsplit
 
@@ -37,6 +38,7 @@ _MORE = re.compile(
     r"|(?:toon|laad) meer|meer laden|visa fler|pokaż więcej|(?:показать|загрузить) ещ[её]"
     r"|もっと見る|加载更多|more"
 )
+_DIGIT = re.compile(r"\d")
 _ARROW = re.compile(r"[>›»→⟩〉❯▶►＞]|>>|-+>")
 _NEXT_CLASS = re.compile(
     r"\bnext(?:page|link|btn)?\b|\b(?:pag\w+|btn)next\b|\bload ?more\b|\bforward\b"
@@ -86,26 +88,34 @@ def _signs(link: LexborNode, page: HtmlPage) -> Iterator[str]:
         return
     picture = None if text else link.css_first("img[alt]")
     labels = [text, given.get("aria-label"), given.get("title"), picture and picture.attrs["alt"]]
-    words = [" ".join(re.findall(r"\w+", label.lower())) for label in labels if label]
     inside = [] if text else list(islice(link.iter(), 1))
     near = " ".join(map(marks, [*islice(ancestors(link), 2), *inside]))
-    found = {
-        "words": any(map(_NEXT.fullmatch, words)),
-        "more": any(map(_MORE.fullmatch, words)),
-        "arrow": bool(_ARROW.fullmatch(text)),
-        "class": bool(_NEXT_CLASS.search(near)),
-        "number": link.tag == "a" and _follows_current(link, text, page),
-    }
+    found = _in_words(near, text, *filter(None, labels))
+    if link.tag == "a" and _follows_current(link, text, page):
+        found += ("number",)
     is_bare = not text and "right" in near
-    if (is_bare or any(found.values())) and not _ELSEWHERE.search(marks(link)):
-        yield from (sign for sign, holds in found.items() if holds)
+    if (is_bare or found) and not _ELSEWHERE.search(marks(link)):
+        yield from found
         if any(_PAGER.search(marks(node)) for node in islice(ancestors(link), 5)):
             yield "pager"
 
 
+@lru_cache(maxsize=4096)  # Menus repeat on every page.
+def _in_words(near: str, text: str, *labels: str) -> tuple[str, ...]:
+    """The signs in a link's text and labels, and in the `marks` that are `near` it."""
+    words = [" ".join(re.findall(r"\w+", label.lower())) for label in labels]
+    found = {
+        "words": any(map(_NEXT.fullmatch, words)),
+        "more": any(map(_MORE.fullmatch, words)),
+        "arrow": _ARROW.fullmatch(text),
+        "class": _NEXT_CLASS.search(near),
+    }
+    return tuple(sign for sign, holds in found.items() if holds)
+
+
 def _follows_current(link: LexborNode, text: str, page: HtmlPage) -> bool:
     """Whether a numbered link comes straight after the pager's number for this page."""
-    number = _number(text)
+    number = _number(text) if _DIGIT.search(text) else None
     if number is None or number < 2:
         return False
     for node in islice(ancestors(link), 3):

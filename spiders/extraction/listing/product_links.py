@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from urllib.parse import urlsplit
 
@@ -24,14 +24,19 @@ _OF_A_MAKER = re.compile(r"\b(?:brand|vendor|manufacturer|seller|supplier|catego
 _COVERING = re.compile(r"\b(?:product|card|item|tile|overlay|stretched|absolute|full)\b")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ProductLink:
     element: LexborNode
     url: str
     item: str
     """The same for all links to one product."""
-    weight: int
-    """0 for plain words. A picture, and above all a title, is how a card leads to its product."""
+    named: str
+    """Its `marks`."""
+
+    @cached_property
+    def weight(self) -> int:
+        """0 for plain words. A card leads to its product by a picture, and above all a title."""
+        return _weight(self.element, self.named)
 
 
 def product_links(page: HtmlPage) -> list[ProductLink]:
@@ -42,9 +47,8 @@ def product_links(page: HtmlPage) -> list[ProductLink]:
         url = None if href.startswith("#") else page.link(href)
         if url and (item := item_at(url)) != own and not item.endswith("/"):
             named = marks(element)
-            if not (_ASIDE.search(named) or is_trap(url, on_card=True)):
-                weight = _weight(element, named)
-                found.append(ProductLink(element, url.partition("#")[0], item, weight))
+            if not (_is_aside(named) or is_trap(url, on_card=True)):
+                found.append(ProductLink(element, url.partition("#")[0], item, named))
     return found
 
 
@@ -57,10 +61,16 @@ def item_at(url: str) -> str:
     return f"{item}?{'&'.join(sorted(pairs))}" if pairs else item
 
 
+@lru_cache(maxsize=4096)
 def is_title(named: str) -> bool:
     """Whether an element with these marks holds a product's name."""
     is_heading = named == "h" or named.startswith("h ")
     return bool(is_heading or _NAMING.search(named)) and not _OF_A_MAKER.search(named)
+
+
+@lru_cache(maxsize=4096)
+def _is_aside(named: str) -> bool:
+    return bool(_ASIDE.search(named))
 
 
 def _weight(link: LexborNode, named: str) -> int:

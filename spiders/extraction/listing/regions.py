@@ -1,6 +1,7 @@
 """Tells a page's content from its frame (menus, the cart) and from strips of other products."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
@@ -70,10 +71,15 @@ def _is_linked(heading: LexborNode) -> bool:
 
 
 def _region(node: LexborNode) -> Region:
-    named = marks(node)
-    if node.tag in _FRAME_TAGS or _FRAME.search(named) or _follows_seen_before(node):
+    called = _called(marks(node))
+    if node.tag in _FRAME_TAGS or called == "frame" or _follows_seen_before(node):
         return "frame"
-    return "strip" if is_hidden(node) or _STRIP.search(named) else "content"
+    return "strip" if is_hidden(node) else called
+
+
+@lru_cache(maxsize=4096)
+def _called(named: str) -> Region:
+    return "frame" if _FRAME.search(named) else "strip" if _STRIP.search(named) else "content"
 
 
 def _follows_seen_before(node: LexborNode) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from pricelake.core.page_numbers import page_number
 from pricelake.spiders.urls.classes.parts import MAX_ENTRIES, UrlClass, outline, parts
@@ -16,13 +16,13 @@ _WORD = re.compile(r"[^\W\d_]+")
 class Bayes:
     def __init__(self) -> None:
         self._examples: Counter[UrlClass] = Counter()
-        self._features: dict[str, Counter[UrlClass]] = {}
+        self._features: dict[str, Counter[UrlClass]] = defaultdict(Counter)
 
     def learn(self, url: str, url_class: UrlClass) -> None:
         self._examples[url_class] += 1
         for feature in _features(url):
             if feature in self._features or len(self._features) < MAX_ENTRIES:
-                self._features.setdefault(feature, Counter())[url_class] += 1
+                self._features[feature][url_class] += 1
 
     def classify(self, url: str) -> UrlClass:
         if self._examples.total() < MIN_EXAMPLES or len(self._examples) < 2:

@@ -1,6 +1,8 @@
 """The classes of URL, and the parts of a URL that tell them apart."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -14,7 +16,8 @@ MAX_ENTRIES = 200_000
 """A classifier that holds this many patterns or features learns no new ones."""
 
 
-def parts(url: str) -> tuple[list[str], list[str]]:
+@lru_cache(maxsize=16)  # Both classifiers ask.
+def parts(url: str) -> tuple[Sequence[str], Sequence[str]]:
     """The segments of the path, and of a parameter that stands in for one; the others' names."""
     split = urlsplit(url.lower())
     segments, names = unquote(split.path).split("/"), set()
@@ -26,6 +29,7 @@ def parts(url: str) -> tuple[list[str], list[str]]:
     return [segment for segment in segments if segment][:MAX_SEGMENTS], sorted(names)
 
 
+@lru_cache(maxsize=256)
 def outline(segment: str) -> str:
     """What like segments share: "#" for a number, and "*_#.html" for "red-kettle_12.html"."""
     stem, extension = re.findall(r"(?s)(.+?)(\.[a-z]{2,5})?$", segment)[0]

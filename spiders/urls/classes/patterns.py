@@ -24,7 +24,7 @@ class Patterns:
     def learn(self, url: str, url_class: UrlClass) -> None:
         for pattern, branch in _patterns(url):
             if pattern in self._nodes or len(self._nodes) < MAX_ENTRIES:
-                node = self._nodes.setdefault(pattern, _Node())
+                node = self._nodes[pattern] = self._nodes.get(pattern) or _Node()
                 node.classes[url_class] += 1
                 if len(node.branches) < MIN_BRANCHES:
                     node.branches.add(branch)
@@ -53,6 +53,6 @@ def _patterns(url: str) -> Iterator[tuple[str, str]]:
         yield f"{'/'.join(segments)}?{query}", url
     for depth in reversed(range(len(segments))):
         folder = segments[:depth]
-        yield f"{'/'.join(folder + outlines[depth:])}?{query}", segments[depth]
+        yield f"{'/'.join([*folder, *outlines[depth:]])}?{query}", segments[depth]
         if folder:  # Categories nest to any depth.
             yield f"{'/'.join(folder)}/**/{outlines[-1]}?{query}", "/".join(segments[depth:])

@@ -4,9 +4,13 @@ import weakref
 from random import Random
 
 import numpy as np
+import pytest
 
+from pricelake.spiders.extraction.class_names import marks
+from pricelake.spiders.extraction.layout import PageLayout
 from pricelake.spiders.extraction.page import HtmlPage
 from pricelake.spiders.extraction.ranking.ranker import rankers
+from pricelake.spiders.extraction.shown_details import category_on
 from pricelake.spiders.readers.reply import Reply
 
 URL = "https://shop.example/"
@@ -43,3 +47,25 @@ def test_features_that_were_met_before_have_the_probabilities_of_their_own_ranke
             found = ranker.probabilities(page)
             assert found == (odds / (1 + odds.sum())).tolist()
             found.clear()
+
+
+def test_marks_are_the_words_of_the_naming_attributes_in_their_order():
+    random = Random(18)
+    naming, others = ["class", "id", "itemprop", "data-testid", "data-qa"], ["href", "title"]
+    for _ in range(300):
+        names = random.sample(naming + others, random.randrange(6))
+        given = {name: random.choice(("", "old", "price", "sale price")) for name in names}
+        html = " ".join(f'{name}="{value}"' if value else name for name, value in given.items())
+        words = [value for name, value in given.items() if value and name in naming]
+        node = HtmlPage(f"<p {html}>", URL).document.css_first("p")
+        assert marks(node) == " ".join(["p", *words])
+
+
+@pytest.mark.parametrize(
+    "before", ["", '<i class="breadcrumb-icon"></i>', '<a class="breadcrumb-back" href="/b">B</a>']
+)
+@pytest.mark.parametrize("named", ['class="breadcrumbs"', 'aria-label="Breadcrumb"'])
+def test_the_category_is_from_the_first_breadcrumb_box_with_links(before, named):
+    trail = f'<ol {named}><li><a href="/home">Home</a><li><a href="/desks">Desks</a></ol>'
+    page = HtmlPage(f"{before}{trail}<h1>Oak desk</h1>{trail.replace('Desks', 'Sale')}", URL)
+    assert category_on(PageLayout(page)) == "Desks"

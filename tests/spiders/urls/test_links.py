@@ -79,6 +79,13 @@ def test_page_one_is_fetched_only_where_it_may_be_the_second_page():
     assert follow("?page=1", start="/shoes") == "/shoes?page=1"
 
 
+def test_a_menu_is_judged_once_for_all_pages_of_a_listing():
+    met = []
+    links = Links(Site(name="shop", start_urls=[SHOP]), meet=met.append)
+    found = {links.link("/sale?sort=price", f"{SHOP}/shoes?page={page}") for page in range(1, 9)}
+    assert [link.url for link in found] == met == [f"{SHOP}/sale"]
+
+
 def test_the_same_menu_is_resolved_from_each_page_and_its_base():
     links = Links(Site(name="shop", start_urls=[SHOP], hosts=["outlet.example"]))
     menu = '<a href="/sale">a</a><a href="lamps">b</a>'
