@@ -7,7 +7,9 @@ Each build has a process of its own, and is timed from planning to publishing.
 
 import argparse
 import tempfile
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from unittest.mock import patch
 
 from benchmarks import print_table
@@ -17,6 +19,7 @@ from pricelake.lake.home import Home
 from pricelake.transforms import build, plan
 
 SHOPS = 20
+Row = tuple[str, Cost, str, Cost]
 
 
 def timed_build(folder: str, full: bool = False, days_ago: int = 0) -> Cost:
@@ -25,45 +28,40 @@ def timed_build(folder: str, full: bool = False, days_ago: int = 0) -> Cost:
         return cost_of(lambda: build.build(Home(folder), full=full))
 
 
-def one_shop_changes(folder: str, offers: int) -> tuple[Cost, Cost]:
+def one_shop_changes(folder: str, offers: int) -> Iterator[Row]:
     """The full build finds its match scores in the ledger, as any but a lake's first does."""
-    days = land_days(Home(folder).make(), offers, 2, SHOPS, last_day_shops=1)
-    next(days)
-    in_new_process(timed_build, folder)
-    next(days)
-    return in_new_process(timed_build, folder), in_new_process(timed_build, folder, True)
+    days = land_days(Home(folder).make(), offers, 2, SHOPS, by_shop=True)
+    _, prices, offers_too = [in_new_process(timed_build, folder) for _ in islice(days, 3)]
+    full = in_new_process(timed_build, folder, True)
+    yield f"One of {SHOPS} shops changes 3% of its prices", prices, "a full build", full
+    yield "Another does, and also gains and loses a few offers", offers_too, "a full build", full
 
 
-def next_day(folder: str, offers: int) -> tuple[Cost, Cost]:
+def next_day(folder: str, offers: int) -> Iterator[Row]:
     days = land_days(Home(folder).make(), offers, 2, shops=1, sellers=1)
     next(days)
     first = in_new_process(timed_build, folder, False, 1)
     next(days)
-    return in_new_process(timed_build, folder), first
+    yield "The next day of one shop", in_new_process(timed_build, folder), "its first build", first
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--offers", type=int, default=200_000)
-    offers = parser.parse_args().offers
-    cases = {
-        (f"One of {SHOPS} shops changes 3% of its prices", "a full build"): one_shop_changes,
-        ("The next day of one shop", "its first build"): next_day,
-    }
-    rows = []
-    for (name, peer_name), case in cases.items():
+    offers, rows = parser.parse_args().offers, list[Row]()
+    for case in (one_shop_changes, next_day):
         with tempfile.TemporaryDirectory() as folder:
-            cost, peer = case(folder, offers)
-        rows.append(
-            {
-                f"{offers:,} offers": name,
-                "CPU": f"{cost.cpu_seconds:.1f} s",
-                "Peak memory": f"{cost.peak_gb:.2f} GB",
-                "Against": f"{peer_name}: {peer.cpu_seconds:.1f} s, {peer.peak_gb:.2f} GB",
-                "Times its CPU": f"{cost.cpu_seconds / peer.cpu_seconds:.2f}",
-            }
-        )
-    print_table(rows)
+            rows += case(folder, offers)
+    print_table(
+        {
+            f"{offers:,} offers": name,
+            "CPU": f"{cost.cpu_seconds:.1f} s",
+            "Peak memory": f"{cost.peak_gb:.2f} GB",
+            "Against": f"{peer_name}: {peer.cpu_seconds:.1f} s, {peer.peak_gb:.2f} GB",
+            "Times its CPU": f"{cost.cpu_seconds / peer.cpu_seconds:.2f}",
+        }
+        for name, cost, peer_name, peer in rows
+    )
 
 
 if __name__ == "__main__":

@@ -66,8 +66,9 @@ SELECT
     5 * 100 ^ roll(p, 'price') * (0.9 + 0.2 * roll(n, 'price')) AS usual_price,
     usual_price AS asked,
     true AS in_stock,
-    if(roll(n, 'new') < 0.03, {days} - 30 * roll(n, 'comes'), 0) AS comes,
-    if(roll(n, 'new') > 0.97, {days} - 30 * roll(n, 'goes'), {days})::INTEGER AS goes
+    shop >= {steady_shops} AS turns_over,
+    if(turns_over AND roll(n, 'new') < 0.03, {days} - 30 * roll(n, 'comes'), 0) AS comes,
+    if(turns_over AND roll(n, 'new') > 0.97, {days} - 30 * roll(n, 'goes'), {days})::INTEGER AS goes
 FROM listings
 ORDER BY shop, n
 """
@@ -89,7 +90,7 @@ SELECT
     if(in_stock, 'in_stock', 'out_of_stock') AS availability,
     'page' AS kind, 'json-ld' AS extractor, url AS source, batch_id || '/' || "row" AS reply_id,
     []::VARCHAR[] AS unread,
-    if(roll(n, 'fault' || {day}) < 0.0005, 'the price is unclear', NULL) AS fault,
+    if(turns_over AND roll(n, 'fault' || {day}) < 0.0005, 'the price is unclear', NULL) AS fault,
     fault AS reason,
     if(goes = {day}, 404, 200) AS status,
     if(goes = {day}, 'gone', 'product') AS outcome
@@ -115,27 +116,30 @@ ORDER BY n
 
 
 def land_days(
-    home: Home, offers: int, days: int, shops: int = 6, sellers: int = 2, last_day_shops: int = 0
+    home: Home, offers: int, days: int, shops: int = 6, sellers: int = 2, *, by_shop: bool = False
 ) -> Iterator[date]:
     """Land a day's crawls and exchange rate, and yield that day. The last day is today.
 
-    With `last_day_shops`, nothing lands on that day but so many shops' crawls.
+    With `by_shop`, it yields today after each shop's crawl. The first shop's offers are then the
+    same on all days.
     """
     lake, dice = home.lake, Random(1)
     for shop in range(shops):  # Without its file, no offer of a crawled site is fresh.
         start = f"start_urls: [https://www.shop{shop}.example/]"
         (home.path / f"sites/shop{shop}.yaml").write_text(start)
     today = datetime.combine(datetime.now(UTC), time(), UTC)
-    with _with_offers(dice, shops=shops, sellers=sellers, offers=offers, days=days) as db:
+    sizes = {"shops": shops, "sellers": sellers, "offers": offers, "days": days}
+    with _with_offers(dice, int(by_shop), **sizes) as db:
         for day in range(days):
             began = today - timedelta(days - 1 - day)
             db.execute(_NEXT_DAY.format(day=day))
             stamp = batches.timestamp(began)
             crawls = db.sql(_CRAWLS.format(stamp=stamp, began=began, day=day)).to_arrow_table()
-            for shop in range(last_day_shops if last_day_shops and day == days - 1 else shops):
+            for shop in range(shops):
                 _land(lake, crawls.filter(pc.field("shop") == shop), f"{stamp}-shop{shop}", began)
-            if not last_day_shops or day < days - 1:
-                rates.add(lake, {rates.Pair(began.date(), "EUR", "USD"): dice.uniform(1.07, 1.09)})
+                if by_shop and day == days - 1:
+                    yield began.date()
+            rates.add(lake, {rates.Pair(began.date(), "EUR", "USD"): dice.uniform(1.07, 1.09)})
             yield began.date()
 
 
@@ -155,12 +159,12 @@ def land_history(home: Home, offers: int, days: int) -> None:
     pass_gate(home.lake, batch_id, today)
 
 
-def _with_offers(dice: Random, **sizes: int) -> duckdb.DuckDBPyConnection:
+def _with_offers(dice: Random, steady_shops: int = 0, **sizes: int) -> duckdb.DuckDBPyConnection:
     syllables = [a + b for a in "bcdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "ar", "en")]
     words = ["".join(dice.choices(syllables, k=dice.randint(2, 4))) for _ in range(20_000)]
     db = duckdb.connect()
     db.execute("SET enable_progress_bar = false; SET VARIABLE words = ?", [words])
-    return db.execute(_OFFERS.format(**sizes))
+    return db.execute(_OFFERS.format(steady_shops=steady_shops, **sizes))
 
 
 def _shaped(rows: pa.Table, columns: pa.Schema) -> pa.Table:

@@ -20,10 +20,10 @@ logger = logging.getLogger(__name__)
 STATE = (
     *("attributes", "evidence", "redirects", "spans", "assignments"),
     *("offer_states", "offer_aliases", "product_pages", "guessed_pages", "withdrawals"),
-    *("page_answers", "page_offers"),
+    *("page_answers", "page_offers", "offer_digests"),
 )
-_WIDE = ("attributes", "offer_states")
-"""These are read where they lie, as a copy would cost more than it saves."""
+_LEFT_IN_PLACE = ("attributes", "offer_states", "offer_digests")
+"""A copy of these would cost more than it saves."""
 _CARDS = "parsed WHERE kind = 'card'"
 _IDENTITY = {
     "pages": None,
@@ -69,6 +69,8 @@ def dedupe(work: Workspace) -> None:
     work.run("sql/dedupe/product_pages")
     work.view_rows("tracked_sites", zip(work.plan.tracked_sites), texts("site"))
     work.run("sql/dedupe/tracked_pages")
+    columns = {table: ", ".join(work.db.table(f"old_{table}").columns) for table in STATE}
+    work.run("sql/dedupe/offer_digests", **columns)
     logger.info(
         "%d new observations in %d batches; the sites that changed have %d offers",
         *(work.count("new_facts"), len(workload.batches), work.count("offer_states")),
@@ -79,8 +81,7 @@ def dedupe(work: Workspace) -> None:
         if table == "attributes" and goes_on:
             part.append(table, "FROM new_attributes")
             continue
-        columns = ", ".join(work.db.table(f"old_{table}").columns)
-        rows = f"SELECT {columns} FROM {table}"
+        rows = f"SELECT {columns[table]} FROM {table}"
         if workload.unchanged:
             rows += f" UNION ALL FROM base_{table} WHERE site IN (FROM unchanged_sites)"
         part.save(table, rows)
@@ -96,7 +97,7 @@ def _identify(work: Workspace, workload: Workload, sites: list[str]) -> list[str
     work.view_rows("appended", zip(workload.appended), texts("site"))
     for table in STATE if workload.appended else ():
         rows = f"FROM base_{table} WHERE site IN (FROM appended)"
-        if table in _WIDE:
+        if table in _LEFT_IN_PLACE:
             work.db.execute(f"DROP TABLE old_{table}; CREATE VIEW old_{table} AS {rows}")
         else:
             work.db.execute(f"INSERT INTO old_{table} {rows}")

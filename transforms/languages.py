@@ -1,6 +1,7 @@
 """Each site's language: that of its `locale`, or else the one that its offers are written in."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 import pyarrow as pa
@@ -32,8 +33,11 @@ def find_languages(work: Workspace) -> None:
     work.load_base("site_languages", schema=_TOLD)
     told = {row[:3]: row[3] for row in work.rows("FROM base_site_languages")}
     locales = work.plan.locales
-    digests: dict[str, int | None] = dict.fromkeys(locales)
-    digests |= work.rows(f"SELECT site, hash(min(hash(text), {_SAMPLE})) {_TEXTS} GROUP BY site")
+    unchanged = set(work.plan.base.unchanged if work.plan.base else ())
+    digests = dict.fromkeys(locales)
+    digests |= {site: sample for site, _, sample in told if sample and site in unchanged}
+    others = {batch.manifest.site for batch in work.plan.published} - unchanged
+    digests |= work.rows(_by_site(f"hash(min(hash(text), {_SAMPLE}))", others))
     asked = {site: (site, locales.get(site), digests[site]) for site in sorted(digests)}
     changed = [site for site, key in asked.items() if key not in told]
     for start in range(0, len(changed), _SITES_AT_ONCE):
@@ -44,10 +48,13 @@ def find_languages(work: Workspace) -> None:
 
 
 def _samples(work: Workspace, sites: list[str]) -> dict[str, list[str]]:
-    samples = work.rows(f"""
-        SELECT site, min_by(text, (hash(text), text), {_SAMPLE}) {_TEXTS}
-        WHERE site IN ({", ".join(map(sql_literal, sites))}) GROUP BY site""")
+    samples = work.rows(_by_site(f"min_by(text, (hash(text), text), {_SAMPLE})", sites))
     return {site: [] for site in sites} | dict(samples)
+
+
+def _by_site(aggregate: str, sites: Iterable[str]) -> str:
+    names = ", ".join(map(sql_literal, sites)) or "NULL"
+    return f"SELECT site, {aggregate} {_TEXTS} WHERE site IN ({names}) GROUP BY site"
 
 
 def language_of_site(sample: list[str], locale: str | None) -> str | None:

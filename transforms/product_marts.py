@@ -20,6 +20,7 @@ from pricelake.transforms.own_catalogue import read_costs, view_decimals
 from pricelake.transforms.plan import MOST_PARTS
 from pricelake.transforms.prices import prepare_prices, read_packs
 from pricelake.transforms.repricing import view_rules
+from pricelake.transforms.unchanged import make_if_changed
 from pricelake.transforms.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,10 @@ _SHARED = """
     WHERE database_name = 'inputs' ORDER BY ALL"""
 _BY_PRODUCT = """
     SELECT view_name[7:] FROM duckdb_views() WHERE starts_with(view_name, 'input_') ORDER BY ALL"""
+_CATEGORY_INPUTS = (
+    "SELECT offer_id, site, category, status FROM offer_states",
+    *("FROM offer_products", "FROM category_renames"),
+)
 # A part takes the touched products of a range of ids.
 _OWNER_PARTS = """
     CREATE TEMP TABLE owner_parts AS
@@ -133,23 +138,20 @@ def _find_touched(work: Workspace) -> int:
     # A text tells NULL from an empty list, as a hash does not.
     sums = [f"(SELECT sum(hash(t::VARCHAR)) FROM inputs.{t} t)" for t in _names(work, _SHARED)]
     [(shared,)] = work.rows(f"SELECT hash({', '.join(sums)})")
-    _run(work, ["sql/prices/category_key", "sql/prices/categories", "sql/inputs/by_product"])
-    rows = " UNION ALL ".join(_hashes(work, name) for name in _names(work, _BY_PRODUCT))
+    categories = ["sql/prices/category_key", "sql/prices/categories"]
+    make_if_changed(work, ["product_categories"], _CATEGORY_INPUTS, lambda: _run(work, categories))
+    work.run("sql/inputs/by_product")
+    work.load("offer_digests")
+    rows = " UNION ALL ".join(
+        f"SELECT owner, hash('{name}', *COLUMNS(*)) FROM input_{name}"
+        for name in _names(work, _BY_PRODUCT)
+        if name not in ("offer_states", "spans")
+    )
     work.load_base("product_digests", schema=_DIGESTS)
     work.run("sql/inputs/touched", rows=rows, shared=f"{shared}::UBIGINT")
     work.save("product_digests")
     logger.info("Making the marts of %d products", touched := work.count("touched"))
     return touched
-
-
-def _hashes(work: Workspace, name: str) -> str:
-    """A query of each row's product and hash. A struct of NULLs would have the hash of NULL."""
-    rows = work.db.sql(f"FROM input_{name}")
-    values = (
-        f'"{column}" IS NULL, "{column}"' if kind.id == "struct" else f'"{column}"'
-        for column, kind in zip(rows.columns, rows.types, strict=True)
-    )
-    return f"SELECT owner, hash('{name}', {', '.join(values)}) AS digest FROM input_{name}"
 
 
 def _load_inputs(work: Workspace, part: int | None) -> None:

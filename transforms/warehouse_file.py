@@ -31,6 +31,8 @@ def open_file(work: Workspace) -> Path:
     if work.plan.base:
         generations.fetch_warehouse(work.lake, work.files.base, path, work.installed)
     _attach(work, path, "warehouse")
+    # Each checkpoint writes again the columns that were updated since the last.
+    work.db.execute("SET checkpoint_threshold = '256MB'")
     work.db.execute("USE warehouse; DROP SCHEMA IF EXISTS custom CASCADE")
     work.db.execute("CREATE SCHEMA IF NOT EXISTS work; CREATE SCHEMA custom")
     return path

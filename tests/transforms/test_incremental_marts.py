@@ -234,6 +234,32 @@ def test_what_has_not_changed_is_neither_worked_out_nor_exported_again(home, mon
     assert {f"marts/{mart}.parquet" for mart in MARTS} <= set(listed(home))
 
 
+def test_links_are_found_again_only_if_more_than_prices_changed(home, monkeypatch):
+    """Prices still have their say: far apart, they keep unlike titles with one barcode apart."""
+    kettle = {"name": "Acme Kettle", "sku": "1", "gtin": barcode(1), "category": "Kettles"}
+    other = kettle | {"name": "Wasserkocher"}
+    land_clean(home, "a", [kettle | {"price": 20, "brand": "Acme"}], at=days_ago(4))
+    land_clean(home, "b", [other | {"price": 21}], at=days_ago(4))
+    build(home)
+    scripts, run = [], Workspace.run
+    monkeypatch.setattr(Workspace, "run", lambda w, s, **k: scripts.append(s) or run(w, s, **k))
+
+    def after(day, **changes):
+        scripts.clear()
+        land_clean(home, "b", [other | changes], at=days_ago(day))
+        build(home)
+        redone = {"sql/matching/codes", "sql/prices/categories"} & set(scripts)
+        return sorted(redone), ask(home, "SELECT brand, category FROM products ORDER BY ALL")
+
+    assert after(3, price=22) == ([], [("Acme", "Kettles")])
+    assert after(2, price=90) == (
+        ["sql/prices/categories"],
+        [("Acme", "Kettles"), (None, "Kettles")],
+    )
+    redone, products = after(1, price=90, brand="Borel", category="Jugs")
+    assert (len(redone), products) == (2, [("Acme", "Kettles"), ("Borel", "Jugs")])
+
+
 @pytest.mark.slow
 def test_a_withdrawn_private_value_leaves_no_bytes_behind(home):
     home.models.mkdir(exist_ok=True)

@@ -187,8 +187,7 @@ def _make_products(work: Workspace, scores: Iterable[pa.Table | None]) -> None:
         _gather(work, scores)
     work.run("sql/matching/scores", build_id=work.plan.build_id)
     work.save("match", "FROM new_match_entries", folder="entries")
-    products.calibrate_scores(work)
-    products.judge_fields(work)
+    products.link_offers(work)
     products.cluster_offers(work)
     work.save("match_outcomes")
 

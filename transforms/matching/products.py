@@ -17,6 +17,7 @@ from pricelake.transforms.matching.clusters import (
 from pricelake.transforms.matching.components import find_components
 from pricelake.transforms.matching.memo import Memo, with_digest
 from pricelake.transforms.matching.vetoes import traits
+from pricelake.transforms.unchanged import make_if_changed
 from pricelake.transforms.workspace import Row, Workspace, texts
 
 PAIR = pa.schema({"offer_id": pa.int64(), "other_id": pa.int64()})
@@ -24,11 +25,25 @@ _CALIBRATED = Memo("calibrated", with_digest(*PAIR, ("score", pa.float32())))
 _CLUSTERED = Memo("clustered", with_digest(*PAIR, *texts("method", "decision", "objection")))
 """Each component's outcomes. A row with no method gives an offer's head as its `other_id`."""
 _LABELLED = "FROM model_scores JOIN batch USING (shops) ORDER BY shops, offer_id, other_id"
+_LINK_TABLES = (
+    *("components", "scores", "coded_offers", "own_ranges", "own_range_offers"),
+    *("offer_brands", "brand_spellings", "offer_barcodes"),
+)
+_LINK_INPUTS = (
+    "SELECT * EXCLUDE (price) FROM titles",
+    "SELECT offer_id, url, seller, condition FROM offer_states",
+    *("FROM model_scores", "FROM decided_links", "FROM brand_renames"),
+)
 
 
-def calibrate_scores(work: Workspace) -> None:
-    """Make the table `scores`, from `model_scores`."""
+def link_offers(work: Workspace) -> None:
+    """From `model_scores`, find the links and their components. No price has a say in them."""
+    work.view_rows("brand_renames", work.plan.pricing.brands.items(), texts("theirs", "ours"))
     _CALIBRATED.carry_over(work, "labelled_shops")
+    make_if_changed(work, _LINK_TABLES, _LINK_INPUTS, lambda: _find_links(work))
+
+
+def _find_links(work: Workspace) -> None:
     for _ in _batches(work, _CALIBRATED, "labelled_shops"):
         from pricelake.transforms.matching.calibration import calibrate  # Slow to import.
 
@@ -37,25 +52,15 @@ def calibrate_scores(work: Workspace) -> None:
         work.db.from_arrow(scores).insert_into("worked_out")
     _CALIBRATED.add(work, "worked_out")
     work.run("sql/matching/links", doubtful=str(DOUBTFUL))
-
-
-def judge_fields(work: Workspace) -> None:
-    """Make the table `offer_brands`, and save the brands and barcodes that may be published."""
-    work.view_rows("brand_renames", work.plan.pricing.brands.items(), texts("theirs", "ours"))
     for script in ("values", "pairs", "aliases", "offers", "ranges"):
         work.run(f"sql/matching/brands/{script}", match=str(MATCH))
-    work.save("brand_spellings", "FROM brand_spellings ORDER BY ALL")
-    work.save("offer_brands", "FROM judged_brands ORDER BY offer_id")
-    work.load("offer_brands")
-    barcodes = "SELECT offer_id, gtin FROM titles WHERE gtin IS NOT NULL ORDER BY offer_id"
-    work.save("offer_barcodes", barcodes)
+    work.run("sql/matching/codes")
+    find_components(work, "links")
 
 
 def cluster_offers(work: Workspace) -> None:
     """Make the views `outcomes` and `heads`. No link leaves a component, so each is taken alone."""
     work.view("rates", work.plan.pricing.rates, rates.SCHEMA)
-    work.run("sql/matching/codes")
-    find_components(work, "links")
     work.run("sql/matching/components", match=str(MATCH), strong=str(STRONG))
     _CLUSTERED.carry_over(work, "component_digests")
     for _ in _batches(work, _CLUSTERED, "component_digests"):

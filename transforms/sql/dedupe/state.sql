@@ -41,6 +41,8 @@ SELECT
 FROM observations
 LIMIT 0;
 
+CREATE TABLE old_offer_digests (site VARCHAR, offer_id BIGINT, digest UBIGINT);
+
 CREATE TABLE old_offer_aliases (site VARCHAR, old_id BIGINT, id BIGINT);
 
 CREATE TABLE old_product_pages (

@@ -10,18 +10,17 @@ CREATE TEMP VIEW input_own_costs AS FROM own_costs JOIN owners USING (offer_id);
 CREATE TEMP VIEW input_own_currencies AS FROM own_currencies JOIN owners USING (offer_id);
 CREATE TEMP VIEW input_product_categories AS SELECT *, product_id AS owner FROM product_categories;
 
-CREATE TEMP VIEW input_spans AS
 -- The first crawl of a scope, or the first day of a site's imports, shows what was there already.
-WITH baselines AS (
-    SELECT
-        batch_id,
-        min(if(kind = 'crawl', observed_to, least(observed_to, observed_from::DATE + 1 - INTERVAL 1 SECOND)))
-            OVER (PARTITION BY site, kind, scope) AS baseline
-    FROM manifests
-    WHERE status = 'published'
-)
+CREATE TEMP VIEW baselines AS
+SELECT
+    site, kind, scope, batch_id,
+    min(if(kind = 'crawl', observed_to, least(observed_to, observed_from::DATE + 1 - INTERVAL 1 SECOND)))
+        OVER (PARTITION BY site, kind, scope) AS baseline
+FROM manifests
+WHERE status = 'published';
 
-FROM spans LEFT JOIN baselines USING (batch_id) JOIN owners USING (offer_id);
+CREATE TEMP VIEW input_spans AS
+FROM spans LEFT JOIN (SELECT batch_id, baseline FROM baselines) USING (batch_id) JOIN owners USING (offer_id);
 
 CREATE TEMP VIEW input_exclusions AS
 FROM (

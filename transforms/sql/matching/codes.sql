@@ -61,6 +61,8 @@ SELECT step, method, code, offer_id, first_id
 FROM codes
 JOIN (SELECT step, code, min(offer_id) AS first_id FROM codes GROUP BY step, code HAVING count(*) > 1) USING (step, code);
 
+CREATE VIEW offer_barcodes AS SELECT offer_id, gtin FROM titles WHERE gtin IS NOT NULL ORDER BY offer_id;
+
 CREATE VIEW links AS
 SELECT first_id AS node, offer_id AS other FROM coded_offers WHERE first_id <> offer_id
 UNION ALL

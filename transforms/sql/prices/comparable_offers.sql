@@ -22,21 +22,28 @@ candidates AS (
     JOIN (VALUES (true), (false)) AS bases (basis) ON coalesce(tax_included, basis) = basis
 ),
 
+by_site AS (
+    SELECT
+        product_id, currency, basis, bool_or(counts AND NOT wholesale) AS retails, bool_or(counts) AS sells,
+        min(offer_id) AS oldest
+    FROM candidates
+    GROUP BY product_id, currency, basis, site
+),
+
 choices AS (
     SELECT
         product_id, currency, basis,
         currency = getvariable('base_currency') AS in_base,
-        count(DISTINCT site) FILTER (counts AND NOT wholesale) AS retailers,
-        count(DISTINCT site) FILTER (counts) AS sellers,
-        count(DISTINCT site) AS sites,
-        min(offer_id) AS oldest
-    FROM candidates
+        count(*) FILTER (retails) AS retailers,
+        count(*) FILTER (sells) AS sellers,
+        count(*) AS sites
+    FROM by_site
     GROUP BY product_id, currency, basis
     QUALIFY row_number() OVER (
         PARTITION BY product_id
         ORDER BY
             retailers > 0 DESC, sellers > 0 DESC, in_base DESC, retailers DESC, sellers DESC,
-            sites DESC, oldest, basis DESC
+            sites DESC, min(oldest), basis DESC
     ) = 1
 )
 

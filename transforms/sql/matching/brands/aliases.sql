@@ -64,4 +64,5 @@ SELECT key, arg_min(brand, place) AS brand FROM same JOIN ranked USING (other) G
 CREATE VIEW brand_spellings AS
 SELECT DISTINCT unnest([lower(spelling), own_key, key, lower(brand)]) AS spelling, brand
 FROM brand_keys
-JOIN brand_names USING (key);
+JOIN brand_names USING (key)
+ORDER BY ALL;

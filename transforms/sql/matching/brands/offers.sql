@@ -75,7 +75,8 @@ FROM judged
 JOIN names USING (brand)
 LEFT JOIN contradicted c USING (site, key);
 
-CREATE VIEW judged_brands AS
+CREATE TABLE offer_brands AS
 SELECT offer_id, brand, veto_names, is_chosen, is_borne_out, is_named
 FROM stated_brands
-JOIN brand_records USING (site, key);
+JOIN brand_records USING (site, key)
+ORDER BY offer_id;
