@@ -6,6 +6,7 @@ A page asks for a benchmark's tables with `<!-- benchmarks.NAME -->` and `<!-- e
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from benchmarks import DATA
@@ -33,12 +34,13 @@ def main() -> str | None:
     failed = []
     for name in sys.argv[1:] or sorted(known):
         print(f"Running {name}", file=sys.stderr)
+        began = time.monotonic()
         line = [sys.executable, "-m", f"benchmarks.{name}"]
         if (done := subprocess.run(line, stdout=subprocess.PIPE, text=True)).returncode:
             failed.append(name)
         else:
             write(known[name], name, done.stdout)
-        print(done.stdout, flush=True)
+        print(f"{done.stdout}\n{name} took {time.monotonic() - began:.0f} s", flush=True)
     hint = "" if DATA.exists() else f" The public data sets are not at {DATA}: set PRICELAKE_DATA."
     return f"These failed, and keep their figures: {', '.join(failed)}.{hint}" if failed else None
 

@@ -6,6 +6,8 @@ Each part of each step has a process of its own, so its peak of memory is that o
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from benchmarks import print_table
 from benchmarks.cost import Cost, cost_of, in_new_process
@@ -14,6 +16,7 @@ from pricelake.lake.home import Home
 from pricelake.transforms import build
 
 SHOP_OFFERS = 50_000
+WORKERS = 2
 
 
 def run_part(folder: str, build_id: str, step: str, part: int) -> Cost:
@@ -22,10 +25,12 @@ def run_part(folder: str, build_id: str, step: str, part: int) -> Cost:
 
 def run_tasks(folder: str, build_id: str, steps: Iterable[str]) -> dict[str, object]:
     costs = []
-    for step in steps:
-        for part in range(build.parts(Home(folder), build_id, step)):
-            costs.append((step, cost := in_new_process(run_part, folder, build_id, step, part)))
-            print(f"{step}: {cost.cpu_seconds:.1f} s, {cost.peak_gb:.2f} GB", file=sys.stderr)
+    with ThreadPoolExecutor(WORKERS) as workers:
+        for step in steps:
+            run = partial(in_new_process, run_part, folder, build_id, step)
+            for cost in workers.map(run, range(build.parts(Home(folder), build_id, step))):
+                print(f"{step}: {cost.cpu_seconds:.1f} s, {cost.peak_gb:.2f} GB", file=sys.stderr)
+                costs.append((step, cost))
     step, largest = max(costs, key=lambda one: one[1].peak_gb)
     return {
         "Tasks": len(costs),

@@ -60,6 +60,7 @@ def count_parts(files: BuildFiles) -> int:
 
 def touched_products(work: Workspace) -> None:
     """Find them, and save their inputs in the order of the parts."""
+    work.share_memory()
     work.db.execute("CREATE SCHEMA work")
     make_shared(work)
     _find_touched(work)

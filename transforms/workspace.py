@@ -139,7 +139,7 @@ class Workspace:
             yield other
 
     def share_memory(self) -> None:
-        """Leave half of `build_memory_gb` to what a step holds in Python."""
+        """Leave half of `build_memory_gb` to what Python holds, and what DuckDB does not count."""
         self.db.execute(f"SET memory_limit = '{max(self._memory_gb / 2, _LEAST_GB)}GB'")
 
     def clear(self) -> None:
