@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from scrapy import Request
 from scrapy.http import Response
 
+from pricelake.config.sites import urls_of
 from pricelake.spiders.base import SiteSpider
 from pricelake.spiders.exceptions import Unsent
 from pricelake.spiders.flows.faults import Broken, Disallowed, Walled
@@ -53,7 +54,8 @@ async def run_flow(
         variables |= {name: [value] for name, value in job.secrets.items()}
         interpreter = Interpreter(session, products, variables, trace=job.trace)
         await interpreter.run()
-        await interpreter.read_named(named)
+        if _has_entered(session):  # Or a tracked URL would pass for the flow's own request.
+            await interpreter.read_named(named)
     except Unsent:
         if not status.stopped:
             status.gap(f"stopped at max_pages, {site.max_pages} requests", always_named=True)
@@ -62,7 +64,16 @@ async def run_flow(
         line = f", line {fault.line}" if fault.line else ""
         url = f", at {logged_url(fault.url)}" if fault.url else ""
         stop(f"the flow of {site.name}{line}{url}: {fault}")
+    if not _has_entered(session):
+        status.fail(
+            f"the flow asked for nothing at {site.start_urls[0]}, so it read another store. "
+            "Write its URLs without the first `/`, or give the store a `flow` of its own"
+        )
     session.flush()
     job.shop.unconfirmed_cards = products.unconfirmed()
     by_flow = Coverage(is_whole, is_whole, walked=not products.spared)
     status.conclude(named.conclude() if site.pages else by_flow)
+
+
+def _has_entered(session: Session) -> bool:
+    return bool(session.site.pages) or urls_of(session.site).is_entered_by(session.asked)

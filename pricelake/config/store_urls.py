@@ -1,14 +1,16 @@
 """Which URLs are a store's own. A shop's pages link to all its stores, and so do its sitemaps."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from urllib.parse import parse_qs, urlsplit
+from itertools import product, starmap
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 from pricelake.config.stores import Keys, keys_of, own_keys
 from pricelake.core import urls
 
 _SENT = ("headers", "cookies", "spider_args", "secrets")
+_CODE = ("flow", "functions", "login", "spider")
 
 
 @dataclass(frozen=True)
@@ -17,11 +19,15 @@ class StoreUrls:
     """The pages that show, or may show, another store's prices."""
     parameters: frozenset[str] = frozenset()
     """The names of those that choose the store."""
-    is_only_choice: bool = False
-    """Its own start URLs are all that sets it apart."""
+    entrances: tuple[str, ...] = ()
+    """Its own start URLs, if they are all that sets it apart."""
 
     def is_elsewhere(self, url: str) -> bool:
         return any(pattern.search(url) for pattern in self.elsewhere)
+
+    def is_entered_by(self, asked: Iterable[str]) -> bool:
+        """Whether a flow or spider that asks for these can have been shown this store's prices."""
+        return not self.entrances or any(starmap(_is_below, product(asked, self.entrances)))
 
 
 def store_urls(content: Keys, store: object) -> StoreUrls:
@@ -43,8 +49,15 @@ def store_urls(content: Keys, store: object) -> StoreUrls:
             if mine_chooses or theirs_chooses:
                 parameters.update(_differing_parameters(beside, url))
     compiled = (one for one in map(re.compile, patterns) if not any(map(one.search, starts)))
-    is_only_choice = starts != _starts(content) and own.keys().isdisjoint(_SENT)
-    return StoreUrls(tuple(compiled), frozenset(parameters), is_only_choice)
+    is_only_choice = starts != _starts(content) and own.keys().isdisjoint(_SENT + _CODE)
+    return StoreUrls(tuple(compiled), frozenset(parameters), (*starts,) if is_only_choice else ())
+
+
+def _is_below(url: str, start: str) -> bool:
+    one, top = urlsplit(url), urlsplit(start)
+    is_inside = f"{one.path}/".startswith(f"{top.path.rstrip('/')}/")
+    has_query = set(parse_qsl(top.query)) <= set(parse_qsl(one.query))
+    return urls.site_of(url) == urls.site_of(start) and is_inside and has_query
 
 
 def _url_chooses(own: Keys, keys: Keys, others: Keys) -> bool:

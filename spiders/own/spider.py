@@ -5,7 +5,7 @@ import inspect
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
@@ -13,7 +13,6 @@ from scrapy.http import Response
 from scrapy.spiders import SitemapSpider
 
 from pricelake.config.sites import urls_of
-from pricelake.core import urls
 from pricelake.core.errors import PricelakeError
 from pricelake.spiders.base import SiteSpider
 from pricelake.spiders.items import OffersItem
@@ -88,7 +87,7 @@ class OwnSpider(SiteSpider):
         self._batch = BatchPipeline(self.job, self.status) if self.job.batch_id else None
         self._visits = visits = Visits(self.job, self.policy, self._store)
         self._closing: asyncio.Task[None] | None = None
-        self._has_entered = not urls_of(self.job.site).is_only_choice
+        self._has_entered = urls_of(self.job.site).is_entered_by([])
         """Whether it has asked for anything that is this store's, and no other's."""
         manager = self.crawler.signals
         for signal in (signals.spider_error, signals.item_error):
@@ -111,9 +110,7 @@ class OwnSpider(SiteSpider):
     def _ended(self, request: Request, logged: Request, ending: Response | BaseException) -> None:
         engine = self.crawler.engine
         assert engine.scraper.slot
-        self._has_entered = self._has_entered or any(
-            _is_below(request.url, start) for start in self.job.site.start_urls
-        )
+        self._has_entered = self._has_entered or urls_of(self.job.site).is_entered_by([request.url])
         self._visits.close(but=engine.scraper.slot.active.__contains__)
         self._visits.ended(request, logged, ending)
         if self._visits.is_cut_short and not self._closing:
@@ -142,13 +139,6 @@ class OwnSpider(SiteSpider):
             status.conclude(Coverage(is_whole, is_whole, walked=True))
         if self._batch:
             self._batch.close_spider()
-
-
-def _is_below(url: str, start: str) -> bool:
-    one, top = urlsplit(url), urlsplit(start)
-    is_inside = f"{one.path}/".startswith(f"{top.path.rstrip('/')}/")
-    has_query = set(parse_qsl(top.query)) <= set(parse_qsl(one.query))
-    return urls.site_of(url) == urls.site_of(start) and is_inside and has_query
 
 
 class _WithStartRequests:

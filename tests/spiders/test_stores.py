@@ -97,3 +97,12 @@ def test_a_spider_that_passes_over_its_stores_url_gives_no_price(home):
         assert "so it read another store" in read(home, "shop-ch")[0].error
         (home.spiders / "mine.py").write_text(SPIDER % "self.start_urls[0]")
         assert read(home, "shop-ch")[1] == {(15, "EUR")}
+
+
+def test_a_flow_that_passes_over_its_stores_url_gives_no_price(home):
+    with ShopServer({"/p/1": product("Kettle", "10"), "/ch/p/1": product("Kettle", "15")}) as shop:
+        stores = {"de": {}, "ch": {"start_urls": [f"{shop.url}/ch/"]}}
+        write_site(home, shop.url, flow=[{"get": "/p/1"}, {"read": "page"}], stores=stores)
+        assert "so it read another store" in read(home, "shop-ch")[0].error
+        write_site(home, shop.url, flow=[{"get": "p/1"}, {"read": "page"}], stores=stores)
+        assert read(home, "shop-ch")[1] == {(15, "EUR")}
