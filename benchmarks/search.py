@@ -176,6 +176,15 @@ def compare(home: Home, cases: list[Case], others: list[Case], methods: list[str
             yield {"Products": size, "Method": name} | row | {"Queries a second": rate}
 
 
+def on_all_queries(home: Home) -> Row:
+    cases = read_jsonl("search/queries.jsonl")
+    with pricelake.connect(home) as warehouse:
+        row = summary([attempt(partial(ours, warehouse, "bm25"), case) for case in cases])
+        size = warehouse.sql("SELECT count(*) AS size FROM products")[0]["size"]
+    method = f"`bm25`, on all {len(cases):,} queries"
+    return {"Products": size, "Method": method} | row | {"Queries a second": ""}
+
+
 def rows() -> Iterator[Row]:
     methods = ["fts5", *MODES, "suggestions"]
     parser = argparse.ArgumentParser(description=__doc__)
@@ -191,6 +200,7 @@ def rows() -> Iterator[Row]:
         if not (real := Home(folder / "real")).warehouse.exists():
             import_catalogue(real)
         yield from compare(real, cases, others, args.methods)
+        yield on_all_queries(real)
         for size in args.sizes:
             if not (home := Home(folder / str(size))).warehouse.exists():
                 grow(real, home, size)
