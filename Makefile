@@ -53,7 +53,7 @@ test-superset: install
 score: install
 	$(BIN)/python -m benchmarks.extraction --check
 
-# All of them take about an hour. For some: make bench NAMES='crawl build'
+# All of them take about 75 minutes. For some: make bench NAMES='crawl build'
 bench: install
 	UV=$(UV) $(BIN)/python -m benchmarks $(NAMES)
 
