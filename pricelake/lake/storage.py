@@ -126,7 +126,10 @@ class Lake:
     def _list(self, folder: str, recursive: bool) -> list[tuple[str, fs.FileInfo]]:
         everything = fs.FileSelector(self._path(folder), allow_not_found=True, recursive=recursive)
         with self.storage_errors():
-            listed = self._fs.get_file_info(everything)
+            try:
+                listed = self._fs.get_file_info(everything)
+            except FileNotFoundError:  # Arrow fails on a folder that is made while it looks.
+                listed = self._fs.get_file_info(everything)
         if not (found := {info.path.removeprefix(self._path("")): info for info in listed}):
             self._confirm_absence()
         return [(key, found[key]) for key in sorted(found) if not key.endswith(_PARTIAL)]

@@ -45,3 +45,16 @@ def test_the_claim_of_a_silent_machine_expires(home):
     home.lake.put_json("leases/build/x.json", {"machine": "far", "pid": 1, "expires": 0})
     with Lease(home.lake, "build", timeout=0):
         assert not home.lake.exists("leases/build/x.json")
+
+
+def test_a_claim_is_seen_though_its_folder_is_made_during_the_listing(home, monkeypatch):
+    lake, real = home.lake, home.lake._fs
+
+    class MadeMeanwhile:
+        def get_file_info(self, selector):
+            lake._fs = real
+            lake.put("leases/build/other.json", b"{}")
+            raise FileNotFoundError(f"Cannot list directory {selector.base_dir}")
+
+    monkeypatch.setattr(lake, "_fs", MadeMeanwhile())
+    assert lake.keys("leases/build") == ["leases/build/other.json"]
