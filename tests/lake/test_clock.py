@@ -19,7 +19,7 @@ def clock_at(days):
             return datetime.now(tz) + timedelta(days=days)
 
     with pytest.MonkeyPatch.context() as patch:
-        for module in (batches, batch_writer, plan):
+        for module in (batches, batch_writer, catalogue, plan):
             patch.setattr(module, "datetime", Shifted)
         yield Shifted.now(UTC)
 

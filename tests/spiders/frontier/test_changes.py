@@ -144,13 +144,19 @@ def test_a_card_with_a_new_title_opens_its_page_once(shop):
 
 
 def test_pages_that_went_behind_their_cards_are_found_and_opened_on_return(shop):
-    for n in range(20):
-        del shop.pages[slug(n)]
+    # The sample depends on the order of the walk. A crawl that is not validated shows it, and
+    # leaves it as it is.
+    shop.visits.clear()
+    crawl(shop.home, "shop")
+    sampled = [*map(slug, ALL)].index(shop.opened[0])
+    gone = {slug(n) for n in ALL if n // 20 == sampled // 20}
+    for path in gone:
+        del shop.pages[path]
     fetches = rows(shop.home, shop.run().id, "fetches")
     assert sum(row["outcome"] == "gone" and "/p/" in row["url"] for row in fetches) == 20
     shop.show()
     shop.run()
-    assert set(shop.opened) >= {slug(n) for n in range(20)}
+    assert set(shop.opened) >= gone
 
 
 @pytest.mark.parametrize(
