@@ -1,6 +1,5 @@
 """Add a shop from its URL alone: probe it, and write its site file."""
 
-import json
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -18,17 +17,18 @@ from pricelake.config.site_files import shop_files, site_files
 from pricelake.config.site_guard import Role
 from pricelake.config.sites import Site
 from pricelake.core import urls
-from pricelake.core.doubt import describe_candidates, needs_a_look, teach_command
+from pricelake.core.doubt import describe_candidates
 from pricelake.core.errors import PricelakeError
 from pricelake.core.offer import Offer
 from pricelake.lake.home import Home
 from pricelake.spiders import runner
 from pricelake.spiders.crawl import fetch, job_for
 from pricelake.spiders.extraction import Extraction
-from pricelake.spiders.extraction.currency_evidence import GUESS
 from pricelake.spiders.extraction.shop import Shop, read_together
 from pricelake.spiders.frontier.searches import has_search_reader, is_confined
 from pricelake.spiders.job import Moved, Report
+from pricelake.spiders.new_site_file import new_site_file
+from pricelake.spiders.probe_advice import advice_on, currency_of
 from pricelake.spiders.readers import read
 from pricelake.spiders.samples import Samples, samples_of
 
@@ -176,11 +176,11 @@ def _add(
     samples = _read_samples(home, site, report)
     if not (is_named or samples.readings):  # It may be a login, a consent page or a parked domain.
         raise PricelakeError("No offer was found there, so no site was added.")
-    currency, provenance = _currency(site, samples, path)
-    text = _site_file(site, currency, locale, report.bulk_url, flow, sent)
+    currency, provenance = currency_of(site, samples, path)
+    text = new_site_file(site, currency, locale, report.bulk_url, flow, sent)
     if not dry_run:
         _create(path, site_guard.checked(home, path, text, role) if role else text)
-    advice = _advice(site, report, samples, path)
+    advice = advice_on(site, report, samples, path)
     if flow and not samples.readings:
         advice = f"The search found no offer. `pricelake trace {site.name}` shows each step."
     if is_confined(home, site) and not (samples.readings or site.queries):
@@ -281,71 +281,3 @@ def _read_samples(home: Home, site: Site, report: Report) -> Samples:
         return read(body, url, content_type=content_type, site=site, home=home, shop=shop)
 
     return samples_of(read_together(report.pages, read_page, shop), shop.clues)
-
-
-def _currency(site: Site, samples: Samples, path: Path) -> tuple[str | None, str | None]:
-    """The currency for the site file, if it is a fact, and what to say of it."""
-    how = f"set `currency` in {path}."
-    match samples.currencies:
-        case _ if site.currency:
-            others = sorted({clue.currency for clue in samples.currencies} - {site.currency})
-            but = f" Some prices name {' or '.join(others)}, and keep it." if others else ""
-            return site.currency, f"Currency: {site.currency}, from --currency.{but}"
-        case []:
-            unknown = f"The pages name no currency. No price is published until you {how}"
-            return None, unknown if samples.readings else None
-        case [clue] if clue.source == GUESS:
-            return None, f"Currency: {clue.currency}, from {GUESS}. To confirm or correct it, {how}"
-        case [clue]:
-            return clue.currency, f"Currency: {clue.currency}, from {clue.source}."
-    each = "; ".join(f"{clue.currency}, from {clue.source}" for clue in samples.currencies)
-    return None, f"The pages disagree on the currency: {each}. For those that name none, {how}"
-
-
-def _advice(site: Site, report: Report, samples: Samples, path: Path) -> str | None:
-    if not samples.readings:
-        return (
-            f"No offer was found in {report.requests} requests. Teach it the price on a product's "
-            f"page: {teach_command(site.name, '')}\nOr, in {path}, add a product page to "
-            "`start_urls`, or give selectors for the name and price under `fields`."
-        )
-    if not needs_a_look(len(samples.doubtful), samples.pages):
-        return None
-    return (
-        f"{site.name} needs a look: the price is doubtful on {len(samples.doubtful)} of "
-        f"{samples.pages} product pages, and would be withheld.\n"
-        f"Teach it the right one: {teach_command(site.name, samples.doubtful[0])}\n"
-        f"Then: pricelake run {site.name}"
-    )
-
-
-def _site_file(
-    site: Site,
-    currency: str | None,
-    locale: str | None,
-    bulk_url: str | None,
-    flow: str,
-    sent: Mapping[str, object],
-) -> str:
-    # JSON strings are YAML too, and quoting keeps a locale such as "no" from being a boolean.
-    def key(name: str, value: str | None, example: str) -> str:
-        return f"{name}: {json.dumps(value)}" if value else f"# {name}: {example}"
-
-    found: dict[str, object] = {"bulk_url": bulk_url, "queries": site.queries}
-    found |= {"render": site.render, "public_hosts": site.public_hosts, **sent}
-    given = {name: json.dumps(value, ensure_ascii=False) for name, value in found.items() if value}
-    sources = "".join(f"{name}: {value}\n" for name, value in given.items())
-    return f"""\
-start_urls:
-  - {json.dumps(site.start_urls[0])}
-{sources}{key("currency", currency, "USD")}  # Used where a page names none.
-{key("locale", locale, "en_US")}  # How the shop writes amounts.
-throttle:
-  delay: {site.throttle.delay:g}  # Seconds between requests.
-{flow}
-# schedule: {{cron: "0 6 * * *", timezone: UTC}}
-# exclude: ["/blog/"]  # Regular expressions for URLs to leave alone.
-# fields:  # Selectors, for what `pricelake teach` cannot correct.
-#   name: h1
-#   price: .product .price
-"""
