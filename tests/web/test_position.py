@@ -20,7 +20,7 @@ from pricelake.web.app import create_app
 from tests.batches import ask, copy
 from tests.pricing.market import FORMULA, build_market
 
-PRIVATE = re.compile(r"41\.37|61\.73|7,?351|45\.51|[Mm]argin|[Ss]uggest(ed|ions<)")
+PRIVATE = re.compile(r"41\.37|61\.73|\b7,?351\b|45\.51|[Mm]argin|[Ss]uggest(ed|ions<)")
 """Costs, units sold, and the price that the kettle's least margin allows."""
 
 

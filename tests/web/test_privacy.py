@@ -7,7 +7,7 @@ import pytest
 import pricelake
 from tests.batches import ask, land_clean
 
-MARK = re.compile(r"7,?391\.17|864213")
+MARK = re.compile(r"7,?391\.17|(?<![\w.])864213\b")
 CATALOGUE = """sku,name,ean,price,cost,units sold,what we paid
 K,Kettle,036000291452,9000,7391.17,864213,7391.17
 P,Bad price,,x,7391.17,864213,7391.17

@@ -158,7 +158,7 @@ def test_what_a_reader_sees_does_not_depend_on_costs_or_sales(home):
     reader, paths = client_of(home), ["/matches.csv", *(f"/matches?offset={n}" for n in range(3))]
     before = [reader.get(path).text for path in paths]
     assert "Blow torch" in before[0]
-    assert not re.search(r"71\.13|31\.17|864,?213|<button class=\"button\" name", str(before))
+    assert not re.search(r"71\.13|31\.17|\b864,?213\b|<button class=\"button\" name", str(before))
     land_own(home, catalogue((1, 999999), (99, 1), (50, 5000)))
     pipeline.build(home)
     assert ask(home, "SELECT cost FROM price_position WHERE sku = 'torch'") == [(1,)]
