@@ -18,6 +18,7 @@ x-airflow-settings: &airflow-settings
   <<: [*lake, *alerts]
   PRICELAKE_REDIS_URL: redis://:${REDIS_PASSWORD:?run make .env}@redis:6379/1
   PRICELAKE_BUILD_TASKS: ${PRICELAKE_BUILD_TASKS:-4}
+  PRICELAKE_DIGEST_KEY: ${AIRFLOW_SECRET_KEY:?run make .env}
   AIRFLOW_HOME: /var/lib/pricelake/airflow
   AIRFLOW__API__BASE_URL: http://127.0.0.1:8080
   AIRFLOW__API__DEFAULT_WRAP: "true"
@@ -206,6 +207,7 @@ services:
     volumes: ["./home:/var/lib/pricelake"]
     environment:
       <<: [*lake, *alerts]
+      PRICELAKE_DIGEST_KEY: ${AIRFLOW_SECRET_KEY:?run make .env}
       HOME: /tmp
       USER: pricelake
 

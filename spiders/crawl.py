@@ -154,7 +154,7 @@ def job_for(home: Home, site: Site, watched: Iterable[str] = ()) -> Job:
 
 
 def _job(home: Home, site: Site) -> Job:
-    return Job(home.path, site, request_options=RequestOptions.of(site, home.settings))
+    return Job(home.path, site, request_options=RequestOptions.of(site, home))
 
 
 def log_report(site_name: str, report: Report, batch_id: str | None) -> None:

@@ -1,7 +1,5 @@
 """What a site's requests carry and which way they go, with the values of any secrets."""
 
-import hashlib
-import json
 import logging
 import os
 from collections.abc import Collection, Mapping, Sequence
@@ -9,11 +7,13 @@ from dataclasses import dataclass, field
 
 from babel import Locale
 
+from pricelake.config.home import HomeFolder
 from pricelake.config.proxy import ProxyServer
 from pricelake.config.requests import cookie_value, header_value, resolved
 from pricelake.config.secrets import Secret
 from pricelake.config.settings import Settings
 from pricelake.config.sites import Site
+from pricelake.spiders.request_digest import request_digest
 from pricelake.spiders.secrets import SHORT
 from pricelake.spiders.urls.hosts import OwnHosts
 
@@ -40,8 +40,10 @@ class RequestOptions:
     """It differs between crawls that a shop may answer differently."""
 
     @classmethod
-    def of(cls, site: Site, settings: Settings) -> "RequestOptions":
-        proxy = ProxyServer.of(site.proxy, site.name) if site.proxy else default_proxy(settings)
+    def of(cls, site: Site, home: HomeFolder) -> "RequestOptions":
+        proxy = (
+            ProxyServer.of(site.proxy, site.name) if site.proxy else default_proxy(home.settings)
+        )
         headers = {
             name: resolved(value, header_value, f"The header `{name}` of {site.name}")
             for name, value in site.headers.items()
@@ -59,6 +61,8 @@ class RequestOptions:
         plain = {host.removeprefix("www.") for host in site.plain_hosts}
         with_tls = [host for host in site.named_hosts if host.removeprefix("www.") not in plain]
         language = _language_tag(site.locale) if site.locale else None
+        # Providers let the proxy's login choose the country.
+        way = proxy and proxy.url + proxy.credentials
         return cls(
             proxy=proxy,
             language=language,
@@ -67,7 +71,7 @@ class RequestOptions:
             hosts=OwnHosts.of(site),
             tls_hosts=OwnHosts(*with_tls if secrets else ()),
             hidden=hidden,
-            digest=_digest(proxy and proxy.url, language, headers, cookies),
+            digest=request_digest(home, secrets, way, language, headers, cookies),
         )
 
     @property
@@ -102,11 +106,3 @@ def _hidden(secrets: Sequence[str], named_urls: Collection[str]) -> list[str]:
         if len(text) >= (MIN_HIDDEN if any(map(str.isalpha, text)) else SHORT)
         and not any(text.lower() in url.lower() for url in named_urls)
     ]
-
-
-def _digest(*options: object) -> str:
-    """Slow to make and cut short, as it is stored, and must not give a secret away."""
-    if not any(options):
-        return ""
-    text = json.dumps(options, sort_keys=True).encode()
-    return hashlib.scrypt(text, salt=b"pricelake requests", n=1 << 14, r=8, p=1, dklen=4).hex()

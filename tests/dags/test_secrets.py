@@ -14,7 +14,7 @@ from pricelake.config.site_files import load_site
 
 site = load_site(Home(), "shop")
 export_secrets(Connection.get, Home(), site)
-options = RequestOptions.of(site, Home().settings)
+options = RequestOptions.of(site, Home())
 print(secrets.resolve(site), options.headers, options.proxy.url, options.proxy.credentials)
 """
 SITE = """

@@ -314,6 +314,35 @@ def test_a_change_makes_a_walk_and_resumes_no_earlier_crawl(home):
     assert running_crawls.latest(home.lake)["shop"].progress == ""
 
 
+def digest(home, **keys):
+    write_site(home, "http://shop.example/", **keys)
+    with open_crawl(home, "shop", full=False) as job:
+        return job.request_options.digest
+
+
+@pytest.mark.parametrize(
+    ("secret", "is_short"), [("1234", True), ("Bearer-of-the-PIN 1234", True), (TOKEN * 2, False)]
+)
+def test_a_short_secret_cannot_be_guessed_from_the_lake(
+    home, tmp_path, monkeypatch, secret, is_short
+):
+    keys, guesser = {"headers": {"X-Pin": {"env": "PIN"}}}, Home(tmp_path / "guesser").make()
+    monkeypatch.setenv("PIN", secret)
+    stored = digest(home, **keys)
+    assert digest(home, **keys) == stored
+    assert (digest(guesser, **keys) != stored) == is_short
+    monkeypatch.setenv("PIN", secret + "5")
+    assert digest(home, **keys) != stored
+    monkeypatch.setenv("PRICELAKE_DIGEST_KEY", "of all workers")
+    assert digest(home, **keys) == digest(guesser, **keys)
+
+
+def test_another_login_to_the_proxy_is_a_change(home):
+    logins = ("ann-de:sesame", "ann-fr:sesame", "ann-de:sesame")
+    german, french, again = (digest(home, proxy=f"http://{one}@127.0.0.1:1") for one in logins)
+    assert german == again != french
+
+
 def test_add_takes_all_three(home, cli, monkeypatch, tmp_path):
     monkeypatch.setenv("TOKEN", TOKEN)
     with (
