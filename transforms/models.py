@@ -46,7 +46,6 @@ _HUGE_COLUMNS = """
 
 def build_models(work: Workspace, warehouse: Path) -> None:
     """It closes the workspace's database, to give the models its memory."""
-    [(memory,)] = work.db.sql("SELECT current_setting('memory_limit')").fetchall()
     work.db.close()
     models = work.plan.models
     failed = dict(models.mistakes)
@@ -55,9 +54,9 @@ def build_models(work: Workspace, warehouse: Path) -> None:
         try:
             if lacking := [f"custom.{used}" for used in model.uses if used in failed]:
                 raise PricelakeError(f"It uses {' and '.join(lacking)}, which could not be made.")
-            with _attached(work, memory, warehouse, "READ_ONLY") as db:
+            with _attached(work, warehouse, "READ_ONLY") as db:
                 is_private = _select(db, model, file, work)
-            with _attached(work, memory, warehouse, FORMAT) as db:
+            with _attached(work, warehouse, FORMAT) as db:
                 rows = _store(db, name, model, file, is_private)
         except PricelakeError as error:
             failed[name] = describe(name, str(error))
@@ -72,9 +71,9 @@ def build_models(work: Workspace, warehouse: Path) -> None:
 
 @contextmanager
 def _attached(
-    work: Workspace, memory: str, warehouse: Path, options: str
+    work: Workspace, warehouse: Path, options: str
 ) -> Iterator[duckdb.DuckDBPyConnection]:
-    with scratch_database(work.scratch, memory, None) as db:
+    with scratch_database(work.scratch, f"{work.memory_gb}GB", None) as db:
         db.execute(f"ATTACH {sql_literal(str(warehouse))} AS warehouse ({options}); USE warehouse")
         yield db
 

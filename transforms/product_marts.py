@@ -78,6 +78,7 @@ def touched_products(work: Workspace) -> None:
 
 
 def product_marts(work: Workspace) -> None:
+    work.share_memory()
     attach_empty(work, "inputs")
     _load_inputs(work, work.part)
     _run_scripts(work, "staged")

@@ -30,8 +30,7 @@ _ROWS_WITHDRAWN = """
 
 
 def build_marts(work: Workspace) -> None:
-    if product_marts.count_parts(work.files):
-        work.share_memory()
+    work.share_memory()
     order, path = build_order(), open_file(work)
     must_forget = _note_build(work)
     for one in map(script, [*order.shared, *order.whole, "sql/alerts"] if work.plan.base else []):

@@ -55,7 +55,7 @@ class Workspace:
     def __init__(self, home: Home, files: BuildFiles, db: duckdb.DuckDBPyConnection, scratch: Path):
         self.lake, self.files, self.db, self.scratch = home.lake, files, db, scratch
         self.plan = plan = files.plan
-        self.installed, self._memory_gb = home.warehouse, home.settings.build_memory_gb
+        self.installed, self.memory_gb = home.warehouse, home.settings.build_memory_gb
         db.execute("SET VARIABLE as_of = ?::TIMESTAMP", [plan.as_of.replace(tzinfo=None)])
         db.execute("SET VARIABLE carry_days = ?::INTEGER", [plan.carry_days])
         db.execute("SET VARIABLE own_site = ?::VARCHAR", [plan.pricing.own_site])
@@ -140,7 +140,7 @@ class Workspace:
 
     def share_memory(self) -> None:
         """Leave half of `build_memory_gb` to what Python holds, and what DuckDB does not count."""
-        self.db.execute(f"SET memory_limit = '{max(self._memory_gb / 2, _LEAST_GB)}GB'")
+        self.db.execute(f"SET memory_limit = '{max(self.memory_gb / 2, _LEAST_GB)}GB'")
 
     def clear(self) -> None:
         """Drop the tables and views that scripts have made."""

@@ -35,6 +35,7 @@ GOOD = {
     "without": "SELECT * EXCLUDE (cost, margin, units_sold) FROM price_position",
     LONG: "SELECT 1 AS no",
     "marked": "-- Our terms. Private.\nSELECT 3 AS rebate; /* Twice. */ ;",
+    "memory": "SELECT current_setting('memory_limit') AS most",
     "open_ended": "SELECT DATE 'infinity' AS until",
 }
 PRIVATE = {
@@ -117,6 +118,7 @@ def test_models_run_in_order_and_a_mistake_costs_only_its_dependants(home):
     assert ask(home, f"FROM '{home.marts}/custom/shop_ranking.parquet'") == ranking
     assert ask(home, "FROM custom.a_first") == [("é", 1)]
     assert ask(home, "FROM custom.pivoted") == [(8, 10, 12)]
+    assert ask(home, "FROM custom.memory") == [("2.3 GiB",)]  # All of `build_memory_gb`.
     assert ask(home, "SELECT count(*), count(offer_id) FROM offers") == [(3, 3)]
     total = pq.read_table(home.marts / "custom/types.parquet", columns=["n"])
     assert total.to_pylist() == [{"n": Decimal(9007199254740993)}]
