@@ -5,6 +5,7 @@ import pytest
 from tests.batches import days_ago, land_clean
 
 S = "https://shop.example"
+GTIN = "04006381333931"
 CARD = {"kind": "card", "unread": frozenset({"sku", "gtin", "variant", "seller", "condition"})}
 
 
@@ -23,6 +24,22 @@ CASES = {
         [("/k", 5)],
     ),
     "one-sku": ([[page("/k", 5, sku="K"), page("/sale/k", 5, sku="K")]], [("/k", 5)]),
+    "new-sku-and-folder": (
+        [[page(f"/{n}/k", n, sku=f"K{n}", gtin=GTIN)] for n in (5, 6)],
+        [("/6/k", 6)],
+    ),
+    "new-sku-and-folder-with-no-barcode": (
+        [[page(f"/{n}/k", n, sku=f"K{n}")] for n in (5, 6)],
+        [("/5/k", 5), ("/6/k", 6)],
+    ),
+    "new-sku-folder-and-name": (
+        [[page(f"/{n}/k", n, name, sku=name, gtin=GTIN)] for n, name in ((5, "Jug"), (6, "Urn"))],
+        [("/5/k", 5), ("/6/k", 6)],
+    ),
+    "two-skus-and-folders-side-by-side": (
+        [[page(f"/{n}/k", n, sku=f"K{n}", gtin=GTIN) for n in seen] for seen in ([5], [5, 6])],
+        [("/5/k", 5), ("/6/k", 6)],
+    ),
     "variant-parameters": (
         [[page(f"/k?size={s}", 5, canonical_url=S + "/k") for s in "lm"]],
         [("/k?size=l", 5), ("/k?size=m", 5)],

@@ -3,7 +3,8 @@ CREATE TABLE placed AS
 WITH pages AS NOT MATERIALIZED (
     SELECT k.*, [
         without_options(own_url, options), without_options(page_url, options), r.target,
-        if(item LIKE 'url:%', url_ending(own_url), NULL)
+        -- Another SKU at a URL that ends alike may be a sibling, unless both barcode and name are the same.
+        url_ending(own_url) || if(item LIKE 'url:%', '', chr(31) || gtin || chr(31) || name)
     ] AS places
     FROM parted_keys k
     LEFT JOIN redirects r ON r.site = k.site AND r.url = without_options(own_url, options)

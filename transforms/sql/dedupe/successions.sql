@@ -1,5 +1,5 @@
 -- A key continues an earlier one that had its barcode or its name in the same place: at its URL,
--- at one that redirects there or, with no SKU to go by, at one that ends alike.
+-- at one that redirects there or at one that ends alike.
 INSERT INTO first_keys
 WITH RECURSIVE all_marks AS (
     SELECT
