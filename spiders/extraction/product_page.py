@@ -60,6 +60,10 @@ def product_readings(candidates: Candidates, choice: PriceChoice) -> list[Readin
     values |= {field: getattr(priced, field) for field in OF_THE_PRICE}
     values |= {field: getattr(priced, field) for field in ("quantity", "unit", "min_order")}
     values["name"] = _without_shop(values.get("name") or candidates.page.title, candidates)
+    is_shown = is_alone and choice.price and choice.price.shown
+    if is_shown and _differ_in_size(values["name"], candidates.layout.name):
+        values["name"] = candidates.layout.name
+        candidates.note("name", values["name"], "page")
     values["category"] = values.get("category") or category_on(candidates.layout)
     values["availability"] = _availability(candidates, choice)
     if offers[0].availability == "out_of_stock" and "in_stock" in (o.availability for o in offers):
@@ -179,6 +183,15 @@ def _without_shop(name: str, candidates: Candidates) -> str | None:
     first = re.split(r" [|—] ", name)[0]
     is_title = name == candidates.page.title and candidates.layout.name in (first, None)
     return (first if is_title else name) or None
+
+
+def _differ_in_size(name: str | None, heading: str | None) -> bool:
+    """Markup may keep the name that a pack had before it shrank."""
+    if not (name and heading) or name == heading:
+        return False
+    ours, theirs = (re.sub(r"[\d\W]", "", text.casefold()) for text in (name, heading))
+    sizes = {pack_size(text)[0] for text in (name, heading)}
+    return ours == theirs and len(sizes - {None}) == 2
 
 
 def _codes(candidates: Candidates, stated: dict[str, list[Offer]]) -> tuple[str | None, str | None]:

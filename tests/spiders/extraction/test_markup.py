@@ -289,3 +289,19 @@ def test_the_shop_is_known_by_its_whole_name(host, seller, is_shop):
     assert offer(page(BUY, head=head), f"https://{host}/p/1").seller == (
         None if is_shop else seller
     )
+
+
+@pytest.mark.parametrize(
+    ("marked", "heading", "shown", "grams"),
+    [
+        ("Green tea 500 g", "Green Tea, 400g", "$12.00", 400),
+        ("Green tea 500 g", "Green tea 400 g", "$13.50", 400),
+        ("Green tea 500 g", "Green tea 400 g", "", 500),
+        ("Green tea 500 g", "Green tea 400 g and a refill", "$12.00", 500),
+        ("Green tea 500 g", "Green tea", "$12.00", 500),
+    ],
+)
+def test_a_shown_price_is_for_the_pack_size_in_the_heading(marked, heading, shown, grams):
+    head = json_ld(name=marked, offers=stated_offer(12))
+    found = offer(page(f'<p class="price">{shown}</p>{BUY}', head=head, name=heading))
+    assert (found.price, found.quantity) == (Decimal(shown[1:] or 12), grams)
