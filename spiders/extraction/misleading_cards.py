@@ -73,8 +73,8 @@ class CardComparison:
         }
         everywhere = [pair for pairs in verdicts.values() for pair in pairs]
         found = {url for url, differs in everywhere if differs}
-        if walked:  # It has compared all that can be.
-            known = set()
+        if walked:  # It has compared all that can be, but for the pages whose cards it missed.
+            known = (known & self._pages.keys()) - {url for url, _ in everywhere}
         in_shop = _share(everywhere, known)
         if in_shop is None:
             in_shop = sum(url in known for url, _ in everywhere) / max(len(everywhere), 1)

@@ -14,6 +14,7 @@ An item becomes known in a published crawl:
 
 Otherwise a card stands for its page. A change behind an unchanged card is unknown, but where the
 card is right about the price or the stock, and the site reports no trouble, the offer must be too.
+A card that outlives its page can give its price until that is known.
 Stock must also have been true on the day of `stock_seen`.
 
 A site says that something is wrong by a state other than `ok`, or a crawl that notes it was "not
@@ -71,6 +72,9 @@ class Invariants:
             for key in ((maker, size) for size in (None, *SIZES)):
                 terms = truth.get(key)
                 self.possible[key] = [terms] if is_known else [*self.possible[key], terms]
+                if product.state == "dead" and not is_known and card and key[1] is None:
+                    on_sale = filter(None, self.possible[key])
+                    self.possible[key] += [one._replace(price=card.price) for one in on_sale][-1:]
                 if terms and stands and is_silent:
                     self.on_cards[key] = _right_on_card(card, terms)
 

@@ -109,7 +109,7 @@ class Story:
 
     def check(self, warehouse, day):
         tables = {
-            name: warehouse.execute(sql, {"site": self.name}).to_arrow_table().to_pylist()
+            name: warehouse.sql(sql, params={"site": self.name}).to_arrow_table().to_pylist()
             for name, sql in _TABLES.items()
         }
         says = complaint(tables["health"][0])

@@ -12,6 +12,7 @@ import pytest
 
 from pricelake.lake.home import Home
 from tests.changing_shop.changes import CHANGES
+from tests.changing_shop.combined import COMBINED, combined
 from tests.changing_shop.fewer_requests import DATES, PAGE_SIZES, page_size, sitemap_dates
 from tests.changing_shop.story import one_change, random_changes, run
 
@@ -59,6 +60,12 @@ def test_weeks_of_random_changes(story):
 @pytest.mark.slow
 @each(one_change, CHANGES)
 def test_one_change(story):
+    check(story)
+
+
+@pytest.mark.slow
+@each(combined, COMBINED)
+def test_changes_together(story):
     check(story)
 
 

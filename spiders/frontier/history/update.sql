@@ -16,8 +16,13 @@ WITH compared AS (
         key, touched_at, requested, o AS old, v AS visit, p AS page, c AS card,
         v.key IS NOT NULL AS answered,
         coalesce(p.offers, o.offers, 0) AS offer_count,
-        -- No card stands for a doubtful page, so every refresh reads the page again.
-        if(p.is_doubtful, false, coalesce(c.agrees, o.agrees)) AS card_agrees,
+        CASE
+            -- No card stands for a doubtful page, so every refresh reads the page again.
+            WHEN p.is_doubtful THEN false
+            -- Shops hide the card of what has sold out, so its return is news even if it shows no stock.
+            WHEN c.key IS NULL AND o.agrees AND p.availability = 'out_of_stock' THEN false
+            ELSE coalesce(c.agrees, o.agrees)
+        END AS card_agrees,
         -- As `tells_price` in cards.py.
         coalesce(
             c.is_sound AND offer_count <= 1 AND coalesce(card_agrees, offer_count = 0)
