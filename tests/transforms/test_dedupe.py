@@ -24,22 +24,6 @@ CASES = {
         [("/k", 5)],
     ),
     "one-sku": ([[page("/k", 5, sku="K"), page("/sale/k", 5, sku="K")]], [("/k", 5)]),
-    "new-sku-and-folder": (
-        [[page(f"/{n}/k", n, sku=f"K{n}", gtin=GTIN)] for n in (5, 6)],
-        [("/6/k", 6)],
-    ),
-    "new-sku-and-folder-with-no-barcode": (
-        [[page(f"/{n}/k", n, sku=f"K{n}")] for n in (5, 6)],
-        [("/5/k", 5), ("/6/k", 6)],
-    ),
-    "new-sku-folder-and-name": (
-        [[page(f"/{n}/k", n, name, sku=name, gtin=GTIN)] for n, name in ((5, "Jug"), (6, "Urn"))],
-        [("/5/k", 5), ("/6/k", 6)],
-    ),
-    "two-skus-and-folders-side-by-side": (
-        [[page(f"/{n}/k", n, sku=f"K{n}", gtin=GTIN) for n in seen] for seen in ([5], [5, 6])],
-        [("/5/k", 5), ("/6/k", 6)],
-    ),
     "variant-parameters": (
         [[page(f"/k?size={s}", 5, canonical_url=S + "/k") for s in "lm"]],
         [("/k?size=l", 5), ("/k?size=m", 5)],
@@ -109,6 +93,27 @@ def test_offers(query, site):
     rows = query("SELECT url, price, status FROM offers WHERE site = ? ORDER BY ALL", site)
     assert [(url.removeprefix(S), price) for url, price, _ in rows] == CASES[site][1]
     assert {status for *_, status in rows} == {"listed"}
+
+
+# name: (what differs on the second crawl's pages, how many offers there are then)
+MOVES = {
+    "same": ([{}], 1),
+    "no-barcode": ([{"gtin": None}], 2),
+    "other-name": ([{"name": "Urn"}], 2),
+    "side-by-side": ([{}, {"url": S + "/old/k", "sku": "K"}], 2),
+}
+
+
+def given_a_new_sku_and_folder(home):
+    for site, (changes, _) in MOVES.items():
+        land_clean(home, site, [page("/old/k", 5, sku="K", gtin=GTIN)], at=days_ago(2))
+        rows = [page("/new/k", 6, sku="N", gtin=GTIN) | change for change in changes]
+        land_clean(home, site, rows, at=days_ago(1))
+
+
+@pytest.mark.parametrize("site", MOVES)
+def test_only_barcode_and_name_together_carry_an_offer_to_a_new_sku_and_folder(query, site):
+    assert query("SELECT count(*) FROM offers WHERE site = ?", site) == [(MOVES[site][1],)]
 
 
 def given_a_second_file_with_fewer_columns(home):
