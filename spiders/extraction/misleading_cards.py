@@ -75,12 +75,10 @@ class CardComparison:
         found = {url for url, differs in everywhere if differs}
         if walked:  # It has compared all that can be, but for the pages whose cards it missed.
             known = (known & self._pages.keys()) - {url for url, _ in everywhere}
-        in_shop = _share(everywhere, known)
-        if in_shop is None:
-            in_shop = sum(url in known for url, _ in everywhere) / max(len(everywhere), 1)
+        before = sum(url in known for url, _ in everywhere) / max(len(everywhere), 1)
+        in_shop = _share(everywhere, known, before)
         for pairs in verdicts.values():
-            share = _share(pairs, known)
-            if (in_shop if share is None else share) >= MISLEADING_SHARE:
+            if _share(pairs, known, in_shop) >= MISLEADING_SHARE:
                 found.update(url for url, differs in pairs if differs is None)
         return found | (known - {url for url, differs in everywhere if differs is False})
 
@@ -94,11 +92,11 @@ class CardComparison:
         return not any(one == ours or not (one and ours) for one in theirs)
 
 
-def _share(verdicts: Iterable[tuple[str, bool | None]], known: set[str]) -> float | None:
-    """Of the cards that were trusted and compared, how many differ. None if there are none."""
+def _share(verdicts: Iterable[tuple[str, bool | None]], known: set[str], least: float) -> float:
+    """Of the cards that were trusted and compared, how many differ: `least` or more if all do."""
     counts = Counter(differs for url, differs in verdicts if url not in known)
-    compared = counts[True] + counts[False]
-    return counts[True] / max(compared, MIN_COMPARED) if compared else None
+    share = counts[True] / max(counts[True] + counts[False], MIN_COMPARED)
+    return share if counts[False] else max(share, least)
 
 
 def _currency(price: PriceAt, signs: Signs, clues: Mapping[Clue, int]) -> str | None:

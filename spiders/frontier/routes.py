@@ -70,6 +70,10 @@ class Walk:
             faults = (reading.fault for reading in visit.found.readings)
             self.withheld[self.history.item(known)] = DOUBTFUL_PRICE in faults
             self.dates.saw_page(known, visit.found)
+            # It redirects no more. Only its old target can withdraw the offers read there.
+            is_back = self.links.key(visit.url) == visit.page.key != known.key
+            if is_back and self.whole and (link := self.links.link(known.url, known.url)):
+                self.frontier.add(link, "listed")
         self._has_sitemap |= bool(visit.entries)
         if visit.cards and (listing := self.history.page(self.links.key(visit.url))):
             self._listings_read.append(listing.row)

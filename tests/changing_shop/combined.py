@@ -19,7 +19,36 @@ def a_card_with_no_stock_returns(story):
     yield False
 
 
-COMBINED = {steps.__name__: steps for steps in (a_new_platform, a_card_with_no_stock_returns)}
+def a_move_is_rolled_back(story):
+    yield True
+    story.change("pages_move")
+    yield False
+    story.undo("pages_move")
+    story.change("the_cheapest_size_is_removed")
+    yield False
+
+
+def misleading_cards_link_to_former_urls(story):
+    """Their `$` is read as the site file's USD."""
+    yield True
+    story.change("pages_move")
+    yield False
+    story.change("the_currency_changes")
+    yield True
+    story.undo("pages_move")
+    story.shop.walled = story.shop.products[2:]
+    yield False
+
+
+COMBINED = {
+    steps.__name__: steps
+    for steps in (
+        a_new_platform,
+        a_card_with_no_stock_returns,
+        a_move_is_rolled_back,
+        misleading_cards_link_to_former_urls,
+    )
+}
 
 
 def combined(name):

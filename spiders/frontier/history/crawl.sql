@@ -90,9 +90,9 @@ CREATE OR REPLACE TABLE card_totals AS
 SELECT
     max(c."row") AS "row",
     list_distinct([min(c.title), max(c.title), arg_min(c.title, c."row")]) AS titles,
-    -- A card must not change or erase what the page tells.
+    -- A card must not change or erase what the page tells. One whose price was withheld proves nothing.
     bool_and(
-        (c.price IS NOT DISTINCT FROM p.price OR (c.price IS NULL AND NOT has_price))
+        c.price IS NOT DISTINCT FROM p.price
         AND coalesce(c.currency = p.currency, true)
         AND (p.list_price IS NULL OR keeps_list_price)
         AND coalesce(c.availability = p.availability, true)
