@@ -251,7 +251,7 @@ def test_each_violation_is_sent_once(home, hook):  # noqa: F811
         "Under MAP: Arno Kettle is 90.00 USD at rival from Ann, against a MAP of 100.00 USD "
         f"(offer {offer(home, 'Arno Kettle')}, "
     )
-    assert "55.55" not in line
+    assert "55" not in line
     assert after(85) == after(None) == after(85) == []
     [line] = after(100, 95)
     assert "95.00 USD" in line

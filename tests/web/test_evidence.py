@@ -72,7 +72,7 @@ def test_each_kind_of_source_says_what_it_has(shops, site, said):
     shown = unescape(reader.get(paths[site]).text)
     assert said in shown
     assert ("<mark" in shown) == (site in ("open", "cards", "bulk"))
-    assert not re.search(r"\b7,?391\.17\b", shown)
+    assert not re.search(r"\b7,?391\b", shown)
     assert 'name="place"' not in shown
     assert ('name="price"' in editor.get(paths[site]).text) == (site in ("open", "old"))
 
