@@ -190,8 +190,7 @@ def _differ_in_size(name: str | None, heading: str | None) -> bool:
     if not (name and heading) or name == heading:
         return False
     ours, theirs = (re.sub(r"[\d\W]", "", text.casefold()) for text in (name, heading))
-    sizes = {pack_size(text)[0] for text in (name, heading)}
-    return ours == theirs and len(sizes - {None}) == 2
+    return ours == theirs and len({pack_size(name)[0], pack_size(heading)[0]} - {None}) == 2
 
 
 def _codes(candidates: Candidates, stated: dict[str, list[Offer]]) -> tuple[str | None, str | None]:
